@@ -1,0 +1,3 @@
+from minesweep_cli.cli.main import main
+
+main()

@@ -1,0 +1,73 @@
+"""The `minesweep` command: finds a subcommand, and turns errors into exit statuses."""
+
+import importlib
+import io
+import sys
+import traceback
+from typing import Any
+
+import click
+
+from minesweep_cli import __version__
+from minesweep_cli.errors import InputError, RunnerError
+from minesweep_cli.text import printable
+
+GATE_FAILED, BAD_INPUT, RUNNER_FAULT, INTERRUPTED = 1, 2, 3, 130
+
+# Each is the function of that name in the module of that name, imported only when it is used.
+_COMMANDS = ("run", "tournament", "new", "layouts")
+
+
+def tell(message: str) -> None:
+    """Everything but the report goes to standard error."""
+    click.echo(printable(message), err=True)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"minesweep_cli.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (KeyboardInterrupt, click.Abort):
+            ctx.exit(INTERRUPTED)
+        except InputError as error:
+            tell(f"Error: {error}")
+            ctx.exit(BAD_INPUT)
+        except (RunnerError, OSError) as error:
+            tell(f"The runner failed: {error}")
+        except Exception:
+            tell(f"{traceback.format_exc()}The runner failed. This is a bug in minesweep, not in a bot.")
+        ctx.exit(RUNNER_FAULT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="minesweep")
+def cli() -> None:
+    """Play Minesweeper bots on the same layouts, and rank them.
+
+    \b
+    Example:
+      minesweep new mybot
+      minesweep run --controller mybot
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Files and pipes get UTF-8 on every platform; an old terminal gets escapes, not a crash.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    cli(prog_name="minesweep")

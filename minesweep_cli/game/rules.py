@@ -1,0 +1,108 @@
+"""One game, by the rules of the 2019 contest host."""
+
+from collections.abc import Iterable
+
+from minesweep_cli.game.geometry import steps
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.packing import FLAG
+from minesweep_cli.game.record import Outcome
+
+_HIDDEN, _FLAGGED = 0, -1
+_MINE = 16  # added to a mine's own count
+
+
+class Game:
+    """The referee's side of a game: it knows the mines. A move costs what it changes."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.mines = layout.mines
+        self.outcome: Outcome | None = None
+        self.played: list[int] = []
+        self.ignored = 0
+        self.changes: list[int] = []  # made by the last call of `play`, or by the start
+        self._size = size = layout.rows * layout.cols
+        self._steps = steps(layout.rows, layout.cols)
+        # An open cell holds the turn that opened it, which tells a skipped move from an ignored one.
+        self._state = [_HIDDEN] * size
+        self._turn = 1
+        self._counts: list[int] = []
+        self._safe_left = size - len(layout.mines)
+        self._flags_left = len(layout.mines)
+        self._wrong_flag = False
+        self._ignored_in_a_row = 0
+        self.stall_limit = max(1000, size)
+        if layout.start is not None:
+            self._lay_mines()
+            self._open(layout.start)
+
+    def play(self, moves: Iterable[int]) -> None:
+        """Apply one answer of a controller: packed moves, in order, until the game ends."""
+        self.changes = []
+        self._turn += 1
+        state = self._state
+        for move in moves:
+            if self.outcome:
+                return
+            cell = move >> 1
+            on_board = 0 <= cell < self._size
+            if on_board and state[cell] == _HIDDEN:
+                if not self._counts:
+                    if not move & 1:
+                        self.mines = self.layout.mines_after(cell)
+                    self._lay_mines()
+                self.played.append(move)
+                self._ignored_in_a_row = 0
+                if move & 1:
+                    self._flag(cell)
+                else:
+                    self._open(cell)
+            elif not on_board or state[cell] != self._turn:
+                self.ignored += 1
+                self._ignored_in_a_row += 1
+                if self._ignored_in_a_row >= self.stall_limit:
+                    self.outcome = "stalled"
+
+    def view(self) -> list[str]:
+        """What a player sees, a string for each row: counts, `?` hidden, `F` a flag."""
+        cells = "".join(
+            "?" if state == _HIDDEN else "F" if state == _FLAGGED else str(self._counts[cell])
+            for cell, state in enumerate(self._state)
+        )
+        cols = self.layout.cols
+        return [cells[at : at + cols] for at in range(0, self._size, cols)]
+
+    def _lay_mines(self) -> None:
+        self._counts = counts = [0] * self._size
+        for mine in self.mines:
+            counts[mine] += _MINE
+            for step in self._steps[mine]:
+                counts[mine + step] += 1
+
+    def _flag(self, cell: int) -> None:
+        self._state[cell] = _FLAGGED
+        self.changes.append(cell << 4 | FLAG)
+        self._flags_left -= 1
+        if self._counts[cell] < _MINE:
+            self._wrong_flag = True
+        if self._flags_left <= 0:
+            self.outcome = "wrong_flags" if self._wrong_flag else "won"
+
+    def _open(self, first: int) -> None:
+        counts, state, turn, changes = self._counts, self._state, self._turn, self.changes
+        if counts[first] >= _MINE:
+            self.outcome = "mine"
+            return
+        state[first] = turn
+        flood = [first]
+        for cell in flood:
+            count = counts[cell]
+            changes.append(cell << 4 | count)
+            if not count:
+                for step in self._steps[cell]:
+                    if state[cell + step] <= _HIDDEN:
+                        state[cell + step] = turn
+                        flood.append(cell + step)
+        self._safe_left -= len(flood)
+        if not self._safe_left:
+            self.outcome = "won"

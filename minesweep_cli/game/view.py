@@ -1,0 +1,59 @@
+"""The board as a Python controller sees it."""
+
+from collections.abc import Iterable
+
+from minesweep_cli.game.packing import FLAG
+
+Move = tuple[bool, int, int]
+"""`(use_flag, y, x)`: row first, 0-based, from the top left."""
+
+
+class Cell:
+    """One cell. `idx` is `y * cols + x`; `mine_count_hint` is None until the cell is open."""
+
+    def __init__(self, idx: int) -> None:
+        self.idx = idx
+        self.use_flag = False
+        self.is_revealed = False
+        self.mine_count_hint: int | None = None
+
+    def __repr__(self) -> str:
+        return f"Cell({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+
+
+class Grid(list[list[Cell]]):
+    """`grid[y][x]`, the same objects all game long. `changed` lists the `(y, x)` new since the last call."""
+
+    def __init__(self, rows: int, cols: int, mine_count: int) -> None:
+        cells = list(map(Cell, range(rows * cols)))
+        super().__init__([cells[at : at + cols] for at in range(0, len(cells), cols)])
+        self.rows = rows
+        self.cols = cols
+        self.mine_count = mine_count
+        self.changed: list[tuple[int, int]] = []
+
+
+class View:
+    """Keeps a grid up to date, through references of its own: a controller may write to the grid."""
+
+    def __init__(self, rows: int, cols: int, mine_count: int) -> None:
+        self.grid = Grid(rows, cols, mine_count)
+        self._cells = [cell for row in self.grid for cell in row]
+        self._cols = cols
+
+    def update(self, changes: Iterable[int]) -> Grid:
+        cells, cols = self._cells, self._cols
+        changed = []
+        for change in changes:
+            idx = change >> 4
+            shown = change & 15
+            cell = cells[idx]
+            if shown == FLAG:
+                cell.use_flag = True
+            else:
+                cell.use_flag = False
+                cell.is_revealed = True
+                cell.mine_count_hint = shown
+            changed.append((idx // cols, idx % cols))
+        self.grid.changed = changed
+        return self.grid

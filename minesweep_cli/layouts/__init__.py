@@ -1,0 +1,1 @@
+"""Suites of layouts: reading, generating and writing them."""

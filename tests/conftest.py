@@ -1,0 +1,54 @@
+import json
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+class Shell:
+    """Runs the real command in an empty folder."""
+
+    command = (sys.executable, "-m", "minesweep_cli")
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *args, status=0, input="", **options):
+        done = subprocess.run(
+            [*self.command, *map(str, args)],
+            cwd=self.folder,
+            input=input,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+            **options,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        assert "minesweep_cli/" not in done.stderr, "a traceback of ours reached the user:\n" + done.stderr
+        return done
+
+    def json(self, *args, **options):
+        return json.loads(self(*args, "--format", "json", **options).stdout)
+
+    def start(self, *args, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
+        return subprocess.Popen([*self.command, *map(str, args)], cwd=self.folder, **pipes | options)
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text).lstrip("\n"), encoding="utf-8")
+        return path
+
+    def bot(self, name, source):
+        return self.write(f"{name}/minesweeper_controller.py", source).parent
+
+
+@pytest.fixture
+def minesweep(tmp_path):
+    return Shell(tmp_path)
