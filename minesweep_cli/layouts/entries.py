@@ -1,0 +1,123 @@
+"""One item of a suite: a grid, a list of mines, or a `generate`."""
+
+from typing import NamedTuple, get_args
+
+from minesweep_cli.game.geometry import MAX_SIDE
+from minesweep_cli.game.layout import FirstClick, Layout
+from minesweep_cli.layouts.coordinates import Point, read_mines, read_point
+from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.layouts.grids import read_grid
+from minesweep_cli.layouts.suite import MAX_GAMES, Entry
+from minesweep_cli.layouts.yaml_nodes import Node, Scalar
+from minesweep_cli.layouts.yaml_values import Reader
+from minesweep_cli.text import count
+
+SETTING_KEYS = ("rows", "cols", "start", "first_click")
+BOARD_KEYS = ("grid", "mines", "generate")
+# People also put a layout's settings inside its `generate`.
+_GENERATE_KEYS = ("count", "mines", "seed", *SETTING_KEYS)
+MIN_SEED, MAX_SEED = -(2**63), 2**64 - 1
+
+Fields = dict[str, Node]
+
+
+class Settings(NamedTuple):
+    """What a suite sets for its layouts, and each may override."""
+
+    rows: int = 9
+    cols: int = 9
+    start: Point | None = None
+    first_click: FirstClick = "safe"
+
+    def overridden(self, fields: Fields, reader: Reader) -> "Settings":
+        rows = reader.integer(fields["rows"], "rows", 1, MAX_SIDE) if "rows" in fields else self.rows
+        cols = reader.integer(fields["cols"], "cols", 1, MAX_SIDE) if "cols" in fields else self.cols
+        start, first_click = _given(fields, "start"), _given(fields, "first_click")
+        if start and first_click:
+            raise reader.error(
+                max(start.line, first_click.line),
+                "start and first_click exclude each other, since a start is the first click; delete one",
+            )
+        if start:
+            return Settings(rows, cols, read_point(start, "start", reader))
+        if first_click:
+            return Settings(rows, cols, None, reader.choice(first_click, "first_click", get_args(FirstClick)))
+        # `start: null` takes the suite's start away.
+        return Settings(rows, cols, None if "start" in fields else self.start, self.first_click)
+
+    def start_cell(self, rows: int, cols: int, reader: Reader) -> int | None:
+        return self.start.cell(rows, cols, "start", reader) if self.start else None
+
+
+def read_entry(name: str | None, fields: Fields, line: int, defaults: Settings, reader: Reader) -> Entry:
+    boards = [key for key in fields if key in BOARD_KEYS]
+    if not boards:
+        raise reader.error(line, "there is no board; add grid, mines or generate")
+    if len(boards) > 1:
+        raise reader.error(fields[boards[1]].line, f"{boards[0]} and {boards[1]} each give a board; keep one")
+    if "generate" in fields:
+        return _generated(name, fields, defaults, reader)
+    return Entry(name, _written(fields, defaults, reader))
+
+
+def crowding(generator: Generator) -> str | None:
+    """Why the mines do not fit, if they do not."""
+    most = generator.most_mines()
+    if generator.mines <= most:
+        return None
+    opening = generator.start is not None or generator.first_click == "opening"
+    return (
+        f"a {generator.rows}×{generator.cols} board with {'an opening' if opening else 'a safe cell'} holds "
+        f"at most {count(most, 'mine')}, not {generator.mines:,}; use fewer mines or a larger board"
+    )
+
+
+def _written(fields: Fields, defaults: Settings, reader: Reader) -> Layout:
+    settings = defaults.overridden(fields, reader)
+    if (first_click := _given(fields, "first_click")) and settings.first_click != "any":
+        raise reader.error(
+            first_click.line,
+            f"first_click: {settings.first_click} moves mines, and mines that are written out never move; "
+            "delete it, or give a safe start instead",
+        )
+    if board := fields.get("grid"):
+        rows, cols, mines, *_ = read_grid(board, reader)
+        for key, noun, said, drawn in (
+            ("rows", "row", settings.rows, rows),
+            ("cols", "column", settings.cols, cols),
+        ):
+            if key in fields and said != drawn:
+                problem = (
+                    f"{key} is {said}, but the grid has {count(drawn, noun)}; mend the grid or delete {key}"
+                )
+                raise reader.error(fields[key].line, problem)
+    else:
+        board, rows, cols = fields["mines"], settings.rows, settings.cols
+        mines = read_mines(board, rows, cols, reader)
+    if len(mines) == rows * cols:
+        raise reader.error(board.line, "every cell is a mine; leave at least one safe cell")
+    start = settings.start_cell(rows, cols, reader)
+    if settings.start and start in mines:
+        raise reader.error(settings.start.line, f"start {settings.start} is on a mine; choose a safe cell")
+    return Layout(rows, cols, mines, start)
+
+
+def _generated(name: str | None, outer: Fields, defaults: Settings, reader: Reader) -> Entry:
+    inner = reader.mapping(outer["generate"], "generate", _GENERATE_KEYS)
+    for key in SETTING_KEYS:
+        if key in inner and key in outer:
+            raise reader.error(inner[key].line, f"{key} is both in generate and beside it; delete one")
+    settings = defaults.overridden(outer | inner, reader)
+    total = reader.integer(inner["count"], "count", 1, MAX_GAMES) if "count" in inner else 1
+    mines = reader.integer(inner["mines"], "mines", 0, MAX_SIDE**2) if "mines" in inner else 10
+    seed = reader.integer(inner["seed"], "seed", MIN_SEED, MAX_SEED) if "seed" in inner else 0
+    start = settings.start_cell(settings.rows, settings.cols, reader)
+    generator = Generator(settings.rows, settings.cols, mines, seed, start, settings.first_click)
+    if problem := crowding(generator):
+        raise reader.error(inner.get("mines", outer["generate"]).line, problem)
+    return Entry(name, generator, total)
+
+
+def _given(fields: Fields, key: str) -> Node | None:
+    node = fields.get(key)
+    return None if isinstance(node, Scalar) and node.is_null else node

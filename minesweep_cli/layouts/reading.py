@@ -1,0 +1,87 @@
+"""One layout file to one suite."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from minesweep_cli.layouts.decoding import decode, read_bytes
+from minesweep_cli.layouts.entries import BOARD_KEYS, SETTING_KEYS, Settings, read_entry
+from minesweep_cli.layouts.names import Names
+from minesweep_cli.layouts.suite import MAX_GAMES, Entry, Suite
+from minesweep_cli.layouts.yaml_nodes import Mapping, Node, quoted
+from minesweep_cli.layouts.yaml_tree import parse
+from minesweep_cli.layouts.yaml_values import Reader, describe
+
+MAX_NAME = 1000
+
+_LAYOUT_KEYS = ("name", *SETTING_KEYS, *BOARD_KEYS)
+
+
+class LayoutFile(NamedTuple):
+    suite: Suite
+    single: bool  # it holds one layout at its top level
+
+
+def read_file(path: Path) -> LayoutFile:
+    return read_text(decode(read_bytes(path), str(path)), path)
+
+
+def read_text(text: str, path: Path) -> LayoutFile:
+    reader = Reader(str(path))
+    root = parse(text, reader.where)
+    if not isinstance(root, Mapping):
+        raise reader.error(
+            root.line,
+            f'the file holds {describe(root)}; put a list of layouts under "layouts:", '
+            'or one board under "grid: |"',
+        )
+    # As in Compose files, keys that begin with "x-" are the writer's own: a place for anchors.
+    pairs = {name: pair for name, pair in root.pairs.items() if pair.key.text[:2].lower() != "x-"}
+    fields = reader.mapping(Mapping(root.line, pairs), "the file", (*_LAYOUT_KEYS, "layouts"))
+    name = _name(root, reader) or path.stem
+    boards = [key for key in fields if key in BOARD_KEYS]
+    if "layouts" in fields:
+        if boards:
+            problem = f'{boards[0]} belongs to one layout; move it into an item under "layouts:"'
+            raise reader.error(pairs[boards[0]].key.line, problem)
+        entries = _entries(fields["layouts"], Settings().overridden(fields, reader), reader)
+        return LayoutFile(Suite(name, entries, path), single=False)
+    if not boards:
+        raise reader.error(root.line, "there are no layouts; add layouts, or one grid, mines or generate")
+    entry = read_entry(name, fields, root.line, Settings(), Reader(reader.where, f"layout {quoted(name)}"))
+    return LayoutFile(Suite(name, (entry,), path), single=True)
+
+
+def _entries(node: Node, defaults: Settings, reader: Reader) -> tuple[Entry, ...]:
+    items = reader.sequence(node, "layouts")
+    if not items:
+        raise reader.error(node.line, "the list of layouts is empty; add one with grid, mines or generate")
+    entries = []
+    total = 0
+    for item in items:
+        inner = Reader(reader.where, f"layout {total + 1}")
+        if name := _name(item, inner):
+            inner = Reader(reader.where, f"layout {quoted(name)}")
+        fields = inner.mapping(item, "a layout", _LAYOUT_KEYS)
+        entries.append(read_entry(name, fields, item.line, defaults, inner))
+        total += entries[-1].total
+        if total > MAX_GAMES:
+            raise inner.error(
+                item.line, f"the suite passes the limit of {MAX_GAMES:,} layouts; lower a count"
+            )
+    if clash := next(Names(entries).clashes(), None):
+        raise reader.error(
+            items[clash.second].line,
+            f"the name {quoted(clash.name)} is used twice (first on line {items[clash.first].line}); "
+            "rename one (a layout with no name is named by its position, a generated one NAME-1, NAME-2…)",
+        )
+    return tuple(entries)
+
+
+def _name(node: Node, reader: Reader) -> str | None:
+    if not isinstance(node, Mapping) or "name" not in node.pairs:
+        return None
+    value = node.pairs["name"].value
+    name = reader.text(value, "name")
+    if len(name) > MAX_NAME:
+        raise reader.error(value.line, f"the name is over {MAX_NAME} characters long; shorten it")
+    return name if name.strip() else None
