@@ -56,8 +56,7 @@ def test_generate_gives_the_boards_of_a_generate_entry(minesweep):
     )
     [suite] = find_suites(str(path))
     assert yaml.safe_load(text)["layouts"] == [
-        {"name": name, "start": [1, 2], "grid": "\n".join(layout.grid()) + "\n"}
-        for name, layout in suite.layouts()
+        {"name": name, "start": [1, 2], "grid": "\n".join(layout.grid()) + "\n"} for name, layout in suite.layouts()
     ]
 
 

@@ -130,13 +130,9 @@ def test_a_single_layout_takes_the_name_of_its_file():
 def test_a_layout_overrides_the_suite():
     items = "- generate: {}\n- {generate: {}, first_click: any}\n- {generate: {}, start: [0, 1], cols: 8}\n"
     items += "- mines: []\n- {mines: [], start: null}"
-    with_start = [
-        (source.start, source.first_click) for source in sources(f"start: [1, 1]\nlayouts:\n{items}")
-    ]
+    with_start = [(source.start, source.first_click) for source in sources(f"start: [1, 1]\nlayouts:\n{items}")]
     assert with_start == [(10, "safe"), (None, "any"), (1, "safe"), (10, "any"), (None, "any")]
-    opening = [
-        (source.start, source.first_click) for source in sources(f"first_click: opening\nlayouts:\n{items}")
-    ]
+    opening = [(source.start, source.first_click) for source in sources(f"first_click: opening\nlayouts:\n{items}")]
     assert opening == [(None, "opening"), (None, "any"), (1, "safe"), (None, "any"), (None, "any")]
 
 
@@ -263,9 +259,7 @@ def test_what_is_written_reads_back(name, boards):
     assert [plain["name"], *(item["name"] for item in plain["layouts"])] == [name, *boards]
 
 
-SCRAPS = st.text(max_size=3) | st.sampled_from(
-    [*"[]{}*&!|>'\"\n\t#:-,", "<<: ", "&a ", "*a", '"\\UFFFFFFFF"']
-)
+SCRAPS = st.text(max_size=3) | st.sampled_from([*"[]{}*&!|>'\"\n\t#:-,", "<<: ", "&a ", "*a", '"\\UFFFFFFFF"'])
 
 
 @given(st.lists(st.tuples(st.integers(0, len(FINALS)), st.integers(0, 9), SCRAPS), max_size=3), st.binary())

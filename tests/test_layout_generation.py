@@ -13,9 +13,7 @@ from minesweep_cli.layouts.generate import Generator
 
 
 def test_a_seed_keeps_its_meaning():
-    assert Generator(9, 9, 10, 1).layout(0) == Layout(
-        9, 9, (58, 2, 24, 36, 5, 7, 23, 25, 15, 39), None, "safe", (0,)
-    )
+    assert Generator(9, 9, 10, 1).layout(0) == Layout(9, 9, (58, 2, 24, 36, 5, 7, 23, 25, 15, 39), None, "safe", (0,))
     assert Generator(9, 9, 10, 7, start=40).layout(999).mines == (64, 13, 38, 63, 35, 78, 22, 68, 59, 72)
     assert Generator(4, 30, 5, -3, None, "opening").layout(99_999_999) == Layout(
         4, 30, (76, 117, 1, 66, 82), None, "opening", (68, 64, 35, 29, 55, 62, 80, 46, 42)

@@ -61,9 +61,7 @@ def list_suites(sources: tuple[str, ...]) -> None:
 @layouts.command()
 @click.argument("source")
 @click.option("--layout", "wanted", metavar="NAME", help="Draw only the layout of this name.")
-@click.option(
-    "--games", type=click.IntRange(min=1), metavar="N", help=f"Draw the first N.  [default: {_SHOWN}]"
-)
+@click.option("--games", type=click.IntRange(min=1), metavar="N", help=f"Draw the first N.  [default: {_SHOWN}]")
 @click.option("--seed", type=int, metavar="N", help="Replace the seeds of `generate`, as a run does.")
 def show(source: str, wanted: str | None, games: int | None, seed: int | None) -> None:
     """Draw the boards of SOURCE: a file, a folder or a bundled name.
@@ -108,9 +106,7 @@ def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite
         first = suites[0].entries[0].layout_name(0, 0)
         entry = suites[-1].entries[-1]
         last = entry.layout_name(entry.total - 1, suites[-1].total - entry.total)
-        known = (
-            f'its one layout is "{first}"' if first == last else f'its names run from "{first}" to "{last}"'
-        )
+        known = f'its one layout is "{first}"' if first == last else f'its names run from "{first}" to "{last}"'
         raise InputError(one_line(f'{source}: no layout is named "{wanted}"; {known}'))
     return matches
 
@@ -153,17 +149,13 @@ def generate(rows: int, cols: int, mines: int, count: int, seed: int, start: str
     boards = ((str(index + 1), generator.layout(index)) for index in range(count))
     size = sum(sys.stdout.write(piece) for piece in suite_yaml(boards, comments=[command]))
     if size > MAX_BYTES:
-        tell(
-            f"This is over the {MAX_BYTES // 2**20} MiB that a layout file may hold. Use `generate:` in one."
-        )
+        tell(f"This is over the {MAX_BYTES // 2**20} MiB that a layout file may hold. Use `generate:` in one.")
 
 
 def _start_cell(text: str, rows: int, cols: int) -> int:
     found = re.fullmatch(r"(-?\d{1,9})(?:\s*,\s*|\s+)(-?\d{1,9})", text.strip("[]() "))
     if not found:
-        raise InputError(
-            f'--start: "{one_line(text)}" is not a cell; write row and column, as in --start 4,4'
-        )
+        raise InputError(f'--start: "{one_line(text)}" is not a cell; write row and column, as in --start 4,4')
     y, x = map(int, found.groups())
     if not (0 <= y < rows and 0 <= x < cols):
         raise InputError(

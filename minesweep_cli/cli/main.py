@@ -48,9 +48,10 @@ class _Commands(click.Group):
             ctx.exit(BAD_INPUT)
         except (RunnerError, OSError) as error:
             tell(f"The runner failed: {error}")
+            ctx.exit(RUNNER_FAULT)
         except Exception:
             tell(f"{traceback.format_exc()}The runner failed. This is a bug in minesweep, not in a bot.")
-        ctx.exit(RUNNER_FAULT)
+            ctx.exit(RUNNER_FAULT)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -70,4 +71,4 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Files and pipes get UTF-8 on every platform; an old terminal gets escapes, not a crash.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    cli(prog_name="minesweep")
+    cli(prog_name="minesweep", obj="main")

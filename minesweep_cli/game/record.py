@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, get_args
 Outcome = Literal["won", "mine", "wrong_flags", "stalled", "timeout", "crash", "bad_move", "resigned"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
+WITHDRAWN = "not played: withdrawn after timing out in each of its first games"
+
 
 class Fault(Exception):
     """A controller lost its game in a way that the rules of the board do not cover."""
@@ -32,3 +34,7 @@ class GameRecord(NamedTuple):
     start: int | None
     mines: bytes  # packed cells, where they lay after the first click
     played: bytes  # packed accepted moves
+
+    @property
+    def reason(self) -> str:
+        return self.detail.partition("\n")[0]

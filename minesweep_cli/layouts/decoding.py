@@ -35,9 +35,7 @@ def read_bytes(path: Path) -> bytes:
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; check the path") from None
     except OSError as error:
-        raise InputError(
-            f"{path}: cannot be read ({error.strerror}); check the path and its rights"
-        ) from None
+        raise InputError(f"{path}: cannot be read ({error.strerror}); check the path and its rights") from None
     if len(data) > MAX_BYTES:
         raise too_big
     return data

@@ -87,9 +87,7 @@ def _written(fields: Fields, defaults: Settings, reader: Reader) -> Layout:
             ("cols", "column", settings.cols, cols),
         ):
             if key in fields and said != drawn:
-                problem = (
-                    f"{key} is {said}, but the grid has {count(drawn, noun)}; mend the grid or delete {key}"
-                )
+                problem = f"{key} is {said}, but the grid has {count(drawn, noun)}; mend the grid or delete {key}"
                 raise reader.error(fields[key].line, problem)
     else:
         board, rows, cols = fields["mines"], settings.rows, settings.cols

@@ -24,9 +24,7 @@ def find_suites(source: str) -> list[Suite]:
     if source.lower() in known:
         return [read_file(known[source.lower()]).suite]
     if is_folder:
-        raise InputError(
-            f"{one_line(source)}: this folder holds no .yaml or .yml layouts; name one that does"
-        )
+        raise InputError(f"{one_line(source)}: this folder holds no .yaml or .yml layouts; name one that does")
     raise InputError(
         f"{one_line(source) or repr(source)}: no such file, folder or bundled suite; "
         f"the bundled suites are {', '.join(known)}"

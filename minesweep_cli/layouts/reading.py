@@ -31,8 +31,7 @@ def read_text(text: str, path: Path) -> LayoutFile:
     if not isinstance(root, Mapping):
         raise reader.error(
             root.line,
-            f'the file holds {describe(root)}; put a list of layouts under "layouts:", '
-            'or one board under "grid: |"',
+            f'the file holds {describe(root)}; put a list of layouts under "layouts:", or one board under "grid: |"',
         )
     # As in Compose files, keys that begin with "x-" are the writer's own: a place for anchors.
     pairs = {name: pair for name, pair in root.pairs.items() if pair.key.text[:2].lower() != "x-"}
@@ -65,9 +64,7 @@ def _entries(node: Node, defaults: Settings, reader: Reader) -> tuple[Entry, ...
         entries.append(read_entry(name, fields, item.line, defaults, inner))
         total += entries[-1].total
         if total > MAX_GAMES:
-            raise inner.error(
-                item.line, f"the suite passes the limit of {MAX_GAMES:,} layouts; lower a count"
-            )
+            raise inner.error(item.line, f"the suite passes the limit of {MAX_GAMES:,} layouts; lower a count")
     if clash := next(Names(entries).clashes(), None):
         raise reader.error(
             items[clash.second].line,

@@ -86,9 +86,7 @@ class _Builder:
             before = self._weight
             line = self._begin(event)
             if len(self._open) == MAX_DEPTH:
-                raise self._error(
-                    line, f"nested over {MAX_DEPTH} levels deep; check brackets and indentation"
-                )
+                raise self._error(line, f"nested over {MAX_DEPTH} levels deep; check brackets and indentation")
             self._open.append(_Open(line, event.anchor, before, []))
         elif kind is yaml.SequenceEndEvent:
             done = self._open.pop()
@@ -122,9 +120,7 @@ class _Builder:
 
     def _alias(self, anchor: str, line: int) -> None:
         if anchor not in self._anchors:
-            raise self._error(
-                line, f"the alias {quoted('*' + anchor)} follows no finished anchor; {STAR_HINT}"
-            )
+            raise self._error(line, f"the alias {quoted('*' + anchor)} follows no finished anchor; {STAR_HINT}")
         node, weight = self._anchors[anchor]
         self._weight += weight
         self._expansion += weight
@@ -149,9 +145,7 @@ class _Builder:
         if merge := pairs.pop("<<", None):
             for source in merge.value.items if isinstance(merge.value, Sequence) else [merge.value]:
                 if not isinstance(source, Mapping):
-                    raise self._error(
-                        merge.key.line, '"<<" takes a mapping or a list of them, as in <<: *base'
-                    )
+                    raise self._error(merge.key.line, '"<<" takes a mapping or a list of them, as in <<: *base')
                 for name, pair in source.pairs.items():
                     pairs.setdefault(name, pair)
         return pairs

@@ -1,0 +1,28 @@
+"""`python benchmarks [PART...]` prints the table of docs/performance.md. It needs Linux."""
+
+import platform
+import re
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from minesweep_cli.running.options import usable_cores
+
+PARTS = ("runner",)
+
+
+def main() -> None:
+    if unknown := set(sys.argv[1:]) - set(PARTS):
+        sys.exit(f"no such part: {', '.join(unknown)}; the parts are {', '.join(PARTS)}")
+    cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    print(f"{cpu[1] if cpu else platform.machine()}, {usable_cores()} cores, Python {platform.python_version()}\n")
+    print("| what | measured | target |\n|---|---|---|")
+    for part in sys.argv[1:] or PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            for figure in import_module(part).measure(Path(folder)):
+                target = figure.target + ("" if figure.met else ": **missed**")
+                print(f"| {figure.what} | {figure.measured} | {target} |", flush=True)
+
+
+main()

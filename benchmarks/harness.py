@@ -1,0 +1,91 @@
+"""Runs the real command, and times it."""
+
+import os
+import pickle
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from minesweep_cli.game.packing import unpack_move
+from minesweep_cli.game.rules import Game
+from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.referee.player import GameId, bot_seed
+
+# Its first random number tells it which game this is.
+ORACLE = """
+import pickle, random
+with open("answers.pickle", "rb") as file:
+    ANSWERS = pickle.load(file)
+
+class Oracle:
+    def __init__(self):
+        self.moves = iter(pickle.loads(ANSWERS[random.random()]))
+    def reveal(self, mines):
+        return next(self.moves)
+"""
+
+
+class Figure(NamedTuple):
+    what: str
+    measured: str
+    target: str = ""
+    met: bool = True
+
+
+class Timing(NamedTuple):
+    seconds: float
+    peak_mib: float  # of the largest process
+    report: str
+
+
+def minesweep(*args: object, folder: Path) -> Timing:
+    """From the command's start to its exit."""
+    command = [sys.executable, "-m", "minesweep_cli", *map(str, args)]
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    with open(folder / "report.txt", "w+", encoding="utf-8") as report:
+        began = time.perf_counter()
+        process = subprocess.Popen(command, cwd=folder, stdout=report, env=env)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        report.seek(0)
+        return Timing(seconds, usage.ru_maxrss / 1024, report.read())
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Pins this process, and all that it starts."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def write_oracle(folder: Path, boards: Generator, games: int) -> tuple[list[str], int]:
+    """A controller that knows the answers, and opens one safe cell a call. Gives its options and its moves."""
+    answers, total = {}, 0
+    for position in range(games):
+        game = Game(boards.layout(position))
+        mines = set(game.mines)
+        game.play(cell << 1 for cell in range(boards.rows * boards.cols) if cell not in mines)
+        key = random.Random(bot_seed(0, GameId(position, 1, "", ""))).random()
+        answers[key] = pickle.dumps([unpack_move(move, boards.cols) for move in game.played])
+        total += len(game.played)
+    name = f"oracle{boards.rows}"
+    (folder / name).mkdir(exist_ok=True)
+    (folder / name / "minesweeper_controller.py").write_text(ORACLE)
+    (folder / name / "answers.pickle").write_bytes(pickle.dumps(answers))
+    (folder / f"{name}.yaml").write_text(
+        f"rows: {boards.rows}\ncols: {boards.cols}\nfirst_click: any\nlayouts:\n"
+        f"  - generate: {{count: {games}, mines: {boards.mines}, seed: {boards.seed}}}\n"
+    )
+    return ["--controller", name, "--layouts", f"{name}.yaml", "--min-win-rate", "1"], total

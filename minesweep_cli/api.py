@@ -1,0 +1,32 @@
+"""Run a tournament from Python."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from minesweep_cli.errors import InputError, RunnerError
+from minesweep_cli.reports import json_report
+from minesweep_cli.running.options import Options
+from minesweep_cli.running.run import Observer, Run
+from minesweep_cli.tournament.entrants import find_all
+
+__all__ = ["InputError", "RunnerError", "tournament"]
+
+_Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+def tournament(controllers: _Paths = (), layouts: _Paths = (), **options: Any) -> dict[str, Any]:
+    """What `minesweep tournament --format json` prints. `options` are its flags: `games=100, per_game=True`."""
+    chosen = Options(layouts=_strings(layouts), **options)
+    with Run(find_all(_strings(controllers)), chosen, Observer()) as run:
+        results = run.play(all_must_load=False)
+        if run.interrupted:
+            raise KeyboardInterrupt
+        document = json_report.summary(results)
+        if chosen.per_game:
+            document["games"] = list(json_report.games(results))
+        return document
+
+
+def _strings(paths: _Paths) -> list[str]:
+    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

@@ -1,0 +1,84 @@
+"""The options that several commands share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from minesweep_cli import bundled
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FORMATS = ("table", "json")
+
+
+def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def decorate(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+class Number(click.FloatRange):
+    """A range that refuses NaN, which passes every comparison."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if number != number:
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
+
+
+def format_option(*formats: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--format",
+        "format_name",
+        type=click.Choice(formats),
+        default="table",
+        help="How to print the report.",
+    )
+
+
+def reporting(command: Command) -> Command:
+    return _all_of(
+        format_option(*FORMATS),
+        click.option("--per-game", is_flag=True, help="List every game too."),
+        click.option(
+            "--min-win-rate",
+            type=Number(0, 1),
+            metavar="RATE",
+            help="Exit with status 1 below this, such as 0.9.",
+        ),
+    )(command)
+
+
+def playing(command: Command) -> Command:
+    """An option that is left out is None, and takes its default from `running.options.Options`."""
+    option = click.option
+    return _all_of(
+        option(
+            "--layouts",
+            multiple=True,
+            metavar="SUITE",
+            help=f"A file, a folder or a bundled name; repeatable.  [default: {bundled.DEFAULT_SUITE}]",
+        ),
+        option("--games", type=int, metavar="N", help="The first N layouts of each --layouts."),
+        option("--seed", type=int, metavar="N", help="Replace the seeds of generated layouts."),
+        option("--bot-seed", type=int, metavar="N", help="Seed the controllers' randomness.  [default: 0]"),
+        option("--repeat", type=int, metavar="N", help="Play each layout N times."),
+        option("--only", metavar="LAYOUT", help="Play one layout, as the whole run would."),
+        option("--jobs", "-j", type=int, metavar="N", help="Games at a time.  [default: all cores]"),
+        option(
+            "--isolation",
+            type=click.Choice(["process", "none"]),
+            help="Where controllers run; none is for debuggers.",
+        ),
+        option("--move-timeout", type=float, metavar="SECONDS", help="For one answer.  [default: 10]"),
+        option("--game-timeout", type=float, metavar="SECONDS", help="For a game's answers.  [default: 60]"),
+        option("--load-timeout", type=float, metavar="SECONDS", help="For getting ready.  [default: 30]"),
+        option("--memory", metavar="SIZE", help="For a controller's process.  [default: 2GiB]"),
+        option("--fresh-process", is_flag=True, help="Give every game a new process."),
+        option("--verbose", "-v", is_flag=True, help="Show what controllers print."),
+    )(command)

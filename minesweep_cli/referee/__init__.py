@@ -1,0 +1,1 @@
+"""Starts a controller, enforces its limits, and plays its games."""

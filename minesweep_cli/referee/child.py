@@ -1,0 +1,149 @@
+"""A controller's process, and the watchdog that drains its output and ends it at its limits.
+
+Because the watchdog kills a late process, the referee can use plain blocking reads.
+"""
+
+import os
+import re
+import subprocess
+import threading
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+from time import perf_counter, sleep
+from typing import cast
+
+from minesweep_cli.game.record import Fault
+from minesweep_cli.referee import processes
+from minesweep_cli.referee.output import Output
+from minesweep_cli.referee.seat import Clock
+from minesweep_cli.referee.settings import Settings
+from minesweep_cli.worker.tracebacks import is_ours
+
+_TICK = 0.02
+_STACK_LINE = re.compile(r'^  File "(.+)", line \d+ in .+$', re.MULTILINE)
+
+_running: set[int] = set()
+_census = threading.RLock()  # a process that is just starting must not be taken for an orphan
+
+
+def kill_all() -> None:
+    """For a referee that is about to exit: nothing starts after this."""
+    _census.acquire()
+    for pid in _running:
+        processes.signal_group(pid, "SIGKILL")
+    processes.kill_orphans(keep=set())
+
+
+class Child:
+    def __init__(self, command: list[str], folder: Path, env: dict[str, str], settings: Settings) -> None:
+        pipe = subprocess.PIPE
+        with _census:
+            self._process = subprocess.Popen(
+                command, 0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=env, **processes.DETACHED
+            )
+            _running.add(self._process.pid)
+        self._pipes = cast(list[FileIO], [self._process.stdin, self._process.stdout, self._process.stderr])
+        self.requests, self.replies = self._pipes[0].fileno(), self._pipes[1].fileno()
+        self.clock = Clock()
+        self._printed = self._pipes[2]
+        self._output = Output(settings.output_cap)
+        self._memory = settings.memory
+        self._verdict: Fault | None = None
+        self._lock = threading.RLock()
+        self._awake = threading.Event()
+        self._awake.set()
+        self._ended = False
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def add_output(self, data: bytes) -> None:
+        with self._lock:
+            self._output.add(data)
+
+    def take_output(self) -> str:
+        with self._lock:
+            self._drain()
+            return self._output.take()
+
+    def pause(self) -> None:
+        """An idle controller's threads must not take time from the one that plays."""
+        self._awake.clear()
+        processes.signal_group(self._process.pid, "SIGSTOP")
+
+    def resume(self) -> None:
+        processes.signal_group(self._process.pid, "SIGCONT")
+        self._awake.set()
+
+    def post_mortem(self) -> Fault:
+        """Why the process stopped answering."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.2)
+        status = self._process.poll()
+        self._end()
+        cause = "closed its output" if status is None else processes.describe_exit(status)
+        fault = self._verdict or Fault("crash", f"the process {cause}")
+        with self._lock:
+            return Fault(fault.outcome, fault.detail + _last_words(self._output.text()))
+
+    def close(self) -> None:
+        self._end()
+        self._awake.set()
+        with self._lock:
+            for pipe in self._pipes:
+                pipe.close()
+
+    def _end(self) -> None:
+        with self._lock:
+            if self._ended:
+                return
+            self._ended = True
+            processes.signal_group(self._process.pid, "SIGKILL")
+            self._process.wait()
+            with _census:
+                _running.discard(self._process.pid)
+                processes.kill_orphans(keep=_running)
+            self._drain()
+
+    def _drain(self) -> bool:
+        """Read what waits in the pipe; a pipe holds 64 KiB. False once nobody can write to it."""
+        if self._printed.closed:
+            return False
+        if not processes.readable(self._printed.fileno(), 0):
+            return True
+        data = os.read(self._printed.fileno(), 1 << 20)
+        self._output.add(data)
+        return bool(data)
+
+    def _watch(self) -> None:
+        fd, printing, next_check = self._printed.fileno(), True, 0.0
+        while self._awake.wait() and not self._ended:
+            with suppress(OSError):  # closed under us
+                processes.readable(fd, _TICK) if printing else sleep(_TICK)
+            with self._lock:
+                printing = self._drain()
+            if perf_counter() >= next_check:
+                next_check = perf_counter() + _TICK / 2
+                self._check_limits()
+
+    def _check_limits(self) -> None:
+        if perf_counter() > self.clock.deadline:
+            self._verdict = Fault("timeout", "")  # the game loop knows which limit it was
+            processes.signal_group(self._process.pid, "SIGTERM")  # to hear where it is
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(0.1)
+        elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
+            self._verdict = Fault("crash", "out of memory; use less, or raise --memory")
+        elif self._process.poll() is None:
+            return
+        self._end()  # also when it has exited: something that it started may hold its pipes open
+
+
+def _last_words(output: str) -> str:
+    """The stack that Python's fault handler wrote, else the end of what the process printed."""
+    _, found, stack = output.rpartition("Stack (most recent call first):\n")
+    if found:
+        frames = [line[0] for line in _STACK_LINE.finditer(stack) if not is_ours(line[1])]
+        frames = [frame for frame in frames if '"<string>"' not in frame][:10]
+        return "\n".join(["", "It was at (most recent call last):", *reversed(frames)]) if frames else ""
+    lines = output.strip()[-1500:].splitlines()[-12:]
+    return "\n".join(["", "Its last output:", *(f"  {line}" for line in lines)]) if lines else ""

@@ -1,0 +1,110 @@
+"""A Python controller in the runner's own process, for debuggers, profilers and coverage."""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from contextlib import ExitStack, chdir, redirect_stdout
+from time import perf_counter
+from types import FrameType, ModuleType
+
+from minesweep_cli.game.record import Fault
+from minesweep_cli.referee.seat import Clock
+from minesweep_cli.referee.settings import Entrant
+from minesweep_cli.worker.host import Host
+
+_TICK = 0.05
+
+
+class _Late(BaseException):
+    """Raised inside a controller, past its `except Exception`."""
+
+
+class _DebuggerClock(Clock):
+    @property
+    def enforced(self) -> bool:  # type: ignore[override]
+        return sys.modules.keys().isdisjoint(("bdb", "pydevd"))  # time at a breakpoint is the author's
+
+
+class InlineSeat:
+    def __init__(self, entrant: Entrant) -> None:
+        self.clock: Clock = _DebuggerClock()
+        self._entrant = entrant
+        self._modules: dict[str, ModuleType] = {}
+        self._borrowed = ExitStack()
+        self.resume()
+
+    def load(self) -> None:
+        try:
+            self._host = Host(self._entrant.interface, str(self._entrant.path), (KeyboardInterrupt, _Late))
+        except _Late:
+            raise Fault("timeout", "") from None
+
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+        try:
+            self._host.new_game(rows, cols, mines, start, seed)
+        except _Late:
+            raise Fault("timeout", "") from None
+
+    def answer(self, changes: Sequence[int]) -> Sequence[int]:
+        try:
+            return self._host.answer(changes)
+        except _Late:
+            raise Fault("timeout", "") from None
+        except Fault as fault:
+            if fault.detail.startswith("BdbQuit"):  # `quit` at the debugger's prompt
+                raise KeyboardInterrupt from None
+            raise
+
+    def take_output(self) -> str:
+        return ""  # it went straight to standard error, where a debugger's prompt must be seen
+
+    def resume(self) -> None:
+        """Lend the controller this process: its folder, its modules, and an output that is not the report."""
+        borrowed, folder = self._borrowed, self._entrant.path.parent
+        borrowed.enter_context(chdir(folder))
+        sys.path.insert(0, str(folder))
+        borrowed.callback(sys.path.remove, str(folder))
+        borrowed.callback(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
+        sys.dont_write_bytecode = True
+        borrowed.callback(self._put_modules_away, set(sys.modules))
+        sys.modules.update(self._modules)
+
+        sys.stdout.flush()
+        report = os.dup(1)
+        borrowed.callback(os.close, report)
+        borrowed.callback(os.dup2, report, 1)
+        borrowed.callback(sys.stdout.flush)
+        os.dup2(2, 1)
+        borrowed.enter_context(redirect_stdout(sys.stderr))
+
+        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+            borrowed.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._tick))
+            signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
+            borrowed.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+
+    def pause(self) -> None:
+        self._borrowed.close()
+
+    close = pause
+
+    def _put_modules_away(self, before: set[str]) -> None:
+        """Two controllers may each have a helper of one name."""
+        folder = str(self._entrant.path.parent)
+        for name in sys.modules.keys() - before:
+            attributes = getattr(sys.modules.get(name), "__dict__", {})
+            place = attributes.get("__file__") or next(iter(attributes.get("__path__", [])), "")
+            top = os.path.join(folder, name.partition(".")[0])
+            if place == top or place.startswith((top + ".", top + os.sep)):
+                self._modules[name] = sys.modules.pop(name)
+
+    def _tick(self, signal_number: int, frame: FrameType | None) -> None:
+        if perf_counter() > self.clock.deadline and self.clock.enforced and _inside_the_host(frame):
+            raise _Late
+
+
+def _inside_the_host(frame: FrameType | None) -> bool:
+    while frame and not isinstance(frame.f_locals.get("self"), Host):
+        frame = frame.f_back
+    return frame is not None

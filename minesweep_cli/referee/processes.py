@@ -1,0 +1,84 @@
+"""Starting and ending processes, on each platform."""
+
+import os
+import select
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+# A session of its own keeps the terminal's Ctrl-C away, and lets one signal reach all that it starts.
+if sys.platform == "win32":
+    DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    DETACHED: dict[str, Any] = {"start_new_session": True}
+
+
+def python_running(module: str) -> list[str]:
+    """The command that calls `main` of one of our modules, from this very copy of the package."""
+    root = str(Path(__file__).resolve().parents[2])
+    boot = f"import sys; sys.path.insert(0, {root!r}); import minesweep_cli; del sys.path[0]"
+    return [sys.executable, "-P", "-u", "-X", "utf8", "-c", f"{boot}; from {module} import main; main()"]
+
+
+def signal_group(pid: int, name: str) -> None:
+    with suppress(OSError):
+        if sys.platform != "win32":
+            os.killpg(pid, getattr(signal, name))
+        elif name in ("SIGTERM", "SIGKILL"):
+            os.kill(pid, signal.SIGTERM)
+
+
+def readable(fd: int, timeout: float) -> bool:
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        with suppress(OSError):
+            if _winapi.PeekNamedPipe(msvcrt.get_osfhandle(fd), 0)[0]:
+                return True
+        time.sleep(timeout)
+        return False
+    return bool(select.select([fd], [], [], timeout)[0])
+
+
+def resident_bytes(pid: int) -> int:
+    """0 where it cannot be known."""
+    try:
+        with open(f"/proc/{pid}/statm", "rb", buffering=0) as statm:
+            return int(statm.read(100).split()[1]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0
+
+
+def kill_orphans(keep: set[int]) -> None:
+    """End every child of this process but `keep`.
+
+    A referee is a subreaper, so what a controller left behind becomes its child, even after `setsid`.
+    """
+    if sys.platform != "linux":
+        return
+    while orphans := _children() - keep:
+        for pid in orphans:
+            with suppress(OSError):
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
+
+
+def _children() -> set[int]:
+    pids: set[int] = set()
+    for listing in Path("/proc/self/task").glob("*/children"):
+        with suppress(OSError):
+            pids.update(map(int, listing.read_text().split()))
+    return pids
+
+
+def describe_exit(status: int) -> str:
+    if status >= 0:
+        return f"exited with status {status}"
+    with suppress(ValueError):
+        return f"was killed by {signal.Signals(-status).name}"
+    return f"was killed by signal {-status}"

@@ -1,0 +1,25 @@
+"""Who plays, and under which conditions."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+Isolation = Literal["sandbox", "process", "none"]
+
+
+class Entrant(NamedTuple):
+    name: str
+    path: Path  # the controller's file, absolute
+    interface: str = "native"
+
+
+class Settings(NamedTuple):
+    """The same for every game of a run."""
+
+    isolation: Isolation = "process"
+    move_timeout: float = 10.0
+    game_timeout: float = 60.0
+    load_timeout: float = 30.0
+    memory: int = 2 * 1024**3
+    fresh_process: bool = False
+    bot_seed: int = 0
+    output_cap: int = 8 * 1024  # bytes kept for each game

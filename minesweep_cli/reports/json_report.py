@@ -1,0 +1,74 @@
+"""JSON, for programs. Fields are only ever added."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, TextIO
+
+from minesweep_cli.results.standings import Results, Standing
+from minesweep_cli.results.tally import Score
+
+
+def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+    write(summary(results), out, "games", games(results) if per_game else None)
+
+
+def write(head: dict[str, Any], out: TextIO, key: str = "", items: Iterator[Any] | None = None) -> None:
+    """`head`, and under `key` a list that is never held in memory."""
+    text = json.dumps(head, indent=2)
+    if items is None:
+        out.write(text + "\n")
+        return
+    out.write(f'{text[:-2]},\n  "{key}": [')
+    for index, item in enumerate(items):
+        out.write(f"{',' if index else ''}\n    {json.dumps(item)}")
+    out.write("\n  ]\n}\n")
+
+
+def summary(results: Results) -> dict[str, Any]:
+    return {
+        "format": 1,
+        "complete": not results.unplayed,
+        "controllers": [_controller(row) for row in results.standings],
+    }
+
+
+def games(results: Results) -> Iterator[dict[str, Any]]:
+    for name, game in results.games():
+        yield {
+            "controller": name,
+            "suite": game.suite,
+            "layout": game.layout,
+            "repeat": game.repeat,
+            "outcome": game.outcome,
+            "moves": game.moves,
+            "ignored": game.ignored,
+            "seconds": game.seconds,
+            "reason": game.reason or None,
+        }
+
+
+def _controller(row: Standing) -> dict[str, Any]:
+    fields = {
+        "name": row.contender.name,
+        "rank": row.rank,
+        **_score(row.tally.total),
+        "withdrawn": row.tally.withdrawn,
+        "error": row.contender.load_error.partition("\n")[0] or None,
+    }
+    if row.tally.by_suite:
+        fields["suites"] = [{"name": name, **_score(score)} for name, score in row.tally.by_suite.items()]
+    return fields
+
+
+def _score(score: Score) -> dict[str, Any]:
+    return {
+        "games": score.games,
+        "wins": score.wins,
+        "win_rate": score.win_rate,
+        "win_rate_ci": list(score.interval),
+        "mean_moves": score.mean_moves,
+        "mean_seconds": score.mean_seconds,
+        "median_seconds": score.won_seconds(0.5),
+        "p95_seconds": score.won_seconds(0.95),
+        "outcomes": score.outcomes,
+    }

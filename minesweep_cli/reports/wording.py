@@ -1,0 +1,103 @@
+"""Figures and phrases that every format words alike."""
+
+import shlex
+
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.standings import Results, Standing
+from minesweep_cli.results.tally import Score
+from minesweep_cli.text import count, one_line, printable
+
+COLUMNS = (
+    "#",
+    "controller",
+    "wins/games",
+    "win rate",
+    "95% interval",
+    "moves",
+    "median ms",
+    "p95 ms",
+    "losses",
+)
+_FAULTS_SHOWN = 5
+
+
+def percent(rate: float, sign: str = "%") -> str:
+    """Never rounded to all or nothing."""
+    return f"{rate * 100 if rate in (0, 1) else min(max(rate * 100, 0.1), 99.9):.1f}{sign}"
+
+
+def milliseconds(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    value = seconds * 1000
+    return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+
+
+def cells(row: Standing, score: Score) -> list[str]:
+    """One line of a leaderboard, under COLUMNS."""
+    name = one_line(row.contender.name)
+    if not score.games:
+        return [str(row.rank), name, "0/0", *"-----", "not loaded" if row.contender.load_error else "-"]
+    low, high = score.interval
+    losses = [f"{outcome} {games}" for outcome, games in score.outcomes.items() if outcome != "won"]
+    return [
+        str(row.rank),
+        name,
+        f"{score.wins}/{score.games}",
+        percent(score.win_rate),
+        f"{percent(low, '')}–{percent(high, '')}",
+        f"{score.mean_moves:.1f}",
+        milliseconds(score.won_seconds(0.5)),
+        milliseconds(score.won_seconds(0.95)),
+        ", ".join(losses) or "-",
+    ]
+
+
+def title(results: Results) -> str:
+    setup = results.setup
+    suites = ", ".join(setup.suites) if len(setup.suites) <= 4 else count(len(setup.suites), "suite")
+    repeats = f", {setup.repeat} times each" if setup.repeat > 1 else ""
+    return one_line(f"{suites}: {count(setup.games // setup.repeat, 'layout')}{repeats}")
+
+
+def notes(results: Results) -> list[str]:
+    """What a reader must know to trust the leaderboard."""
+    lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
+    if results.unplayed:
+        lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
+    for row in results.standings:
+        if error := row.contender.load_error:
+            lines.append(f"{row.contender.name} did not load: {error.splitlines()[0]}")
+        elif row.tally.withdrawn:
+            lines.append(f"{row.contender.name} was withdrawn: it timed out in each of its first games.")
+    return list(map(one_line, lines))
+
+
+def faults(row: Standing) -> list[str]:
+    """Each kind of fault once, with its count and its first traceback."""
+    kinds = sorted(row.tally.faults.values(), key=lambda kind: (-kind.games, kind.first))
+    name = one_line(row.contender.name)
+    lines = [
+        f'{name}: {kind.first.outcome} in {count(kind.games, "game")}, first on "{one_line(kind.first.layout)}": '
+        + printable(kind.first.detail).replace("\n", "\n  ")
+        for kind in kinds[:_FAULTS_SHOWN]
+    ]
+    if others := sum(kind.games for kind in kinds[_FAULTS_SHOWN:]):
+        lines.append(f"{name}: other faults in {count(others, 'game')}; --per-game lists them")
+    return lines
+
+
+def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:
+    name = record.layout
+    plain = name == one_line(name) and not name.startswith("#")
+    only = name if plain else f"#{record.position + 1}"
+    words = [
+        "minesweep",
+        "run",
+        "--controller",
+        row.contender.source,
+        *results.setup.arguments,
+        "--only",
+        only,
+    ]
+    return one_line(shlex.join(words))

@@ -1,0 +1,1 @@
+"""Keeps games, and sums them up."""

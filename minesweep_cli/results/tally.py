@@ -1,0 +1,133 @@
+"""Sums up a controller's games as they come, in any order, without keeping them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import ceil, exp, log
+
+from minesweep_cli.game.record import OUTCOMES, WITHDRAWN, GameRecord, Outcome
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.statistics import wilson
+
+FIRST_LOSSES = 5
+_MAX_FAULT_KINDS = 50
+_FEW_LAYOUTS = 20  # up to this many, each has a score of its own
+_BINS_PER_E = 500  # a time's bin is 0.2% wide
+
+
+@dataclass(slots=True)
+class Score:
+    """A controller's results on some set of layouts."""
+
+    repeat: int
+    moves: int = 0
+    ignored: int = 0
+    seconds: float = 0.0
+    counts: Counter[Outcome] = field(default_factory=Counter)
+    won_times: Counter[int] = field(default_factory=Counter)
+
+    def add(self, records: list[GameRecord]) -> None:
+        self.moves += sum([record.moves for record in records])
+        self.ignored += sum([record.ignored for record in records])
+        self.seconds += sum([record.seconds for record in records])
+        self.counts.update([record.outcome for record in records])
+        self.won_times.update([round(log(r.seconds + 1e-9) * _BINS_PER_E) for r in records if r.outcome == "won"])
+
+    @property
+    def games(self) -> int:
+        return self.counts.total()
+
+    @property
+    def wins(self) -> int:
+        return self.counts["won"]
+
+    @property
+    def outcomes(self) -> dict[Outcome, int]:
+        return {outcome: self.counts[outcome] for outcome in OUTCOMES if self.counts[outcome]}
+
+    @property
+    def win_rate(self) -> float:
+        return self.wins / (self.games or 1)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return wilson(self.win_rate, ceil(self.games / self.repeat))
+
+    @property
+    def mean_moves(self) -> float:
+        return self.moves / (self.games or 1)
+
+    @property
+    def mean_seconds(self) -> float:
+        return self.seconds / (self.games or 1)
+
+    def won_seconds(self, quantile: float) -> float | None:
+        """Over won games only: a lost game is short, and would flatter its controller."""
+        if not self.wins:
+            return None
+        place = quantile * (self.wins - 1)
+        below, above = self._nth_time(int(place)), self._nth_time(ceil(place))
+        return below + (above - below) * (place % 1)
+
+    def _nth_time(self, index: int) -> float:
+        for time_bin in sorted(self.won_times):
+            index -= self.won_times[time_bin]
+            if index < 0:
+                break
+        return exp(time_bin / _BINS_PER_E)
+
+
+@dataclass(slots=True)
+class FaultKind:
+    first: GameRecord
+    games: int = 0
+
+
+class Tally:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self.total = Score(setup.repeat)
+        self.by_suite = {suite: Score(setup.repeat) for suite in setup.suites if len(setup.suites) > 1}
+        self.by_layout: dict[tuple[int, str], Score] = {}
+        self.first_losses: list[GameRecord] = []  # one for each layout
+        self.faults: dict[tuple[str, ...], FaultKind] = {}
+        self.withdrawn = False
+        self.last: GameRecord | None = None
+
+    def add(self, records: list[GameRecord]) -> None:
+        self.total.add(records)
+        self.last = records[-1]
+        for suite in {record.suite for record in records} & self.by_suite.keys():
+            self.by_suite[suite].add([record for record in records if record.suite == suite])
+        if self._setup.games <= _FEW_LAYOUTS * self._setup.repeat:
+            for record in records:
+                key = record.position, record.layout
+                self.by_layout.setdefault(key, Score(self._setup.repeat)).add([record])
+        losses = [record for record in records if record.outcome != "won"]
+        self._keep_first(losses)
+        for record in losses:
+            if record.detail:
+                self._count_fault(record)
+
+    def _keep_first(self, losses: Iterable[GameRecord]) -> None:
+        first: dict[int, GameRecord] = {}
+        for record in sorted([*self.first_losses, *losses]):
+            first.setdefault(record.position, record)
+            if len(first) == FIRST_LOSSES:
+                break
+        self.first_losses = list(first.values())
+
+    def _count_fault(self, record: GameRecord) -> None:
+        self.withdrawn |= record.detail == WITHDRAWN
+        # One bug gives many messages: an exception is known by its type and its place, the rest without numbers.
+        places = re.findall(r'^  File ".*", line \d+', record.detail, re.MULTILINE)
+        if record.outcome == "crash" and places:
+            key: tuple[str, ...] = (record.outcome, record.reason.partition(":")[0], places[-1])
+        else:
+            key = (record.outcome, re.sub(r"-?\d+|True|False", "", record.reason))
+        if key not in self.faults and len(self.faults) >= _MAX_FAULT_KINDS:
+            key = (record.outcome,)
+        kind = self.faults.setdefault(key, FaultKind(record))
+        kind.first = min(kind.first, record)
+        kind.games += 1

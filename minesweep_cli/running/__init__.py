@@ -1,0 +1,1 @@
+"""A run from end to end: joins the tournament to the results."""

@@ -1,0 +1,103 @@
+"""Everything that a user may choose for a run, checked in one place."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from typing import get_args
+
+from minesweep_cli import bundled
+from minesweep_cli.errors import InputError
+from minesweep_cli.referee.settings import Isolation, Settings
+
+_DEFAULT = Settings()
+_MIN_MEMORY = 32 * 1024**2
+_RANGES = {"games": 100_000_000, "repeat": 10_000, "jobs": 1024}
+# The options that decide which games are played, and how they end.
+_DECISIVE = (
+    *("games", "seed", "bot_seed", "repeat", "isolation", "fresh_process"),
+    *("move_timeout", "game_timeout", "load_timeout", "memory"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each field is the command-line option of that name."""
+
+    layouts: Sequence[str] = ()
+    games: int | None = None
+    seed: int | None = None
+    bot_seed: int = 0
+    repeat: int = 1
+    only: str | None = None
+    jobs: int | None = None
+    isolation: Isolation | None = None
+    move_timeout: float = _DEFAULT.move_timeout
+    game_timeout: float = _DEFAULT.game_timeout
+    load_timeout: float = _DEFAULT.load_timeout
+    memory: str = "2GiB"
+    fresh_process: bool = False
+    per_game: bool = False
+    verbose: bool = False
+
+    def __post_init__(self) -> None:
+        for name, most in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not 1 <= value <= most:
+                raise InputError(f"{flag(name)} is {value}; give a number from 1 to {most:,}")
+        for name in ("move_timeout", "game_timeout", "load_timeout"):
+            if not getattr(self, name) > 0:
+                raise InputError(f"{flag(name)} is {getattr(self, name):g}; give a number of seconds above 0")
+        if self.isolation not in (None, *get_args(Isolation)):
+            raise InputError(f"--isolation is {self.isolation}; give one of {', '.join(get_args(Isolation))}")
+        if self.isolation == "none" and self.fresh_process:
+            raise InputError("--fresh-process needs a process; leave out it or --isolation none")
+
+    @property
+    def sources(self) -> Sequence[str]:
+        return self.layouts or [bundled.DEFAULT_SUITE]
+
+    def settings(self) -> Settings:
+        return Settings(
+            isolation=self.isolation or "process",
+            move_timeout=self.move_timeout,
+            game_timeout=self.game_timeout,
+            load_timeout=self.load_timeout,
+            memory=_parse_size(self.memory),
+            fresh_process=self.fresh_process,
+            bot_seed=self.bot_seed,
+            output_cap=_DEFAULT.output_cap * (8 if self.verbose else 1),
+        )
+
+    def arguments(self) -> list[str]:
+        """The command-line options that give these games again."""
+        words = [word for source in self.layouts for word in ("--layouts", source)]
+        for name in _DECISIVE:
+            if (value := getattr(self, name)) != getattr(Options, name):
+                words += [flag(name)] if value is True else [flag(name), str(value)]
+        return words
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def usable_cores() -> int:
+    """A container may see many more cores than it may use, and would starve its controllers."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores, ceil(quota / period))
+    return cores
+
+
+def _parse_size(text: str) -> int:
+    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *(?:([kmgt])(ib?|b)?|b)?", str(text).strip().lower())
+    if found:
+        base = 1000 if found[3] == "b" else 1024
+        size = int(float(found[1]) * base ** " kmgt".index(found[2] or " "))
+        if _MIN_MEMORY <= size < 2**62:
+            return size
+    raise InputError(f'--memory is "{text}"; give a size of 32MiB or more, like 512MiB or 2GiB')

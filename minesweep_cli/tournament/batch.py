@@ -1,0 +1,75 @@
+"""The unit of work: one controller on a range of games. It is safe to play twice."""
+
+from collections.abc import Iterator
+from time import perf_counter
+from typing import NamedTuple
+
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.layouts.suite import draw
+from minesweep_cli.referee.player import GameId, Player, forfeit
+from minesweep_cli.referee.settings import Entrant, Settings
+from minesweep_cli.tournament.plan import Plan
+
+_MAX_SECONDS = 0.5  # then a batch hands in what it has, so that little is ever unsaved
+_SEATED = 6  # controllers whose processes a referee keeps
+
+
+class Batch(NamedTuple):
+    entrant: Entrant
+    settings: Settings
+    plan: Plan
+    numbers: range  # when empty, the batch only loads the controller
+    withdrawn: bool = False
+
+    def deals(self) -> Iterator[tuple[GameId, Layout]]:
+        plan, drawn, end = self.plan, -1, -1
+        for number in self.numbers:
+            position = plan.positions[number // plan.repeat]
+            if position >= end:
+                stretch = plan.stretch_at(position)
+                end = stretch.position + stretch.entry.total
+            if position != drawn:
+                drawn, layout = position, draw(stretch.entry.source, position - stretch.position)
+            yield GameId(position, number % plan.repeat + 1, stretch.suite, stretch.name_at(position)), layout
+
+
+class Played(NamedTuple):
+    records: list[GameRecord]  # of the batch's first games: at least one, and perhaps not all
+    seconds: float
+    load_error: str = ""
+
+
+class Referee:
+    """Plays batches, one at a time, and keeps the last few controllers loaded."""
+
+    def __init__(self) -> None:
+        self._players: dict[tuple[Entrant, Settings], Player] = {}
+
+    def play(self, batch: Batch) -> Played:
+        player = self._player(batch.entrant, batch.settings)
+        began = perf_counter()
+        records = []
+        player.resume()
+        try:
+            if not batch.numbers:
+                return Played([], 0.0, player.load_error())
+            play = forfeit if batch.withdrawn else player.play
+            for game_id, layout in batch.deals():
+                records.append(play(game_id, layout))
+                if perf_counter() - began > _MAX_SECONDS:
+                    break
+        finally:
+            player.pause()
+        return Played(records, perf_counter() - began)
+
+    def close(self) -> None:
+        while self._players:
+            self._players.popitem()[1].close()
+
+    def _player(self, entrant: Entrant, settings: Settings) -> Player:
+        key = entrant, settings
+        self._players[key] = self._players.pop(key) if key in self._players else Player(entrant, settings)
+        if len(self._players) > _SEATED:
+            self._players.pop(next(iter(self._players))).close()
+        return self._players[key]

@@ -1,0 +1,148 @@
+"""The games of a run, numbered in layout order. No board is drawn here."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from minesweep_cli.errors import InputError
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.layouts.find import find_suites
+from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.layouts.suite import Entry, Suite
+from minesweep_cli.text import count
+
+
+class Stretch(NamedTuple):
+    """An entry of a suite, at its place in the run."""
+
+    position: int  # of its first layout, in the run
+    offset: int  # of its first layout, in its suite
+    suite: str
+    prefix: str  # for its layouts' names, where several suites could share one
+    entry: Entry
+
+    def name_at(self, position: int) -> str:
+        return self.prefix + self.entry.layout_name(position - self.position, self.offset)
+
+
+class Plan(NamedTuple):
+    """Game number `n` is repeat `n % repeat + 1` of the layout at `positions[n // repeat]`."""
+
+    stretches: Sequence[Stretch]
+    positions: range
+    repeat: int
+
+    @property
+    def games(self) -> int:
+        return len(self.positions) * self.repeat
+
+    def stretch_at(self, position: int) -> Stretch:
+        return self.stretches[self._find(position)]
+
+    def number_of(self, position: int, repeat: int) -> int:
+        return self.positions.index(position) * self.repeat + repeat - 1
+
+    def part_for(self, numbers: range) -> "Plan":
+        """The same plan, holding only what those games need."""
+        if not numbers:
+            return self._replace(stretches=[])
+        first, last = (self._find(self.positions[n // self.repeat]) for n in (numbers[0], numbers[-1]))
+        return self._replace(stretches=self.stretches[first : last + 1])
+
+    def only(self, wanted: str) -> "Plan":
+        """One layout, by its name or as `#N`. It keeps its position, and so its seeds."""
+        if wanted.startswith("#") and wanted[1:].isdecimal() and int(wanted[1:]) - 1 in self.positions:
+            position = int(wanted[1:]) - 1
+        else:
+            position = next((p for p in self._named_like(wanted) if self.stretch_at(p).name_at(p) == wanted), -1)
+        if position not in self.positions:
+            first = self.stretches[0].name_at(0)
+            raise InputError(f'--only: this run has no layout "{wanted}"; its first is "{first}"')
+        return self._replace(positions=range(position, position + 1))
+
+    def _named_like(self, wanted: str) -> Iterator[int]:
+        digits = wanted[len(wanted.rstrip("0123456789")) :][-12:]
+        for stretch in self.stretches:
+            for index in (0, int(digits or 0) - 1, int(digits or 0) - 1 - stretch.offset):
+                if 0 <= index < stretch.entry.total:
+                    yield stretch.position + index
+
+    def _find(self, position: int) -> int:
+        return bisect_right(self.stretches, position, key=lambda stretch: stretch.position) - 1
+
+
+def choose_suites(sources: Sequence[str], games: int | None, seed: int | None) -> list[Suite]:
+    """The suites of `--layouts`, cut or grown by `--games` and dealt by `--seed`."""
+    suites: list[Suite] = []
+    for source in dict.fromkeys(sources):
+        found = find_suites(source)
+        suites += found if games is None else _first(found, games)
+    return suites if seed is None else _reseeded(suites, seed)
+
+
+def make_plan(suites: Sequence[Suite], repeat: int) -> Plan:
+    labels = _suite_labels(suites)
+    several = len(set(labels)) > 1
+    uses = Counter(entry.name for suite in suites for entry in suite.entries)
+    stretches, position = [], 0
+    for suite, label in zip(suites, labels, strict=True):
+        offset = 0
+        for entry in suite.entries:
+            shared = entry.name is None or uses[entry.name] > 1
+            stretches.append(Stretch(position, offset, label, f"{label}/" if several and shared else "", entry))
+            position += entry.total
+            offset += entry.total
+    return Plan(stretches, range(position), repeat)
+
+
+def shortfall(suites: Sequence[Suite], games: int | None) -> str:
+    """A notice for `--games N` where fewer layouts exist."""
+    total = sum(suite.total for suite in suites)
+    if games is None or total >= games:
+        return ""
+    return f"Only {count(total, 'layout')} to play: a suite grows to --games only if it is one `generate`."
+
+
+def _first(suites: list[Suite], games: int) -> list[Suite]:
+    [first, *others] = suites
+    if not others and len(first.entries) == 1 and not isinstance(first.entries[0].source, Layout):
+        return [first._replace(entries=(first.entries[0]._replace(total=games),))]
+    cut = []
+    for suite in suites:
+        entries = []
+        for entry in suite.entries:
+            if games:
+                entries.append(entry._replace(total=min(entry.total, games)))
+                games -= entries[-1].total
+        if entries:
+            cut.append(suite._replace(entries=tuple(entries)))
+    return cut
+
+
+def _reseeded(suites: list[Suite], seed: int) -> list[Suite]:
+    twins = Counter[tuple[int, int, int]]()
+
+    def reseed(entry: Entry) -> Entry:
+        if not isinstance(entry.source, Generator):
+            return entry
+        # Under one seed, two generators of one size would deal the same boards twice.
+        size = entry.source.rows, entry.source.cols, entry.source.mines
+        own_seed = seed + (twins[size] << 64)
+        twins[size] += 1
+        return entry._replace(source=entry.source._replace(seed=own_seed))
+
+    return [suite._replace(entries=tuple(map(reseed, suite.entries))) for suite in suites]
+
+
+def _suite_labels(suites: Sequence[Suite]) -> list[str]:
+    """Suites of one name from different files are numbered."""
+    paths: dict[str, list[object]] = {}
+    labels = []
+    for suite in suites:
+        same_name = paths.setdefault(suite.name, [])
+        if suite.path not in same_name:
+            same_name.append(suite.path)
+        number = same_name.index(suite.path) + 1
+        labels.append(suite.name if number == 1 else f"{suite.name}#{number}")
+    return labels

@@ -1,0 +1,1 @@
+"""All that runs in a controller's process. It uses the standard library alone, and never sees the mines."""

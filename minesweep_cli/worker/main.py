@@ -1,0 +1,83 @@
+"""A worker's life: set itself up, load one controller, and answer the referee until the pipe closes."""
+
+import faulthandler
+import marshal
+import os
+import signal
+import sys
+from typing import Any
+
+from minesweep_cli.game.packing import pack, unpack
+from minesweep_cli.game.record import Fault
+from minesweep_cli.worker import wire
+from minesweep_cli.worker.host import Host
+from minesweep_cli.worker.limits import die_with, limit_resources
+
+
+def main() -> None:
+    requests, replies = _take_the_pipes()
+    try:
+        order = marshal.loads(wire.receive(requests)[1])
+        die_with(order["parent"])
+        wire.send(replies, wire.READY)  # from here on, a failure is the controller's
+        wire.receive(requests)
+        limit_resources(order["memory"])
+        _serve(order, requests, replies)
+    except (EOFError, OSError, wire.WireError):
+        pass
+    os._exit(0)  # without waiting for the controller's threads
+
+
+def _take_the_pipes() -> tuple[int, int]:
+    """Move the referee's pipes out of reach of `input` and `print`."""
+    requests, replies = os.dup(0), os.dup(1)
+    with open(os.devnull) as nothing:
+        os.dup2(nothing.fileno(), 0)
+    os.dup2(2, 1)
+    return requests, replies
+
+
+def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
+    # A signal, the watchdog's included, leaves the controller's stack in its output.
+    faulthandler.enable(all_threads=False)
+    if sys.platform != "win32":
+        faulthandler.register(signal.SIGTERM, all_threads=False, chain=True)
+    sys.argv = [order["path"]]
+    sys.path.insert(0, os.path.dirname(order["path"]))
+    sys.dont_write_bytecode = True
+    try:
+        host = Host(order["interface"], order["path"])
+        wire.send(replies, wire.READY)
+    except Fault as fault:
+        return _report(replies, fault)
+    while True:
+        try:
+            _answer_turns(host, requests, replies)
+        except Fault as fault:
+            _report(replies, fault)
+
+
+def _answer_turns(host: Host, requests: int, replies: int) -> None:
+    """The hot loop: after a context switch, every call that it saves counts double."""
+    read, write, answer = os.read, os.write, host.answer
+    pack_one, unpack_one = wire.NUMBER.pack, wire.NUMBER.unpack_from
+    while True:
+        data = read(requests, wire.FIRST_READ)
+        if len(data) == 12 and data.startswith(wire.ONE_CHANGE):
+            moves = answer(unpack_one(data, 8))
+        else:
+            kind, payload = wire.receive(requests, data)
+            if kind == wire.GAME:
+                rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(payload)
+                host.new_game(rows, cols, mines, None if start < 0 else start, seed)
+                wire.send(replies, wire.READY)
+                continue
+            moves = answer(unpack(payload))
+        if len(moves) == 1:
+            write(replies, wire.ONE_MOVE + pack_one(moves[0]))
+        else:
+            wire.send(replies, wire.MOVES, pack(moves))
+
+
+def _report(replies: int, fault: Fault) -> None:
+    wire.send(replies, wire.FAULT, f"{fault.outcome} {fault.detail}".encode(errors="backslashreplace"))

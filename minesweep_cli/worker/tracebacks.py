@@ -1,0 +1,51 @@
+"""Turns a controller's exception into a fault that shows the controller's frames, not ours."""
+
+import os
+
+from minesweep_cli.game.record import Fault
+
+MAX_DETAIL = 4000
+_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
+
+
+def is_ours(filename: str) -> bool:
+    inside = filename.startswith(_PACKAGE) and not filename.startswith(_PACKAGE + "bundle")
+    return inside or filename.startswith("<frozen importlib")
+
+
+def crash(error: BaseException) -> Fault:
+    if isinstance(error, MemoryError):
+        _free_the_frames(error)
+    import traceback  # only a failing controller pays for it
+
+    report = traceback.TracebackException.from_exception(error)
+    pending = [report]
+    for part in pending:
+        part.stack[:] = [frame for frame in part.stack if not is_ours(frame.filename)]
+        pending += filter(None, [part.__cause__, part.__context__, *(part.exceptions or [])])
+    text = "".join(report.format()).rstrip()
+    if len(text) > MAX_DETAIL:
+        text = f"{text[: MAX_DETAIL // 2]}\n[...]\n{text[-MAX_DETAIL // 2 :]}"
+    return Fault("crash", f"{_headline(error, str(report))}\n{text}")
+
+
+def _free_the_frames(error: BaseException) -> None:
+    """Their variables hold the memory that a report needs."""
+    step = error.__traceback__
+    while step:
+        if not is_ours(step.tb_frame.f_code.co_filename):
+            step.tb_frame.clear()
+        step = step.tb_next
+
+
+def _headline(error: BaseException, message: str) -> str:
+    if isinstance(error, MemoryError):
+        return "MemoryError: out of memory; use less, or raise --memory"
+    if isinstance(error, SystemExit):
+        return f"SystemExit: called exit({message[:200]})"
+    if isinstance(error, SyntaxError):
+        return f"{type(error).__name__}: {message[:200]}; correct that line"
+    if isinstance(error, ModuleNotFoundError):
+        return f"{message[:200]}; put it beside the controller, or install it where minesweep is installed"
+    first_line = message.partition("\n")[0][:200]
+    return type(error).__name__ + (f": {first_line}" if first_line else "")

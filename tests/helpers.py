@@ -1,0 +1,46 @@
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+# Opening (0, 0) wins at once.
+EASY = "{{name: {}, grid: ['...*']}}"
+
+
+def easy_suite(shell, count, name="easy.yaml"):
+    shell.write(name, "layouts:\n" + "".join(f"  - {EASY.format(f'g{n}')}\n" for n in range(1, count + 1)))
+    return name
+
+
+def outcomes(report):
+    return [game["outcome"] for game in report["games"]]
+
+
+def timeless(report):
+    return [{key: value for key, value in game.items() if key != "seconds"} for game in report["games"]]
+
+
+def wait_for(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+    return value
+
+
+def descendants(pid):
+    found = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in map(int, listing.read_text().split()):
+            found += [child, *descendants(child)]
+    return found
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
