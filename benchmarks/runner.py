@@ -43,7 +43,7 @@ def measure(folder: Path) -> Iterator[Figure]:
         yield Figure("a run of one game", f"{once:.2f} s", "under 0.4 s", once < 0.4)
 
         rounds = [(bare_round_trip(), seconds(*small) / moves) for _ in range(ROUNDS)]
-        trip, move = map(median, zip(*rounds, strict=True))
+        trip, move = sorted(rounds, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
         measured = f"{move / trip:.1f} round trips ({move * 1e6:.1f} µs against {trip * 1e6:.1f} µs)"
         yield Figure("an isolated move", measured, "at most 3", move / trip <= 3)
 

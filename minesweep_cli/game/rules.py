@@ -55,6 +55,10 @@ class Game:
                 self._ignored_in_a_row = 0
                 if move & 1:
                     self._flag(cell)
+                elif 0 < (count := self._counts[cell]) < _MINE and self._safe_left > 1:  # the usual move
+                    state[cell] = self._turn
+                    self.changes.append(cell << 4 | count)
+                    self._safe_left -= 1
                 else:
                     self._open(cell)
             elif not on_board or state[cell] != self._turn:

@@ -1,6 +1,7 @@
 """The board as a Python controller sees it."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from minesweep_cli.game.packing import FLAG
 
@@ -25,7 +26,7 @@ class Grid(list[list[Cell]]):
     """`grid[y][x]`, the same objects all game long. `changed` lists the `(y, x)` new since the last call."""
 
     def __init__(self, rows: int, cols: int, mine_count: int) -> None:
-        cells = list(map(Cell, range(rows * cols)))
+        cells = [Cell(idx) for idx in range(rows * cols)]
         super().__init__([cells[at : at + cols] for at in range(0, len(cells), cols)])
         self.rows = rows
         self.cols = cols
@@ -38,7 +39,7 @@ class View:
 
     def __init__(self, rows: int, cols: int, mine_count: int) -> None:
         self.grid = Grid(rows, cols, mine_count)
-        self._cells = [cell for row in self.grid for cell in row]
+        self._cells = list(chain.from_iterable(self.grid))
         self._cols = cols
 
     def update(self, changes: Iterable[int]) -> Grid:

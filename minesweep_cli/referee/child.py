@@ -20,7 +20,7 @@ from minesweep_cli.referee.seat import Clock
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.worker.tracebacks import is_ours
 
-_TICK = 0.02
+_TICK = 0.05
 _STACK_LINE = re.compile(r'^  File "(.+)", line \d+ in .+$', re.MULTILINE)
 
 _running: set[int] = set()

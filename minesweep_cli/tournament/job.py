@@ -4,6 +4,7 @@ It lives as long as its standard input is open. When the runner dies, even by SI
 and the job ends its workers and itself. Both ends are ours, so they speak pickle.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -56,6 +57,7 @@ def main() -> NoReturn:
     batches: queue.SimpleQueue[Batch] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(batches,), daemon=True).start()
     referee = Referee()
+    gc.freeze()  # a full collection in mid-move would be on the controller's clock
     with open(sys.stdout.fileno(), "wb", closefd=False) as results:
         while True:
             result = _play(referee, batches.get())
