@@ -169,6 +169,7 @@ def test_a_file_loads_however_it_was_saved(minesweep, encoding):
         ("def play(mines): ...", "def reveal(self, mines)"),
         ("x = 1\ndef reveal(mines)\n    pass", "line 2); correct that line"),
         ("import not_a_module", "install it"),
+        ("print('so far so good')\n1 / 0", "so far so good"),
         ("class A:\n    def reveal(s, m): ...\nclass B:\n    def reveal(s, m): ...", "name the one to play"),
         ("while True: pass", "--load-timeout"),
         ("import os\nos._exit(7)", "status 7"),
@@ -222,3 +223,27 @@ def test_every_bundled_controller_keeps_the_contract(minesweep, name):
     first, second = (minesweep.json("run", "-c", name, "--layouts", "odd.yaml", "--per-game", "-j", j) for j in (1, 2))
     assert set(outcomes(first)) == {"won", "mine"}
     assert timeless(first) == timeless(second)
+
+
+@BOTH
+def test_a_controller_ends_as_a_script_would(minesweep, isolation):
+    source = """
+        import argparse, sys
+        argparse.ArgumentParser().parse_args()
+        log = open("log.txt", "a")
+        class Controller:
+            def reveal(self, mines):
+                log.write("move\\n")
+                sys.stdout.close()
+                return False, 0, 0
+        class Debug(Controller):
+            def reveal(self, mines): ...
+        """
+    assert outcomes(play(minesweep, source, "--isolation", isolation)) == ["won"] * 3
+    assert (minesweep.folder / "bot/log.txt").read_text() == "move\n" * 3
+
+
+def test_a_helper_may_take_the_name_of_a_module_that_tracebacks_need(minesweep):
+    minesweep.write("bot/token.py", "ROW = 0")
+    report = play(minesweep, "import token\ndef reveal(mines):\n    return 1 / token.ROW", games=1)
+    assert report["games"][0]["reason"] == "ZeroDivisionError: division by zero"

@@ -47,6 +47,8 @@ def misbehave(minesweep, deed, *options):
         ("return False, 0, 10**30", "stalled", "off the board"),
         ("return False, 0, 3", "stalled", "(False, 0, 3), on an open"),
         ("return None", "bad_move", "got None"),
+        ("return object()", "bad_move", "got <object object>;"),
+        ("while True: sys.argv.append([0] * 10)", "crash", "--memory"),
         ("return False, 0.0, 1", "bad_move", "got (False, 0.0, 1)"),
         ("return 'abc'", "bad_move", "got 'abc'"),
         ("return 0, 0, False", "bad_move", "a move is (use_flag, y, x)"),

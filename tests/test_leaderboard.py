@@ -150,3 +150,10 @@ def test_python_gets_what_the_command_prints(minesweep):
 def test_start_up_imports_little(module, heavy):
     code = f"import sys, {module}; print(*sys.modules)"
     assert heavy.isdisjoint(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+@linux_only
+def test_a_closed_pipe_is_no_failed_gate(minesweep):
+    with minesweep.start("run", "-c", "random_pick", "--games", 50, "--per-game") as runner:
+        runner.stdout.close()
+        assert (runner.stderr.read(), runner.wait()) == ("", 141)

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 import traceback
 from typing import Any
@@ -12,7 +13,7 @@ from minesweep_cli import __version__
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.text import printable
 
-GATE_FAILED, BAD_INPUT, RUNNER_FAULT, INTERRUPTED = 1, 2, 3, 130
+GATE_FAILED, BAD_INPUT, RUNNER_FAULT, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 
 # Each is the function of that name in the module of that name, imported only when it is used.
 _COMMANDS = ("run", "tournament", "new", "layouts")
@@ -39,8 +40,11 @@ class _Commands(click.Group):
                 return super().invoke(ctx)
             finally:
                 sys.stdout.flush()
-        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+        except (click.ClickException, click.exceptions.Exit):
             raise
+        except BrokenPipeError:  # as after `| head`: say nothing, and exit as SIGPIPE would
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(CLOSED_PIPE)
         except (KeyboardInterrupt, click.Abort):
             ctx.exit(INTERRUPTED)
         except InputError as error:

@@ -15,12 +15,13 @@ from typing import cast
 
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee import processes
-from minesweep_cli.referee.output import Output
+from minesweep_cli.referee.output import Output, last_output
 from minesweep_cli.referee.seat import Clock
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.worker.tracebacks import is_ours
+from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY, is_ours
 
 _TICK = 0.05
+_GRACE = 0.3
 _STACK_LINE = re.compile(r'^  File "(.+)", line \d+ in .+$', re.MULTILINE)
 
 _running: set[int] = set()
@@ -86,6 +87,14 @@ class Child:
             return Fault(fault.outcome, fault.detail + _last_words(self._output.text()))
 
     def close(self) -> None:
+        """The end of its input asks it to exit. It has a moment to save its files."""
+        if not self._ended:
+            self.clock.deadline = perf_counter() + _GRACE
+            self._pipes[0].close()
+            self.resume()
+            with suppress(OSError):
+                while os.read(self.replies, 1 << 16):
+                    pass
         self._end()
         self._awake.set()
         with self._lock:
@@ -128,13 +137,14 @@ class Child:
     def _check_limits(self) -> None:
         if perf_counter() > self.clock.deadline:
             self._verdict = Fault("timeout", "")  # the game loop knows which limit it was
+        elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
+            self._verdict = Fault("crash", OUT_OF_MEMORY)
+        elif self._process.poll() is None:
+            return
+        if self._verdict:
             processes.signal_group(self._process.pid, "SIGTERM")  # to hear where it is
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(0.1)
-        elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
-            self._verdict = Fault("crash", "out of memory; use less, or raise --memory")
-        elif self._process.poll() is None:
-            return
         self._end()  # also when it has exited: something that it started may hold its pipes open
 
 
@@ -145,5 +155,4 @@ def _last_words(output: str) -> str:
         frames = [line[0] for line in _STACK_LINE.finditer(stack) if not is_ours(line[1])]
         frames = [frame for frame in frames if '"<string>"' not in frame][:10]
         return "\n".join(["", "It was at (most recent call last):", *reversed(frames)]) if frames else ""
-    lines = output.strip()[-1500:].splitlines()[-12:]
-    return "\n".join(["", "Its last output:", *(f"  {line}" for line in lines)]) if lines else ""
+    return last_output(output)

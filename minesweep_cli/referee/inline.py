@@ -12,7 +12,7 @@ from types import FrameType, ModuleType
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.seat import Clock
 from minesweep_cli.referee.settings import Entrant
-from minesweep_cli.worker.host import Host
+from minesweep_cli.worker.host import Host, flush_files
 
 _TICK = 0.05
 
@@ -33,6 +33,7 @@ class InlineSeat:
         self._entrant = entrant
         self._modules: dict[str, ModuleType] = {}
         self._borrowed = ExitStack()
+        self._stdout = open(2, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
         self.resume()
 
     def load(self) -> None:
@@ -68,6 +69,8 @@ class InlineSeat:
         borrowed.callback(sys.path.remove, str(folder))
         borrowed.callback(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
         sys.dont_write_bytecode = True
+        borrowed.callback(setattr, sys, "argv", sys.argv)
+        sys.argv = [str(self._entrant.path)]
         borrowed.callback(self._put_modules_away, set(sys.modules))
         sys.modules.update(self._modules)
 
@@ -77,7 +80,7 @@ class InlineSeat:
         borrowed.callback(os.dup2, report, 1)
         borrowed.callback(sys.stdout.flush)
         os.dup2(2, 1)
-        borrowed.enter_context(redirect_stdout(sys.stderr))
+        borrowed.enter_context(redirect_stdout(self._stdout))
 
         if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
             borrowed.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._tick))
@@ -87,7 +90,9 @@ class InlineSeat:
     def pause(self) -> None:
         self._borrowed.close()
 
-    close = pause
+    def close(self) -> None:
+        self.pause()
+        flush_files()
 
     def _put_modules_away(self, before: set[str]) -> None:
         """Two controllers may each have a helper of one name."""

@@ -25,3 +25,9 @@ class Output:
         self._head = self._tail = b""
         self._size = 0
         return text
+
+
+def last_output(output: str) -> str:
+    """The end of a fault's detail, where there is no traceback to explain it."""
+    lines = output.strip()[-1500:].splitlines()[-12:]
+    return "\n".join(["", "Its last output:", *(f"  {line}" for line in lines)]) if lines else ""

@@ -12,6 +12,7 @@ from minesweep_cli.game.record import WITHDRAWN, Fault, GameRecord
 from minesweep_cli.game.rules import Game
 from minesweep_cli.referee.inline import InlineSeat
 from minesweep_cli.referee.launch import launch
+from minesweep_cli.referee.output import last_output
 from minesweep_cli.referee.piped import PipedSeat
 from minesweep_cli.referee.seat import Seat
 from minesweep_cli.referee.settings import Entrant, Settings
@@ -38,8 +39,10 @@ class Player:
         try:
             self._seated()
         except Fault as fault:
+            printed = self._seat.take_output().strip() if self._seat else ""
             self.close()
-            return fault.detail
+            told = not printed or "Its last output" in fault.detail or "It was at" in fault.detail
+            return fault.detail if told else fault.detail + last_output(printed)
         return ""
 
     def play(self, game_id: GameId, layout: Layout) -> GameRecord:

@@ -122,7 +122,7 @@ class Tally:
         self.withdrawn |= record.detail == WITHDRAWN
         # One bug gives many messages: an exception is known by its type and its place, the rest without numbers.
         places = re.findall(r'^  File ".*", line \d+', record.detail, re.MULTILINE)
-        if record.outcome == "crash" and places:
+        if record.outcome == "crash" and places and not record.reason.startswith("MemoryError"):
             key: tuple[str, ...] = (record.outcome, record.reason.partition(":")[0], places[-1])
         else:
             key = (record.outcome, re.sub(r"-?\d+|True|False", "", record.reason))

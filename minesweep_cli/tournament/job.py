@@ -11,6 +11,7 @@ import queue
 import subprocess
 import sys
 import threading
+import time
 import traceback
 from contextlib import suppress
 from typing import IO, NoReturn, cast
@@ -19,6 +20,8 @@ from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.referee import child, processes
 from minesweep_cli.tournament.batch import Batch, Played, Referee
 from minesweep_cli.worker.limits import PR_SET_CHILD_SUBREAPER, prctl
+
+_GRACE = 0.5
 
 
 class Job:
@@ -45,22 +48,28 @@ class Job:
             raise result
         return result
 
-    def close(self) -> None:
+    def dismiss(self) -> None:
         with suppress(OSError):
             self._batches.close()
+
+    def close(self) -> None:
+        self.dismiss()
         self._process.wait()
         self._results.close()
 
 
 def main() -> NoReturn:
     prctl(PR_SET_CHILD_SUBREAPER, 1)
-    batches: queue.SimpleQueue[Batch] = queue.SimpleQueue()
+    batches: queue.SimpleQueue[Batch | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(batches,), daemon=True).start()
     referee = Referee()
     gc.freeze()  # a full collection in mid-move would be on the controller's clock
     with open(sys.stdout.fileno(), "wb", closefd=False) as results:
         while True:
-            result = _play(referee, batches.get())
+            if (batch := batches.get()) is None:
+                referee.close()
+                _leave()
+            result = _play(referee, batch)
             try:
                 results.write(pickle.dumps(result))
                 results.flush()
@@ -77,11 +86,13 @@ def _play(referee: Referee, batch: Batch) -> Played | Exception:
         return RunnerError(f"this is a bug in minesweep, not in a bot\n{traceback.format_exc()}")
 
 
-def _listen(batches: "queue.SimpleQueue[Batch]") -> NoReturn:
+def _listen(batches: queue.SimpleQueue[Batch | None]) -> NoReturn:
     try:
         while True:
             batches.put(pickle.load(sys.stdin.buffer))
     finally:
+        batches.put(None)
+        time.sleep(_GRACE)  # an idle referee lets its workers exit in good order; a busy one is not waited for
         _leave()
 
 

@@ -33,6 +33,8 @@ class LocalPool:
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
         for job in self._jobs:
+            job.dismiss()
+        for job in self._jobs:
             job.close()
         self._threads.shutdown()
 

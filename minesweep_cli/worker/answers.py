@@ -1,5 +1,6 @@
 """Reads what a controller's `reveal` returned."""
 
+import re
 import reprlib
 from operator import index
 from typing import Any
@@ -32,7 +33,10 @@ def read_answer(answer: Any, rows: int, cols: int) -> list[int]:
 
 
 def not_a_move(answer: object, where: str = "", wanted: str = "(use_flag, y, x), as in (False, 0, 3)") -> Fault:
-    return Fault("bad_move", f"got {reprlib.repr(answer)}{where}; a move is {wanted}")
+    shown = reprlib.Repr()
+    shown.maxother = 80
+    text = re.sub(r" at 0x\w+", "", shown.repr(answer))  # an address would make each game's fault look new
+    return Fault("bad_move", f"got {text}{where}; a move is {wanted}")
 
 
 def _is_sequence(value: Any) -> bool:

@@ -1,6 +1,9 @@
 """Holds one Python controller, whatever its interface: seeds it, and turns its exceptions into faults."""
 
+import gc
+import io
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Protocol
 
@@ -46,3 +49,11 @@ class Host:
             raise
         except BaseException as error:
             raise crash(error) from None
+
+
+def flush_files() -> None:
+    """A controller that keeps a log counts on Python to flush it at the end."""
+    for thing in gc.get_objects():
+        if type(thing) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):
+                thing.flush()

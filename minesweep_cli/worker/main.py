@@ -1,5 +1,6 @@
 """A worker's life: set itself up, load one controller, and answer the referee until the pipe closes."""
 
+import atexit
 import faulthandler
 import marshal
 import os
@@ -10,7 +11,7 @@ from typing import Any
 from minesweep_cli.game.packing import pack, unpack
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker import wire
-from minesweep_cli.worker.host import Host
+from minesweep_cli.worker.host import Host, flush_files
 from minesweep_cli.worker.limits import die_with, limit_resources
 
 
@@ -25,6 +26,8 @@ def main() -> None:
         _serve(order, requests, replies)
     except (EOFError, OSError, wire.WireError):
         pass
+    atexit._run_exitfuncs()
+    flush_files()
     os._exit(0)  # without waiting for the controller's threads
 
 

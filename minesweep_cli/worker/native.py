@@ -33,7 +33,7 @@ def _controller_class(module: ModuleType) -> type[Any] | None:
         if isinstance(value, type) and value.__module__ == module.__name__ and _takes_a_grid(value)
     )
     classes = [cls for cls in found if not any(cls in other.__mro__[1:] for other in found)]
-    for cls in classes:
+    for cls in found:
         if cls.__name__ == "Controller":
             return cls
     if callable(getattr(module, "reveal", None)):

@@ -2,8 +2,8 @@
 
 import codecs
 import os
+import re
 import sys
-from importlib.util import decode_source
 from types import ModuleType
 
 
@@ -27,6 +27,7 @@ def _decode(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16")
     try:
-        return decode_source(data)
-    except (SyntaxError, UnicodeDecodeError):
-        return data.decode("cp1252", "replace")
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        declared = re.match(rb"(?:.*\n)?[ \t]*#.*coding[:=][ \t]*([-\w.]+)", data)
+        return data.decode(declared[1].decode() if declared else "cp1252", "replace")

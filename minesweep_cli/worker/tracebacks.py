@@ -1,10 +1,16 @@
 """Turns a controller's exception into a fault that shows the controller's frames, not ours."""
 
 import os
+import sys
+from importlib import import_module
+from typing import Any
 
 from minesweep_cli.game.record import Fault
 
 MAX_DETAIL = 4000
+OUT_OF_MEMORY = "MemoryError: out of memory; use less, or raise --memory"
+_OUR_PATH = sys.path.copy()
+_reserve = [bytes(4 << 20)]  # room to report that there is no room
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 
 
@@ -15,9 +21,8 @@ def is_ours(filename: str) -> bool:
 
 def crash(error: BaseException) -> Fault:
     if isinstance(error, MemoryError):
-        _free_the_frames(error)
-    import traceback  # only a failing controller pays for it
-
+        _reserve.clear()
+    traceback = _import_traceback()
     report = traceback.TracebackException.from_exception(error)
     pending = [report]
     for part in pending:
@@ -29,18 +34,23 @@ def crash(error: BaseException) -> Fault:
     return Fault("crash", f"{_headline(error, str(report))}\n{text}")
 
 
-def _free_the_frames(error: BaseException) -> None:
-    """Their variables hold the memory that a report needs."""
-    step = error.__traceback__
-    while step:
-        if not is_ours(step.tb_frame.f_code.co_filename):
-            step.tb_frame.clear()
-        step = step.tb_next
+def _import_traceback() -> Any:
+    """Only a failing controller pays for it. That controller may have a `token.py` of its own."""
+    path = sys.path
+    sys.path = _OUR_PATH
+    if "traceback" not in sys.modules:
+        for name in ("token", "tokenize", "linecache", "textwrap", "ast"):
+            sys.modules.pop(name, None)
+    try:
+        import_module("ast")  # `traceback` imports it later, to underline an expression
+        return import_module("traceback")
+    finally:
+        sys.path = path
 
 
 def _headline(error: BaseException, message: str) -> str:
     if isinstance(error, MemoryError):
-        return "MemoryError: out of memory; use less, or raise --memory"
+        return OUT_OF_MEMORY
     if isinstance(error, SystemExit):
         return f"SystemExit: called exit({message[:200]})"
     if isinstance(error, SyntaxError):
