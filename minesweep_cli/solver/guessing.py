@@ -1,0 +1,103 @@
+"""Chooses a guess where no cell is safe. The odds are exact; which guess wins most is an estimate."""
+
+from contextlib import suppress
+from heapq import nsmallest
+
+from minesweep_cli.solver.coin_tosses import future_tosses, unavoidable_guess
+from minesweep_cli.solver.endgame import perfect_guess
+from minesweep_cli.solver.errors import Budget, BudgetExceeded, ImpossiblePosition
+from minesweep_cli.solver.odds import Odds
+from minesweep_cli.solver.position import Position
+
+ENDGAME_LAYOUTS = 1000
+ENDGAME_STEPS = 300  # for each cell of the board: a longer game can afford a longer search
+TOSSES = 0.9  # the share of a future coin toss that guessing there now is taken to save
+SHORTLIST = 0.8  # of the safest cell's safety
+INTERIOR_CELLS = 6
+PROGRESS = 0.052  # the worth of a guess that leads to a safe cell
+SECOND_BEST = 0.2  # the weight of the second safest cell in a position's safety
+_MAX_CANDIDATES = 24
+_MAX_MINES = 2000  # beyond this, weighing one position against another takes huge integers
+
+
+def best_guess(position: Position, budget: Budget) -> int:
+    """For a settled position with no safe cell."""
+    odds = Odds(position, budget)
+    if position.mines_left > _MAX_MINES:
+        return _candidates(position, odds)[0]
+    if odds.layouts <= ENDGAME_LAYOUTS:
+        with suppress(BudgetExceeded):
+            cell, _ = perfect_guess(position, odds, Budget(ENDGAME_STEPS * len(position.state)))
+            return safest_cell(position, odds) if cell is None else cell
+    if (cell := unavoidable_guess(position)) is not None:
+        return cell
+    candidates = _candidates(position, odds)
+    best, best_worth = candidates[0], 0.0
+    with suppress(BudgetExceeded):
+        for cell in candidates:
+            safety = 1 - odds.risk(cell)
+            if safety < SHORTLIST * (1 - odds.risk(candidates[0])):
+                break
+            bonus = 1 + TOSSES * future_tosses(position, odds, cell, budget) / safety
+            if (worth := bonus * _worth(position, odds, cell, best_worth / bonus, budget)) > best_worth:
+                best, best_worth = cell, worth
+    return best
+
+
+def safest_cell(position: Position, odds: Odds) -> int:
+    return min(position.unknown_cells(), key=odds.risk)
+
+
+def _candidates(position: Position, odds: Odds) -> list[int]:
+    """The safest cells, and among equals those with fewest unknown neighbours, which most often show a 0."""
+    risks = dict(odds.frontier)
+    least = min([*risks.values(), odds.interior_risk])
+    if 1 - odds.interior_risk >= SHORTLIST * (1 - least):
+        risks.update(dict.fromkeys(_interior_candidates(position, odds), odds.interior_risk))
+    ranked = sorted((risk, len(position.unknown_around(cell)), cell) for cell, risk in risks.items())
+    return [cell for _, _, cell in ranked[:_MAX_CANDIDATES]]
+
+
+def _interior_candidates(position: Position, odds: Odds) -> list[int]:
+    """One cell for each kind of neighbourhood: those of a kind tell the same, but for where."""
+    kinds: dict[tuple[int, frozenset[int]], int] = {}
+    frontier = frozenset(odds.frontier)
+    for cell in odds.interior_cells(position):
+        around = position.unknown_around(cell)
+        kinds.setdefault((len(around), frontier.intersection(around)), cell)
+    return [kinds[kind] for kind in nsmallest(INTERIOR_CELLS, kinds, key=lambda kind: kind[0] - len(kind[1]))]
+
+
+def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Budget) -> float:
+    """The chance to survive this guess and the next move, with a bonus for progress; 0 once it cannot win."""
+    unseen = 1 - odds.risk(cell)
+    survival = progress = 0.0
+    known = position.mines_around(cell)
+    shown = 0
+    for count in range(known, known + len(position.unknown_around(cell)) + 1):
+        if (survival + unseen) * (1 + PROGRESS * (progress + unseen)) <= to_beat:
+            return 0.0
+        if unseen < 1e-9:
+            break
+        then = position.copy()
+        try:
+            then.see([cell << 4 | count])
+            odds_then = Odds(then, budget)
+        except ImpossiblePosition:
+            continue
+        chance = odds_then.layouts / odds.layouts
+        unseen -= chance
+        shown += 1
+        if then.safe or odds_then.safe or odds_then.layouts == 1:
+            survival += chance
+            progress += chance
+        else:
+            survival += chance * _safety(odds_then)
+    # A cell that can show only one count is a risk for nothing.
+    return survival * (1 + PROGRESS * progress) if shown > 1 else survival / 100
+
+
+def _safety(odds: Odds) -> float:
+    risks = [risk for risk, cells in odds.groups for _ in cells[:2]] + [odds.interior_risk] * 2
+    first, second = sorted(risks)[:2]
+    return 1 - first - SECOND_BEST * (second - first)
