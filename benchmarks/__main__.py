@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minesweep_cli.running.options import usable_cores
 
-PARTS = ("runner",)
+PARTS = ("runner", "solver", "champion")
 
 
 def main() -> None:

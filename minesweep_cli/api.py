@@ -15,15 +15,17 @@ __all__ = ["InputError", "RunnerError", "tournament"]
 _Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
-def tournament(controllers: _Paths = (), layouts: _Paths = (), **options: Any) -> dict[str, Any]:
+def tournament(
+    controllers: _Paths = (), layouts: _Paths = (), *, per_game: bool = False, **options: Any
+) -> dict[str, Any]:
     """What `minesweep tournament --format json` prints. `options` are its flags: `games=100, per_game=True`."""
     chosen = Options(layouts=_strings(layouts), **options)
     with Run(find_all(_strings(controllers)), chosen, Observer()) as run:
-        results = run.play(all_must_load=False)
+        results = run.play(all_must_load=False, keep_games=per_game)
         if run.interrupted:
             raise KeyboardInterrupt
         document = json_report.summary(results)
-        if chosen.per_game:
+        if per_game:
             document["games"] = list(json_report.games(results))
         return document
 

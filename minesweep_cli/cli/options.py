@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -9,7 +10,8 @@ from minesweep_cli import bundled
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-FORMATS = ("table", "json")
+FORMATS = ("table", "json", "csv", "markdown", "junit", "html")
+RESULTS_FILE = click.Path(readable=False, path_type=Path)
 
 
 def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -41,17 +43,14 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
     )
 
 
+def min_win_rate_option(command: Command) -> Command:
+    help_text = "Exit with status 1 below this, such as 0.9."
+    return click.option("--min-win-rate", type=Number(0, 1), metavar="RATE", help=help_text)(command)
+
+
 def reporting(command: Command) -> Command:
-    return _all_of(
-        format_option(*FORMATS),
-        click.option("--per-game", is_flag=True, help="List every game too."),
-        click.option(
-            "--min-win-rate",
-            type=Number(0, 1),
-            metavar="RATE",
-            help="Exit with status 1 below this, such as 0.9.",
-        ),
-    )(command)
+    per_game = click.option("--per-game", is_flag=True, help="List every game too.")
+    return format_option(*FORMATS)(per_game(min_win_rate_option(command)))
 
 
 def playing(command: Command) -> Command:
@@ -80,5 +79,8 @@ def playing(command: Command) -> Command:
         option("--load-timeout", type=float, metavar="SECONDS", help="For getting ready.  [default: 30]"),
         option("--memory", metavar="SIZE", help="For a controller's process.  [default: 2GiB]"),
         option("--fresh-process", is_flag=True, help="Give every game a new process."),
+        option("--out", type=click.Path(readable=False), metavar="FILE", help="Keep every game in this results file."),
+        option("--resume", is_flag=True, help="Play only the games that --out lacks."),
+        option("--overwrite", is_flag=True, help="Replace --out if it exists."),
         option("--verbose", "-v", is_flag=True, help="Show what controllers print."),
     )(command)

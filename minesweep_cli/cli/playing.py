@@ -4,38 +4,49 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
 import click
 
 from minesweep_cli.cli.main import INTERRUPTED, tell
-from minesweep_cli.cli.printing import apply_gate, print_leaderboard
+from minesweep_cli.cli.printing import NEED_GAMES, apply_gate, print_leaderboard
 from minesweep_cli.cli.progress import Commentary
+from minesweep_cli.results.standings import Results
 from minesweep_cli.running.options import Options
 from minesweep_cli.running.run import Run
 
 
-def read_options(given: dict[str, Any]) -> Options:
+def play(
+    files: Sequence[Path], given: dict[str, Any], stack: ExitStack, *, all_must_load: bool, keep_games: bool
+) -> tuple[Results, bool]:
+    """The results, which last as long as `stack`, and whether Ctrl-C cut the run short."""
     options = Options(**{name: value for name, value in given.items() if value is not None})
     if options.isolation == "none" and sys.flags.hash_randomization:
         _restart_with_fixed_hashing()
-    return options
+    with closing(Commentary(options)) as commentary:
+        run = stack.enter_context(Run(files, options, commentary))
+        results = run.play(all_must_load=all_must_load, keep_games=keep_games)
+    if run.interrupted:
+        tell("Interrupted. These are the standings so far." + (" --resume goes on." if options.out else ""))
+    return results, run.interrupted
 
 
 def play_and_report(
-    files: Sequence[Path], *, all_must_load: bool, format_name: str, min_win_rate: float | None, **given: Any
+    files: Sequence[Path],
+    *,
+    all_must_load: bool,
+    format_name: str,
+    per_game: bool,
+    min_win_rate: float | None,
+    **given: Any,
 ) -> None:
-    options = read_options(given)
-    commentary = Commentary(options)
-    with Run(files, options, commentary) as run:
-        with closing(commentary):
-            results = run.play(all_must_load=all_must_load)
-        if run.interrupted:
-            tell("Interrupted. These are the standings so far.")
-        print_leaderboard(results, format_name, options.per_game)
-    if run.interrupted:
+    keep_games = per_game or format_name in NEED_GAMES
+    with ExitStack() as stack:
+        results, interrupted = play(files, given, stack, all_must_load=all_must_load, keep_games=keep_games)
+        print_leaderboard(results, format_name, per_game)
+    if interrupted:
         click.get_current_context().exit(INTERRUPTED)
     apply_gate(results, min_win_rate)
 

@@ -9,7 +9,10 @@ import click
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.reports import wording
 from minesweep_cli.results.standings import Results
+from minesweep_cli.results.tally import Score
 from minesweep_cli.text import one_line
+
+NEED_GAMES = ("html",)  # formats that read single games even without --per-game
 
 
 def report_module(format_name: str) -> ModuleType:
@@ -27,12 +30,13 @@ def print_leaderboard(results: Results, format_name: str, per_game: bool) -> Non
     report_module(format_name).leaderboard(results, sys.stdout, per_game)
 
 
+def below_gate(name: str, score: Score, min_win_rate: float | None) -> bool:
+    if below := score.win_rate < (min_win_rate or 0):
+        sys.stdout.flush()
+        tell(f"{one_line(name)} won {score.wins} of {score.games} games, below --min-win-rate {min_win_rate:g}.")
+    return below
+
+
 def apply_gate(results: Results, min_win_rate: float | None) -> None:
-    failing = [row for row in results.standings if row.tally.total.win_rate < (min_win_rate or 0)]
-    sys.stdout.flush()
-    for row in failing:
-        score = row.tally.total
-        name = one_line(row.contender.name)
-        tell(f"{name} won {score.wins} of {score.games} games, below --min-win-rate {min_win_rate:g}.")
-    if failing:
+    if [row for row in results.standings if below_gate(row.contender.name, row.tally.total, min_win_rate)]:
         click.get_current_context().exit(GATE_FAILED)

@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple, get_args
 
+from minesweep_cli.game.layout import FirstClick
+
 Outcome = Literal["won", "mine", "wrong_flags", "stalled", "timeout", "crash", "bad_move", "resigned"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
@@ -32,6 +34,7 @@ class GameRecord(NamedTuple):
     rows: int
     cols: int
     start: int | None
+    first_click: FirstClick
     mines: bytes  # packed cells, where they lay after the first click
     played: bytes  # packed accepted moves
 

@@ -156,5 +156,5 @@ def _record(game_id: GameId, game: Game, seconds: float, detail: str, output: st
     layout = game.layout
     return GameRecord(
         *game_id, game.outcome, len(game.played), game.ignored, seconds, detail, output, slowest,
-        layout.rows, layout.cols, layout.start, pack(game.mines), pack(game.played),
+        layout.rows, layout.cols, layout.start, layout.first_click, pack(game.mines), pack(game.played),
     )  # fmt: skip

@@ -4,12 +4,38 @@ import json
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.standings import Results, Standing
 from minesweep_cli.results.tally import Score
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     write(summary(results), out, "games", games(results) if per_game else None)
+
+
+def comparison(result: Comparison, out: TextIO) -> None:
+    duel = result.duel
+    head = {
+        "format": 1,
+        "verdict": result.verdict,
+        "passed": result.passed,
+        "layouts": duel.layouts,
+        "only_baseline": duel.only_first,
+        "only_candidate": duel.only_second,
+        "p_value": duel.p_value,
+        "difference": duel.difference,
+        "difference_ci": list(duel.interval),
+        "games_to_settle": duel.layouts_to_settle if result.verdict == "inconclusive" else None,
+        "within_margin": result.within_margin,
+        "moves_change": result.moves[1] - result.moves[0],
+        "slowdown": result.slowdown,
+        "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
+        "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
+    }
+    pairs = result.differing()
+    write(
+        head, out, "differing", ({"layout": p.layout, "won_by": ("baseline", "candidate")[p.gain > 0]} for p in pairs)
+    )
 
 
 def write(head: dict[str, Any], out: TextIO, key: str = "", items: Iterator[Any] | None = None) -> None:
@@ -52,6 +78,7 @@ def _controller(row: Standing) -> dict[str, Any]:
         "name": row.contender.name,
         "rank": row.rank,
         **_score(row.tally.total),
+        "too_close_to_next": row.too_close,
         "withdrawn": row.tally.withdrawn,
         "error": row.contender.load_error.partition("\n")[0] or None,
     }

@@ -1,14 +1,16 @@
 """The leaderboard for a terminal of 80 columns."""
 
+import shlex
 from collections.abc import Iterable
 from typing import TextIO
 
 from rich.table import Table
 
 from minesweep_cli.game.replay import game_after
-from minesweep_cli.reports import wording
+from minesweep_cli.reports import verdicts, wording
 from minesweep_cli.reports.board import LEGEND, draw_game
 from minesweep_cli.reports.screen import Screen, grid
+from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.standings import Results, Standing
 from minesweep_cli.results.tally import Score
 from minesweep_cli.text import count, one_line
@@ -41,6 +43,7 @@ def _scores(scores: Iterable[tuple[Standing, Score]]) -> Table:
     rows = [wording.cells(row, score) for row, score in scores]
     table = grid(_HEADINGS, ([*row[:-1], row[-1].replace(", ", "\n")] for row in rows), left=(1, 8))
     table.padding = 0, 0
+    table.columns[0].justify = "left"
     table.columns[1].style = "bold"
     table.columns[3].style = "green"
     return table
@@ -73,6 +76,8 @@ def _one_controller(results: Results, screen: Screen) -> None:
     for record in row.tally.first_losses:
         screen.show(f"{one_line(record.layout)}: {record.outcome} after {count(record.moves, 'move')}")
         screen.line(f"  {wording.rerun_command(results, row, record)}")
+    if row.tally.first_losses and results.store and results.store.path:
+        screen.line(one_line(f"To see why: {shlex.join(['minesweep', 'explain', str(results.store.path)])}"))
 
 
 def _games(results: Results, screen: Screen) -> None:
@@ -93,3 +98,15 @@ def _games(results: Results, screen: Screen) -> None:
                 time,
             )
         )
+
+
+def comparison(result: Comparison, out: TextIO) -> None:
+    screen = Screen(out)
+    screen.show(verdicts.verdict(result), "bold" if result.passed else "bold red")
+    for line in verdicts.notes(result):
+        screen.show(line)
+    screen.show()
+    screen.show(grid(verdicts.headings(result), verdicts.figures(result), left=(0, 1, 2)))
+    for heading, layouts in verdicts.differing(result):
+        screen.show(f"\n{heading}", "bold")
+        screen.show(layouts)

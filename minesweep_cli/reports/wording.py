@@ -18,6 +18,7 @@ COLUMNS = (
     "p95 ms",
     "losses",
 )
+TOO_CLOSE = "≈"
 _FAULTS_SHOWN = 5
 
 
@@ -41,7 +42,7 @@ def cells(row: Standing, score: Score) -> list[str]:
     low, high = score.interval
     losses = [f"{outcome} {games}" for outcome, games in score.outcomes.items() if outcome != "won"]
     return [
-        str(row.rank),
+        f"{row.rank}{TOO_CLOSE if row.too_close and score is row.tally.total else ''}",
         name,
         f"{score.wins}/{score.games}",
         percent(score.win_rate),
@@ -63,6 +64,8 @@ def title(results: Results) -> str:
 def notes(results: Results) -> list[str]:
     """What a reader must know to trust the leaderboard."""
     lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
+    if any(row.too_close for row in results.standings):
+        lines.append(f"{TOO_CLOSE} too close to call: its lead in wins over the next row may be chance.")
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
     for row in results.standings:

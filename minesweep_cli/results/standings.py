@@ -1,12 +1,14 @@
 """Ranks the controllers of a run."""
 
 from collections.abc import Iterator, Sequence
+from itertools import combinations, compress, product, zip_longest
 from math import inf
 from typing import NamedTuple
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.setup import Contender, Setup
-from minesweep_cli.results.store import Store
+from minesweep_cli.results.statistics import Duel, holm
+from minesweep_cli.results.store import Store, reading
 from minesweep_cli.results.tally import Tally
 
 
@@ -15,6 +17,9 @@ class Standing(NamedTuple):
     number: int  # its place in `Setup.contenders`
     contender: Contender
     tally: Tally
+    duels: dict[int, Duel]  # by each rival's number; this controller is the first of each
+    beats: set[int]  # the rivals whom it leads by more than chance, with all pairs tested at once
+    too_close: bool  # to the next in rank
 
 
 class Results(NamedTuple):
@@ -43,4 +48,35 @@ def rank(setup: Setup, tallies: Sequence[Tally]) -> list[Standing]:
         return bool(setup.contenders[number].load_error), -score.win_rate, score.won_seconds(0.5) or inf
 
     order = sorted(range(len(tallies)), key=merit)
-    return [Standing(place, n, setup.contenders[n], tallies[n]) for place, n in enumerate(order, 1)]
+    duels = _duels(tallies)
+    pairs = [(first, second) for first in duels for second in duels[first] if first < second]
+    beats: dict[int, set[int]] = {number: set() for number in order}
+    for first, second in compress(pairs, holm([duels[first][second].p_value for first, second in pairs])):
+        winner, loser = (second, first) if duels[first][second].difference > 0 else (first, second)
+        beats[winner].add(loser)
+    return [
+        Standing(place, n, setup.contenders[n], tallies[n], duels[n], beats[n], below in duels[n].keys() - beats[n])
+        for place, (n, below) in enumerate(zip_longest(order, order[1:]), 1)
+    ]
+
+
+def load(store: Store) -> Results:
+    setup = store.setup
+    with reading(store.path):
+        tallies = [Tally(setup) for _ in setup.contenders]
+        for number, tally in enumerate(tallies):
+            for records in store.chunks(number):
+                tally.add(records)
+        return Results(setup, rank(setup, tallies), store)
+
+
+def _duels(tallies: Sequence[Tally]) -> dict[int, dict[int, Duel]]:
+    duels: dict[int, dict[int, Duel]] = {number: {} for number in range(len(tallies))}
+    playing = [(number, tally.layouts_by_win_rate()) for number, tally in enumerate(tallies) if tally.total.games]
+    for (first, ours), (second, theirs) in combinations(playing, 2):
+        duels[first][second], duels[second][first] = duel, mirrored = Duel(), Duel()
+        for (our_rate, our_layouts), (their_rate, their_layouts) in product(ours.items(), theirs.items()):
+            shared = (our_layouts & their_layouts).bit_count()
+            duel.add(their_rate - our_rate, shared)
+            mirrored.add(our_rate - their_rate, shared)
+    return duels

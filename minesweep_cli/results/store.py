@@ -1,25 +1,102 @@
-"""Games in SQLite, so that listing them takes no memory."""
+"""Reads a results file: one SQLite database that holds a run's setup and its games."""
 
 import sqlite3
 from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
+from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results import schema
+from minesweep_cli.results.setup import Setup
 
-_COLUMNS = ", ".join(GameRecord._fields)
+COLUMNS = ", ".join(GameRecord._fields)
 
 
 class Store:
-    def __init__(self) -> None:
-        self._db = sqlite3.connect("")  # a temporary file that cannot outlive us
-        self._db.execute(f"CREATE TABLE games (controller, {_COLUMNS}, UNIQUE (controller, position, repeat))")
+    def __init__(self, db: sqlite3.Connection, path: Path | None, setup: Setup) -> None:
+        self._db = db
+        self.path = path  # None for a temporary one
+        self.setup = setup
 
-    def add(self, controller: int, records: list[GameRecord]) -> None:
-        marks = ", ?" * len(GameRecord._fields)
-        self._db.executemany(f"INSERT INTO games VALUES ({controller:d}{marks})", records)
+    @classmethod
+    def open(cls, path: Path) -> "Store":
+        """For reading, which a run in progress allows."""
+        require_sqlite(path)
+        with reading(path):
+            db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, isolation_level=None)
+            try:
+                try:
+                    db.execute("PRAGMA user_version")
+                except sqlite3.OperationalError:  # a killed run's file, where its log cannot be reopened
+                    db.close()
+                    db = sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True, isolation_level=None)
+                db.execute("BEGIN")  # one view of the file, however it grows
+                return cls(db, path, read_setup(db, path))
+            except BaseException:
+                db.close()
+                raise
 
     def games(self, controller: int) -> Iterator[GameRecord]:
-        query = f"SELECT {_COLUMNS} FROM games WHERE controller = ? ORDER BY position, repeat"
-        return map(GameRecord._make, self._db.execute(query, (controller,)))
+        for chunk in self.chunks(controller):
+            yield from chunk
+
+    def chunks(self, controller: int, condition: str = "1", *values: object) -> Iterator[list[GameRecord]]:
+        """A controller's games in layout order, a few at a time. `condition` is SQL of ours."""
+        query = f"SELECT {COLUMNS} FROM games WHERE controller = ? AND {condition} ORDER BY position, repeat"
+        with reading(self.path):
+            cursor = self._db.execute(query, (controller, *values))
+            while rows := cursor.fetchmany(500):
+                yield list(map(GameRecord._make, rows))
+
+    def first(self, controller: int, condition: str = "1", *values: object) -> GameRecord | None:
+        return next((chunk[0] for chunk in self.chunks(controller, condition, *values)), None)
+
+    def controller_named(self, name: str | None) -> int:
+        """Its number. A file with one controller needs no name."""
+        names = [contender.name for contender in self.setup.contenders]
+        if name is None and len(names) == 1:
+            return 0
+        if name not in names:
+            problem = "choose one with --controller" if name is None else f'there is no "{name}"'
+            raise InputError(f"{self.path}: {problem}; its controllers are {', '.join(names)}")
+        return names.index(name)
 
     def close(self) -> None:
         self._db.close()
+
+
+def require_sqlite(path: Path) -> None:
+    try:
+        path.open("rb").close()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}); give a file that --out wrote") from None
+    if not schema.is_sqlite(path):
+        raise _foreign(path)
+
+
+def read_setup(db: sqlite3.Connection, path: Path) -> Setup:
+    if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
+        raise _foreign(path)
+    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > schema.VERSION:
+        raise InputError(
+            f"{path}: has format version {version}, newer than this minesweep's {schema.VERSION}; upgrade minesweep"
+        )
+    return Setup.from_json(db.execute("SELECT setup FROM run").fetchone()[0])
+
+
+@contextmanager
+def reading(path: Path | None) -> Iterator[None]:
+    """Damage shows as an error of SQLite's, or as values that make no sense."""
+    try:
+        yield
+    except (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError) as error:
+        if path is None:
+            raise
+        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            raise InputError(f"{path}: another program has locked it; wait for that to finish") from None
+        raise InputError(f"{path}: is damaged ({error}); restore a copy, or play the run again") from None
+
+
+def _foreign(path: Path) -> InputError:
+    return InputError(f"{path}: is not a minesweep results file; give a file that --out wrote")

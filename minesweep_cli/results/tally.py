@@ -1,6 +1,7 @@
 """Sums up a controller's games as they come, in any order, without keeping them."""
 
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -93,6 +94,9 @@ class Tally:
         self.first_losses: list[GameRecord] = []  # one for each layout
         self.faults: dict[tuple[str, ...], FaultKind] = {}
         self.withdrawn = False
+        # For pairing: each layout's wins, plus `repeat + 1` for each game played.
+        layouts = setup.layouts if len(setup.contenders) > 1 else 0
+        self._marks = array("B" if setup.repeat < 15 else "I", [0]) * layouts
         self.last: GameRecord | None = None
 
     def add(self, records: list[GameRecord]) -> None:
@@ -104,11 +108,25 @@ class Tally:
             for record in records:
                 key = record.position, record.layout
                 self.by_layout.setdefault(key, Score(self._setup.repeat)).add([record])
+        if marks := self._marks:
+            played = self._setup.repeat + 1
+            for record in records:
+                marks[record.position] += played + (record.outcome == "won")
         losses = [record for record in records if record.outcome != "won"]
         self._keep_first(losses)
         for record in losses:
             if record.detail:
                 self._count_fault(record)
+
+    def layouts_by_win_rate(self) -> dict[float, int]:
+        """The finished layouts with each win rate, as the set bits of an integer."""
+        repeat = self._setup.repeat
+        finished = repeat * (repeat + 1)
+        return {
+            (mark - finished) / repeat: int.from_bytes(bytes(map(mark.__eq__, self._marks)))
+            for mark in set(self._marks)
+            if mark >= finished
+        }
 
     def _keep_first(self, losses: Iterable[GameRecord]) -> None:
         first: dict[int, GameRecord] = {}

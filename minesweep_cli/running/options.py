@@ -40,7 +40,10 @@ class Options:
     load_timeout: float = _DEFAULT.load_timeout
     memory: str = "2GiB"
     fresh_process: bool = False
-    per_game: bool = False
+    out: str | os.PathLike[str] | None = None
+    resume: bool = False
+    overwrite: bool = False
+    margin: float | None = None  # of `compare --sequential`
     verbose: bool = False
 
     def __post_init__(self) -> None:
@@ -52,6 +55,10 @@ class Options:
                 raise InputError(f"{flag(name)} is {getattr(self, name):g}; give a number of seconds above 0")
         if self.isolation not in (None, *get_args(Isolation)):
             raise InputError(f"--isolation is {self.isolation}; give one of {', '.join(get_args(Isolation))}")
+        if (self.resume or self.overwrite) and not self.out:
+            raise InputError(f"{flag('resume' if self.resume else 'overwrite')} needs a file; add --out FILE")
+        if self.resume and self.overwrite:
+            raise InputError("--resume keeps a file's games and --overwrite drops them; give one of the two")
         if self.isolation == "none" and self.fresh_process:
             raise InputError("--fresh-process needs a process; leave out it or --isolation none")
 

@@ -1,20 +1,21 @@
-"""One run: checks all that it can, loads the controllers, plays, and tallies."""
+"""One run: checks all that it can, loads the controllers, plays, tallies and stores."""
 
-import os
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.layouts.suite import MAX_GAMES
-from minesweep_cli.results.setup import Contender, Setup
 from minesweep_cli.results.standings import Results, rank
-from minesweep_cli.results.store import Store
+from minesweep_cli.results.store import reading
 from minesweep_cli.results.tally import Tally
+from minesweep_cli.results.writer import Claim, Writer
+from minesweep_cli.running.describing import describe, short
+from minesweep_cli.running.in_order import InOrder
 from minesweep_cli.running.interrupts import uninterrupted
 from minesweep_cli.running.options import Options, usable_cores
+from minesweep_cli.text import count
 from minesweep_cli.tournament.entrants import name_entrants
 from minesweep_cli.tournament.plan import choose_suites, make_plan, shortfall
 from minesweep_cli.tournament.pools import InlinePool, LocalPool, Pool
@@ -40,84 +41,108 @@ class Run(ExitStack):
         self._options = options
         self._observer = observer
         self._settings = options.settings()
-        self._entrants = name_entrants(files)
+        entrants = name_entrants(files)
         suites = choose_suites(options.sources, options.games, options.seed)
-        self._plan = plan = make_plan(suites, options.repeat)
-        if options.only:
-            self._plan = plan.only(options.only)
-        if (games := self._plan.games * len(files)) > MAX_GAMES:
+        plan = make_plan(suites, options.repeat)
+        self._plan = plan = plan.only(options.only) if options.only else plan
+        if (games := plan.games * len(files)) > MAX_GAMES:
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
         if notice := shortfall(suites, options.games):
             observer.notice(notice)
-        self._setup = Setup(
-            contenders=[Contender(entrant.name, _source(entrant.path)) for entrant in self._entrants],
-            suites=list(dict.fromkeys(stretch.suite for stretch in plan.stretches)),
-            layouts=len(plan.positions),
-            repeat=plan.repeat,
-            games=self._plan.games,
-            settings=self._settings._asdict(),
-            arguments=options.arguments(),
-        )
-        self._tallies = [Tally(self._setup) for _ in files]
-        self._store: Store | None = None
+        self._setup = describe(entrants, plan, options, self._settings)
+        self._lanes = [Lane(number, entrant, plan) for number, entrant in enumerate(entrants)]
+        self._tallies = [Tally(self._setup) for _ in entrants]
+        self._in_order = InOrder(plan, options.margin) if options.margin else None
+        self._store: Writer | None = None
 
-    def play(self, *, all_must_load: bool) -> Results:
+    def play(self, *, all_must_load: bool, keep_games: bool = False) -> Results:
         """After Ctrl-C, the results so far."""
+        claim = self._claim()
         with closing(self._open_pool()) as pool:
             lanes = self._load(pool, all_must_load)
-            if self._options.per_game:
-                self._store = self.enter_context(closing(Store()))
-            self._observer.started(self._plan.games * len(lanes), 0)
+            if self._store:
+                self._store.revise(self._setup)
+            elif claim or keep_games:  # only now: a controller that does not load leaves an old file as it was
+                self._store = self.enter_context(closing(Writer.create(claim, self._setup)))
+            self._observer.started(self._plan.games * len(lanes), self._games_done())
             try:
-                for lane, records in play_lanes(list(lanes), self._plan, self._settings, pool):
-                    self._record(lanes[lane], records)
+                self._play_lanes(lanes, pool)
             except KeyboardInterrupt:
                 self.interrupted = True
         return Results(self._setup, rank(self._setup, self._tallies), self._store)
+
+    def _claim(self) -> Claim | None:
+        if not self._options.out:
+            return None
+        path = Path(self._options.out)
+        claim = self.enter_context(closing(Claim(path)))
+        if path.exists() and path.stat().st_size and not self._options.overwrite:
+            if not self._options.resume:
+                raise InputError(f"{path}: exists already; add --resume or --overwrite, or choose another --out")
+            self._store = self.enter_context(closing(Writer.reopen(claim)))
+            self._resume(self._store)
+        return claim
+
+    def _resume(self, store: Writer) -> None:
+        if difference := store.setup.difference(self._setup):
+            raise InputError(f"{store.path}: cannot resume, as {difference}; restore that, or choose another --out")
+        with reading(store.path):
+            if self._in_order:
+                for baseline, candidate in zip(store.chunks(0), store.chunks(1), strict=True):
+                    self._in_order.add(0, baseline)
+                    self._in_order.add(1, candidate)
+            for lane in self._lanes:
+                for records in store.chunks(lane.number):
+                    self._tallies[lane.number].add(records)
+                    lane.skip(records)
+        self._observer.notice(f"Resuming {store.path}, which holds {count(self._games_done(), 'game')}.")
 
     def _open_pool(self) -> Pool:
         if self._settings.isolation == "none":
             return InlinePool()
         cores = usable_cores()
-        jobs = min(self._options.jobs or cores, self._plan.games * len(self._entrants))
+        jobs = max(1, min(self._options.jobs or cores, self._plan.games * len(self._lanes)))
         if jobs > cores:
             self._observer.notice(f"{jobs} jobs share {cores} cores, so times will be longer than they should.")
         return LocalPool(jobs)
 
-    def _load(self, pool: Pool, all_must_load: bool) -> dict[Lane, int]:
-        """A lane for each controller that loads, with its number."""
-        lanes = {}
+    def _load(self, pool: Pool, all_must_load: bool) -> list[Lane]:
+        """The lanes of the controllers that load."""
         contenders = self._setup.contenders
-        for number, error in enumerate(load_errors(self._entrants, self._plan, self._settings, pool)):
-            if not error:
-                lanes[Lane(self._entrants[number], self._plan)] = number
-                continue
-            message = f"{_short(self._entrants[number].path)} does not load: {error}"
-            if all_must_load:
-                raise InputError(message)
-            self._observer.notice(message)
-            contenders[number] = contenders[number]._replace(load_error=error)
-        return lanes
+        errors = load_errors(self._lanes, self._plan, self._settings, pool)
+        for lane, error in zip(self._lanes, errors, strict=True):
+            if error:
+                message = f"{short(lane.entrant.path)} does not load: {error}"
+                if all_must_load or self._tallies[lane.number].total.games:
+                    raise InputError(message)
+                self._observer.notice(message)
+                contenders[lane.number] = contenders[lane.number]._replace(load_error=error)
+        return [lane for lane in self._lanes if not contenders[lane.number].load_error]
 
-    def _record(self, number: int, records: list[GameRecord]) -> None:
-        tally, name = self._tallies[number], self._entrants[number].name
-        was_withdrawn = tally.withdrawn
+    def _play_lanes(self, lanes: list[Lane], pool: Pool) -> None:
+        in_order, batches = self._in_order, play_lanes(lanes, self._plan, self._settings, pool)
+        while not (in_order and in_order.decided) and (played := next(batches, None)):
+            lane, records = played
+            self._record(in_order.add(lane.number, records) if in_order else {lane.number: records})
+        if in_order and self._store:
+            self._setup = self._setup._replace(games=in_order.games)
+            self._store.revise(self._setup)
+
+    def _record(self, games: dict[int, list[GameRecord]]) -> None:
+        playing = [number for number in games if not self._tallies[number].withdrawn]
         with uninterrupted():
-            if self._store:
-                self._store.add(number, records)
-            tally.add(records)
-        self._observer.played(name, records)
-        if tally.withdrawn and not was_withdrawn:
-            self._observer.notice(
-                f"{name} is withdrawn: it timed out in each of its first {PROBATION} games. "
-                "Its other games are scored as timeouts."
-            )
+            if self._store and games:
+                self._store.add(games)
+            for number, records in games.items():
+                self._tallies[number].add(records)
+        for number, records in games.items():
+            name = self._setup.contenders[number].name
+            self._observer.played(name, records)
+            if number in playing and self._tallies[number].withdrawn:
+                self._observer.notice(
+                    f"{name} is withdrawn: it timed out in each of its first {PROBATION} games. "
+                    "Its other games are scored as timeouts."
+                )
 
-
-def _source(file: Path) -> str:
-    is_bundled = file in bundled.controllers().values() and not os.path.exists(file.parent.name)
-    return file.parent.name if is_bundled else _short(file.parent)
-
-
-def _short(path: Path) -> str:
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    def _games_done(self) -> int:
+        return sum(tally.total.games for tally in self._tallies)

@@ -1,8 +1,10 @@
 """The unit of work: one controller on a range of games. It is safe to play twice."""
 
+from collections import deque
 from collections.abc import Iterator
+from threading import RLock
 from time import perf_counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameRecord
@@ -10,6 +12,9 @@ from minesweep_cli.layouts.suite import draw
 from minesweep_cli.referee.player import GameId, Player, forfeit
 from minesweep_cli.referee.settings import Entrant, Settings
 from minesweep_cli.tournament.plan import Plan
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 _MAX_SECONDS = 0.5  # then a batch hands in what it has, so that little is ever unsaved
 _SEATED = 6  # controllers whose processes a referee keeps
@@ -35,9 +40,10 @@ class Batch(NamedTuple):
 
 
 class Played(NamedTuple):
-    records: list[GameRecord]  # of the batch's first games: at least one, and perhaps not all
+    records: list[GameRecord]  # of the batch's first games, perhaps not of all
     seconds: float
     load_error: str = ""
+    rest: "Future[Played] | None" = None  # the batch is still at play: one of its games is taking long
 
 
 class Referee:
@@ -45,23 +51,33 @@ class Referee:
 
     def __init__(self) -> None:
         self._players: dict[tuple[Entrant, Settings], Player] = {}
+        self._finished: deque[GameRecord] = deque()
+        self.handover = RLock()
 
     def play(self, batch: Batch) -> Played:
         player = self._player(batch.entrant, batch.settings)
         began = perf_counter()
-        records = []
         player.resume()
         try:
             if not batch.numbers:
                 return Played([], 0.0, player.load_error())
             play = forfeit if batch.withdrawn else player.play
             for game_id, layout in batch.deals():
-                records.append(play(game_id, layout))
+                self._finished.append(play(game_id, layout))
                 if perf_counter() - began > _MAX_SECONDS:
                     break
         finally:
             player.pause()
-        return Played(records, perf_counter() - began)
+        return Played(self.take_finished(), perf_counter() - began)
+
+    def oldest_finished(self) -> GameRecord | None:
+        with self.handover:
+            return self._finished[0] if self._finished else None
+
+    def take_finished(self) -> list[GameRecord]:
+        """The games of the current batch that nobody has taken yet. Another thread may call it."""
+        with self.handover:
+            return [self._finished.popleft() for _ in range(len(self._finished))]
 
     def close(self) -> None:
         while self._players:

@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 import traceback
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import IO, NoReturn, cast
 
@@ -20,8 +21,10 @@ from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.referee import child, processes
 from minesweep_cli.tournament.batch import Batch, Played, Referee
 from minesweep_cli.worker.limits import PR_SET_CHILD_SUBREAPER, prctl
+from minesweep_cli.worker.wire import write_all
 
 _GRACE = 0.5
+_PATIENCE = 0.5
 
 
 class Job:
@@ -37,16 +40,19 @@ class Job:
         self._batches = cast(IO[bytes], self._process.stdin)
         self._results = cast(IO[bytes], self._process.stdout)
 
-    def play(self, batch: Batch) -> Played:
+    def play(self, batch: Batch, future: Future[Played]) -> None:
         try:
             self._batches.write(pickle.dumps(batch))
             self._batches.flush()
-            result: Played | Exception = pickle.load(self._results)
+            while isinstance(result := pickle.load(self._results), list):
+                future, early = Future(), future
+                early.set_result(Played(result, _PATIENCE, rest=future))
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            raise RunnerError(f"a referee {processes.describe_exit(self._process.wait())}") from None
+            result = RunnerError(f"a referee {processes.describe_exit(self._process.wait())}")
         if isinstance(result, Exception):
-            raise result
-        return result
+            future.set_exception(result)
+        else:
+            future.set_result(result)
 
     def dismiss(self) -> None:
         with suppress(OSError):
@@ -64,17 +70,30 @@ def main() -> NoReturn:
     threading.Thread(target=_listen, args=(batches,), daemon=True).start()
     referee = Referee()
     gc.freeze()  # a full collection in mid-move would be on the controller's clock
-    with open(sys.stdout.fileno(), "wb", closefd=False) as results:
-        while True:
-            if (batch := batches.get()) is None:
-                referee.close()
-                _leave()
-            result = _play(referee, batch)
-            try:
-                results.write(pickle.dumps(result))
-                results.flush()
-            except OSError:
-                _leave()
+    threading.Thread(target=_hand_in_early, args=(referee,), daemon=True).start()
+    while (batch := batches.get()) is not None:
+        result = _play(referee, batch)
+        with referee.handover:
+            _send(result)
+    referee.close()
+    _leave()
+
+
+def _hand_in_early(referee: Referee) -> NoReturn:
+    """A game that takes long must not keep those before it from being stored."""
+    while True:
+        waiting = referee.oldest_finished()
+        time.sleep(_PATIENCE)
+        with referee.handover:
+            if waiting and referee.oldest_finished() is waiting:
+                _send(referee.take_finished())
+
+
+def _send(result: object) -> None:
+    try:
+        write_all(1, pickle.dumps(result))
+    except OSError:
+        _leave()
 
 
 def _play(referee: Referee, batch: Batch) -> Played | Exception:

@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
@@ -36,6 +37,25 @@ class Plan(NamedTuple):
     @property
     def games(self) -> int:
         return len(self.positions) * self.repeat
+
+    @property
+    def layouts(self) -> int:
+        """In the whole run."""
+        return self.stretches[-1].position + self.stretches[-1].entry.total
+
+    def digests(self) -> tuple[str, str]:
+        """Of the boards, and of their names. Results files hold these, so their form must not change."""
+        boards, names = sha256(), sha256()
+        for stretch in self.stretches:
+            source = stretch.entry.source
+            if isinstance(source, Layout):
+                board: list[object] = [sorted(source.mines)]
+            else:
+                first_click = source.first_click if source.start is None else None
+                board = [source.mines, source.seed, first_click, source.no_guess, stretch.entry.total]
+            boards.update(ascii([source.rows, source.cols, source.start, *board]).encode())
+            names.update(ascii([stretch.suite, stretch.name_at(stretch.position)]).encode())
+        return boards.hexdigest(), names.hexdigest()
 
     def stretch_at(self, position: int) -> Stretch:
         return self.stretches[self._find(position)]

@@ -28,7 +28,9 @@ class LocalPool:
         self._threads = ThreadPoolExecutor(jobs)
 
     def submit(self, batch: Batch) -> Future[Played]:
-        return self._threads.submit(self._play, batch)
+        future: Future[Played] = Future()
+        self._threads.submit(self._play, batch, future)
+        return future
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
@@ -38,10 +40,12 @@ class LocalPool:
             job.close()
         self._threads.shutdown()
 
-    def _play(self, batch: Batch) -> Played:
+    def _play(self, batch: Batch, future: Future[Played]) -> None:
         job = self._idle.get()
         try:
-            return job.play(batch)
+            job.play(batch, future)
+        except Exception as error:  # else the run would wait for ever
+            future.set_exception(error)
         finally:
             self._idle.put(job)
 

@@ -17,9 +17,10 @@ _MAX_BATCH = 2000
 class Lane:
     """The games that one controller still has to play."""
 
-    def __init__(self, entrant: Entrant, plan: Plan) -> None:
+    def __init__(self, number: int, entrant: Entrant, plan: Plan) -> None:
+        self.number = number
         self.entrant = entrant
-        self.todo = [range(plan.games)]
+        self.todo = [range(plan.games)] if plan.games else []
         self.batch_size = PROBATION
         self._plan = plan
         self._early_timeouts = 0
@@ -44,6 +45,13 @@ class Lane:
         if numbers:
             self.todo = sorted([*self.todo, numbers], key=lambda part: part.start)
 
+    def skip(self, records: list[GameRecord]) -> None:
+        """Games that an earlier run has played. They come in order."""
+        self.note(records)
+        for record in records:
+            rest, number = self.todo.pop(), self._plan.number_of(record.position, record.repeat)
+            self.todo += filter(None, (range(rest.start, number), range(number + 1, rest.stop)))
+
     def note(self, records: Iterable[GameRecord]) -> None:
         for record in records:
             if self._passed or self._plan.number_of(record.position, record.repeat) >= PROBATION:
@@ -54,9 +62,9 @@ class Lane:
                 self._passed = True
 
 
-def load_errors(entrants: Sequence[Entrant], plan: Plan, settings: Settings, pool: Pool) -> list[str]:
+def load_errors(lanes: Sequence[Lane], plan: Plan, settings: Settings, pool: Pool) -> list[str]:
     nothing = range(0)
-    futures = [pool.submit(Batch(entrant, settings, plan.part_for(nothing), nothing)) for entrant in entrants]
+    futures = [pool.submit(Batch(lane.entrant, settings, plan.part_for(nothing), nothing)) for lane in lanes]
     return [future.result().load_error for future in futures]
 
 
@@ -77,8 +85,12 @@ def play_lanes(
             return
         for future in wait(flying, return_when=FIRST_COMPLETED).done:
             lane, numbers = flying.pop(future)
-            records, seconds, _ = future.result()
-            lane.give_back(numbers[len(records) :])
+            records, seconds, _, rest = future.result()
+            if rest:
+                flying[rest] = lane, numbers[len(records) :]
+            else:
+                lane.give_back(numbers[len(records) :])
             lane.batch_size = max(1, min(_MAX_BATCH, int(_BATCH_SECONDS * len(records) / max(seconds, 1e-6))))
             lane.note(records)
-            yield lane, records
+            if records:
+                yield lane, records

@@ -1,0 +1,116 @@
+"""A candidate against a baseline, layout by layout."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from minesweep_cli.errors import InputError
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.sequential import SequentialTest, Verdict
+from minesweep_cli.results.statistics import ALPHA, Duel
+from minesweep_cli.results.store import Store, reading
+from minesweep_cli.results.tally import Score
+
+
+class Side(NamedTuple):
+    store: Store
+    controller: int
+    name: str
+
+
+class Pair(NamedTuple):
+    """Both sides' games on one layout."""
+
+    baseline: list[GameRecord]
+    candidate: list[GameRecord]
+
+    @property
+    def layout(self) -> str:
+        return self.candidate[0].layout
+
+    @property
+    def gain(self) -> float:
+        return _win_rate(self.candidate) - _win_rate(self.baseline)
+
+
+class Comparison:
+    """Differences are the candidate's figure less the baseline's."""
+
+    def __init__(self, baseline: Side, candidate: Side, margin: float | None, max_slowdown: float | None) -> None:
+        """With a `margin` it is sequential, and reads no further than it must."""
+        if baseline.store.setup.boards_digest != candidate.store.setup.boards_digest:
+            raise InputError(
+                f"{baseline.store.path} and {candidate.store.path} hold different layouts; "
+                "play both with the same --layouts, --games and --seed"
+            )
+        self.baseline, self.candidate = baseline, candidate
+        self.margin, self.max_slowdown = margin, max_slowdown
+        self.duel = Duel()
+        self.scores = [Score(side.store.setup.repeat) for side in (baseline, candidate)]
+        self._test = SequentialTest(margin) if margin else None
+        self.both_won = 0
+        effort = {True: [0.0] * 4, False: [0.0] * 4}  # by whether both won: moves and seconds of each side
+        with reading(baseline.store.path):
+            for pair in self._pairs():
+                both_won = _win_rate(pair.baseline) == _win_rate(pair.candidate) == 1
+                self.both_won += both_won
+                for side, games in enumerate(pair):
+                    self.scores[side].add(games)
+                    effort[both_won][side] += sum(game.moves for game in games) / len(games)
+                    effort[both_won][side + 2] += sum(game.seconds for game in games) / len(games)
+                self.duel.add(pair.gain)
+                if self._test and self._test.add(pair.gain):
+                    break
+        # A lost game is short, so effort is compared where both won, if there is such a layout.
+        means = [total / (self.both_won or self.duel.layouts or 1) for total in effort[bool(self.both_won)]]
+        self.moves, self.seconds = (means[0], means[1]), (means[2], means[3])
+
+    @property
+    def verdict(self) -> Verdict:
+        if self._test:
+            return self._test.verdict or "inconclusive"
+        if self.duel.p_value >= ALPHA:
+            return "inconclusive"
+        return "better" if self.duel.difference > 0 else "worse"
+
+    @property
+    def within_margin(self) -> bool:
+        return bool(self._test and self._test.verdict == "inconclusive")
+
+    @property
+    def slowdown(self) -> float | None:
+        return self.seconds[1] / self.seconds[0] if self.seconds[0] else None
+
+    @property
+    def too_slow(self) -> bool:
+        return bool(self.max_slowdown and self.slowdown and self.slowdown > self.max_slowdown)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict != "worse" and not self.too_slow
+
+    def differing(self) -> Iterator[Pair]:
+        """The layouts that one side won more often, in order."""
+        counted = zip(range(self.duel.layouts), self._pairs(), strict=False)
+        return (pair for _, pair in counted if pair.gain)
+
+    def _pairs(self) -> Iterator[Pair]:
+        """The layouts that both sides have finished."""
+        theirs = _by_layout(self.candidate)
+        other = next(theirs, None)
+        for games in _by_layout(self.baseline):
+            while other and other[0].position < games[0].position:
+                other = next(theirs, None)
+            if other and other[0].position == games[0].position:
+                yield Pair(games, other)
+
+
+def _by_layout(side: Side) -> Iterator[list[GameRecord]]:
+    layouts = (list(games) for _, games in groupby(side.store.games(side.controller), attrgetter("position")))
+    return (games for games in layouts if len(games) == side.store.setup.repeat)
+
+
+def _win_rate(games: Iterable[GameRecord]) -> float:
+    won = [game.outcome == "won" for game in games]
+    return sum(won) / len(won)
