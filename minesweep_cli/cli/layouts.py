@@ -1,24 +1,28 @@
 """`minesweep layouts`: make and inspect suites."""
 
 import re
+import shlex
 import sys
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, cycle, islice
 from typing import TYPE_CHECKING
 
 import click
 
 from minesweep_cli import bundled
-from minesweep_cli.cli.main import tell
+from minesweep_cli.cli.main import GATE_FAILED, tell
+from minesweep_cli.cli.options import format_option
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.geometry import MAX_SIDE
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.text import one_line
 
 if TYPE_CHECKING:
+    from minesweep_cli.layouts.generate import Generator
     from minesweep_cli.layouts.suite import Suite
 
 _SHOWN = 10
+_REASONINGS = ("one-cell", "several-cells", "mine-total")
 _SIDE = click.IntRange(1, MAX_SIDE)
 
 
@@ -75,9 +79,11 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | None) -
       minesweep layouts show finals.yaml --layout pocket
     """
     from minesweep_cli.layouts.drawing import board_lines
+    from minesweep_cli.layouts.suite import refuse_hopeless
     from minesweep_cli.tournament.plan import choose_suites
 
     suites = choose_suites([source], games, seed)
+    refuse_hopeless(suites)
     chosen: Iterable[tuple[Suite, str, Layout]]
     if wanted is None:
         boards = ((suite, name, layout) for suite in suites for name, layout in suite.layouts())
@@ -111,6 +117,44 @@ def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite
     return matches
 
 
+@layouts.command()
+@click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
+@click.option("--games", type=click.IntRange(min=1), metavar="N", help="The first N layouts of each SOURCE.")
+@click.option("--seed", type=int, metavar="N", help="Replace the seeds of `generate`, as a run does.")
+@click.option("--require-no-guess", is_flag=True, help="Exit with status 1 unless all are no-guess.")
+@format_option("table", "json")
+def check(
+    sources: tuple[str, ...], games: int | None, seed: int | None, require_no_guess: bool, format_name: str
+) -> None:
+    """Tell which layouts can be won without a guess.
+
+    For each: its 3BV (the fewest clicks that clear it), the hardest reasoning that it takes, and where it first
+    gets stuck. Only a layout with a start can be no-guess.
+
+    \b
+    Example:
+      minesweep layouts check patterns
+      minesweep layouts check finals.yaml --require-no-guess
+    """
+    from minesweep_cli.layouts.checking import check_suites
+    from minesweep_cli.layouts.suite import refuse_hopeless
+    from minesweep_cli.reports import check_report
+    from minesweep_cli.tournament.plan import choose_suites
+
+    suites = choose_suites(sources, games, seed)
+    refuse_hopeless(suites)
+    summary = check_report.Summary()
+    findings = summary.counting(check_suites(suites))
+    if format_name == "json":
+        check_report.write_json(findings, sys.stdout)
+    else:
+        check_report.write_table(findings, suites, summary, sys.stdout)
+    if require_no_guess and (first := summary.first_failure):
+        sys.stdout.flush()
+        tell(one_line(f'--require-no-guess fails, first on "{first.name}" of {first.suite}. {summary.sentence()}'))
+        raise click.exceptions.Exit(GATE_FAILED)
+
+
 @layouts.command(context_settings={"show_default": True})
 @click.option("--rows", type=_SIDE, default=9, metavar="N", help="The board's height.")
 @click.option("--cols", type=_SIDE, default=9, metavar="N", help="The board's width.")
@@ -118,7 +162,25 @@ def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many layouts.")
 @click.option("--seed", type=int, default=0, metavar="N", help="The same seed gives the same boards.")
 @click.option("--start", metavar="Y,X", help="A cell that the referee opens, with no mine around it.")
-def generate(rows: int, cols: int, mines: int, count: int, seed: int, start: str | None) -> None:
+@click.option("--no-guess", is_flag=True, help="Only boards that need no guess from the start (by default the centre).")
+@click.option(
+    "--reasoning",
+    type=click.Choice(_REASONINGS),
+    multiple=True,
+    help="Only no-guess boards whose hardest step is this. Repeat it to take kinds in turn.",
+)
+@click.option("--name", metavar="NAME", help="The suite's name.")
+def generate(
+    rows: int,
+    cols: int,
+    mines: int,
+    count: int,
+    seed: int,
+    start: str | None,
+    no_guess: bool,
+    reasoning: tuple[str, ...],
+    name: str | None,
+) -> None:
     """Print a suite of random layouts, each with its grid written out.
 
     The boards are those of `generate:` in a layout file. But written mines never move, so without --start a
@@ -127,10 +189,12 @@ def generate(rows: int, cols: int, mines: int, count: int, seed: int, start: str
     \b
     Example:
       minesweep layouts generate --count 50 --seed 7 --start 4,4 > finals.yaml
+      minesweep layouts generate --count 50 --no-guess > fair.yaml
     """
     from minesweep_cli.layouts.decoding import MAX_BYTES
     from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED, crowding
-    from minesweep_cli.layouts.generate import Generator
+    from minesweep_cli.layouts.generate import Generator, centre
+    from minesweep_cli.layouts.reading import MAX_NAME
     from minesweep_cli.layouts.suite import MAX_GAMES
     from minesweep_cli.layouts.writing import suite_yaml
 
@@ -138,7 +202,11 @@ def generate(rows: int, cols: int, mines: int, count: int, seed: int, start: str
         raise InputError(f"--count: {count:,} is over the limit of {MAX_GAMES:,} layouts; ask for fewer")
     if not MIN_SEED <= seed <= MAX_SEED:
         raise InputError(f"--seed: it must be from {MIN_SEED:,} to {MAX_SEED:,}")
-    generator = Generator(rows, cols, mines, seed, None if start is None else _start_cell(start, rows, cols))
+    if name and len(name) > MAX_NAME:
+        raise InputError(f"--name: it is over {MAX_NAME} characters long; shorten it")
+    no_guess = no_guess or bool(reasoning)
+    cell = _start_cell(start, rows, cols) if start is not None else centre(rows, cols) if no_guess else None
+    generator = Generator(rows, cols, mines, seed, cell, no_guess=no_guess)
     if problem := crowding(generator):
         raise InputError(f"--mines: {problem}")
 
@@ -146,10 +214,25 @@ def generate(rows: int, cols: int, mines: int, count: int, seed: int, start: str
     command += f" --rows {rows} --cols {cols} --mines {mines} --count {count} --seed {seed}"
     if generator.start is not None:
         command += f" --start {generator.start // cols},{generator.start % cols}"
-    boards = ((str(index + 1), generator.layout(index)) for index in range(count))
-    size = sum(sys.stdout.write(piece) for piece in suite_yaml(boards, comments=[command]))
+    command += " --no-guess" * no_guess + "".join(f" --reasoning {kind}" for kind in reasoning)
+    if name:
+        command += f" --name {shlex.quote(name)}"
+    boards = _boards(generator, count, reasoning)
+    first = next(boards)  # if the search is hopeless, print nothing
+    size = sum(sys.stdout.write(piece) for piece in suite_yaml(chain([first], boards), name or None, [command]))
     if size > MAX_BYTES:
         tell(f"This is over the {MAX_BYTES // 2**20} MiB that a layout file may hold. Use `generate:` in one.")
+
+
+def _boards(generator: "Generator", count: int, reasoning: tuple[str, ...]) -> Iterator[tuple[str, Layout]]:
+    if not reasoning:
+        return ((str(index + 1), generator.layout(index)) for index in range(count))
+    from minesweep_cli.solver.deduction import Reasoning
+
+    return (
+        (f"{index + 1}-{kind}", generator.no_guess_layout(index, Reasoning[kind.upper().replace("-", "_")]))
+        for index, kind in zip(range(count), cycle(reasoning))
+    )
 
 
 def _start_cell(text: str, rows: int, cols: int) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple, get_args
 from minesweep_cli.game.geometry import MAX_SIDE
 from minesweep_cli.game.layout import FirstClick, Layout
 from minesweep_cli.layouts.coordinates import Point, read_mines, read_point
-from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.layouts.generate import Generator, centre
 from minesweep_cli.layouts.grids import read_grid
 from minesweep_cli.layouts.suite import MAX_GAMES, Entry
 from minesweep_cli.layouts.yaml_nodes import Node, Scalar
@@ -15,7 +15,7 @@ from minesweep_cli.text import count
 SETTING_KEYS = ("rows", "cols", "start", "first_click")
 BOARD_KEYS = ("grid", "mines", "generate")
 # People also put a layout's settings inside its `generate`.
-_GENERATE_KEYS = ("count", "mines", "seed", *SETTING_KEYS)
+_GENERATE_KEYS = ("count", "mines", "seed", "no_guess", *SETTING_KEYS)
 MIN_SEED, MAX_SEED = -(2**63), 2**64 - 1
 
 Fields = dict[str, Node]
@@ -57,6 +57,9 @@ def read_entry(name: str | None, fields: Fields, line: int, defaults: Settings, 
         raise reader.error(fields[boards[1]].line, f"{boards[0]} and {boards[1]} each give a board; keep one")
     if "generate" in fields:
         return _generated(name, fields, defaults, reader)
+    if "no_guess" in fields:
+        problem = "no_guess belongs to generate; delete it, and test written mines with `minesweep layouts check`"
+        raise reader.error(fields["no_guess"].line, problem)
     return Entry(name, _written(fields, defaults, reader))
 
 
@@ -102,18 +105,29 @@ def _written(fields: Fields, defaults: Settings, reader: Reader) -> Layout:
 
 def _generated(name: str | None, outer: Fields, defaults: Settings, reader: Reader) -> Entry:
     inner = reader.mapping(outer["generate"], "generate", _GENERATE_KEYS)
-    for key in SETTING_KEYS:
+    for key in ("no_guess", *SETTING_KEYS):
         if key in inner and key in outer:
             raise reader.error(inner[key].line, f"{key} is both in generate and beside it; delete one")
-    settings = defaults.overridden(outer | inner, reader)
+    fields = outer | inner
+    settings = defaults.overridden(fields, reader)
     total = reader.integer(inner["count"], "count", 1, MAX_GAMES) if "count" in inner else 1
     mines = reader.integer(inner["mines"], "mines", 0, MAX_SIDE**2) if "mines" in inner else 10
     seed = reader.integer(inner["seed"], "seed", MIN_SEED, MAX_SEED) if "seed" in inner else 0
     start = settings.start_cell(settings.rows, settings.cols, reader)
     generator = Generator(settings.rows, settings.cols, mines, seed, start, settings.first_click)
+    if "no_guess" in fields and reader.boolean(fields["no_guess"], "no_guess"):
+        if first_click := _given(fields, "first_click"):
+            raise reader.error(
+                first_click.line,
+                "first_click and no_guess exclude each other, since a board is no-guess only from its start; "
+                "delete first_click, or give a start instead",
+            )
+        start = centre(settings.rows, settings.cols) if start is None else start
+        generator = generator._replace(start=start, first_click="safe", no_guess=True)
+    line = inner.get("mines", outer["generate"]).line
     if problem := crowding(generator):
-        raise reader.error(inner.get("mines", outer["generate"]).line, problem)
-    return Entry(name, generator, total)
+        raise reader.error(line, problem)
+    return Entry(name, generator, total, f"{reader.where}:{line}: {reader.subject}" if generator.no_guess else "")
 
 
 def _given(fields: Fields, key: str) -> Node | None:

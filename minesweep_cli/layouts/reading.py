@@ -13,7 +13,7 @@ from minesweep_cli.layouts.yaml_values import Reader, describe
 
 MAX_NAME = 1000
 
-_LAYOUT_KEYS = ("name", *SETTING_KEYS, *BOARD_KEYS)
+_LAYOUT_KEYS = ("name", *SETTING_KEYS, *BOARD_KEYS, "no_guess")
 
 
 class LayoutFile(NamedTuple):
@@ -42,6 +42,8 @@ def read_text(text: str, path: Path) -> LayoutFile:
         if boards:
             problem = f'{boards[0]} belongs to one layout; move it into an item under "layouts:"'
             raise reader.error(pairs[boards[0]].key.line, problem)
+        if "no_guess" in fields:
+            raise reader.error(fields["no_guess"].line, "no_guess belongs to one layout; move it into each generate")
         entries = _entries(fields["layouts"], Settings().overridden(fields, reader), reader)
         return LayoutFile(Suite(name, entries, path), single=False)
     if not boards:
