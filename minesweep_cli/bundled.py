@@ -6,7 +6,7 @@ _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries them inside the package; a checkout has them beside it.
 _ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent
 
-DEFAULT_SUITE = "beginner"
+DEFAULT_SUITE = "standard"
 
 
 def controllers() -> dict[str, Path]:

@@ -57,7 +57,7 @@ def test_names_that_clash_in_a_folder_give_way_to_file_names(minesweep):
 
 @pytest.mark.parametrize("source", ["begginer", "", "a" * 5000], ids=["typo", "empty", "long"])
 def test_an_unknown_source_lists_the_bundled_names(source):
-    with pytest.raises(InputError, match="beginner, expert, intermediate"):
+    with pytest.raises(InputError, match="beginner, contest, expert, intermediate, patterns, standard"):
         find_suites(source)
 
 
