@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import sys
 from pathlib import Path
 
 from minesweep_cli.errors import InputError
@@ -38,6 +39,13 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"{path}: cannot be read ({error.strerror}); check the path and its rights") from None
     if len(data) > MAX_BYTES:
         raise too_big
+    return data
+
+
+def read_standard_input() -> bytes:
+    data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+    if len(data) > MAX_BYTES:
+        raise InputError(f"stdin: this is over the limit of {MAX_BYTES // 2**20} MiB; check what is piped in")
     return data
 
 

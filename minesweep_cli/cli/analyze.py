@@ -1,0 +1,41 @@
+"""`minesweep analyze`: the exact odds of one position."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from minesweep_cli.cli.main import tell
+from minesweep_cli.cli.options import format_option
+
+
+@click.command()
+@click.argument("file")
+@click.option(
+    "--mines", type=click.IntRange(min=0), required=True, metavar="N", help="On the whole board, flagged or not."
+)
+@click.option("--budget", type=click.IntRange(min=1), metavar="STEPS", help="The solver's limit.  [default: 3000000]")
+@format_option("table", "json")
+def analyze(file: str, mines: int, budget: int | None, format_name: str) -> None:
+    """Show the exact chance of a mine on every hidden cell.
+
+    FILE has a line for each row: 0 to 8 for an open cell, ? for a hidden one, and F for a flag, which is not
+    trusted. Give - to read standard input.
+
+    \b
+    Example:
+      minesweep analyze position.txt --mines 10
+      printf '???\\n121\\n' | minesweep analyze - --mines 2
+    """
+    from minesweep_cli.layouts.analysis import analyze_position
+    from minesweep_cli.layouts.decoding import decode, read_bytes, read_standard_input
+    from minesweep_cli.layouts.positions import read_position
+    from minesweep_cli.reports import heat_map
+    from minesweep_cli.solver.errors import DEFAULT_BUDGET
+
+    if file == "-" and sys.stdin and sys.stdin.isatty():
+        tell("Type the position, a line for each row, and end with Ctrl-D (on Windows, Ctrl-Z and Enter).")
+    where, data = ("stdin", read_standard_input()) if file == "-" else (file, read_bytes(Path(file)))
+    analysis = analyze_position(read_position(decode(data, where), where), mines, budget or DEFAULT_BUDGET)
+    write = heat_map.write_json if format_name == "json" else heat_map.write_table
+    write(analysis, sys.stdout)
