@@ -1,0 +1,111 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from helpers import easy_suite, linux_only
+
+ROOT = Path(__file__).parent.parent
+ACTION_PATH = ROOT / ".github/actions/compare"
+ACTION = yaml.safe_load((ACTION_PATH / "action.yml").read_text())
+WORKFLOWS = [yaml.safe_load(path.read_text()) for path in sorted((ROOT / ".github/workflows").glob("*.yml"))]
+WINNER = "def reveal(mines):\n    return False, 0, 0\n"
+LOSER = "def reveal(mines):\n    return False, 0, 3\n"
+
+pytestmark = linux_only
+
+
+@pytest.fixture
+def step(minesweep):
+    """Runs the action's Compare step with its inputs filled in, and gives the job summary."""
+    [compare] = [step for step in ACTION["runs"]["steps"] if step["name"] == "Compare"]
+    summary = minesweep.write("summary.md", "")
+
+    def run(status=0, env=None, **given):
+        inputs = {name: fields.get("default") for name, fields in ACTION["inputs"].items()}
+        inputs |= {"controller": "bot", "layouts": easy_suite(minesweep, 8), "artifact": "kept"}
+        inputs |= {name.replace("_", "-"): str(value) for name, value in given.items()}
+        context = {f"inputs.{name}": value for name, value in inputs.items()} | {"runner.temp": str(minesweep.folder)}
+        variables = {
+            name: re.sub(r"\$\{\{ (.*?) }}", lambda found: context[found[1]], value)
+            for name, value in (compare["env"] | {"BASE_MINESWEEP": ""}).items()
+        }
+        variables["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+        variables |= {"GITHUB_ACTION_PATH": str(ACTION_PATH), "GITHUB_STEP_SUMMARY": str(summary)}
+        done = subprocess.run(
+            ["bash", "-eo", "pipefail", "-c", compare["run"]],
+            cwd=minesweep.folder,
+            env=os.environ | variables | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+            timeout=120,
+        )
+        assert done.returncode == status, done.stdout + done.stderr
+        return summary.read_text(encoding="utf-8")
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("base", "head", "inputs", "status", "words"),
+    [
+        (LOSER, WINNER, {}, 0, "is better than"),
+        (WINNER, LOSER, {}, 1, "is worse than"),
+        (WINNER, WINNER, {"games": 3, "margin": 0.1, "options": "--jobs 1\n--repeat 2"}, 0, "6/6"),
+        (WINNER, WINNER, {"max_slowdown": 1e-9}, 1, "Too slow"),
+        (LOSER, LOSER, {"min_win_rate": 0.5}, 1, "below --min-win-rate"),
+    ],
+)
+def test_the_step_reports_and_keeps_the_results(minesweep, step, base, head, inputs, status, words):
+    minesweep.bot(".base/bot", base)
+    minesweep.bot("bot", head)
+    assert words in step(status, **inputs)
+    assert len(minesweep.json("report", "kept/results.db")["controllers"]) == 2
+
+
+@pytest.mark.parametrize(("source", "status"), [(WINNER, 0), (LOSER, 1)])
+def test_a_new_controller_plays_alone(minesweep, step, source, status):
+    minesweep.write(".base/champion/notes.txt", "no controller yet")
+    minesweep.bot("champion", source)
+    assert "not on the base branch" in step(status, controller="champion", min_win_rate=0.5)
+    assert len(minesweep.json("report", "kept/results.db")["controllers"]) == 1
+
+
+def test_the_base_may_bring_its_own_runner(minesweep, step):
+    source = "import os\ndef reveal(mines):\n    return False, 0, 0 if 'OLD_SOLVER' in os.environ else 3\n"
+    minesweep.bot(".base/bot", source)
+    minesweep.bot("bot", source)
+    runner = minesweep.write("old", '#!/bin/sh\nOLD_SOLVER=1 exec minesweep "$@"\n')
+    runner.chmod(0o755)
+    assert "bot in results.db is worse than bot in base.db" in step(1, env={"BASE_MINESWEEP": str(runner)})
+
+
+@pytest.mark.parametrize("controller", ["broken", "champion", "/bot", ".base/../bot"])
+def test_a_controller_that_cannot_be_compared_fails_the_job(minesweep, step, controller):
+    for name in (".base/broken", ".base/bot", "bot"):
+        minesweep.bot(name, WINNER)
+    minesweep.bot("broken", "def reveal(")
+    assert "did not finish: status 2" in step(2, controller=controller)
+
+
+def test_inputs_are_never_shell_code(minesweep, step):
+    name = "-my $(touch ran) bot"
+    minesweep.bot(f".base/{name}", WINNER)
+    minesweep.bot(name, WINNER)
+    suites = [easy_suite(minesweep, 2, file) for file in ("a b.yaml", "`touch ran`.yaml")]
+    assert "on 4 layouts" in step(controller=name, layouts="\n".join(suites) + "\n")
+    assert not (minesweep.folder / "ran").exists()
+
+
+def test_workflows_have_least_privilege_and_no_expressions_in_scripts():
+    steps = [step for workflow in WORKFLOWS for job in workflow["jobs"].values() for step in job["steps"]]
+    assert [workflow["permissions"] for workflow in WORKFLOWS] == [{"contents": "read"}] * 2
+    for step in steps + ACTION["runs"]["steps"]:
+        assert "${{" not in step.get("run", "")
+        if step.get("uses", "").startswith("actions/checkout"):
+            assert step["with"]["persist-credentials"] is False
+        if step.get("uses", "").startswith("actions/upload-artifact"):
+            assert step["if"] == "always()"
