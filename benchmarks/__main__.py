@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minesweep_cli.running.options import usable_cores
 
-PARTS = ("runner", "solver", "champion")
+PARTS = ("runner", "solver", "champion", "store", "sequential")
 
 
 def main() -> None:

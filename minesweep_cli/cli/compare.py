@@ -69,7 +69,7 @@ def compare(
             raise InputError("--controller chooses within results files; give the two controllers as arguments")
         else:
             sides, interrupted = _played((baseline, candidate), given | {"margin": margin}, stack)
-        result = Comparison(sides[0], sides[1], margin, max_slowdown)
+        result = Comparison(sides[0], sides[1], margin=margin, max_slowdown=max_slowdown, min_win_rate=min_win_rate)
         if result.duel.layouts:
             report_module(format_name).comparison(result, sys.stdout)
         elif not interrupted:

@@ -45,10 +45,11 @@ def play_and_report(
     keep_games = per_game or format_name in NEED_GAMES
     with ExitStack() as stack:
         results, interrupted = play(files, given, stack, all_must_load=all_must_load, keep_games=keep_games)
+        results = results._replace(min_win_rate=min_win_rate)
         print_leaderboard(results, format_name, per_game)
     if interrupted:
         click.get_current_context().exit(INTERRUPTED)
-    apply_gate(results, min_win_rate)
+    apply_gate(results)
 
 
 def _restart_with_fixed_hashing() -> None:

@@ -37,6 +37,6 @@ def below_gate(name: str, score: Score, min_win_rate: float | None) -> bool:
     return below
 
 
-def apply_gate(results: Results, min_win_rate: float | None) -> None:
-    if [row for row in results.standings if below_gate(row.contender.name, row.tally.total, min_win_rate)]:
+def apply_gate(results: Results) -> None:
+    if [row for row in results.standings if below_gate(row.contender.name, row.tally.total, results.min_win_rate)]:
         click.get_current_context().exit(GATE_FAILED)

@@ -21,6 +21,6 @@ def report(file: Path, format_name: str, per_game: bool, min_win_rate: float | N
     from minesweep_cli.results.store import Store
 
     with closing(Store.open(file)) as store:
-        results = load(store)
+        results = load(store)._replace(min_win_rate=min_win_rate)
         print_leaderboard(results, format_name, per_game)
-    apply_gate(results, min_win_rate)
+    apply_gate(results)

@@ -49,7 +49,7 @@ class Summary:
 
 
 def write_json(findings: Iterable[Finding], out: TextIO) -> None:
-    json_report.write({"format": 1}, out, "layouts", map(_fields, findings))
+    json_report.write({"format": 1}, out, layouts=map(_fields, findings))
 
 
 def write_table(findings: Iterable[Finding], suites: Sequence[Suite], summary: Summary, out: TextIO) -> None:

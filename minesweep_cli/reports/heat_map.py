@@ -5,10 +5,10 @@ from heapq import nsmallest
 from textwrap import wrap
 from typing import TextIO
 
-from minesweep_cli.layouts.analysis import YX, Analysis
 from minesweep_cli.reports.board import Face, draw_cells, face
 from minesweep_cli.reports.screen import Screen
 from minesweep_cli.reports.wording import percent
+from minesweep_cli.solver.analysis import YX, Analysis
 from minesweep_cli.text import count
 
 _BARS, _LETTERS = "▁▂▃▄▅▆▇█", "abcdefgh"  # an eighth of risk each; never digits, which are clues
@@ -25,7 +25,10 @@ def write_json(analysis: Analysis, out: TextIO) -> None:
 
 
 def write_table(analysis: Analysis, out: TextIO) -> None:
-    screen = Screen(out)
+    draw(analysis, Screen(out))
+
+
+def draw(analysis: Analysis, screen: Screen) -> None:
     width = screen.console.width
     rows, cols = len(analysis.rows), len(analysis.rows[0])
     roomy = len(str(rows - 1)) + 1 + 4 * cols <= width
@@ -49,7 +52,7 @@ def write_table(analysis: Analysis, out: TextIO) -> None:
     drawing = draw_cells(rows, cols, face_at, analysis.best_guess or (0, 0), width, 3 if roomy else 1)
     screen.show(drawing)
     if "part of" in drawing.plain:
-        say("--format json gives every cell.")
+        say("`analyze --format json` gives every cell.")
     screen.line("")
     say("  ".join(key.replace(" ", _GLUE) for key in ("S safe", "* mine", "G best guess", ". open, no mines around")))
     if roomy:

@@ -10,7 +10,7 @@ from minesweep_cli.results.tally import Score
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
-    write(summary(results), out, "games", games(results) if per_game else None)
+    write(summary(results), out, **({"games": games(results)} if per_game else {}))
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
@@ -33,21 +33,18 @@ def comparison(result: Comparison, out: TextIO) -> None:
         "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
     }
     pairs = result.differing()
-    write(
-        head, out, "differing", ({"layout": p.layout, "won_by": ("baseline", "candidate")[p.gain > 0]} for p in pairs)
-    )
+    write(head, out, differing=({"layout": p.layout, "won_by": ("baseline", "candidate")[p.gain > 0]} for p in pairs))
 
 
-def write(head: dict[str, Any], out: TextIO, key: str = "", items: Iterator[Any] | None = None) -> None:
-    """`head`, and under `key` a list that is never held in memory."""
-    text = json.dumps(head, indent=2)
-    if items is None:
-        out.write(text + "\n")
-        return
-    out.write(f'{text[:-2]},\n  "{key}": [')
-    for index, item in enumerate(items):
-        out.write(f"{',' if index else ''}\n    {json.dumps(item)}")
-    out.write("\n  ]\n}\n")
+def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
+    """`head`, and then lists that are never held in memory."""
+    out.write(json.dumps(head, indent=2).removesuffix("\n}"))
+    for key, items in lists.items():
+        out.write(f',\n  "{key}": [')
+        for index, item in enumerate(items):
+            out.write(f"{',' if index else ''}\n    {json.dumps(item)}")
+        out.write("\n  ]")
+    out.write("\n}\n")
 
 
 def summary(results: Results) -> dict[str, Any]:

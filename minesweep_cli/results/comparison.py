@@ -37,7 +37,15 @@ class Pair(NamedTuple):
 class Comparison:
     """Differences are the candidate's figure less the baseline's."""
 
-    def __init__(self, baseline: Side, candidate: Side, margin: float | None, max_slowdown: float | None) -> None:
+    def __init__(
+        self,
+        baseline: Side,
+        candidate: Side,
+        *,
+        margin: float | None,
+        max_slowdown: float | None,
+        min_win_rate: float | None,
+    ) -> None:
         """With a `margin` it is sequential, and reads no further than it must."""
         if baseline.store.setup.boards_digest != candidate.store.setup.boards_digest:
             raise InputError(
@@ -45,7 +53,7 @@ class Comparison:
                 "play both with the same --layouts, --games and --seed"
             )
         self.baseline, self.candidate = baseline, candidate
-        self.margin, self.max_slowdown = margin, max_slowdown
+        self.margin, self.max_slowdown, self.min_win_rate = margin, max_slowdown, min_win_rate
         self.duel = Duel()
         self.scores = [Score(side.store.setup.repeat) for side in (baseline, candidate)]
         self._test = SequentialTest(margin) if margin else None
@@ -88,7 +96,8 @@ class Comparison:
 
     @property
     def passed(self) -> bool:
-        return self.verdict != "worse" and not self.too_slow
+        below_gate = self.scores[1].win_rate < (self.min_win_rate or 0)
+        return self.verdict != "worse" and not self.too_slow and not below_gate
 
     def differing(self) -> Iterator[Pair]:
         """The layouts that one side won more often, in order."""

@@ -26,6 +26,7 @@ class Results(NamedTuple):
     setup: Setup
     standings: list[Standing]
     store: Store | None  # there when single games are wanted
+    min_win_rate: float | None = None
 
     @property
     def unplayed(self) -> int:

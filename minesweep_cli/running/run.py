@@ -6,7 +6,7 @@ from pathlib import Path
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.layouts.suite import MAX_GAMES
+from minesweep_cli.layouts.suite import MAX_GAMES, refuse_hopeless
 from minesweep_cli.results.standings import Results, rank
 from minesweep_cli.results.store import reading
 from minesweep_cli.results.tally import Tally
@@ -47,6 +47,7 @@ class Run(ExitStack):
         self._plan = plan = plan.only(options.only) if options.only else plan
         if (games := plan.games * len(files)) > MAX_GAMES:
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
+        refuse_hopeless(suites)
         if notice := shortfall(suites, options.games):
             observer.notice(notice)
         self._setup = describe(entrants, plan, options, self._settings)

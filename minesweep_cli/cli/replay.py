@@ -1,0 +1,92 @@
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from minesweep_cli.cli.main import tell
+from minesweep_cli.cli.options import RESULTS_FILE
+from minesweep_cli.errors import InputError
+from minesweep_cli.game.record import GameRecord
+
+if TYPE_CHECKING:
+    from minesweep_cli.reports.replay_report import Replay
+    from minesweep_cli.results.store import Store
+
+_ALL = 10**9
+# Arrow keys come as one of two escape sequences, or as a pair of codes on Windows.
+_STEPS = {
+    **dict.fromkeys(("n", " ", "\r", "\n", "\x1b[C", "\x1bOC", "\xe0M"), 1),
+    **dict.fromkeys(("b", "\x7f", "\x1b[D", "\x1bOD", "\xe0K"), -1),
+    **dict.fromkeys(("s", "\x1b[H", "\x1bOH", "\x1b[1~", "\xe0G"), -_ALL),
+    **dict.fromkeys(("e", "\x1b[F", "\x1bOF", "\x1b[4~", "\xe0O"), _ALL),
+}
+
+
+@click.command()
+@click.argument("file", type=RESULTS_FILE)
+@click.option("--controller", "-c", metavar="NAME", help="Needed if the file has several.")
+@click.option("--layout", metavar="NAME", help="Or #POSITION.  [default: the first lost]")
+@click.option("--repeat", type=click.IntRange(1, 10**6), metavar="N", help="Which of the layout's repeats.")
+@click.option("--probabilities", "-p", is_flag=True, help="Show the true chances of a mine.")
+@click.option("--verbose", "-v", is_flag=True, help="Show what the controller printed.")
+def replay(
+    file: Path, controller: str | None, layout: str | None, repeat: int | None, probabilities: bool, verbose: bool
+) -> None:
+    """Step through a stored game. Piped, print its moves and its last board.
+
+    \b
+    Example:
+      minesweep replay mybot.db --controller mybot --layout 17
+    """
+    from minesweep_cli.reports.replay_report import Replay
+    from minesweep_cli.results.store import Store, reading
+
+    with closing(Store.open(file)) as store:
+        number = store.controller_named(controller)
+        record = _find(store, number, layout, repeat)
+        with reading(file):
+            shown = Replay(store.setup.contenders[number].name, record, sys.stdout)
+    if sys.stdout.isatty() and sys.stdin.isatty():
+        _step_through(shown, record.moves, probabilities)
+    else:
+        shown.write_whole(probabilities)
+    sys.stdout.flush()
+    for text in filter(None, (record.detail.partition("\n")[2], record.output if verbose else "")):
+        tell(text)
+
+
+def _find(store: "Store", number: int, layout: str | None, repeat: int | None) -> GameRecord:
+    """Where the options leave a choice, the first loss."""
+    conditions: list[tuple[str, object]] = [("?", 1)]
+    if layout is not None:
+        conditions = [
+            ("layout = ?", layout),
+            ("suite || '/' || layout = ?", layout),
+            ("'#' || (position + 1) = ?", layout),
+        ]
+    for condition, value in conditions:
+        for lost in ("outcome != 'won'", "1"):
+            if record := store.first(number, f"{condition} AND {lost} AND ? IN (0, repeat)", value, repeat or 0):
+                return record
+    wanted = "".join([f' on layout "{layout}"' if layout else "", f" in repeat {repeat}" if repeat else ""])
+    raise InputError(
+        f"{store.path}: holds no game of that controller{wanted}; `minesweep report --per-game` lists them"
+    )
+
+
+def _step_through(shown: "Replay", last: int, probabilities: bool) -> None:
+    moves = 0
+    while True:
+        click.clear()
+        shown.write_step(moves, probabilities)
+        click.echo("\n→ next  ← back  s start  e end  p probabilities  q quit")
+        try:
+            key = click.getchar()
+        except EOFError:
+            return
+        if key in ("q", "Q", "\x1b", ""):
+            return
+        probabilities ^= key == "p"
+        moves = max(0, min(last, moves + _STEPS.get(key, 0)))

@@ -1,0 +1,72 @@
+"""Draws a stored game, whole or one move at a time."""
+
+from functools import cached_property
+from typing import TextIO
+
+from minesweep_cli.game.packing import unpack, unpack_move
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.game.replay import game_after
+from minesweep_cli.reports import heat_map
+from minesweep_cli.reports.board import LEGEND, draw_game
+from minesweep_cli.reports.explain_report import describe
+from minesweep_cli.reports.screen import Screen
+from minesweep_cli.solver import BudgetExceeded
+from minesweep_cli.solver.analysis import analyze
+from minesweep_cli.solver.review import Click, clicks
+from minesweep_cli.text import count, one_line
+
+
+class Replay:
+    def __init__(self, controller: str, record: GameRecord, out: TextIO) -> None:
+        self._record = record
+        self._moves = unpack(record.played)
+        self._end = game_after(record)
+        self._screen = Screen(out)
+        repeat = f", repeat {record.repeat}" if record.repeat > 1 else ""
+        self._title = one_line(f'{controller} on layout "{record.layout}"{repeat}')
+
+    def write_whole(self, probabilities: bool) -> None:
+        self._screen.show(self._title, "bold")
+        if self._record.start is not None:
+            self._screen.line(f"start {divmod(self._record.start, self._record.cols)}")
+        for index in range(len(self._moves)):
+            self._screen.line(f"{index + 1:>4}  {self._move(index, probabilities)}")
+        if probabilities and self._moves:
+            self._screen.show("\nBefore the last move", "bold")
+            self._write_chances(len(self._moves) - 1)
+        self._write_end()
+
+    def write_step(self, moves: int, probabilities: bool) -> None:
+        self._screen.show(f"{self._title}: move {moves} of {len(self._moves)}", "bold")
+        if moves == len(self._moves):
+            self._write_end()
+            return
+        self._screen.show(f"Next: {self._move(moves, probabilities)}\n")
+        if probabilities:
+            self._write_chances(moves)
+        else:
+            self._screen.show(draw_game(game_after(self._record, moves), self._screen.console.width, show_mines=False))
+
+    @cached_property
+    def _clicks(self) -> list[Click | None]:
+        return list(clicks(self._record))
+
+    def _move(self, index: int, probabilities: bool) -> str:
+        use_flag, y, x = unpack_move(self._moves[index], self._record.cols)
+        click = self._clicks[index] if probabilities else None
+        return f"{'flag' if use_flag else 'open'} {y, x}" + (f": {describe(click, self._record.cols)}" if click else "")
+
+    def _write_chances(self, moves: int) -> None:
+        try:
+            analysis = analyze(game_after(self._record, moves).view(), len(self._end.mines))
+        except BudgetExceeded as error:
+            self._screen.show(f"No probabilities: {error}.")
+        else:
+            heat_map.draw(analysis, self._screen)
+
+    def _write_end(self) -> None:
+        record = self._record
+        ending = f"{record.outcome} after {count(record.moves, 'move')}, {record.ignored:,} ignored"
+        self._screen.show("\n" + one_line(ending + (f": {record.reason}" if record.reason else "")))
+        self._screen.show(draw_game(self._end, self._screen.console.width, show_mines=True))
+        self._screen.show(LEGEND, "dim")
