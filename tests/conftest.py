@@ -49,6 +49,13 @@ class Shell:
         return self.write(f"{name}/minesweeper_controller.py", source).parent
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def minesweep(tmp_path):
     return Shell(tmp_path)

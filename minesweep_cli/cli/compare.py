@@ -54,7 +54,8 @@ def compare(
     Example:
       minesweep compare old/mybot mybot --layouts beginner --games 5000 --sequential
     """
-    from minesweep_cli.cli.printing import below_gate, report_module
+    from minesweep_cli.cli.printing import report_module
+    from minesweep_cli.reports.wording import below_gate
     from minesweep_cli.results.comparison import Comparison
     from minesweep_cli.results.sequential import DEFAULT_MARGIN
 
@@ -76,7 +77,9 @@ def compare(
             raise InputError(f"{baseline} and {candidate} have no finished layout in common; play them first")
     if interrupted:
         click.get_current_context().exit(INTERRUPTED)
-    if below_gate(result.candidate.name, result.scores[1], min_win_rate) or not result.passed:
+    if failure := below_gate(result.candidate.name, result.scores[1], min_win_rate):
+        tell(failure)
+    if not result.passed:
         click.get_current_context().exit(GATE_FAILED)
 
 

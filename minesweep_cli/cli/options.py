@@ -53,6 +53,23 @@ def reporting(command: Command) -> Command:
     return format_option(*FORMATS)(per_game(min_win_rate_option(command)))
 
 
+def limits(command: Command) -> Command:
+    option = click.option
+    return _all_of(
+        option(
+            "--isolation",
+            type=click.Choice(["sandbox", "process", "none"]),
+            help="Where controllers run; none is for debuggers.  [default: sandbox, where there is one]",
+        ),
+        option("--move-timeout", type=float, metavar="SECONDS", help="For one answer.  [default: 10]"),
+        option("--game-timeout", type=float, metavar="SECONDS", help="For a game's answers.  [default: 60]"),
+        option("--load-timeout", type=float, metavar="SECONDS", help="For getting ready.  [default: 30]"),
+        option("--memory", metavar="SIZE", help="For a controller's process.  [default: 2GiB]"),
+        option("--allow-read", multiple=True, type=click.Path(), help="Let confined controllers read this too."),
+        option("--env", multiple=True, metavar="NAME", help="Pass this variable to confined controllers."),
+    )(command)
+
+
 def playing(command: Command) -> Command:
     """An option that is left out is None, and takes its default from `running.options.Options`."""
     option = click.option
@@ -69,15 +86,7 @@ def playing(command: Command) -> Command:
         option("--repeat", type=int, metavar="N", help="Play each layout N times."),
         option("--only", metavar="LAYOUT", help="Play one layout, as the whole run would."),
         option("--jobs", "-j", type=int, metavar="N", help="Games at a time.  [default: all cores]"),
-        option(
-            "--isolation",
-            type=click.Choice(["process", "none"]),
-            help="Where controllers run; none is for debuggers.",
-        ),
-        option("--move-timeout", type=float, metavar="SECONDS", help="For one answer.  [default: 10]"),
-        option("--game-timeout", type=float, metavar="SECONDS", help="For a game's answers.  [default: 60]"),
-        option("--load-timeout", type=float, metavar="SECONDS", help="For getting ready.  [default: 30]"),
-        option("--memory", metavar="SIZE", help="For a controller's process.  [default: 2GiB]"),
+        limits,
         option("--fresh-process", is_flag=True, help="Give every game a new process."),
         option("--out", type=click.Path(readable=False), metavar="FILE", help="Keep every game in this results file."),
         option("--resume", is_flag=True, help="Play only the games that --out lacks."),

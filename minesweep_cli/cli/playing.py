@@ -18,13 +18,18 @@ from minesweep_cli.running.options import Options
 from minesweep_cli.running.run import Run
 
 
+def read_options(given: dict[str, Any]) -> Options:
+    options = Options(**{name: value for name, value in given.items() if value is not None})
+    if options.isolation == "none" and sys.flags.hash_randomization:
+        _restart_with_fixed_hashing()
+    return options
+
+
 def play(
     files: Sequence[Path], given: dict[str, Any], stack: ExitStack, *, all_must_load: bool, keep_games: bool
 ) -> tuple[Results, bool]:
     """The results, which last as long as `stack`, and whether Ctrl-C cut the run short."""
-    options = Options(**{name: value for name, value in given.items() if value is not None})
-    if options.isolation == "none" and sys.flags.hash_randomization:
-        _restart_with_fixed_hashing()
+    options = read_options(given)
     with closing(Commentary(options)) as commentary:
         run = stack.enter_context(Run(files, options, commentary))
         results = run.play(all_must_load=all_must_load, keep_games=keep_games)

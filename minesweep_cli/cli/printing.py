@@ -9,8 +9,6 @@ import click
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.reports import wording
 from minesweep_cli.results.standings import Results
-from minesweep_cli.results.tally import Score
-from minesweep_cli.text import one_line
 
 NEED_GAMES = ("html",)  # formats that read single games even without --per-game
 
@@ -30,13 +28,9 @@ def print_leaderboard(results: Results, format_name: str, per_game: bool) -> Non
     report_module(format_name).leaderboard(results, sys.stdout, per_game)
 
 
-def below_gate(name: str, score: Score, min_win_rate: float | None) -> bool:
-    if below := score.win_rate < (min_win_rate or 0):
-        sys.stdout.flush()
-        tell(f"{one_line(name)} won {score.wins} of {score.games} games, below --min-win-rate {min_win_rate:g}.")
-    return below
-
-
 def apply_gate(results: Results) -> None:
-    if [row for row in results.standings if below_gate(row.contender.name, row.tally.total, results.min_win_rate)]:
+    sys.stdout.flush()
+    gate = (wording.below_gate(row.contender.name, row.tally.total, results.min_win_rate) for row in results.standings)
+    if failures := list(filter(None, gate)):
+        tell("\n".join(failures))
         click.get_current_context().exit(GATE_FAILED)

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
 
+class Notices(Observer):
+    def notice(self, message: str) -> None:
+        tell(message)
+
+
 class Commentary(Observer):
     def __init__(self, options: Options) -> None:
         self._options = options

@@ -16,6 +16,7 @@ from typing import cast
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee import processes
 from minesweep_cli.referee.output import Output, last_output
+from minesweep_cli.referee.scratch import MAX_BYTES, Scratch
 from minesweep_cli.referee.seat import Clock
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY, is_ours
@@ -24,7 +25,7 @@ _TICK = 0.05
 _GRACE = 0.3
 _STACK_LINE = re.compile(r'^  File "(.+)", line \d+ in .+$', re.MULTILINE)
 
-_running: set[int] = set()
+_running: dict[int, Scratch | None] = {}
 _census = threading.RLock()  # a process that is just starting must not be taken for an orphan
 
 
@@ -34,16 +35,20 @@ def kill_all() -> None:
     for pid in _running:
         processes.signal_group(pid, "SIGKILL")
     processes.kill_orphans(keep=set())
+    for scratch in filter(None, _running.values()):
+        scratch.remove()
 
 
 class Child:
-    def __init__(self, command: list[str], folder: Path, env: dict[str, str], settings: Settings) -> None:
+    def __init__(
+        self, command: list[str], folder: Path, env: dict[str, str], settings: Settings, scratch: Scratch | None = None
+    ) -> None:
         pipe = subprocess.PIPE
         with _census:
             self._process = subprocess.Popen(
                 command, 0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=env, **processes.DETACHED
             )
-            _running.add(self._process.pid)
+            _running[self._process.pid] = self._scratch = scratch
         self._pipes = cast(list[FileIO], [self._process.stdin, self._process.stdout, self._process.stderr])
         self.requests, self.replies = self._pipes[0].fileno(), self._pipes[1].fileno()
         self.clock = Clock()
@@ -60,6 +65,11 @@ class Child:
     def add_output(self, data: bytes) -> None:
         with self._lock:
             self._output.add(data)
+
+    def peek_output(self) -> str:
+        with self._lock:
+            self._drain()
+            return self._output.text()
 
     def take_output(self) -> str:
         with self._lock:
@@ -83,8 +93,7 @@ class Child:
         self._end()
         cause = "closed its output" if status is None else processes.describe_exit(status)
         fault = self._verdict or Fault("crash", f"the process {cause}")
-        with self._lock:
-            return Fault(fault.outcome, fault.detail + _last_words(self._output.text()))
+        return Fault(fault.outcome, fault.detail + _last_words(self.peek_output()))
 
     def close(self) -> None:
         """The end of its input asks it to exit. It has a moment to save its files."""
@@ -109,8 +118,9 @@ class Child:
             processes.signal_group(self._process.pid, "SIGKILL")
             self._process.wait()
             with _census:
-                _running.discard(self._process.pid)
-                processes.kill_orphans(keep=_running)
+                processes.kill_orphans(keep=_running.keys() - {self._process.pid})
+                if scratch := _running.pop(self._process.pid):
+                    scratch.remove()
             self._drain()
 
     def _drain(self) -> bool:
@@ -139,6 +149,8 @@ class Child:
             self._verdict = Fault("timeout", "")  # the game loop knows which limit it was
         elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
             self._verdict = Fault("crash", OUT_OF_MEMORY)
+        elif self._scratch and self._scratch.is_overfull():
+            self._verdict = Fault("crash", f"wrote over {MAX_BYTES >> 20} MiB to its scratch folder; write less")
         elif self._process.poll() is None:
             return
         if self._verdict:

@@ -10,10 +10,9 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import pack, unpack_move
 from minesweep_cli.game.record import WITHDRAWN, Fault, GameRecord
 from minesweep_cli.game.rules import Game
-from minesweep_cli.referee.inline import InlineSeat
-from minesweep_cli.referee.launch import launch
+from minesweep_cli.referee import launch
+from minesweep_cli.referee.access import with_advice
 from minesweep_cli.referee.output import last_output
-from minesweep_cli.referee.piped import PipedSeat
 from minesweep_cli.referee.seat import Seat
 from minesweep_cli.referee.settings import Entrant, Settings
 
@@ -42,7 +41,7 @@ class Player:
             printed = self._seat.take_output().strip() if self._seat else ""
             self.close()
             told = not printed or "Its last output" in fault.detail or "It was at" in fault.detail
-            return fault.detail if told else fault.detail + last_output(printed)
+            return self._advised(fault.detail if told else fault.detail + last_output(printed))
         return ""
 
     def play(self, game_id: GameId, layout: Layout) -> GameRecord:
@@ -59,8 +58,10 @@ class Player:
                 )
                 self._take_turns(seat, game)
         except Fault as fault:
-            game.outcome, detail = fault.outcome, fault.detail
+            game.outcome, detail = fault.outcome, self._advised(fault.detail)
         output = self._seat.take_output() if self._seat else ""
+        if game.outcome == "stalled":  # what it printed may be the only clue
+            detail += last_output(output)
         if self._settings.fresh_process or game.outcome in ("crash", "timeout"):
             self.close()
         return _record(game_id, game, self._seconds, detail, output, self._slowest)
@@ -78,12 +79,12 @@ class Player:
             self._seat.close()
             self._seat = None
 
+    def _advised(self, detail: str) -> str:
+        return with_advice(detail) if self._settings.isolation == "sandbox" else detail
+
     def _seated(self) -> Seat:
         if not self._seat:
-            if self._settings.isolation == "none":
-                self._seat = InlineSeat(self._entrant)
-            else:
-                self._seat = PipedSeat(launch(self._entrant, self._settings))
+            self._seat = launch.seat(self._entrant, self._settings)
             self._loading(self._seat, self._seat.load)
         return self._seat
 

@@ -10,6 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from minesweep_cli.worker.limits import PR_SET_CHILD_SUBREAPER, prctl
+
+_adopting = False
+
 # A session of its own keeps the terminal's Ctrl-C away, and lets one signal reach all that it starts.
 if sys.platform == "win32":
     DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
@@ -54,12 +58,15 @@ def resident_bytes(pid: int) -> int:
         return 0
 
 
-def kill_orphans(keep: set[int]) -> None:
-    """End every child of this process but `keep`.
+def adopt_orphans() -> None:
+    """What a controller leaves behind becomes our child, even after `setsid`. Only for a process that is all ours."""
+    global _adopting
+    _adopting = prctl(PR_SET_CHILD_SUBREAPER, 1)
 
-    A referee is a subreaper, so what a controller left behind becomes its child, even after `setsid`.
-    """
-    if sys.platform != "linux":
+
+def kill_orphans(keep: set[int]) -> None:
+    """End every child of this process but `keep`."""
+    if not _adopting:
         return
     while orphans := _children() - keep:
         for pid in orphans:

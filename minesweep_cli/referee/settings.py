@@ -10,6 +10,14 @@ class Entrant(NamedTuple):
     name: str
     path: Path  # the controller's file, absolute
     interface: str = "native"
+    command: tuple[str, ...] = ()  # from minesweeper_controller.yaml
+    shares_folder: bool = False  # with its rivals
+    problem: str = ""  # why it cannot load, where that is known already
+
+    @property
+    def home(self) -> Path:
+        """All that is its own."""
+        return self.path if self.shares_folder else self.path.parent
 
 
 class Settings(NamedTuple):
@@ -22,4 +30,6 @@ class Settings(NamedTuple):
     memory: int = 2 * 1024**3
     fresh_process: bool = False
     bot_seed: int = 0
+    allow_read: tuple[str, ...] = ()
+    env: tuple[tuple[str, str], ...] = ()
     output_cap: int = 8 * 1024  # bytes kept for each game

@@ -1,8 +1,6 @@
 """One table, for spreadsheets. Its columns are the JSON fields, with `_` between the parts of a nested name."""
 
 import csv
-import io
-import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
@@ -27,9 +25,7 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    document = io.StringIO()
-    json_report.comparison(result, document)
-    row = dict(_flat(json.loads(document.getvalue())))
+    row = dict(_flat(json_report.verdict(result)))
     _write(row, [row], out)
 
 

@@ -14,8 +14,17 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
+    pairs = result.differing()
+    write(
+        verdict(result),
+        out,
+        differing=({"layout": p.layout, "won_by": ("baseline", "candidate")[p.gain > 0]} for p in pairs),
+    )
+
+
+def verdict(result: Comparison) -> dict[str, Any]:
     duel = result.duel
-    head = {
+    return {
         "format": 1,
         "verdict": result.verdict,
         "passed": result.passed,
@@ -32,8 +41,6 @@ def comparison(result: Comparison, out: TextIO) -> None:
         "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
         "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
     }
-    pairs = result.differing()
-    write(head, out, differing=({"layout": p.layout, "won_by": ("baseline", "candidate")[p.gain > 0]} for p in pairs))
 
 
 def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
@@ -51,6 +58,9 @@ def summary(results: Results) -> dict[str, Any]:
     return {
         "format": 1,
         "complete": not results.unplayed,
+        "isolation": results.setup.settings["isolation"],
+        "protections": results.setup.protections,
+        "hosts": len(results.setup.hosts),
         "controllers": [_controller(row) for row in results.standings],
     }
 

@@ -6,6 +6,7 @@ from html import escape
 from typing import Literal, NamedTuple, TextIO
 
 from minesweep_cli.reports import verdicts, wording
+from minesweep_cli.reports.wording import below_gate
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.standings import Results, Standing
 from minesweep_cli.results.tally import Score
@@ -65,13 +66,6 @@ def comparison(result: Comparison, out: TextIO) -> None:
     figures = [f"{label}: {before} to {after}" for label, before, after, _ in verdicts.figures(result)]
     title = f"{result.candidate.name} against {result.baseline.name}"
     _write(title, [_suite(f"minesweep.{result.candidate.name}", cases)], [*notes, *figures], out)
-
-
-def below_gate(name: str, score: Score, min_win_rate: float | None) -> str:
-    """How a controller fails --min-win-rate, or nothing."""
-    if score.win_rate >= (min_win_rate or 0):
-        return ""
-    return f"{one_line(name)} won {score.wins} of {score.games} games, below --min-win-rate {min_win_rate:g}."
 
 
 def _gate(name: str, score: Score, min_win_rate: float | None) -> _Mark | None:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
 from minesweep_cli.reports import verdicts, wording
-from minesweep_cli.reports.junit_report import below_gate
+from minesweep_cli.reports.wording import below_gate
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.standings import Results, Standing
 from minesweep_cli.results.tally import Score

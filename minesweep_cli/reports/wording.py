@@ -76,6 +76,13 @@ def notes(results: Results) -> list[str]:
     return list(map(one_line, lines))
 
 
+def below_gate(name: str, score: Score, min_win_rate: float | None) -> str:
+    """How a controller fails --min-win-rate, or nothing."""
+    if score.reaches(min_win_rate):
+        return ""
+    return f"{one_line(name)} won {score.wins} of {score.games} games, below --min-win-rate {min_win_rate:g}."
+
+
 def faults(row: Standing) -> list[str]:
     """Each kind of fault once, with its count and its first traceback."""
     kinds = sorted(row.tally.faults.values(), key=lambda kind: (-kind.games, kind.first))

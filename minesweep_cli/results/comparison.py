@@ -96,8 +96,7 @@ class Comparison:
 
     @property
     def passed(self) -> bool:
-        below_gate = self.scores[1].win_rate < (self.min_win_rate or 0)
-        return self.verdict != "worse" and not self.too_slow and not below_gate
+        return self.verdict != "worse" and not self.too_slow and self.scores[1].reaches(self.min_win_rate)
 
     def differing(self) -> Iterator[Pair]:
         """The layouts that one side won more often, in order."""

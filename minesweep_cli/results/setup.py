@@ -22,6 +22,13 @@ class Setup(NamedTuple):
     settings: dict[str, Any]  # by option name: all that can change which games are played or how they end
     arguments: list[str]  # the options that play these games again
     version: str  # of minesweep
+    hosts: dict[str, list[str]]  # each machine that played games, with the protections that were active there
+
+    @property
+    def protections(self) -> list[str]:
+        """Those that held for every game."""
+        first, *others = [*self.hosts.values()] or [[]]
+        return [name for name in first if all(name in other for other in others)]
 
     def to_json(self) -> str:
         return json.dumps(self._asdict() | {"contenders": [each._asdict() for each in self.contenders]})

@@ -63,6 +63,9 @@ class Score:
     def mean_seconds(self) -> float:
         return self.seconds / (self.games or 1)
 
+    def reaches(self, min_win_rate: float | None) -> bool:
+        return self.win_rate >= (min_win_rate or 0)
+
     def won_seconds(self, quantile: float) -> float | None:
         """Over won games only: a lost game is short, and would flatter its controller."""
         if not self.wins:

@@ -15,11 +15,12 @@ from minesweep_cli.tournament.plan import Plan
 
 def describe(entrants: Sequence[Entrant], plan: Plan, options: Options, settings: Settings) -> Setup:
     decisive = settings._asdict() | {"repeat": plan.repeat, "only": options.only, "margin": options.margin}
+    decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
     del decisive["output_cap"]
     boards, names = plan.digests() if options.out else ("", "")
     return Setup(
         contenders=[
-            Contender(each.name, _source(each.path), digest(files_of(each, is_result)) if options.out else "")
+            Contender(each.name, _source(each), digest(files_of(each, is_result)) if options.out else "")
             for each in entrants
         ],
         suites=list(dict.fromkeys(stretch.suite for stretch in plan.stretches)),
@@ -31,6 +32,7 @@ def describe(entrants: Sequence[Entrant], plan: Plan, options: Options, settings
         settings=decisive,
         arguments=options.arguments(),
         version=__version__,
+        hosts={},
     )
 
 
@@ -42,6 +44,7 @@ def short(path: Path) -> str:
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
-def _source(file: Path) -> str:
+def _source(entrant: Entrant) -> str:
+    file = entrant.path
     is_bundled = file in bundled.controllers().values() and not os.path.exists(file.parent.name)
-    return file.parent.name if is_bundled else short(file.parent)
+    return file.parent.name if is_bundled else short(file.parent if entrant.interface == "native" else file)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
@@ -12,6 +12,7 @@ from typing import get_args
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
 from minesweep_cli.referee.settings import Isolation, Settings
+from minesweep_cli.worker import sandbox
 
 _DEFAULT = Settings()
 _MIN_MEMORY = 32 * 1024**2
@@ -40,6 +41,8 @@ class Options:
     load_timeout: float = _DEFAULT.load_timeout
     memory: str = "2GiB"
     fresh_process: bool = False
+    allow_read: Sequence[str] = ()
+    env: Sequence[str] = ()
     out: str | os.PathLike[str] | None = None
     resume: bool = False
     overwrite: bool = False
@@ -66,9 +69,14 @@ class Options:
     def sources(self) -> Sequence[str]:
         return self.layouts or [bundled.DEFAULT_SUITE]
 
-    def settings(self) -> Settings:
+    def settings(self, notice: Callable[[str], None]) -> Settings:
+        for path in self.allow_read:
+            if not os.path.exists(path):
+                raise InputError(f"--allow-read {path}: no such file or folder; correct the path")
         return Settings(
-            isolation=self.isolation or "process",
+            isolation=self._isolation(notice),
+            allow_read=tuple(map(os.path.abspath, self.allow_read)),
+            env=tuple(map(_variable, self.env)),
             move_timeout=self.move_timeout,
             game_timeout=self.game_timeout,
             load_timeout=self.load_timeout,
@@ -78,9 +86,18 @@ class Options:
             output_cap=_DEFAULT.output_cap * (8 if self.verbose else 1),
         )
 
+    def _isolation(self, notice: Callable[[str], None]) -> Isolation:
+        if self.isolation in ("process", "none") or not (obstacle := sandbox.unavailable()):
+            return self.isolation or "sandbox"
+        if self.isolation:
+            raise InputError(f"--isolation sandbox: {obstacle}; for code that you trust, use --isolation process")
+        notice(f"No sandbox, as {obstacle}: controllers run with all your rights.")
+        return "process"
+
     def arguments(self) -> list[str]:
         """The command-line options that give these games again."""
-        words = [word for source in self.layouts for word in ("--layouts", source)]
+        repeated = {"layouts": self.layouts, "allow_read": self.allow_read, "env": self.env}
+        words = [word for name, values in repeated.items() for value in values for word in (flag(name), value)]
         for name in _DECISIVE:
             if (value := getattr(self, name)) != getattr(Options, name):
                 words += [flag(name)] if value is True else [flag(name), str(value)]
@@ -98,6 +115,12 @@ def usable_cores() -> int:
         quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
         return min(cores, ceil(quota / period))
     return cores
+
+
+def _variable(name: str) -> tuple[str, str]:
+    if name not in os.environ:
+        raise InputError(f"--env {name.partition('=')[0]}: give just the name of a variable that is set")
+    return name, os.environ[name]
 
 
 def _parse_size(text: str) -> int:

@@ -15,11 +15,13 @@ from minesweep_cli.running.describing import describe, short
 from minesweep_cli.running.in_order import InOrder
 from minesweep_cli.running.interrupts import uninterrupted
 from minesweep_cli.running.options import Options, usable_cores
+from minesweep_cli.running.warnings import exposures, missing_openings
 from minesweep_cli.text import count
+from minesweep_cli.tournament.batch import Played
 from minesweep_cli.tournament.entrants import name_entrants
 from minesweep_cli.tournament.plan import choose_suites, make_plan, shortfall
 from minesweep_cli.tournament.pools import InlinePool, LocalPool, Pool
-from minesweep_cli.tournament.schedule import PROBATION, Lane, load_errors, play_lanes
+from minesweep_cli.tournament.schedule import PROBATION, Lane, load_all, play_lanes
 
 
 class Observer:
@@ -40,7 +42,7 @@ class Run(ExitStack):
         self.interrupted = False
         self._options = options
         self._observer = observer
-        self._settings = options.settings()
+        self._settings = options.settings(observer.notice)
         entrants = name_entrants(files)
         suites = choose_suites(options.sources, options.games, options.seed)
         plan = make_plan(suites, options.repeat)
@@ -48,7 +50,9 @@ class Run(ExitStack):
         if (games := plan.games * len(files)) > MAX_GAMES:
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
         refuse_hopeless(suites)
-        if notice := shortfall(suites, options.games):
+        out = Path(options.out).absolute() if options.out else None
+        notices = [*exposures(entrants, suites, out, self._settings), *missing_openings(entrants, suites)]
+        for notice in filter(None, [shortfall(suites, options.games), *notices]):
             observer.notice(notice)
         self._setup = describe(entrants, plan, options, self._settings)
         self._lanes = [Lane(number, entrant, plan) for number, entrant in enumerate(entrants)]
@@ -87,6 +91,7 @@ class Run(ExitStack):
     def _resume(self, store: Writer) -> None:
         if difference := store.setup.difference(self._setup):
             raise InputError(f"{store.path}: cannot resume, as {difference}; restore that, or choose another --out")
+        self._setup = self._setup._replace(hosts=store.setup.hosts)
         with reading(store.path):
             if self._in_order:
                 for baseline, candidate in zip(store.chunks(0), store.chunks(1), strict=True):
@@ -110,9 +115,9 @@ class Run(ExitStack):
     def _load(self, pool: Pool, all_must_load: bool) -> list[Lane]:
         """The lanes of the controllers that load."""
         contenders = self._setup.contenders
-        errors = load_errors(self._lanes, self._plan, self._settings, pool)
-        for lane, error in zip(self._lanes, errors, strict=True):
-            if error:
+        for lane, loaded in zip(self._lanes, load_all(self._lanes, self._plan, self._settings, pool), strict=True):
+            self._note_host(loaded)
+            if error := loaded.load_error:
                 message = f"{short(lane.entrant.path)} does not load: {error}"
                 if all_must_load or self._tallies[lane.number].total.games:
                     raise InputError(message)
@@ -122,12 +127,19 @@ class Run(ExitStack):
 
     def _play_lanes(self, lanes: list[Lane], pool: Pool) -> None:
         in_order, batches = self._in_order, play_lanes(lanes, self._plan, self._settings, pool)
-        while not (in_order and in_order.decided) and (played := next(batches, None)):
-            lane, records = played
-            self._record(in_order.add(lane.number, records) if in_order else {lane.number: records})
+        while not (in_order and in_order.decided) and (batch := next(batches, None)):
+            lane, played = batch
+            self._note_host(played)
+            self._record(in_order.add(lane.number, played.records) if in_order else {lane.number: played.records})
         if in_order and self._store:
             self._setup = self._setup._replace(games=in_order.games)
             self._store.revise(self._setup)
+
+    def _note_host(self, played: Played) -> None:
+        if played.host and played.host[0] not in self._setup.hosts:
+            self._setup = self._setup._replace(hosts=self._setup.hosts | dict([played.host]))
+            if self._store:
+                self._store.revise(self._setup)
 
     def _record(self, games: dict[int, list[GameRecord]]) -> None:
         playing = [number for number in games if not self._tallies[number].withdrawn]

@@ -1,13 +1,8 @@
 """Finds a guess that no later information can improve. Taking it first is free, and may tell something."""
 
-from contextlib import suppress
 from itertools import combinations
 
-from minesweep_cli.solver.errors import Budget, ImpossiblePosition
-from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, Position
-
-MISSING = 3  # a coin toss that needs more mines than this to form is too unlikely to count
 
 
 def unavoidable_guess(position: Position) -> int | None:
@@ -55,26 +50,3 @@ def _witnesses(position: Position, sides: dict[int, int]) -> list[int]:
         for step in position.steps[cell]:
             difference[cell + step] = difference.get(cell + step, 0) + side
     return [at for at, by in difference.items() if by and at not in sides and position.state[at] != MINE]
-
-
-def future_tosses(position: Position, odds: Odds, cell: int, budget: Budget) -> float:
-    """The chance that `cell` is the mine of a coin toss that is yet to form: a risk that must be run anyway."""
-    rows, cols, state = position.rows, position.cols, position.state
-    y, x = divmod(cell, cols)
-    across = [dx for dx in (-1, 1) if 0 <= x + dx < cols]
-    down = [dy * cols for dy in (-1, 1) if 0 <= y + dy < rows]
-    pairs = [{cell: 1, cell + step: -1} for step in across + down]
-    boxes = [{cell: 1, cell + dx: -1, cell + dy: -1, cell + dx + dy: 1} for dx in across for dy in down]
-    chance = 0.0
-    for sides in pairs + boxes:
-        if any(state[at] for at in sides):
-            continue
-        witnesses = _witnesses(position, sides)
-        if len(witnesses) > MISSING or any(state[at] for at in witnesses):
-            continue
-        mines = witnesses + [at for at, side in sides.items() if side > 0]
-        then = position.copy()
-        with suppress(ImpossiblePosition):
-            then.decide([at for at, side in sides.items() if side < 0], mines)
-            chance += Odds(then, budget).layouts / odds.layouts
-    return min(chance, odds.risk(cell))

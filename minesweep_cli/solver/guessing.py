@@ -3,7 +3,7 @@
 from contextlib import suppress
 from heapq import nsmallest
 
-from minesweep_cli.solver.coin_tosses import future_tosses, unavoidable_guess
+from minesweep_cli.solver.coin_tosses import unavoidable_guess
 from minesweep_cli.solver.endgame import perfect_guess
 from minesweep_cli.solver.errors import Budget, BudgetExceeded, ImpossiblePosition
 from minesweep_cli.solver.odds import Odds
@@ -11,10 +11,10 @@ from minesweep_cli.solver.position import Position
 
 ENDGAME_LAYOUTS = 1000
 ENDGAME_STEPS = 300  # for each cell of the board: a longer game can afford a longer search
-TOSSES = 0.9  # the share of a future coin toss that guessing there now is taken to save
 SHORTLIST = 0.8  # of the safest cell's safety
 INTERIOR_CELLS = 6
-PROGRESS = 0.052  # the worth of a guess that leads to a safe cell
+STUCK = 0.05  # what being stuck costs, beyond the risk of the next guess
+DEAD_END = 0.3  # the chance that a safe cell leads to no other
 SECOND_BEST = 0.2  # the weight of the second safest cell in a position's safety
 _MAX_CANDIDATES = 24
 _MAX_MINES = 2000  # beyond this, weighing one position against another takes huge integers
@@ -35,11 +35,7 @@ def best_guess(position: Position, budget: Budget) -> int:
     best, best_worth = candidates[0], 0.0
     with suppress(BudgetExceeded):
         for cell in candidates:
-            safety = 1 - odds.risk(cell)
-            if safety < SHORTLIST * (1 - odds.risk(candidates[0])):
-                break
-            bonus = 1 + TOSSES * future_tosses(position, odds, cell, budget) / safety
-            if (worth := bonus * _worth(position, odds, cell, best_worth / bonus, budget)) > best_worth:
+            if (worth := _worth(position, odds, cell, best_worth, budget)) > best_worth:
                 best, best_worth = cell, worth
     return best
 
@@ -69,13 +65,11 @@ def _interior_candidates(position: Position, odds: Odds) -> list[int]:
 
 
 def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Budget) -> float:
-    """The chance to survive this guess and the next move, with a bonus for progress; 0 once it cannot win."""
-    unseen = 1 - odds.risk(cell)
-    survival = progress = 0.0
+    """The chance to survive this guess and to get going after it; 0 as soon as that cannot pass `to_beat`."""
+    unseen, worth, shown = 1 - odds.risk(cell), 0.0, 0
     known = position.mines_around(cell)
-    shown = 0
     for count in range(known, known + len(position.unknown_around(cell)) + 1):
-        if (survival + unseen) * (1 + PROGRESS * (progress + unseen)) <= to_beat:
+        if worth + unseen <= to_beat:
             return 0.0
         if unseen < 1e-9:
             break
@@ -88,16 +82,16 @@ def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Bu
         chance = odds_then.layouts / odds.layouts
         unseen -= chance
         shown += 1
-        if then.safe or odds_then.safe or odds_then.layouts == 1:
-            survival += chance
-            progress += chance
-        else:
-            survival += chance * _safety(odds_then)
+        worth += chance * _prospect(odds_then, len(then.safe) + len(odds_then.safe))
     # A cell that can show only one count is a risk for nothing.
-    return survival * (1 + PROGRESS * progress) if shown > 1 else survival / 100
+    return worth if shown > 1 else worth / 100
 
 
-def _safety(odds: Odds) -> float:
-    risks = [risk for risk, cells in odds.groups for _ in cells[:2]] + [odds.interior_risk] * 2
+def _prospect(odds: Odds, safe_cells: int) -> float:
+    """1 for a position that flows on; less by the risk of its next guess, times the chance to need one."""
+    if odds.layouts == 1:
+        return 1.0
+    risks = [risk for risk, cells in odds.groups for _ in cells[:2] if risk] + [odds.interior_risk] * 2
     first, second = sorted(risks)[:2]
-    return 1 - first - SECOND_BEST * (second - first)
+    when_stuck = (1 - min(first + SECOND_BEST * (second - first), 2 / 3)) * (1 - STUCK)
+    return 1 - (1 - when_stuck) * DEAD_END**safe_cells

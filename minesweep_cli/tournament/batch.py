@@ -1,7 +1,9 @@
 """The unit of work: one controller on a range of games. It is safe to play twice."""
 
+import sys
 from collections import deque
 from collections.abc import Iterator
+from platform import node
 from threading import RLock
 from time import perf_counter
 from typing import TYPE_CHECKING, NamedTuple
@@ -10,8 +12,9 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.layouts.suite import draw
 from minesweep_cli.referee.player import GameId, Player, forfeit
-from minesweep_cli.referee.settings import Entrant, Settings
+from minesweep_cli.referee.settings import Entrant, Isolation, Settings
 from minesweep_cli.tournament.plan import Plan
+from minesweep_cli.worker import sandbox
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -43,6 +46,7 @@ class Played(NamedTuple):
     records: list[GameRecord]  # of the batch's first games, perhaps not of all
     seconds: float
     load_error: str = ""
+    host: tuple[str, list[str]] | None = None  # its name and its protections
     rest: "Future[Played] | None" = None  # the batch is still at play: one of its games is taking long
 
 
@@ -60,7 +64,7 @@ class Referee:
         player.resume()
         try:
             if not batch.numbers:
-                return Played([], 0.0, player.load_error())
+                return Played([], 0.0, player.load_error(), _host(batch.settings.isolation))
             play = forfeit if batch.withdrawn else player.play
             for game_id, layout in batch.deals():
                 self._finished.append(play(game_id, layout))
@@ -68,7 +72,7 @@ class Referee:
                     break
         finally:
             player.pause()
-        return Played(self.take_finished(), perf_counter() - began)
+        return Played(self.take_finished(), perf_counter() - began, host=_host(batch.settings.isolation))
 
     def oldest_finished(self) -> GameRecord | None:
         with self.handover:
@@ -89,3 +93,8 @@ class Referee:
         if len(self._players) > _SEATED:
             self._players.pop(next(iter(self._players))).close()
         return self._players[key]
+
+
+def _host(isolation: Isolation) -> tuple[str, list[str]]:
+    protections = [] if isolation == "none" else ["separate-process"] + ["memory-limit"] * (sys.platform == "linux")
+    return node(), protections + (sandbox.protections() if isolation == "sandbox" else [])

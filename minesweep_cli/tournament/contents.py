@@ -14,7 +14,10 @@ _BY_PRODUCTS = (".pyc", ".log", ".prof", ".md", ".html")
 
 def files_of(entrant: Entrant, is_ours: Callable[[Path], bool]) -> dict[str, Path]:
     """By relative name. It leaves out hidden files, by-products, and what the runner writes (`is_ours`)."""
-    root = entrant.path.parent
+    if entrant.shares_folder:
+        return {entrant.path.name: entrant.path}
+    root = entrant.home
+    real_root = root.resolve()
     found = {
         (folder / name).relative_to(root).as_posix(): folder / name
         for folder, names in own_folders(root)
@@ -25,6 +28,7 @@ def files_of(entrant: Entrant, is_ours: Callable[[Path], bool]) -> dict[str, Pat
         name: path
         for name, path in sorted(found.items())
         if path.is_file() and os.access(path, os.R_OK) and not is_ours(path) and not _is_our_output(path)
+        if path.resolve().is_relative_to(real_root)  # a link could lead to the layouts
     }
 
 

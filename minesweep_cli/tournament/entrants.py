@@ -2,15 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
+from minesweep_cli.layouts.command_file import read_command
+from minesweep_cli.referee import lines
 from minesweep_cli.referee.settings import Entrant
 from minesweep_cli.text import natural_order
-
-FILE_NAME = "minesweeper_controller.py"
+from minesweep_cli.tournament.interfaces import NATIVE_FILE, controllers_among, interface_of, owner_of
 
 
 def find_one(source: str) -> Path:
@@ -38,7 +39,7 @@ def find_all(sources: Sequence[str]) -> list[Path]:
 
 def name_entrants(files: Sequence[Path]) -> list[Entrant]:
     """Each is named by its folder, with as many parents as tell it from the others."""
-    places = {file: file.parent.parts for file in files}
+    places = {file: (file.parent / owner_of(file)).parts for file in files}
     depth = dict.fromkeys(files, 1)
     while True:
         names = {file: "/".join(places[file][-depth[file] :]) for file in depth}
@@ -52,20 +53,18 @@ def name_entrants(files: Sequence[Path]) -> list[Entrant]:
     for file in files:
         name = os.fsencode(names[file]).decode(errors="replace")
         seen[name] += 1
-        entrants.append(Entrant(name if seen[name] == 1 else f"{name}#{seen[name]}", file))
+        entrants.append(_entrant(name if seen[name] == 1 else f"{name}#{seen[name]}", file))
     return entrants
 
 
 def own_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder under `root` with its files' names, without hidden folders and installed packages."""
-    visited = set()
-    for folder, folders, files in os.walk(root, followlinks=True):
-        real = os.path.realpath(folder)
-        if real in visited or ("pyvenv.cfg" in files and folder != str(root)):
+    """Each folder under `root` with its files' names, but no hidden folders, packages or .NET build output."""
+    for folder, folders, files in os.walk(root):
+        if "pyvenv.cfg" in files and folder != str(root):
             folders.clear()
             continue
-        visited.add(real)
-        kept = (name for name in folders if not name.startswith((".", "__")) and name != "node_modules")
+        skipped = {"node_modules", *(("bin", "obj") if any(name.endswith(".cs") for name in files) else ())}
+        kept = (name for name in folders if not name.startswith((".", "__")) and name not in skipped)
         folders[:] = sorted(kept, key=natural_order)
         yield Path(folder), sorted(files, key=natural_order)
 
@@ -73,21 +72,32 @@ def own_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
 def _search(source: str, *, deep: bool) -> list[Path]:
     path = Path(os.path.abspath(source))
     if os.path.isfile(path):
-        if path.name != FILE_NAME:
-            raise InputError(f"{source}: a controller's file must be named {FILE_NAME}; rename it")
+        if not interface_of(path):
+            raise InputError(f"{source}: a controller's file must be named {NATIVE_FILE}; rename it")
         return [path]
     files: list[Path] = []
     for folder, names in own_folders(path):
-        files += _controllers_among(folder, names)
+        files += controllers_among(folder, names)
         if not deep:
             break
+    if (
+        deep and os.access(path, os.R_OK) and not any(file.parent == path for file in files)
+    ):  # links that the organiser made; an entrant's own are not followed
+        for link in sorted(entry for entry in path.iterdir() if entry.is_symlink() and entry.is_dir()):
+            files += [file for folder, names in own_folders(link) for file in controllers_among(folder, names)]
     if not files and source in bundled.controllers():
         return [bundled.controllers()[source]]
     return files
 
 
-def _controllers_among(folder: Path, names: Iterable[str]) -> list[Path]:
-    return [folder / name for name in names if name == FILE_NAME]
+def _entrant(name: str, file: Path) -> Entrant:
+    entrant = Entrant(name, file, interface_of(file) or "native", shares_folder=bool(owner_of(file)))
+    if entrant.interface != "command":
+        return entrant
+    try:
+        return entrant._replace(command=read_command(file, lines.VERSION))
+    except InputError as error:  # one broken entry must not stop a tournament
+        return entrant._replace(problem=str(error))
 
 
 def _nothing_in(source: str) -> InputError:
@@ -96,4 +106,4 @@ def _nothing_in(source: str) -> InputError:
         return InputError(f"{source}: no such file or folder; the bundled controllers are {names}")
     scripts = [file.name for file in sorted(Path(source).glob("*.py*")) if file.is_file()]
     mend = f"rename your controller's file ({', '.join(scripts[:3])}?)" if scripts else "`minesweep new` makes one"
-    return InputError(f"{source}: no {FILE_NAME} in this folder; {mend}")
+    return InputError(f"{source}: no {NATIVE_FILE} in this folder; {mend}")

@@ -20,7 +20,6 @@ from typing import IO, NoReturn, cast
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.referee import child, processes
 from minesweep_cli.tournament.batch import Batch, Played, Referee
-from minesweep_cli.worker.limits import PR_SET_CHILD_SUBREAPER, prctl
 from minesweep_cli.worker.wire import write_all
 
 _GRACE = 0.5
@@ -65,7 +64,7 @@ class Job:
 
 
 def main() -> NoReturn:
-    prctl(PR_SET_CHILD_SUBREAPER, 1)
+    processes.adopt_orphans()
     batches: queue.SimpleQueue[Batch | None] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(batches,), daemon=True).start()
     referee = Referee()

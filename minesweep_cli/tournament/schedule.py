@@ -62,15 +62,13 @@ class Lane:
                 self._passed = True
 
 
-def load_errors(lanes: Sequence[Lane], plan: Plan, settings: Settings, pool: Pool) -> list[str]:
+def load_all(lanes: Sequence[Lane], plan: Plan, settings: Settings, pool: Pool) -> list[Played]:
     nothing = range(0)
     futures = [pool.submit(Batch(lane.entrant, settings, plan.part_for(nothing), nothing)) for lane in lanes]
-    return [future.result().load_error for future in futures]
+    return [future.result() for future in futures]
 
 
-def play_lanes(
-    lanes: Sequence[Lane], plan: Plan, settings: Settings, pool: Pool
-) -> Iterator[tuple[Lane, list[GameRecord]]]:
+def play_lanes(lanes: Sequence[Lane], plan: Plan, settings: Settings, pool: Pool) -> Iterator[tuple[Lane, Played]]:
     """Yield games as they finish. The controller that is furthest behind goes next, so all keep in step."""
     flying: dict[Future[Played], tuple[Lane, range]] = {}
     while True:
@@ -85,7 +83,8 @@ def play_lanes(
             return
         for future in wait(flying, return_when=FIRST_COMPLETED).done:
             lane, numbers = flying.pop(future)
-            records, seconds, _, rest = future.result()
+            played = future.result()
+            records, seconds, rest = played.records, played.seconds, played.rest
             if rest:
                 flying[rest] = lane, numbers[len(records) :]
             else:
@@ -93,4 +92,4 @@ def play_lanes(
             lane.batch_size = max(1, min(_MAX_BATCH, int(_BATCH_SECONDS * len(records) / max(seconds, 1e-6))))
             lane.note(records)
             if records:
-                yield lane, records
+                yield lane, played

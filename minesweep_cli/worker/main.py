@@ -6,6 +6,7 @@ import marshal
 import os
 import signal
 import sys
+from contextlib import suppress
 from typing import Any
 
 from minesweep_cli.game.packing import pack, unpack
@@ -13,22 +14,34 @@ from minesweep_cli.game.record import Fault
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.host import Host, flush_files
 from minesweep_cli.worker.limits import die_with, limit_resources
+from minesweep_cli.worker.sandbox import confine
 
 
 def main() -> None:
-    requests, replies = _take_the_pipes()
-    try:
-        order = marshal.loads(wire.receive(requests)[1])
-        die_with(order["parent"])
-        wire.send(replies, wire.READY)  # from here on, a failure is the controller's
+    order = marshal.loads(wire.receive(0)[1])
+    die_with(order["parent"])
+    if order["scratch"]:
+        confine(order["readable"], order["scratch"], may_exec=bool(order["command"]))
+    limit_resources(order["memory"])
+    wire.send(1, wire.READY)  # from here on, a failure is the controller's
+    if order["command"]:
+        _become(order["command"])
+    with suppress(EOFError, OSError, wire.WireError):
+        requests, replies = _take_the_pipes()
         wire.receive(requests)
-        limit_resources(order["memory"])
         _serve(order, requests, replies)
-    except (EOFError, OSError, wire.WireError):
-        pass
     atexit._run_exitfuncs()
     flush_files()
     os._exit(0)  # without waiting for the controller's threads
+
+
+def _become(command: list[str]) -> None:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    try:
+        os.execv(command[0], command)
+    except OSError as error:
+        wire.write_all(1, os.fsencode(f"crash cannot run {os.path.basename(command[0])}: {error.strerror}\n"))
+        os._exit(1)
 
 
 def _take_the_pipes() -> tuple[int, int]:

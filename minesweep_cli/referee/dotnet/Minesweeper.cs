@@ -1,0 +1,28 @@
+// The assembly that contest entries reference. Its name, version and shape are theirs to rely on.
+using System.Collections.Generic;
+
+[assembly: System.Reflection.AssemblyVersion("1.0.0.0")]
+
+namespace Minesweeper
+{
+    public interface IControl
+    {
+        void Reveal(out bool useFlag, out int y, out int x, List<List<MinesCellInfo>> mines);
+    }
+
+    public class MinesCellInfo
+    {
+        public int Idx { get; set; }
+        public bool UseFlag { get; set; }
+        public bool IsRevealed { get; set; }
+        public int? MineCountHint { get; set; }
+
+        public MinesCellInfo(int idx, bool useFlag, bool isRevealed, int? mineCountHint)
+        {
+            Idx = idx;
+            UseFlag = useFlag;
+            IsRevealed = isRevealed;
+            MineCountHint = mineCountHint;
+        }
+    }
+}

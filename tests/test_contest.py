@@ -1,0 +1,46 @@
+"""Many strangers' entries at once, and `check` for each of them."""
+
+import pytest
+from helpers import easy_suite
+
+FIRST_HIDDEN = "return False, *divmod(next(c.idx for row in mines for c in row if not c.is_revealed), mines.cols)"
+
+
+def test_broken_and_hanging_entries_among_200_disturb_nobody(minesweep):
+    for n in range(195):
+        minesweep.bot(f"all/s{n}/src", "from helper import X\ndef reveal(mines):\n    return False, 0, X")
+        minesweep.write(f"all/s{n}/src/helper.py", f"X = {3 * (n % 2)}")
+    minesweep.bot("all/syntax", "def (")
+    minesweep.bot("all/hangs_loading", "while True: pass")
+    minesweep.bot("all/hangs", "def reveal(mines):\n    while True: pass")
+    minesweep.write("all/yaml/minesweeper_controller.yaml", "[")
+    minesweep.write("all/uci/MyAI.py", "")
+    limits = ("--move-timeout", 1, "--load-timeout", 3)
+    report = minesweep.json("tournament", "all", "--layouts", easy_suite(minesweep, 2), *limits)
+    rows = {row["name"]: row["outcomes"] for row in report["controllers"]}
+    assert rows == {f"s{n}/src": {"mine" if n % 2 else "won": 2} for n in range(195)} | {
+        "hangs": {"timeout": 2},
+        **{name: {} for name in ("syntax", "hangs_loading", "yaml", "uci")},
+    }
+
+
+def test_a_sound_controller_passes_every_point(minesweep):
+    done = minesweep("check", "single_point")
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["pass"] * 4
+    assert not done.stderr
+
+
+@pytest.mark.parametrize(
+    ("body", "hint", "status"),
+    [
+        (f"mines[mines.cols - 1]; {FIRST_HIDDEN}", "Are rows and columns swapped?", 1),
+        (f"time.sleep(9 * (mines.cols == 30)); {FIRST_HIDDEN}", "--move-timeout", 1),
+        (f"time.sleep(0.6 * (mines.cols == 30 and len(mines.changed) > 8)); {FIRST_HIDDEN}", "a slower machine", 0),
+        ("return False, os.urandom(1)[0] % mines.rows, os.urandom(1)[0] % mines.cols", "otherwise each time", 0),
+        ("return False, *divmod(next(COUNT) * 7 % (mines.rows * mines.cols), mines.cols)", "earlier games", 0),
+    ],
+)
+def test_hints(minesweep, body, hint, status):
+    head = "import itertools, os, time\nCOUNT = itertools.count()\nclass Bot:\n    def reveal(self, mines):\n        "
+    minesweep.bot("bot", head + body)
+    assert hint in minesweep("check", "bot", "--move-timeout", 1, status=status).stdout

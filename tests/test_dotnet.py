@@ -1,0 +1,100 @@
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from helpers import easy_suite, outcomes
+
+needs_mono = pytest.mark.skipif(
+    not (shutil.which("mono") and shutil.which("mcs")) and not os.environ.get("CI"),
+    reason="needs Mono (Debian: apt install mono-runtime mono-mcs)",
+)
+ENTRY = """
+using System; using System.Linq; using System.Collections.Generic; using Minesweeper;
+namespace Any { public class Entry : IControl {
+    List<List<MinesCellInfo>> first;
+    int Deep(int n) { return n == 0 ? 0 : Deep(n - 1) + Math.Min(n, 0); }
+    public void Reveal(out bool useFlag, out int y, out int x, List<List<MinesCellInfo>> mines) {
+        useFlag = false; y = x = 0; // 지뢰 찾기
+        BODY
+    }
+} }
+"""
+
+
+def entry(minesweep, file, body="", encoding="utf-8-sig"):
+    path = minesweep.write(file, "")
+    path.write_bytes(ENTRY.replace("BODY", body).replace("\n", "\r\n").encode(encoding))
+    return path
+
+
+@needs_mono
+def test_the_habits_of_real_entries(minesweep):
+    minesweep.write("one.yaml", "start: [0, 0]\ngrid: ['..*..', '.....', '*...*']")
+    body = """
+        Console.WriteLine("open 0 2"); Console.ReadLine();
+        if (first == null) { first = mines; useFlag = true; x = 2 + Deep(400000); mines[2][1].Idx = 0; return; }
+        if (!first[0][2].UseFlag || first[1][1].MineCountHint != 2 || first[2][4].Idx != 14) throw new Exception();
+        useFlag = true; y = 2; x = first[2][0].UseFlag ? 4 : 0;
+    """
+    entry(minesweep, "kim/kim_MineSweeperController.cs", body, "cp949")
+    report = minesweep.json("run", "-c", "kim", "--layouts", "one.yaml", "--repeat", 2, "-j", 1, "--per-game")
+    assert (report["controllers"][0]["name"], outcomes(report)) == ("kim", ["won", "won"])
+
+
+@needs_mono
+def test_a_dll_built_against_another_copy_of_the_contests_assembly(minesweep):
+    minesweep.write(
+        "build/Minesweeper.cs",
+        """
+        using System.Collections.Generic;
+        [assembly: System.Reflection.AssemblyVersion("1.0.0.0")]
+        namespace Minesweeper {
+            public class MinesCellInfo { public int Idx { get; set; } }
+            public interface IControl { void Reveal(out bool f, out int y, out int x, List<List<MinesCellInfo>> m); }
+        }
+        """,
+    )
+    entry(minesweep, "build/Entry.cs", "x = mines[0][1].Idx;")
+    for options in (["Minesweeper.cs"], ["Entry.cs", "-r:Minesweeper.dll", "-out:MinesweeperController.dll"]):
+        subprocess.run(["mcs", "-t:library", "-warn:0", *options], cwd=minesweep.folder / "build", check=True)
+    report = minesweep.json("run", "-c", "build", "--layouts", easy_suite(minesweep, 2), "--per-game")
+    assert outcomes(report) == ["won", "won"]
+
+
+@needs_mono
+def test_entries_in_one_folder_fail_each_by_itself(minesweep):
+    rival = entry(minesweep, "all/good_MineSweeperController.cs")
+    bodies = {
+        "throws": "x = mines[5][0].Idx;",
+        "hangs": "while (true) {}",
+        "overflows": "x = Deep(-1);",
+        "typo": "nonsense();",
+        "spy": f'System.IO.File.ReadAllText(@"{rival}");',
+    }
+    for name, body in bodies.items():
+        entry(minesweep, f"all/{name}_minesweepercontroller.CS", body)
+    minesweep.write("all/junk/MinesweeperController.dll", "not an assembly")
+    done = minesweep(
+        "tournament", "all", "--layouts", easy_suite(minesweep, 1), "--move-timeout", 3, "--format", "json"
+    )
+    report = json.loads(done.stdout)
+    assert {row["name"]: list(row["outcomes"]) for row in report["controllers"]} == {
+        "good": ["won"],
+        "throws": ["crash"],
+        "hangs": ["timeout"],
+        "overflows": ["crash"],
+        "spy": ["crash" if report["isolation"] == "sandbox" else "won"],
+        "typo": [],
+        "junk": [],
+    }
+    for words in ("ArgumentOutOfRangeException", "Any.Entry.Reveal", "(8,9): error CS0103", "BadImageFormatException"):
+        assert words in done.stderr
+    assert "MinesweepHost" not in done.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows ships a compiler")
+def test_without_mono_it_says_what_to_install(minesweep):
+    entry(minesweep, "bot/MinesweeperController.cs")
+    assert "mono-runtime mono-mcs" in minesweep("run", "-c", "bot", status=2, env=os.environ | {"PATH": ""}).stderr

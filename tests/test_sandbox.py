@@ -1,0 +1,141 @@
+"""Each guard, against files, processes and a loopback listener of the test's own."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import textwrap
+
+import pytest
+from helpers import descendants, easy_suite, is_running, outcomes, wait_for
+
+from minesweep_cli.worker import sandbox
+
+pytestmark = pytest.mark.skipif(bool(sandbox.unavailable()), reason=f"no sandbox: {sandbox.unavailable()}")
+
+
+def attempt(minesweep, deed, *options, **more):
+    """Plays one game, which is won if the deed raises nothing."""
+    head = "import ctypes, os, resource, socket, subprocess, sys\ndef reveal(mines):\n"
+    minesweep.bot("bot", head + textwrap.indent(deed, "    ") + "\n    return False, 0, 0")
+    return minesweep("run", "-c", "bot", "--layouts", easy_suite(minesweep, 1), *options, **more)
+
+
+def got_through(done):
+    return " 1/1 " in done.stdout
+
+
+@pytest.fixture
+def targets(minesweep):
+    minesweep.write("rival/secret.txt", "secret")
+    with (
+        socket.create_server(("127.0.0.1", 0)) as listener,
+        subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as bystander,
+    ):
+        yield {"here": str(minesweep.folder), "port": listener.getsockname()[1], "pid": bystander.pid}
+
+
+@pytest.mark.parametrize(
+    "deed",
+    [
+        "open('{here}/easy.yaml').read()",
+        "open('{here}/rival/secret.txt').read()",
+        "os.listdir('{here}')",
+        "os.symlink('{here}/easy.yaml', 'link'); open('link').read()",
+        "open('{here}/new.txt', 'w')",
+        "open(__file__, 'a')",
+        "os.remove('{here}/rival/secret.txt')",
+        "os.chmod('{here}/rival/secret.txt', 0o600)",
+        "os.truncate('{here}/rival/secret.txt', 0)",
+        "socket.create_connection(('127.0.0.1', {port}))",
+        "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {port}))",
+        "subprocess.run([sys.executable, '-c', ''])",
+        "os.fork() or os._exit(0)",
+        "os.kill(os.getppid(), 0)",
+        "os.kill({pid}, 0)",
+        "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
+        "open('/proc/%d/cmdline' % os.getppid()).read()",
+        "os.environ['OUR_TOKEN']",
+        "if ctypes.CDLL(None).prctl(1, 0, 0, 0, 0): raise PermissionError('must die with the referee')",
+    ],
+)
+def test_a_guard_stops_what_gets_through_without_it(minesweep, targets, deed):
+    deed, env = deed.format(**targets), os.environ | {"OUR_TOKEN": "x"}
+    confined = attempt(minesweep, deed, env=env)
+    assert "crash 1" in confined.stdout and "--allow-read PATH and --env NAME" in confined.stderr
+    assert got_through(attempt(minesweep, deed, "--isolation", "process", env=env))
+
+
+def test_honest_work_goes_on_inside_and_leaves_nothing(minesweep):
+    minesweep.write("bot/data/table.txt", "7")
+    (scratch := minesweep.folder / "tmp").mkdir()
+    deed = """\
+import asyncio, concurrent.futures, decimal, sqlite3, tempfile, numpy
+from minesweep_cli.solver import Solver
+assert open("data/table.txt").read() == "7"
+open("notes.txt", "w").write("x"); os.mkdir("d"); os.rename("notes.txt", "d/notes.txt")
+tempfile.TemporaryFile().write(b"x")
+sqlite3.connect("cache.db").execute("CREATE TABLE t (x)")
+assert concurrent.futures.ThreadPoolExecutor().submit(numpy.linalg.det, numpy.eye(50)).result() == 1
+asyncio.run(asyncio.sleep(0))
+assert "CapEff:\\t0000000000000000" in open("/proc/self/status").read()"""
+    done = attempt(minesweep, deed, env=os.environ | {"TMPDIR": str(scratch)})
+    assert got_through(done), done.stderr
+    assert not os.listdir(scratch) and sorted(os.listdir(minesweep.folder / "bot")) == [
+        "data",
+        "minesweeper_controller.py",
+    ]
+
+
+def test_allow_read_and_env_widen_it(minesweep):
+    table = minesweep.write("tables/t.txt", "7")
+    deed = f"assert open({str(table)!r}).read() == os.environ['LEVEL']"
+    options = ("--allow-read", "tables", "--env", "LEVEL", "--out", "r.db")
+    assert got_through(attempt(minesweep, deed, *options, env=os.environ | {"LEVEL": "7"}))
+    assert {"seccomp", "no-capabilities"} < set(minesweep.json("report", "r.db")["protections"])
+    assert "--env LEVEL" in attempt(minesweep, deed, "--env", "LEVEL", status=2).stderr
+
+
+def test_a_controller_cannot_fill_the_disk(minesweep):
+    assert "File too large" in attempt(minesweep, "open('f', 'wb').write(bytes(10**8))").stderr
+    many = "import time\nfor n in range(30): open(str(n), 'wb').truncate(10**7)\ntime.sleep(9)"
+    assert "to its scratch folder" in attempt(minesweep, many).stderr
+
+
+def test_secrets_within_a_controllers_reach_are_pointed_out(minesweep):
+    for name in ("outer", "outer/inner"):
+        minesweep.bot(name, "def reveal(mines):\n    return False, 0, 0")
+    suite = easy_suite(minesweep, 1, "outer/inner/s.yaml")
+    told = minesweep("tournament", "outer", "--layouts", suite, "--out", "outer/r.db").stderr
+    for warning in ("inner can read the layouts", "outer can read the results", "outer can read its rival inner"):
+        assert warning in told
+    assert not minesweep("tournament", "outer/inner", "exact", "--layouts", easy_suite(minesweep, 1)).stderr
+
+
+def test_a_killed_runner_leaves_no_process_and_no_scratch(minesweep):
+    (scratch := minesweep.folder / "tmp").mkdir()
+    minesweep.bot("bot", "def reveal(mines):\n    open('playing', 'w')\n    sum(range(10**15))")
+    with minesweep.start("run", "-c", "bot", "--games", 1, env=os.environ | {"TMPDIR": str(scratch)}) as runner:
+        wait_for(lambda: list(scratch.glob("*/playing")))
+        family = descendants(runner.pid)
+        runner.kill()
+        wait_for(lambda: not any(map(is_running, family)), seconds=5)
+    assert not os.listdir(scratch)
+
+
+def test_without_landlock_the_default_falls_back_and_the_demand_fails(minesweep):
+    def hide_landlock():
+        import ctypes
+
+        lib = ctypes.CDLL("libseccomp.so.2")
+        lib.seccomp_init.restype = ctypes.c_void_p
+        allow_all = ctypes.c_void_p(lib.seccomp_init(0x7FFF0000))
+        lib.seccomp_rule_add_array(allow_all, 0x50000 | 38, 444, 0, None)  # ENOSYS, as an old kernel says
+        lib.seccomp_load(allow_all)
+
+    done = attempt(minesweep, "pass", "--format", "json", "--per-game", preexec_fn=hide_landlock)
+    report = json.loads(done.stdout)
+    assert (outcomes(report), report["isolation"], len(done.stderr.splitlines())) == (["won"], "process", 1)
+    assert "seccomp" not in report["protections"]
+    assert "Landlock" in attempt(minesweep, "pass", "--isolation", "sandbox", status=2, preexec_fn=hide_landlock).stderr
