@@ -6,25 +6,28 @@ from pathlib import Path
 
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
+from minesweep_cli.layouts.folders import read_folder
 from minesweep_cli.layouts.names import Names
-from minesweep_cli.layouts.reading import read_file
+from minesweep_cli.layouts.reading import LayoutFile, read_file
 from minesweep_cli.layouts.suite import Entry, Suite
-from minesweep_cli.text import natural_order, one_line
+from minesweep_cli.text import one_line
 
 
 def find_suites(source: str) -> list[Suite]:
     path = Path(source)
     is_folder = os.path.isdir(source)
     if is_folder:
-        if files := _layout_files(path):
-            return _read_folder(path, files)
+        if files := read_folder(path):
+            return _gathered(path, files)
     elif _may_be_a_file(source):
         return [read_file(path).suite]
     known = bundled.suites()
     if source.lower() in known:
         return [read_file(known[source.lower()]).suite]
     if is_folder:
-        raise InputError(f"{one_line(source)}: this folder holds no .yaml or .yml layouts; name one that does")
+        raise InputError(
+            f"{one_line(source)}: this folder holds no layouts (subfolders are not read); name one that does"
+        )
     raise InputError(
         f"{one_line(source) or repr(source)}: no such file, folder or bundled suite; "
         f"the bundled suites are {', '.join(known)}"
@@ -41,23 +44,7 @@ def _may_be_a_file(source: str) -> bool:
     return True
 
 
-def _layout_files(folder: Path) -> list[Path]:
-    try:
-        names = os.listdir(folder)
-    except OSError as error:
-        raise InputError(f"{folder}: cannot be read ({error.strerror}); check its rights") from None
-    return [
-        folder / name
-        for name in sorted(names, key=lambda name: (natural_order(Path(name).stem), name))
-        if name.lower().endswith((".yaml", ".yml"))
-        and not name.startswith(".")
-        and Path(name).stem.lower() != "minesweeper_controller"
-        and not os.path.isdir(folder / name)
-    ]
-
-
-def _read_folder(folder: Path, paths: list[Path]) -> list[Suite]:
-    files = [read_file(path) for path in paths]
+def _gathered(folder: Path, files: list[LayoutFile]) -> list[Suite]:
     singles = iter(_named_apart([file.suite for file in files if file.single]))
     name = os.path.basename(os.path.abspath(folder)) or str(folder)
     suites: list[Suite] = []

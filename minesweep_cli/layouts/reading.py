@@ -1,8 +1,11 @@
 """One layout file to one suite."""
 
+import re
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.decoding import decode, read_bytes
 from minesweep_cli.layouts.entries import BOARD_KEYS, SETTING_KEYS, Settings, read_entry
 from minesweep_cli.layouts.names import Names
@@ -12,8 +15,12 @@ from minesweep_cli.layouts.yaml_tree import parse
 from minesweep_cli.layouts.yaml_values import Reader, describe
 
 MAX_NAME = 1000
+YAML_SUFFIXES = (".yaml", ".yml")
+MBF_SUFFIXES = (".mbf", ".abf")
 
 _LAYOUT_KEYS = ("name", *SETTING_KEYS, *BOARD_KEYS, "no_guess")
+# No board in another format has a key outside its comments.
+_KEY = re.compile(r"""^[^#\n]*?[A-Za-z]["']? ?:""", re.MULTILINE)
 
 
 class LayoutFile(NamedTuple):
@@ -22,7 +29,38 @@ class LayoutFile(NamedTuple):
 
 
 def read_file(path: Path) -> LayoutFile:
-    return read_text(decode(read_bytes(path), str(path)), path)
+    return read_data(read_bytes(path), path)
+
+
+def read_data(data: bytes, path: Path) -> LayoutFile:
+    """The content tells the format. The name only chooses the error, where the content is of no format."""
+    where, suffix = str(path), path.suffix.lower()
+    text = text_or_none(data)
+    keyed = text is not None and ":" in text and _KEY.search(text) is not None
+    as_long_as_mbf = len(data) == 4 + 2 * int.from_bytes(data[2:4])
+    if text is not None and keyed and not as_long_as_mbf:
+        return read_text(text, path)
+    from minesweep_cli.layouts.boards import formats, mbf
+
+    parser = formats.recognise(data, None if keyed else text, strict=suffix in YAML_SUFFIXES)
+    if parser is None and suffix in MBF_SUFFIXES and not keyed and (text is None or len(data) < 4 or b"\0" in data):
+        parser = partial(mbf.read_binary, data)
+    if parser:
+        return LayoutFile(Suite(path.stem, (Entry(path.stem, parser(where)),), path), single=True)
+    text = decode(data, where)
+    if keyed or suffix in YAML_SUFFIXES or not text.strip() or text.lstrip().startswith(("[", "{", "- ", "---")):
+        return read_text(text, path)
+    raise InputError(
+        f"{where}:1: this is no layout in YAML, MBF, a UC Irvine world, a .mine file or a plain grid; "
+        "for a grid, write only its rows, with * for a mine and . for a safe cell"
+    )
+
+
+def text_or_none(data: bytes) -> str | None:
+    try:
+        return decode(data, "")
+    except InputError:
+        return None
 
 
 def read_text(text: str, path: Path) -> LayoutFile:
