@@ -16,7 +16,19 @@ from minesweep_cli.text import printable
 GATE_FAILED, BAD_INPUT, RUNNER_FAULT, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 
 # Each is the function of that name in the module of that name, imported only when it is used.
-_COMMANDS = ("run", "tournament", "compare", "report", "explain", "replay", "new", "check", "layouts", "analyze")
+_COMMANDS = (
+    "run",
+    "tournament",
+    "compare",
+    "report",
+    "explain",
+    "replay",
+    "new",
+    "check",
+    "tileswap",
+    "layouts",
+    "analyze",
+)
 
 
 def tell(message: str) -> None:
