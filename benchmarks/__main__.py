@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minesweep_cli.running.options import usable_cores
 
-PARTS = ("runner", "solver", "champion", "store", "sequential")
+PARTS = ("runner", "store", "scaling", "solver", "champion", "sequential")
 
 
 def main() -> None:

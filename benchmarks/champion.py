@@ -10,7 +10,7 @@ from minesweep_cli.running.options import usable_cores
 
 SEED = 20191224
 # The suite, its games, and the floors for win rate and for games a second on each core.
-TRIALS = (("beginner", 100_000, 0.915, 300), ("intermediate", 20_000, 0.78, 40), ("expert", 10_000, 0.405, 5))
+TRIALS = (("beginner", 200_000, 0.915, 300), ("intermediate", 50_000, 0.78, 40), ("expert", 30_000, 0.405, 5))
 
 
 def measure(folder: Path) -> Iterator[Figure]:

@@ -1,4 +1,4 @@
-"""What the runner itself costs, with a controller that knows the answers, on one core."""
+"""What the runner itself costs, with a controller that knows the answers, on one core, with sandbox and store."""
 
 import os
 import subprocess
@@ -36,7 +36,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     large, _ = write_oracle(folder, Generator(200, 200, 500, seed=1, first_click="any"), 20)
 
     def seconds(*args: object) -> float:
-        return minesweep("run", *args, folder=folder).seconds
+        return minesweep("run", *args, "--out", "r.db", "--overwrite", folder=folder).seconds
 
     with one_core():
         once = median(seconds("--controller", "single_point", "--games", 1) for _ in range(7))

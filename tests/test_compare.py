@@ -99,3 +99,16 @@ def test_sequential_ends_for_identical_controllers_and_at_the_cap(minesweep):
 def test_a_candidate_that_does_not_load_is_bad_input(minesweep):
     minesweep.bot("broken", "def (")
     assert "does not load" in minesweep("compare", "exact", "broken", status=2).stderr
+
+
+def test_an_unfinished_comparison_says_so(minesweep):
+    for name, part in (("exact", "1/1"), ("champion", "1/2")):
+        minesweep("run", "-c", name, "--games", 10, "--shard", part, "--out", f"{name}.db")
+    assert minesweep.json("compare", "exact.db", "champion.db")["complete"] is False
+    text = minesweep("compare", "exact.db", "champion.db", "--format", "markdown").stdout
+    assert "5 layouts not played by both" in text and "passed" not in text
+
+
+def test_generators_that_deal_the_same_boards_are_pointed_out(minesweep):
+    minesweep.write("twice.yaml", "layouts: [{generate: {count: 2}}, {generate: {count: 2}}]")
+    assert "its own seed" in minesweep("compare", "exact", "champion", "--layouts", "twice.yaml").stderr

@@ -84,3 +84,13 @@ def test_how_often_the_sequential_test_says_worse(difference, least, most):
     rng, weights = random.Random(2), (0.15 - difference / 2, 0.7, 0.15 + difference / 2)
     verdicts = [run_sequential(rng.choices((-1, 0, 1), weights, k=3000), 0.1)[1] for _ in range(200)]
     assert least <= verdicts.count("worse") / 200 <= most
+
+
+def test_with_repeats_a_steady_and_an_erratic_controller_of_equal_strength_are_not_told_apart():
+    rng, alarms = random.Random(3), 0
+    for _ in range(200):
+        result = Duel()
+        for _ in range(150):
+            result.add((rng.random() < 0.25) - sum(rng.random() < 0.25 for _ in range(10)) / 10)
+        alarms += result.p_value < 0.05
+    assert alarms <= 10

@@ -81,7 +81,7 @@ def test_a_terminal_steps_forward_and_back(lost):
     def frame_after(key):
         os.write(screen, key)
         seen = b""
-        while not seen.endswith(b"q quit\r\n"):
+        while not seen.endswith(b"q quit"):
             seen += os.read(screen, 4096)
         wait_for(lambda: not termios.tcgetattr(terminal)[3] & termios.ICANON)  # it is waiting for a key
         return seen.decode()

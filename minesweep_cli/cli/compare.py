@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, INTERRUPTED, tell
-from minesweep_cli.cli.options import FORMATS, Number, format_option, min_win_rate_option, playing
+from minesweep_cli.cli.options import FORMATS, Number, complete_controller, format_option, min_win_rate_option, playing
 from minesweep_cli.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("baseline", type=click.Path(readable=False))
-@click.argument("candidate", type=click.Path(readable=False))
+@click.argument("baseline", shell_complete=complete_controller)
+@click.argument("candidate", shell_complete=complete_controller)
 @click.option("--sequential", is_flag=True, help="Stop as soon as the evidence suffices; --games is the cap.")
 @click.option(
     "--margin",

@@ -23,6 +23,7 @@ _COMMANDS = (
     "report",
     "explain",
     "replay",
+    "merge",
     "new",
     "check",
     "tileswap",

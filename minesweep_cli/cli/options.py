@@ -1,6 +1,7 @@
 """The options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from glob import escape, glob
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -31,6 +32,22 @@ class Number(click.FloatRange):
         if number != number:
             self.fail(f"{value} is not a number.", param, ctx)
         return number
+
+
+def _completing(bundle: Callable[[], Iterable[str]]) -> Callable[[click.Context, click.Parameter, str], list[Any]]:
+    """Shell completion for a path or a bundled name."""
+
+    def complete(ctx: click.Context, param: click.Parameter, typed: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        if names := [name for name in bundle() if name.startswith(typed)]:
+            return [CompletionItem(name) for name in dict.fromkeys(names + sorted(glob(escape(typed) + "*")))]
+        return [CompletionItem(typed, type="file")]
+
+    return complete
+
+
+complete_controller, complete_suite = _completing(bundled.controllers), _completing(bundled.suites)
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
@@ -78,6 +95,7 @@ def playing(command: Command) -> Command:
             "--layouts",
             multiple=True,
             metavar="SUITE",
+            shell_complete=complete_suite,
             help=f"A file, a folder or a bundled name; repeatable.  [default: {bundled.DEFAULT_SUITE}]",
         ),
         option("--games", type=int, metavar="N", help="The first N layouts of each --layouts."),
@@ -86,6 +104,8 @@ def playing(command: Command) -> Command:
         option("--repeat", type=int, metavar="N", help="Play each layout N times."),
         option("--only", metavar="LAYOUT", help="Play one layout, as the whole run would."),
         option("--jobs", "-j", type=int, metavar="N", help="Games at a time.  [default: all cores]"),
+        option("--shard", metavar="I/N", help="Play part I of N; `merge` joins their results."),
+        option("--cluster", metavar="ADDRESS", help="Play on a Dask cluster: tcp://HOST:PORT, or local."),
         limits,
         option("--fresh-process", is_flag=True, help="Give every game a new process."),
         option("--out", type=click.Path(readable=False), metavar="FILE", help="Keep every game in this results file."),

@@ -50,6 +50,7 @@ def replay(
             shown = Replay(store.setup.contenders[number].name, record, sys.stdout)
     if sys.stdout.isatty() and sys.stdin.isatty():
         _step_through(shown, record.moves, probabilities)
+        click.echo()
     else:
         shown.write_whole(probabilities)
     sys.stdout.flush()
@@ -61,11 +62,8 @@ def _find(store: "Store", number: int, layout: str | None, repeat: int | None) -
     """Where the options leave a choice, the first loss."""
     conditions: list[tuple[str, object]] = [("?", 1)]
     if layout is not None:
-        conditions = [
-            ("layout = ?", layout),
-            ("suite || '/' || layout = ?", layout),
-            ("'#' || (position + 1) = ?", layout),
-        ]
+        keys = ("'#' || (position + 1)", "layout", "suite || '/' || layout")
+        conditions = [(f"{key} = ?", layout) for key in keys]
     for condition, value in conditions:
         for lost in ("outcome != 'won'", "1"):
             if record := store.first(number, f"{condition} AND {lost} AND ? IN (0, repeat)", value, repeat or 0):
@@ -81,7 +79,7 @@ def _step_through(shown: "Replay", last: int, probabilities: bool) -> None:
     while True:
         click.clear()
         shown.write_step(moves, probabilities)
-        click.echo("\n→ next  ← back  s start  e end  p probabilities  q quit")
+        click.echo("→ next  ← back  s start  e end  p probabilities  q quit", nl=False)
         try:
             key = click.getchar()
         except EOFError:

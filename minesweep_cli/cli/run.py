@@ -2,11 +2,18 @@ from typing import Any
 
 import click
 
-from minesweep_cli.cli.options import playing, reporting
+from minesweep_cli.cli.options import complete_controller, playing, reporting
 
 
 @click.command()
-@click.option("--controller", "-c", required=True, metavar="PATH", help="Its file, its folder, or a bundled name.")
+@click.option(
+    "--controller",
+    "-c",
+    required=True,
+    metavar="PATH",
+    shell_complete=complete_controller,
+    help="Its file, its folder, or a bundled name.",
+)
 @playing
 @reporting
 def run(controller: str, **given: Any) -> None:

@@ -2,11 +2,11 @@ from typing import Any
 
 import click
 
-from minesweep_cli.cli.options import playing, reporting
+from minesweep_cli.cli.options import complete_controller, playing, reporting
 
 
 @click.command()
-@click.argument("paths", nargs=-1, metavar="[PATH]...", type=click.Path(readable=False))
+@click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_controller)
 @click.option("--controller", "-c", "named", multiple=True, metavar="PATH", help="The same as a PATH.")
 @playing
 @reporting

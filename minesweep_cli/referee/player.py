@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from hashlib import blake2b
 from math import inf
+from platform import node
 from time import perf_counter
 from typing import NamedTuple
 
+from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import pack, unpack_move
 from minesweep_cli.game.record import WITHDRAWN, Fault, GameRecord
@@ -36,7 +38,7 @@ class Player:
     def load_error(self) -> str:
         """Why the controller does not load, or nothing."""
         try:
-            self._seated()
+            self._seated(playing=False)
         except Fault as fault:
             printed = self._seat.take_output().strip() if self._seat else ""
             self.close()
@@ -50,7 +52,7 @@ class Player:
         detail = ""
         try:
             if not game.outcome:
-                seat = self._seated()
+                seat = self._seated(playing=True)
                 seed = bot_seed(self._settings.bot_seed, game_id)
                 self._loading(
                     seat,
@@ -82,9 +84,14 @@ class Player:
     def _advised(self, detail: str) -> str:
         return with_advice(detail) if self._settings.isolation == "sandbox" else detail
 
-    def _seated(self) -> Seat:
+    def _seated(self, *, playing: bool) -> Seat:
         if not self._seat:
-            self._seat = launch.seat(self._entrant, self._settings)
+            try:
+                self._seat = launch.seat(self._entrant, self._settings)
+            except Fault as fault:
+                if playing:  # it has loaded before and has not run yet, so this machine lacks something
+                    raise RunnerError(f"{self._entrant.name} cannot start on {node()}: {fault.detail}") from None
+                raise
             self._loading(self._seat, self._seat.load)
         return self._seat
 

@@ -9,7 +9,7 @@ from minesweep_cli.game.rules import Game
 _COUNT_STYLES = dict(
     zip("12345678", ("blue", "green", "red", "magenta", "yellow", "cyan", "bold", "bold"), strict=True)
 )
-_MAX_ROWS = 40
+MAX_ROWS = 40
 
 LEGEND = "? hidden  . no mines around  F flag  * mine  X the mine that was hit"
 
@@ -29,12 +29,13 @@ def draw_cells(
     face_at: Callable[[int, int], Face],
     focus: tuple[int, int],
     width: int,
+    height: int,
     cell_width: int = 1,
 ) -> Text:
     """The whole board, or as much around `focus` as fits."""
     margin = len(str(rows - 1))
     step = cell_width + 1
-    ys = _window(rows, focus[0], _MAX_ROWS)
+    ys = _window(rows, focus[0], height)
     xs = _window(cols, focus[1], max(1, (width - margin - 1) // step))
     text = Text(no_wrap=True)
     digits = len(str(xs[-1]))
@@ -54,7 +55,7 @@ def draw_cells(
     return text
 
 
-def draw_game(game: Game, width: int, *, show_mines: bool) -> Text:
+def draw_game(game: Game, width: int, height: int = MAX_ROWS, *, show_mines: bool) -> Text:
     rows, cols = game.layout.rows, game.layout.cols
     view, mines = game.view(), set(game.mines if show_mines else ())
     last = game.played[-1] >> 1 if game.played else game.layout.start
@@ -68,7 +69,7 @@ def draw_game(game: Game, width: int, *, show_mines: bool) -> Text:
         shown, style = face(view[y][x])
         return shown, f"{style} reverse" if cell == last else style
 
-    return draw_cells(rows, cols, face_at, divmod(last or 0, cols), width)
+    return draw_cells(rows, cols, face_at, divmod(last or 0, cols), width, height)
 
 
 def _window(size: int, focus: int, room: int) -> range:

@@ -5,7 +5,9 @@ from heapq import nsmallest
 from textwrap import wrap
 from typing import TextIO
 
-from minesweep_cli.reports.board import Face, draw_cells, face
+from rich.text import Text
+
+from minesweep_cli.reports.board import MAX_ROWS, Face, draw_cells, face
 from minesweep_cli.reports.screen import Screen
 from minesweep_cli.reports.wording import percent
 from minesweep_cli.solver.analysis import YX, Analysis
@@ -15,6 +17,7 @@ _BARS, _LETTERS = "▁▂▃▄▅▆▇█", "abcdefgh"  # an eighth of risk ea
 _HEAT = (148, 184, 220, 214, 208, 202, 196, 160)
 _LISTED = 24
 _GLUE = "\xa0"  # a space at which no line breaks
+LEGEND = "  ".join(key.replace(" ", _GLUE) for key in ("S safe", "* mine", "G best guess", ". open, no mines around"))
 
 
 def write_json(analysis: Analysis, out: TextIO) -> None:
@@ -25,10 +28,18 @@ def write_json(analysis: Analysis, out: TextIO) -> None:
 
 
 def write_table(analysis: Analysis, out: TextIO) -> None:
-    draw(analysis, Screen(out))
+    screen = Screen(out)
+    screen.line(f"{len(analysis.rows)}×{len(analysis.rows[0])}, {count(analysis.mine_count, 'mine')}\n")
+    drawing, scale = draw(analysis, screen, analysis.best_guess or (0, 0), MAX_ROWS)
+    screen.show(drawing)
+    rest = ["--format json gives every cell."] * ("part of" in drawing.plain)
+    for sentence in (*rest, "", LEGEND, scale, "", *_advice(analysis), *_flag_notes(analysis)):
+        for line in wrap(sentence, screen.console.width) or [""]:
+            screen.line(line.replace(_GLUE, " "))
 
 
-def draw(analysis: Analysis, screen: Screen) -> None:
+def draw(analysis: Analysis, screen: Screen, focus: YX, height: int) -> tuple[Text, str]:
+    """The map, and a line that explains its scale."""
     width = screen.console.width
     rows, cols = len(analysis.rows), len(analysis.rows[0])
     roomy = len(str(rows - 1)) + 1 + 4 * cols <= width
@@ -44,24 +55,9 @@ def draw(analysis: Analysis, screen: Screen) -> None:
             return marks.get((y, x), (f"{min(max(round(risk * 100), 1), 99)}%", f"color(16) on color({_HEAT[level]})"))
         return marks.get((y, x), (levels[level], f"color({_HEAT[level]})"))
 
-    def say(text: str) -> None:
-        for line in wrap(text, width):
-            screen.line(line.replace(_GLUE, " "))
-
-    screen.line(f"{rows}×{cols}, {count(analysis.mine_count, 'mine')}\n")
-    drawing = draw_cells(rows, cols, face_at, analysis.best_guess or (0, 0), width, 3 if roomy else 1)
-    screen.show(drawing)
-    if "part of" in drawing.plain:
-        say("`analyze --format json` gives every cell.")
-    screen.line("")
-    say("  ".join(key.replace(" ", _GLUE) for key in ("S safe", "* mine", "G best guess", ". open, no mines around")))
-    if roomy:
-        say("A percentage is the chance of a mine.")
-    else:
-        say("Risk up to: " + "  ".join(f"{sign}{_GLUE}{(at + 1) / 8:.0%}" for at, sign in enumerate(levels)))
-    screen.line("")
-    for sentence in (*_advice(analysis), *_flag_notes(analysis)):
-        say(sentence)
+    scale = "Risk up to: " + "  ".join(f"{sign}{_GLUE}{(at + 1) / 8:.0%}" for at, sign in enumerate(levels))
+    drawing = draw_cells(rows, cols, face_at, focus, width, height, 3 if roomy else 1)
+    return drawing, "A percentage is the chance of a mine." if roomy else scale
 
 
 def _marks(analysis: Analysis) -> dict[YX, Face]:

@@ -28,6 +28,7 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "format": 1,
         "verdict": result.verdict,
         "passed": result.passed,
+        "complete": not result.unfinished,
         "layouts": duel.layouts,
         "only_baseline": duel.only_first,
         "only_candidate": duel.only_second,

@@ -44,7 +44,8 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
 
 def comparison(result: Comparison, out: TextIO) -> None:
     gate = below_gate(result.candidate.name, result.scores[1], result.min_win_rate)
-    out.write(f"## Comparison {'passed' if result.passed else 'failed'}\n")
+    state = "failed" if not result.passed else "unfinished" if result.unfinished else "passed"
+    out.write(f"## Comparison {state}\n")
     _alarm(verdicts.verdict(result), out)
     _alarm(gate, out)
     _paragraphs(verdicts.notes(result), out)

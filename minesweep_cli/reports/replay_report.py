@@ -7,13 +7,15 @@ from minesweep_cli.game.packing import unpack, unpack_move
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.replay import game_after
 from minesweep_cli.reports import heat_map
-from minesweep_cli.reports.board import LEGEND, draw_game
+from minesweep_cli.reports.board import LEGEND, MAX_ROWS, draw_game
 from minesweep_cli.reports.explain_report import describe
 from minesweep_cli.reports.screen import Screen
 from minesweep_cli.solver import BudgetExceeded
 from minesweep_cli.solver.analysis import analyze
 from minesweep_cli.solver.review import Click, clicks
 from minesweep_cli.text import count, one_line
+
+_LINES_AROUND = 8  # a step's headings, column numbers, legends and keys
 
 
 class Replay:
@@ -33,19 +35,22 @@ class Replay:
             self._screen.line(f"{index + 1:>4}  {self._move(index, probabilities)}")
         if probabilities and self._moves:
             self._screen.show("\nBefore the last move", "bold")
-            self._write_chances(len(self._moves) - 1)
-        self._write_end()
+            self._write_chances(len(self._moves) - 1, MAX_ROWS)
+        self._screen.line("")
+        self._write_end(MAX_ROWS)
 
     def write_step(self, moves: int, probabilities: bool) -> None:
         self._screen.show(f"{self._title}: move {moves} of {len(self._moves)}", "bold")
+        height = max(5, self._screen.console.height - _LINES_AROUND)
         if moves == len(self._moves):
-            self._write_end()
+            self._write_end(height)
             return
-        self._screen.show(f"Next: {self._move(moves, probabilities)}\n")
+        self._screen.show(f"Next: {self._move(moves, probabilities)}")
         if probabilities:
-            self._write_chances(moves)
+            self._write_chances(moves, height)
         else:
-            self._screen.show(draw_game(game_after(self._record, moves), self._screen.console.width, show_mines=False))
+            game = game_after(self._record, moves)
+            self._screen.show(draw_game(game, self._screen.console.width, height, show_mines=False))
 
     @cached_property
     def _clicks(self) -> list[Click | None]:
@@ -56,17 +61,20 @@ class Replay:
         click = self._clicks[index] if probabilities else None
         return f"{'flag' if use_flag else 'open'} {y, x}" + (f": {describe(click, self._record.cols)}" if click else "")
 
-    def _write_chances(self, moves: int) -> None:
+    def _write_chances(self, moves: int, height: int) -> None:
         try:
             analysis = analyze(game_after(self._record, moves).view(), len(self._end.mines))
         except BudgetExceeded as error:
             self._screen.show(f"No probabilities: {error}.")
         else:
-            heat_map.draw(analysis, self._screen)
+            focus = divmod(self._moves[moves] >> 1, self._record.cols)
+            drawing, scale = heat_map.draw(analysis, self._screen, focus, height)
+            self._screen.show(drawing)
+            self._screen.show(f"{heat_map.LEGEND}\n{scale}", "dim")
 
-    def _write_end(self) -> None:
+    def _write_end(self, height: int) -> None:
         record = self._record
         ending = f"{record.outcome} after {count(record.moves, 'move')}, {record.ignored:,} ignored"
-        self._screen.show("\n" + one_line(ending + (f": {record.reason}" if record.reason else "")))
-        self._screen.show(draw_game(self._end, self._screen.console.width, show_mines=True))
+        self._screen.show(one_line(ending + (f": {record.reason}" if record.reason else "")))
+        self._screen.show(draw_game(self._end, self._screen.console.width, height, show_mines=True))
         self._screen.show(LEGEND, "dim")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from minesweep_cli.reports.wording import milliseconds, percent
+from minesweep_cli.reports.wording import milliseconds, mixed_hosts, percent
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.text import count, one_line
 
@@ -32,7 +32,7 @@ def verdict(result: Comparison) -> str:
 
 
 def notes(result: Comparison) -> list[str]:
-    lines = []
+    lines = [f"Unfinished: {count(result.unfinished, 'layout')} not played by both."] * bool(result.unfinished)
     if result.too_slow:
         lines.append(
             f"Too slow: {result.slowdown:.2f}× the baseline's time, past --max-slowdown {result.max_slowdown:g}."
@@ -44,9 +44,11 @@ def notes(result: Comparison) -> list[str]:
             )
         else:
             lines.append("Neither is ahead, so there is no telling how many games would settle it.")
-    if result.margin:
+    if result.decided_early:
         lines.append("The sequential test decided; the interval and p take no account of its stopping early.")
-    return lines
+    elif result.margin:
+        lines.append("The layouts ran out before the sequential test could decide; raise --games.")
+    return lines + mixed_hosts(result.baseline.store.setup.hosts | result.candidate.store.setup.hosts)
 
 
 def headings(result: Comparison) -> list[str]:

@@ -1,6 +1,7 @@
 """Figures and phrases that every format words alike."""
 
 import shlex
+from collections.abc import Collection
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.standings import Results, Standing
@@ -58,7 +59,8 @@ def title(results: Results) -> str:
     setup = results.setup
     suites = ", ".join(setup.suites) if len(setup.suites) <= 4 else count(len(setup.suites), "suite")
     repeats = f", {setup.repeat} times each" if setup.repeat > 1 else ""
-    return one_line(f"{suites}: {count(setup.games // setup.repeat, 'layout')}{repeats}")
+    shard = f" (shard {setup.settings['shard']})" if setup.settings.get("shard") else ""
+    return one_line(f"{suites}: {count(setup.games // setup.repeat, 'layout')}{repeats}{shard}")
 
 
 def notes(results: Results) -> list[str]:
@@ -66,6 +68,7 @@ def notes(results: Results) -> list[str]:
     lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
     if any(row.too_close for row in results.standings):
         lines.append(f"{TOO_CLOSE} too close to call: its lead in wins over the next row may be chance.")
+    lines += mixed_hosts(results.setup.hosts)
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
     for row in results.standings:
@@ -74,6 +77,10 @@ def notes(results: Results) -> list[str]:
         elif row.tally.withdrawn:
             lines.append(f"{row.contender.name} was withdrawn: it timed out in each of its first games.")
     return list(map(one_line, lines))
+
+
+def mixed_hosts(hosts: Collection[str]) -> list[str]:
+    return [f"Timings come from {len(hosts)} different hosts, so compare them with care."] * (len(hosts) > 1)
 
 
 def below_gate(name: str, score: Score, min_win_rate: float | None) -> str:

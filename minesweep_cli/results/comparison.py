@@ -87,6 +87,16 @@ class Comparison:
         return bool(self._test and self._test.verdict == "inconclusive")
 
     @property
+    def decided_early(self) -> bool:
+        return bool(self._test and self._test.verdict)
+
+    @property
+    def unfinished(self) -> int:
+        """The planned layouts that one side or both have not played."""
+        setups = (self.baseline.store.setup, self.candidate.store.setup)
+        return 0 if self.decided_early else max(each.games // each.repeat for each in setups) - self.duel.layouts
+
+    @property
     def slowdown(self) -> float | None:
         return self.seconds[1] / self.seconds[0] if self.seconds[0] else None
 

@@ -23,6 +23,7 @@ class Setup(NamedTuple):
     arguments: list[str]  # the options that play these games again
     version: str  # of minesweep
     hosts: dict[str, list[str]]  # each machine that played games, with the protections that were active there
+    shards: int = 1
 
     @property
     def protections(self) -> list[str]:

@@ -59,10 +59,12 @@ class Duel:
     only_second: int = 0
     first_lead: float = 0.0  # the sum of its leads in win rate, on the layouts that went to it
     second_lead: float = 0.0
+    squares: float = 0.0  # of all those leads
 
     def add(self, gain: float, layouts: int = 1) -> None:
         """`gain` is the second's win rate on a layout, less the first's."""
         self.layouts += layouts
+        self.squares += gain * gain * layouts
         if gain > 0:
             self.only_second += layouts
             self.second_lead += gain * layouts
@@ -76,10 +78,17 @@ class Duel:
 
     @property
     def p_value(self) -> float:
-        # With repeats, one side may take more layouts while the other wins more games. That shows nothing.
-        if (self.only_second - self.only_first) * self.difference <= 0:
-            return 1.0
-        return mcnemar(self.only_first, self.only_second)
+        fewer, more = sorted(self._tosses)
+        return mcnemar(ceil(fewer - 1e-6), max(ceil(fewer - 1e-6), int(more + 1e-6)))
+
+    @property
+    def _tosses(self) -> tuple[float, float]:
+        """The layouts won by each side alone. Leads of unequal size count as the tosses of equal mean and variance.
+
+        Counting who took each layout would not do: of two equal controllers, the steadier may take far more.
+        """
+        scale = (self.first_lead + self.second_lead) / (self.squares or 1)
+        return self.first_lead * scale, self.second_lead * scale
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -92,11 +101,11 @@ class Duel:
     @property
     def layouts_to_settle(self) -> int | None:
         """How many would show the difference seen so far, four times in five (Connor 1987)."""
-        if self.only_first == self.only_second:
+        first, second = self._tosses
+        if abs(first - second) < 1e-6:
             return None
-        split = (self.only_first + self.only_second) / self.layouts
-        lead = abs(self.only_first - self.only_second) / self.layouts
+        split, lead = (first + second) / self.layouts, abs(first - second) / self.layouts
         # The last term pays for the exact test, which is stricter than the formula's.
-        needed = ((Z95 * sqrt(split) + _Z80 * sqrt(split - lead**2)) / lead) ** 2 + 2 / lead
+        needed = ((Z95 * sqrt(split) + _Z80 * sqrt(max(0, split - lead**2))) / lead) ** 2 + 2 / lead
         step: int = 10 ** max(0, len(str(int(needed))) - 2)
         return ceil(max(needed, self.layouts + 1) / step) * step

@@ -1,6 +1,7 @@
 """Reads a results file: one SQLite database that holds a run's setup and its games."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,6 +53,10 @@ class Store:
     def first(self, controller: int, condition: str = "1", *values: object) -> GameRecord | None:
         return next((chunk[0] for chunk in self.chunks(controller, condition, *values)), None)
 
+    def games_by_shard(self) -> Counter[int]:
+        query = "SELECT position % ? AS shard, count(*) FROM games GROUP BY shard"
+        return Counter(dict(self._db.execute(query, (self.setup.shards,))))
+
     def controller_named(self, name: str | None) -> int:
         """Its number. A file with one controller needs no name."""
         names = [contender.name for contender in self.setup.contenders]
@@ -93,9 +98,13 @@ def reading(path: Path | None) -> Iterator[None]:
     except (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError) as error:
         if path is None:
             raise
-        if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
-            raise InputError(f"{path}: another program has locked it; wait for that to finish") from None
+        refuse_if_locked(error, path)
         raise InputError(f"{path}: is damaged ({error}); restore a copy, or play the run again") from None
+
+
+def refuse_if_locked(error: Exception, path: Path | None) -> None:
+    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+        raise InputError(f"{path}: another program has locked it; wait for that to finish") from None
 
 
 def _foreign(path: Path) -> InputError:

@@ -11,7 +11,7 @@ from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup
-from minesweep_cli.results.store import COLUMNS, Store, read_setup, reading, require_sqlite
+from minesweep_cli.results.store import COLUMNS, Store, read_setup, reading, refuse_if_locked, require_sqlite
 
 _CHECKPOINT_SECONDS = 1.0
 
@@ -38,6 +38,11 @@ class Claim:
         except sqlite3.Error:
             self._lock.close()
             raise InputError(f"{path}: another run is writing it; wait for that, or choose another --out") from None
+
+    @property
+    def is_taken(self) -> bool:
+        """An empty file is not: `mktemp` makes those."""
+        return self.path.exists() and self.path.stat().st_size > 0
 
     def close(self) -> None:
         self._lock.close()
@@ -111,6 +116,7 @@ def _writing(path: Path | None) -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError) as error:
+        refuse_if_locked(error, path)
         if path is None:
             raise RunnerError(f"a temporary file cannot be written ({error}); make room, or set TMPDIR") from None
         raise RunnerError(

@@ -16,12 +16,13 @@ from minesweep_cli.tournament.plan import Plan
 def describe(entrants: Sequence[Entrant], plan: Plan, options: Options, settings: Settings) -> Setup:
     decisive = settings._asdict() | {"repeat": plan.repeat, "only": options.only, "margin": options.margin}
     decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
+    shard, shards = options.shard_numbers
+    decisive["shard"] = f"{shard}/{shards}" if shards > 1 else None
     del decisive["output_cap"]
     boards, names = plan.digests() if options.out else ("", "")
     return Setup(
         contenders=[
-            Contender(each.name, _source(each), digest(files_of(each, is_result)) if options.out else "")
-            for each in entrants
+            Contender(each.name, _source(each), digest(own_files(each)) if options.out else "") for each in entrants
         ],
         suites=list(dict.fromkeys(stretch.suite for stretch in plan.stretches)),
         layouts=plan.layouts,
@@ -33,11 +34,12 @@ def describe(entrants: Sequence[Entrant], plan: Plan, options: Options, settings
         arguments=options.arguments(),
         version=__version__,
         hosts={},
+        shards=shards,
     )
 
 
-def is_result(path: Path) -> bool:
-    return path.name.endswith(schema.SIDE_FILES) or schema.is_results_file(path)
+def own_files(entrant: Entrant) -> dict[str, Path]:
+    return files_of(entrant, lambda path: path.name.endswith(schema.SIDE_FILES) or schema.is_results_file(path))
 
 
 def short(path: Path) -> str:

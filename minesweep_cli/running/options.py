@@ -35,6 +35,8 @@ class Options:
     repeat: int = 1
     only: str | None = None
     jobs: int | None = None
+    shard: str | None = None
+    cluster: str | None = None
     isolation: Isolation | None = None
     move_timeout: float = _DEFAULT.move_timeout
     game_timeout: float = _DEFAULT.game_timeout
@@ -62,8 +64,20 @@ class Options:
             raise InputError(f"{flag('resume' if self.resume else 'overwrite')} needs a file; add --out FILE")
         if self.resume and self.overwrite:
             raise InputError("--resume keeps a file's games and --overwrite drops them; give one of the two")
-        if self.isolation == "none" and self.fresh_process:
-            raise InputError("--fresh-process needs a process; leave out it or --isolation none")
+        for name in ("fresh_process", "cluster"):
+            if self.isolation == "none" and getattr(self, name):
+                raise InputError(f"{flag(name)} needs other processes, and --isolation none has none; give one of them")
+        if self.shard and (self.only or self.margin):
+            raise InputError(
+                f"--shard splits a whole run, so it cannot go with {'--only' if self.only else '--sequential'}"
+            )
+
+    @property
+    def shard_numbers(self) -> tuple[int, int]:
+        found = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", "1/1" if self.shard is None else self.shard)
+        if not found or not 1 <= int(found[1]) <= int(found[2]):
+            raise InputError(f'--shard is "{self.shard}"; give I/N with I from 1 to N, such as 2/4')
+        return int(found[1]), int(found[2])
 
     @property
     def sources(self) -> Sequence[str]:
@@ -87,7 +101,8 @@ class Options:
         )
 
     def _isolation(self, notice: Callable[[str], None]) -> Isolation:
-        if self.isolation in ("process", "none") or not (obstacle := sandbox.unavailable()):
+        elsewhere = self.cluster not in (None, "local")  # its workers say whether they have a sandbox
+        if self.isolation in ("process", "none") or elsewhere or not (obstacle := sandbox.unavailable()):
             return self.isolation or "sandbox"
         if self.isolation:
             raise InputError(f"--isolation sandbox: {obstacle}; for code that you trust, use --isolation process")

@@ -11,11 +11,11 @@ from minesweep_cli.results.standings import Results, rank
 from minesweep_cli.results.store import reading
 from minesweep_cli.results.tally import Tally
 from minesweep_cli.results.writer import Claim, Writer
-from minesweep_cli.running.describing import describe, short
+from minesweep_cli.running.describing import describe, own_files, short
 from minesweep_cli.running.in_order import InOrder
 from minesweep_cli.running.interrupts import uninterrupted
 from minesweep_cli.running.options import Options, usable_cores
-from minesweep_cli.running.warnings import exposures, missing_openings
+from minesweep_cli.running.warnings import doubled_boards, exposures, missing_openings
 from minesweep_cli.text import count
 from minesweep_cli.tournament.batch import Played
 from minesweep_cli.tournament.entrants import name_entrants
@@ -46,12 +46,16 @@ class Run(ExitStack):
         entrants = name_entrants(files)
         suites = choose_suites(options.sources, options.games, options.seed)
         plan = make_plan(suites, options.repeat)
-        self._plan = plan = plan.only(options.only) if options.only else plan
+        self._plan = plan = plan.only(options.only) if options.only else plan.shard(*options.shard_numbers)
         if (games := plan.games * len(files)) > MAX_GAMES:
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
         refuse_hopeless(suites)
         out = Path(options.out).absolute() if options.out else None
-        notices = [*exposures(entrants, suites, out, self._settings), *missing_openings(entrants, suites)]
+        notices = [
+            *exposures(entrants, suites, out, self._settings),
+            *missing_openings(entrants, suites),
+            *doubled_boards(suites),
+        ]
         for notice in filter(None, [shortfall(suites, options.games), *notices]):
             observer.notice(notice)
         self._setup = describe(entrants, plan, options, self._settings)
@@ -81,7 +85,7 @@ class Run(ExitStack):
             return None
         path = Path(self._options.out)
         claim = self.enter_context(closing(Claim(path)))
-        if path.exists() and path.stat().st_size and not self._options.overwrite:
+        if claim.is_taken and not self._options.overwrite:
             if not self._options.resume:
                 raise InputError(f"{path}: exists already; add --resume or --overwrite, or choose another --out")
             self._store = self.enter_context(closing(Writer.reopen(claim)))
@@ -108,6 +112,12 @@ class Run(ExitStack):
             return InlinePool()
         cores = usable_cores()
         jobs = max(1, min(self._options.jobs or cores, self._plan.games * len(self._lanes)))
+        if self._options.cluster:
+            from minesweep_cli.tournament.cluster import ClusterPool
+
+            return ClusterPool(
+                self._options.cluster, jobs, {lane.entrant: own_files(lane.entrant) for lane in self._lanes}
+            )
         if jobs > cores:
             self._observer.notice(f"{jobs} jobs share {cores} cores, so times will be longer than they should.")
         return LocalPool(jobs)

@@ -1,5 +1,6 @@
 """What an organiser should know before the first game."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -45,3 +46,14 @@ def _has_an_opening(source: Layout | Generator) -> bool:
     if isinstance(source, Generator):
         return source.start is not None or source.first_click == "opening"
     return source.start is not None and set(neighbours(source.rows, source.cols, source.start)).isdisjoint(source.mines)
+
+
+def doubled_boards(suites: Sequence[Suite]) -> Iterator[str]:
+    sources = (entry.source for suite in suites for entry in suite.entries)
+    deals = Counter((s.rows, s.cols, s.mines, s.seed, s.start) for s in sources if isinstance(s, Generator))
+    for (rows, cols, mines, seed, _), entries in deals.items():
+        if entries > 1:
+            yield (
+                f"Warning: {entries} `generate` entries deal the same {rows}×{cols}/{mines} boards from seed {seed}, "
+                "and the statistics take them for new ones; give each its own seed."
+            )

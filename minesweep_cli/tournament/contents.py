@@ -1,15 +1,19 @@
-"""The files that make up a controller, and their hash."""
+"""The files that make up a controller, their hash, and their journey to a cluster."""
 
 import hashlib
 import os
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from minesweep_cli.errors import InputError
 from minesweep_cli.referee.settings import Entrant
 from minesweep_cli.tournament.entrants import own_folders
 
 _BY_PRODUCTS = (".pyc", ".log", ".prof", ".md", ".html")
+_REPORT_STARTS = (b'{\n  "format": 1,\n  "complete"', b'{\n  "format": 1,\n  "verdict"', b"name,rank,games,")
+_MAX_PACKED = 256 * 1024**2
 
 
 def files_of(entrant: Entrant, is_ours: Callable[[Path], bool]) -> dict[str, Path]:
@@ -40,8 +44,26 @@ def digest(files: dict[str, Path]) -> str:
     return whole.hexdigest()
 
 
+def pack_files(entrant: Entrant, files: dict[str, Path]) -> bytes:
+    if sum(path.stat().st_size for path in files.values()) > _MAX_PACKED:
+        raise InputError(
+            f"{entrant.home}: holds over {_MAX_PACKED >> 20} MiB, too much to send to a cluster; "
+            "put large tables on the workers, and name them with --allow-read"
+        )
+    return pickle.dumps([(name, path.read_bytes(), os.access(path, os.X_OK)) for name, path in files.items()])
+
+
+def unpack_files(packed: bytes, folder: Path) -> None:
+    folder.mkdir()
+    for name, content, executable in pickle.loads(packed):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+        (folder / name).chmod(0o700 if executable else 0o600)
+
+
 def _is_our_output(path: Path) -> bool:
     """As in `minesweep run --controller . > report.json`."""
-    with suppress(OSError):
-        return any(os.path.samestat(path.stat(), os.fstat(fd)) for fd in (1, 2))
+    with suppress(OSError), path.open("rb") as file:
+        is_report = file.read(40).startswith(_REPORT_STARTS)
+        return is_report or any(os.path.samestat(path.stat(), os.fstat(fd)) for fd in (1, 2))
     return False

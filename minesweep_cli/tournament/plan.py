@@ -70,6 +70,10 @@ class Plan(NamedTuple):
         first, last = (self._find(self.positions[n // self.repeat]) for n in (numbers[0], numbers[-1]))
         return self._replace(stretches=self.stretches[first : last + 1])
 
+    def shard(self, number: int, shards: int) -> "Plan":
+        """Layouts are dealt round, so that each shard gets its share of the slow ones."""
+        return self._replace(positions=self.positions[number - 1 :: shards])
+
     def only(self, wanted: str) -> "Plan":
         """One layout, by its name or as `#N`. It keeps its position, and so its seeds."""
         if wanted.startswith("#") and wanted[1:].isdecimal() and int(wanted[1:]) - 1 in self.positions:

@@ -1,0 +1,117 @@
+"""A pool on a Dask cluster: the worker's end. It unpacks controllers, and plays them as a local run would."""
+
+import pickle
+import shutil
+import tempfile
+import threading
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from platform import node
+from time import monotonic
+from typing import Any
+
+from minesweep_cli import __version__
+from minesweep_cli.errors import InputError
+from minesweep_cli.tournament.batch import Batch, Played
+from minesweep_cli.tournament.contents import unpack_files
+from minesweep_cli.tournament.job import Job
+from minesweep_cli.worker import sandbox
+
+_IDLE_SECONDS = 5.0  # a killed runner says no goodbye
+
+# Dask would take our tuples and lists apart, looking for tasks in them. Bytes pass untouched.
+seal = pickle.dumps
+
+
+def unseal(data: bytes) -> Any:
+    return pickle.loads(data)
+
+
+@dataclass(frozen=True)
+class Parcel:
+    digest: str
+    files: bytes
+
+
+class _Station:
+    """One run's processes and files on this worker. They last from task to task."""
+
+    def __init__(self, run: str) -> None:
+        self.folder = Path(tempfile.mkdtemp(prefix="minesweep-controllers-"))
+        self.jobs: list[Job] = []
+        self.idle: list[Job] = []
+        self.used = monotonic()
+        self.closed = threading.Event()
+        threading.Thread(target=self._expire, args=(run,), daemon=True).start()
+
+    def _expire(self, run: str) -> None:
+        while not self.closed.wait(1):
+            with _lock:
+                if len(self.idle) == len(self.jobs) and monotonic() - self.used > _IDLE_SECONDS:
+                    release(run)
+
+
+_stations: dict[str, _Station] = {}
+_lock = threading.RLock()
+
+
+def play(run: str, version: str, sealed: bytes, parcel: Parcel) -> bytes:
+    if version != __version__:  # a worker that joined in mid-run
+        raise wrong_version(node(), __version__, version)
+    batch: Batch = unseal(sealed)
+    if batch.settings.isolation == "sandbox" and (obstacle := sandbox.unavailable()):
+        raise InputError(f"worker {node()} has no sandbox, as {obstacle}; for trusted code, use --isolation process")
+    with _lock:
+        station = _stations[run] = _stations.get(run) or _Station(run)
+        station.used = monotonic()
+        home = station.folder / parcel.digest
+        if not home.exists():
+            unpack_files(parcel.files, home)
+        if not station.idle:
+            station.jobs.append(Job())
+            station.idle.append(station.jobs[-1])
+        job = station.idle.pop()
+    try:
+        entrant = batch.entrant._replace(path=home / batch.entrant.path.name)
+        played = _play_whole(job, batch._replace(entrant=entrant))
+    finally:
+        with _lock:
+            station.idle.append(job)
+            station.used = monotonic()
+    return seal(_with_paths(played, str(home), str(batch.entrant.path.parent)))
+
+
+def release(run: str) -> None:
+    with _lock:
+        station = _stations.pop(run, None)
+    if station:
+        station.closed.set()
+        for job in station.jobs:
+            job.dismiss()
+        for job in station.jobs:
+            job.close()
+        shutil.rmtree(station.folder, ignore_errors=True)
+
+
+def wrong_version(worker: str, found: str | None, wanted: str) -> InputError:
+    has = f"minesweep {found}" if found else "no minesweep"
+    return InputError(f"--cluster: worker {worker} has {has}, and this is {wanted}; install the same on every worker")
+
+
+def _play_whole(job: Job, batch: Batch) -> Played:
+    future: Future[Played] = Future()
+    job.play(batch, future)
+    played, records = future.result(), []
+    while played.rest:
+        records += played.records
+        played = played.rest.result()
+    return played._replace(records=records + played.records)
+
+
+def _with_paths(played: Played, here: str, there: str) -> Played:
+    """Tracebacks name the user's own files, and read the same from every worker."""
+    records = [
+        game._replace(detail=game.detail.replace(here, there)) if game.detail else game for game in played.records
+    ]
+    return played._replace(records=records, load_error=played.load_error.replace(here, there))
