@@ -20,7 +20,8 @@ def tournament(
 ) -> dict[str, Any]:
     """What `minesweep tournament --format json` prints. `options` are its flags: `games=100, per_game=True`."""
     chosen = Options(layouts=_strings(layouts), **options)
-    with Run(find_all(_strings(controllers)), chosen, Observer()) as run:
+    quiet = Observer()
+    with Run(find_all(_strings(controllers), quiet.notice), chosen, quiet) as run:
         results = run.play(all_must_load=False, keep_games=per_game)
         if run.interrupted:
             raise KeyboardInterrupt

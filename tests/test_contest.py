@@ -1,8 +1,16 @@
 """Many strangers' entries at once, and `check` for each of them."""
 
-import pytest
-from helpers import easy_suite
+import os
 
+import pytest
+from helpers import easy_suite, linux_only
+
+UCI_LEAVER = """
+from AI import AI
+from Action import Action
+class MyAI(AI):
+    def getAction(self, number): return Action(AI.Action.LEAVE)
+"""
 FIRST_HIDDEN = "return False, *divmod(next(c.idx for row in mines for c in row if not c.is_revealed), mines.cols)"
 
 
@@ -22,6 +30,26 @@ def test_broken_and_hanging_entries_among_200_disturb_nobody(minesweep):
         "hangs": {"timeout": 2},
         **{name: {} for name in ("syntax", "hangs_loading", "yaml", "uci")},
     }
+
+
+@linux_only
+def test_odd_files_among_submissions_stop_nothing_and_are_named(minesweep):
+    minesweep.bot("all/good", "def reveal(mines):\n    return False, 0, 0")
+    minesweep.write("all/good/" + "d/" * 40 + "deep.txt", "")
+    rival = minesweep.write("all/misnamed/MyAI (1).py", "")
+    for name in ("loop", "pipe", "link"):
+        (minesweep.folder / "all" / name).mkdir()
+    os.symlink("minesweeper_controller.py", minesweep.folder / "all/loop/minesweeper_controller.py")
+    os.mkfifo(minesweep.folder / "all/pipe/minesweeper_controller.yaml")
+    os.symlink(rival, minesweep.folder / "all/link/MinesweeperController.cs")
+    done = minesweep("tournament", "all", "--layouts", easy_suite(minesweep, 1), "--out", "r.db")
+    assert "no controller found in misnamed." in done.stderr
+    assert done.stdout.count("replace it with the file") == 3 and " 1/1 " in done.stdout
+
+
+def test_a_bot_that_gives_up_gets_a_hint(minesweep):
+    minesweep.write("bot/MyAI.py", UCI_LEAVER)
+    assert "assume one size" in minesweep("check", "bot").stdout
 
 
 def test_a_sound_controller_passes_every_point(minesweep):

@@ -36,8 +36,9 @@ def test_the_habits_of_real_entries(minesweep):
         Console.WriteLine("open 0 2"); Console.ReadLine();
         if (first == null) { first = mines; useFlag = true; x = 2 + Deep(400000); mines[2][1].Idx = 0; return; }
         if (!first[0][2].UseFlag || first[1][1].MineCountHint != 2 || first[2][4].Idx != 14) throw new Exception();
-        useFlag = true; y = 2; x = first[2][0].UseFlag ? 4 : 0;
+        useFlag = true; y = 2; x = first[2][0].UseFlag ? 4 : Util.Zero;
     """
+    minesweep.write("kim/Helpers/Util.cs", "static class Util { public const int Zero = 0; }")
     entry(minesweep, "kim/kim_MineSweeperController.cs", body, "cp949")
     report = minesweep.json("run", "-c", "kim", "--layouts", "one.yaml", "--repeat", 2, "-j", 1, "--per-game")
     assert (report["controllers"][0]["name"], outcomes(report)) == ("kim", ["won", "won"])

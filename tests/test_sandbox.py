@@ -69,12 +69,13 @@ def test_a_guard_stops_what_gets_through_without_it(minesweep, targets, deed):
 
 def test_honest_work_goes_on_inside_and_leaves_nothing(minesweep):
     minesweep.write("bot/data/table.txt", "7")
+    old = minesweep.write("bot/old.txt", "old")
     (scratch := minesweep.folder / "tmp").mkdir()
     deed = """\
 import asyncio, concurrent.futures, decimal, sqlite3, tempfile, numpy
 from minesweep_cli.solver import Solver
 assert open("data/table.txt").read() == "7"
-open("notes.txt", "w").write("x"); os.mkdir("d"); os.rename("notes.txt", "d/notes.txt")
+open("old.txt", "w").write("x"); open("notes.txt", "w").write("x"); os.mkdir("d"); os.rename("notes.txt", "d/notes.txt")
 tempfile.TemporaryFile().write(b"x")
 sqlite3.connect("cache.db").execute("CREATE TABLE t (x)")
 assert concurrent.futures.ThreadPoolExecutor().submit(numpy.linalg.det, numpy.eye(50)).result() == 1
@@ -82,10 +83,8 @@ asyncio.run(asyncio.sleep(0))
 assert "CapEff:\\t0000000000000000" in open("/proc/self/status").read()"""
     done = attempt(minesweep, deed, env=os.environ | {"TMPDIR": str(scratch)})
     assert got_through(done), done.stderr
-    assert not os.listdir(scratch) and sorted(os.listdir(minesweep.folder / "bot")) == [
-        "data",
-        "minesweeper_controller.py",
-    ]
+    assert not os.listdir(scratch) and old.read_text() == "old"
+    assert sorted(os.listdir(minesweep.folder / "bot")) == ["data", "minesweeper_controller.py", "old.txt"]
 
 
 def test_allow_read_and_env_widen_it(minesweep):
@@ -99,6 +98,7 @@ def test_allow_read_and_env_widen_it(minesweep):
 
 def test_a_controller_cannot_fill_the_disk(minesweep):
     assert "File too large" in attempt(minesweep, "open('f', 'wb').write(bytes(10**8))").stderr
+    assert "crash 1" in attempt(minesweep, "os.mkdir('unlistable', 0o300)").stdout
     many = "import time\nfor n in range(30): open(str(n), 'wb').truncate(10**7)\ntime.sleep(9)"
     assert "to its scratch folder" in attempt(minesweep, many).stderr
 

@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from minesweep_cli.cli.main import tell
 from minesweep_cli.cli.options import complete_controller, playing, reporting
 
 
@@ -23,4 +24,4 @@ def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> 
     from minesweep_cli.cli.playing import play_and_report
     from minesweep_cli.tournament.entrants import find_all
 
-    play_and_report(find_all(paths + named), all_must_load=False, **given)
+    play_and_report(find_all(paths + named, tell), all_must_load=False, **given)

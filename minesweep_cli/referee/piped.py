@@ -75,5 +75,5 @@ class PipedSeat(ChildSeat):
             return reply
         claimed, _, detail = reply[: 4 * MAX_DETAIL].decode(errors="replace").partition(" ")
         if kind == wire.FAULT and claimed in _OWN_FAULTS:
-            raise Fault(claimed, detail or claimed)
+            raise Fault(claimed, detail)
         raise Fault("crash", _GARBLED)

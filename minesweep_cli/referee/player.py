@@ -42,8 +42,9 @@ class Player:
         except Fault as fault:
             printed = self._seat.take_output().strip() if self._seat else ""
             self.close()
-            told = not printed or "Its last output" in fault.detail or "It was at" in fault.detail
-            return self._advised(fault.detail if told else fault.detail + last_output(printed))
+            detail = fault.detail or fault.outcome
+            told = "Its last output" in detail or "It was at" in detail
+            return self._advised(detail if told else detail + last_output(printed))
         return ""
 
     def play(self, game_id: GameId, layout: Layout) -> GameRecord:

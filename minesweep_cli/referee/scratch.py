@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -9,17 +10,22 @@ from time import monotonic
 
 MAX_BYTES = 256 * 1024**2
 _ENTRY_BYTES = 32 * 1024  # what an entry counts for at least, which bounds their number too
-_MAX_LINKS = 1000
+_MAX_LINKS = 500
+_MAX_COPY = 256 * 1024
 
 
 class Scratch:
     def __init__(self, home: Path) -> None:
-        """It is also the working folder. Links to the controller's own files keep relative paths working."""
+        """It is also the working folder. The controller's own files appear in it, so relative paths work."""
         self.path = Path(tempfile.mkdtemp(prefix="minesweep-"))
         self._next_look = 0.0
         with suppress(OSError):
             for name in os.listdir(home)[:_MAX_LINKS]:
-                (self.path / name).symlink_to(home / name)
+                found = os.lstat(home / name)
+                if stat.S_ISREG(found.st_mode) and found.st_size < _MAX_COPY and not name.endswith(".py"):
+                    shutil.copyfile(home / name, self.path / name)  # an old log, say, that it will write anew
+                else:
+                    (self.path / name).symlink_to(home / name)
 
     def is_overfull(self) -> bool:
         """Looks a few times a second at most: it shares a core with the referee."""

@@ -1,5 +1,6 @@
 """Who plays, and under which conditions."""
 
+import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -18,6 +19,11 @@ class Entrant(NamedTuple):
     def home(self) -> Path:
         """All that is its own."""
         return self.path if self.shares_folder else self.path.parent
+
+    def owns(self, file: Path) -> bool:
+        """Whether it is an ordinary file of its own. A link could lead to a rival, or to the layouts."""
+        home = Path(os.path.realpath(self.path.parent), self.path.name if self.shares_folder else "")
+        return os.path.isfile(file) and Path(os.path.realpath(file)).is_relative_to(home)
 
 
 class Settings(NamedTuple):

@@ -1,5 +1,6 @@
 """What an organiser should know before the first game."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,14 +22,14 @@ def exposures(entrants: Sequence[Entrant], suites: Sequence[Suite], out: Path | 
     if settings.isolation != "sandbox":
         return []
     public = {*bundled.suites().values(), *bundled.controllers().values(), Path(__file__).with_name("check.yaml")}
-    readers = {entrant.home.resolve(): entrant.name for entrant in entrants}
-    readers |= {Path(path).resolve(): "every controller" for path in (*settings.allow_read, *readable_by_all())}
+    readers = {_real(entrant.home): entrant.name for entrant in entrants}
+    readers |= {_real(Path(path)): "every controller" for path in (*settings.allow_read, *readable_by_all())}
     secrets = [(suite.path, "the layouts", None) for suite in suites] + [(out, "the results", None)] * bool(out)
-    rivals = [(entrant.path, f"its rival {entrant.name}", entrant.home.resolve()) for entrant in entrants]
+    rivals = [(entrant.path, f"its rival {entrant.name}", _real(entrant.home)) for entrant in entrants]
     found = []
     for path, what, own in dict.fromkeys([*secrets, *(rivals if len(entrants) > 1 else [])]):
         if path and path not in public:
-            real = path.resolve()
+            real = (_real(path.parent) / path.name) if own else _real(path)
             if place := next((each for each in (real, *real.parents) if each in readers and each != own), None):
                 found.append(f"Warning: {readers[place]} can read {what}, as {short(path)} lies in {short(place)}.")
     return found[:_SHOWN] + [f"Warning: and {len(found) - _SHOWN:,} more like that."] * (len(found) > _SHOWN)
@@ -57,3 +58,7 @@ def doubled_boards(suites: Sequence[Suite]) -> Iterator[str]:
                 f"Warning: {entries} `generate` entries deal the same {rows}×{cols}/{mines} boards from seed {seed}, "
                 "and the statistics take them for new ones; give each its own seed."
             )
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # unlike `resolve`, it survives a link to itself

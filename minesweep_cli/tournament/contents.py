@@ -18,21 +18,18 @@ _MAX_PACKED = 256 * 1024**2
 
 def files_of(entrant: Entrant, is_ours: Callable[[Path], bool]) -> dict[str, Path]:
     """By relative name. It leaves out hidden files, by-products, and what the runner writes (`is_ours`)."""
-    if entrant.shares_folder:
-        return {entrant.path.name: entrant.path}
-    root = entrant.home
-    real_root = root.resolve()
+    root = entrant.path.parent
+    folders = [(root, [entrant.path.name])] if entrant.shares_folder else own_folders(root)
     found = {
         (folder / name).relative_to(root).as_posix(): folder / name
-        for folder, names in own_folders(root)
+        for folder, names in folders
         for name in names
         if not name.startswith(".") and not name.lower().endswith(_BY_PRODUCTS)
     }
     return {
         name: path
         for name, path in sorted(found.items())
-        if path.is_file() and os.access(path, os.R_OK) and not is_ours(path) and not _is_our_output(path)
-        if path.resolve().is_relative_to(real_root)  # a link could lead to the layouts
+        if entrant.owns(path) and os.access(path, os.R_OK) and not is_ours(path) and not _is_our_output(path)
     }
 
 

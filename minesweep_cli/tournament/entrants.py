@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from minesweep_cli import bundled
@@ -10,8 +10,10 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.command_file import read_command
 from minesweep_cli.referee import lines
 from minesweep_cli.referee.settings import Entrant
-from minesweep_cli.text import natural_order
+from minesweep_cli.text import natural_order, one_line
 from minesweep_cli.tournament.interfaces import NATIVE_FILE, controllers_among, interface_of, owner_of
+
+_MAX_DEPTH = 20
 
 
 def find_one(source: str) -> Path:
@@ -24,7 +26,7 @@ def find_one(source: str) -> Path:
     return files[0]
 
 
-def find_all(sources: Sequence[str]) -> list[Path]:
+def find_all(sources: Sequence[str], notice: Callable[[str], None]) -> list[Path]:
     """The controllers in and below `sources`; by default those in ./controllers, else the bundled ones."""
     if not sources:
         nearby = _search("controllers", deep=True) if os.path.isdir("controllers") else []
@@ -34,6 +36,9 @@ def find_all(sources: Sequence[str]) -> list[Path]:
         if not (found := _search(source, deep=True)):
             raise _nothing_in(source)
         files += found
+        if missed := _folders_without(found, source):
+            more = f" and {len(missed) - 20} more" if len(missed) > 20 else ""
+            notice(one_line(f"{source}: no controller found in {', '.join(missed[:20])}{more}."))
     return list(dict.fromkeys(files))
 
 
@@ -65,7 +70,8 @@ def own_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
             continue
         skipped = {"node_modules", *(("bin", "obj") if any(name.endswith(".cs") for name in files) else ())}
         kept = (name for name in folders if not name.startswith((".", "__")) and name not in skipped)
-        folders[:] = sorted(kept, key=natural_order)
+        too_deep = len(Path(folder).parts) - len(root.parts) >= _MAX_DEPTH
+        folders[:] = [] if too_deep else sorted(kept, key=natural_order)
         yield Path(folder), sorted(files, key=natural_order)
 
 
@@ -83,15 +89,27 @@ def _search(source: str, *, deep: bool) -> list[Path]:
     if (
         deep and os.access(path, os.R_OK) and not any(file.parent == path for file in files)
     ):  # links that the organiser made; an entrant's own are not followed
-        for link in sorted(entry for entry in path.iterdir() if entry.is_symlink() and entry.is_dir()):
+        for link in sorted(entry for entry in path.iterdir() if os.path.islink(entry) and os.path.isdir(entry)):
             files += [file for folder, names in own_folders(link) for file in controllers_among(folder, names)]
     if not files and source in bundled.controllers():
         return [bundled.controllers()[source]]
     return files
 
 
+def _folders_without(files: Sequence[Path], source: str) -> list[str]:
+    """Among submissions, those that get no row."""
+    root = Path(os.path.abspath(source))
+    if any(file.parent == root or not file.is_relative_to(root) or file == root for file in files):
+        return []
+    taken = {file.relative_to(root).parts[0] for file in files}
+    names = (name for name in os.listdir(root) if not name.startswith((".", "__")) and os.path.isdir(root / name))
+    return sorted(set(names) - taken, key=natural_order)
+
+
 def _entrant(name: str, file: Path) -> Entrant:
     entrant = Entrant(name, file, interface_of(file) or "native", shares_folder=bool(owner_of(file)))
+    if not os.path.isfile(file):
+        return entrant._replace(problem="it is not an ordinary file; replace it with the file itself")
     if entrant.interface != "command":
         return entrant
     try:

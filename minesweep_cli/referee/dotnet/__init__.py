@@ -18,11 +18,13 @@ from minesweep_cli.referee.settings import Entrant
 _HERE = Path(__file__).parent
 _BUILD_TIMEOUT = 120.0
 _MONO_ENV = {"MONO_DISABLE_SHARED_AREA": "1", "MONO_CRASH_NOFILE": "1", "MONO_DEBUG": "no-gdb-backtrace"}
-_REFERENCES = ("System.Core.dll", "System.Numerics.dll")
+_LIBRARIES = ("Core", "Numerics", "Data", "Drawing", "Xml", "Xml.Linq")
 
 
 def prepare(entrant: Entrant, timeout: float) -> tuple[list[str], list[str], dict[str, str]]:
     """The command, what it must read, and its environment."""
+    if not entrant.owns(entrant.path):
+        raise Fault("crash", "it is a link to a file elsewhere; replace it with the file itself")
     runtime = [] if sys.platform == "win32" else [_installed("mono")]
     try:
         interface = _build("Minesweeper.dll", [_HERE / "Minesweeper.cs"], None, _BUILD_TIMEOUT)
@@ -42,7 +44,10 @@ def _build_entry(entrant: Entrant, interface: Path, timeout: float) -> Path:
         return _build("MinesweeperController.dll", [entrant.path], interface, timeout)
     except Fault:
         # Alone first: what lies beside it is as often a test program as a part of it.
-        sources = sorted(entrant.home.glob("*.cs")) if entrant.home.is_dir() else []
+        found = (file for pattern in ("*.cs", "*/*.cs", "*/*/*.cs") for file in entrant.home.glob(pattern))
+        sources = sorted(
+            f for f in found if entrant.owns(f) and f.relative_to(entrant.home).parts[0] not in ("bin", "obj")
+        )
         if len(sources) < 2:
             raise
         return _build("MinesweeperController.dll", sources, interface, timeout)
@@ -51,7 +56,11 @@ def _build_entry(entrant: Entrant, interface: Path, timeout: float) -> Path:
 def _build(name: str, sources: Sequence[Path], interface: Path | None, timeout: float) -> Path:
     """Into a folder of the cache named by the content, which appears whole or not at all."""
     try:
-        texts = {source.name: _decode(source.read_bytes()) for source in sources}
+        names = [source.name for source in sources]
+        texts = {
+            file if names.index(file) == at else f"{at}-{file}": _decode(source.read_bytes())
+            for at, (file, source) in enumerate(zip(names, sources, strict=True))
+        }
     except OSError as error:
         raise Fault("crash", f"cannot be read ({error.strerror})") from None
     done = _cache() / hashlib.sha256(ascii([name, texts, str(interface)]).encode()).hexdigest()[:32]
@@ -64,7 +73,7 @@ def _build(name: str, sources: Sequence[Path], interface: Path | None, timeout: 
             (folder / file).write_text(text, encoding="utf-8-sig", newline="")
         if interface:
             shutil.copy(interface, folder)
-        references = [*_REFERENCES, *([interface.name] if interface else [])]
+        references = [*_libraries(), *([interface.name] if interface else [])]
         options = [f"-out:{name}", f"-target:{'exe' if name.endswith('.exe') else 'library'}", "-optimize+", "-debug"]
         options += ["-nologo", "-warn:0", "-unsafe", *(f"-r:{reference}" for reference in references)]
         _compile([_compiler(), *options, *(os.path.join(os.curdir, file) for file in texts)], folder, timeout)
@@ -99,6 +108,14 @@ def _compiler() -> str:
         if shipped:
             return str(shipped[-1])
     return _installed("mcs")
+
+
+def _libraries() -> list[str]:
+    """Those that this machine has, of the ones that a new Visual Studio project references."""
+    compiler = Path(_compiler()).resolve()
+    names = [f"System.{name}.dll" for name in _LIBRARIES]
+    folders = compiler.parent, compiler.parents[1] / "lib/mono/4.5"
+    return [name for name in names if any((folder / name).exists() for folder in folders)]
 
 
 def _installed(program: str) -> str:

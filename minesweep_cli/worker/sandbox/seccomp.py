@@ -1,6 +1,7 @@
 """The system calls that a confined controller may make, through the system's libseccomp.
 
-Anything not listed fails, so a call that a later kernel adds is closed too.
+Anything not listed fails, so a call that a later kernel adds is closed too. `timer_create` is left out on purpose:
+its signal could wake a controller that the referee has stopped.
 """
 
 import ctypes
@@ -16,7 +17,7 @@ _FREE = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 sendfile copy_file_range
     creat close close_range lseek _llseek ftruncate fsync fdatasync flock fadvise64 dup dup2 dup3 pipe pipe2
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
-    getdents getdents64 getcwd chdir fchdir umask mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
+    getdents getdents64 getcwd chdir fchdir rmdir unlink unlinkat rename renameat renameat2
     symlink symlinkat
     mmap munmap mprotect mremap madvise brk msync mincore membarrier mbind get_mempolicy set_mempolicy
     futex set_robust_list set_tid_address rseq arch_prctl exit exit_group restart_syscall wait4 waitid
@@ -25,7 +26,7 @@ _FREE = """
     getrlimit setrlimit getrusage times uname sysinfo getrandom
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait sigaltstack pause
     time gettimeofday clock_gettime clock_getres clock_nanosleep nanosleep alarm getitimer setitimer
-    timer_create timer_settime timer_gettime timer_delete timerfd_create timerfd_settime timerfd_gettime
+    timerfd_create timerfd_settime timerfd_gettime
     poll ppoll select pselect6 epoll_create epoll_create1 epoll_ctl epoll_wait epoll_pwait epoll_pwait2
     eventfd eventfd2 sendto recvfrom sendmsg recvmsg getsockname getsockopt shutdown
 """
@@ -77,6 +78,10 @@ class Filter:
         for name in _IOCTL:
             self._rule(_ALLOW, "ioctl", 1, _EQUAL, getattr(termios, name))
         self._rule(_ALLOW, "socketpair", 1, _MASKED, 0xF, _SOCK_STREAM)  # asyncio's; it reaches nobody else
+        # A folder that its owner cannot list would escape the scratch folder's limit, and its removal.
+        for name, mode in (("mkdir", 1), ("mkdirat", 2)):
+            self._rule(_ALLOW, name, mode, _MASKED, 0o700, 0o700)
+        self._rule(_ALLOW, "umask", 0, _MASKED, 0o700, 0)
         for name, flags in (("open", 1), ("openat", 2)):  # before ABI 3, Landlock lets a reader truncate
             self._rule(_ALLOW, name, flags, _MASKED, os.O_TRUNC, 0)
             for mode in (os.O_WRONLY, os.O_RDWR):

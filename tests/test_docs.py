@@ -1,0 +1,78 @@
+"""The manual's examples, run as a reader would: in an empty folder, from the top of each page."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+import pytest
+from helpers import linux_only
+
+from minesweep_cli.cli.main import cli
+from minesweep_cli.worker import sandbox
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FILE_NAME = re.compile(r"(?:#|//) ([\w/]+\.\w+)\n")
+NEEDS = {"other-bots.md": ("cc", "node", "mcs")}
+ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if re.search("```(sh|python)", page.read_text())], ids=lambda p: p.name
+)
+def test_examples(page, tmp_path):
+    if missing := [program for program in NEEDS.get(page.name, ()) if not shutil.which(program)]:
+        pytest.skip(f"needs {', '.join(missing)}")
+    if page.name == "contest.md" and sandbox.unavailable():
+        pytest.skip("needs the sandbox")
+    for skipped, language, text in BLOCK.findall(page.read_text()):
+        if named := FILE_NAME.match(text):
+            (tmp_path / named[1]).parent.mkdir(exist_ok=True)
+            (tmp_path / named[1]).write_text(text)
+        elif language in ("sh", "python") and not skipped:
+            command = ["bash", "-ec", text] if language == "sh" else [sys.executable, "-c", text]
+            env = ENV | {"XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"]}
+            done = subprocess.run(command, cwd=tmp_path, env=env, input="", capture_output=True, text=True)
+            assert done.returncode == 0, text + done.stderr
+            assert "hint  " not in done.stdout, done.stdout
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
+        headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE)
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = re.findall(r"^.*pytest.*$", PAGES[0].read_text(), re.MULTILINE)
+    assert command in (ROOT / ".ci/run").read_text().splitlines()
+
+
+def commands(command=cli):
+    yield command
+    if isinstance(command, click.Group):
+        for name in command.list_commands(None):
+            yield from commands(command.get_command(None, name))
+
+
+@pytest.mark.parametrize("command", commands(), ids=lambda command: command.name)
+def test_every_help_has_an_example_that_fits(command):
+    text = command.get_help(click.Context(command, info_name=command.name, terminal_width=78))
+    assert re.search(r"Example:\n +minesweep ", text)
+    assert max(map(len, text.splitlines())) <= 80
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("tou", "tournament"), ("run -c cha", "champion"), ("run --layouts ex", "expert")]
+)
+def test_shell_completion(minesweep, typed, offered):
+    words = {"COMP_WORDS": f"minesweep {typed}", "COMP_CWORD": str(len(typed.split()))}
+    done = minesweep(env=os.environ | words | {"_MINESWEEP_COMPLETE": "bash_complete"})
+    assert done.stdout == f"plain,{offered}\n"
