@@ -144,6 +144,7 @@ def test_python_gets_what_the_command_prints(minesweep):
     ("module", "heavy"),
     [
         ("minesweep_cli.worker.main", {"click", "rich", "yaml", "sqlite3", "minesweep_cli.game.rules"}),
+        ("minesweep_cli.tournament.job", {"click", "rich", "yaml", "sqlite3"}),
         ("minesweep_cli.cli.run", {"rich", "yaml", "sqlite3"}),
     ],
 )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.layouts.selection import choose_suites, shortfall
 from minesweep_cli.layouts.suite import MAX_GAMES, refuse_hopeless
 from minesweep_cli.results.standings import Results, rank
 from minesweep_cli.results.store import reading
@@ -19,7 +20,7 @@ from minesweep_cli.running.warnings import doubled_boards, exposures, missing_op
 from minesweep_cli.text import count
 from minesweep_cli.tournament.batch import Played
 from minesweep_cli.tournament.entrants import name_entrants
-from minesweep_cli.tournament.plan import choose_suites, make_plan, shortfall
+from minesweep_cli.tournament.plan import make_plan
 from minesweep_cli.tournament.pools import InlinePool, LocalPool, Pool
 from minesweep_cli.tournament.schedule import PROBATION, Lane, load_all, play_lanes
 

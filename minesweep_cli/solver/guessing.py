@@ -9,8 +9,8 @@ from minesweep_cli.solver.errors import Budget, BudgetExceeded, ImpossiblePositi
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import Position
 
-ENDGAME_LAYOUTS = 1000
-ENDGAME_STEPS = 300  # for each cell of the board: a longer game can afford a longer search
+ENDGAME_LAYOUTS = 4000
+ENDGAME_STEPS = 1000  # for each cell of the board: a longer game can afford a longer search
 SHORTLIST = 0.8  # of the safest cell's safety
 INTERIOR_CELLS = 6
 STUCK = 0.05  # what being stuck costs, beyond the risk of the next guess

@@ -29,9 +29,9 @@ def check(
       minesweep layouts check finals.yaml --require-no-guess
     """
     from minesweep_cli.layouts.checking import check_suites
+    from minesweep_cli.layouts.selection import choose_suites
     from minesweep_cli.layouts.suite import refuse_hopeless
     from minesweep_cli.reports import check_report
-    from minesweep_cli.tournament.plan import choose_suites
 
     suites = choose_suites(sources, games, seed)
     refuse_hopeless(suites)

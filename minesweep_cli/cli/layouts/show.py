@@ -34,8 +34,8 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | None) -
       minesweep layouts show finals.yaml --layout pocket
     """
     from minesweep_cli.layouts.drawing import board_lines
+    from minesweep_cli.layouts.selection import choose_suites
     from minesweep_cli.layouts.suite import refuse_hopeless
-    from minesweep_cli.tournament.plan import choose_suites
 
     suites = choose_suites([source], games, seed)
     refuse_hopeless(suites)
