@@ -1,4 +1,4 @@
-"""More jobs, and more controllers."""
+"""More jobs, more controllers and more files."""
 
 import json
 import shutil
@@ -9,8 +9,9 @@ from statistics import median
 from harness import Figure, minesweep
 
 from minesweep_cli import bundled
+from minesweep_cli.layouts.generate import Generator
 
-CONTROLLERS, GAMES = 200, 300
+CONTROLLERS, GAMES, WORLDS = 200, 300, 3000
 
 
 def measure(folder: Path) -> Iterator[Figure]:
@@ -32,3 +33,11 @@ def measure(folder: Path) -> Iterator[Figure]:
     timing = minesweep(*run, folder=folder)
     games = sum(row["games"] for row in json.loads(timing.report)["controllers"])
     yield Figure(f"{CONTROLLERS} controllers, {games:,} games", f"{timing.seconds:.0f} s, {timing.peak_mib:.0f} MiB")
+
+    (folder / "worlds").mkdir()
+    for index in range(WORLDS):
+        grid = Generator(16, 30, 99, seed=1, start=0).layout(index).grid()
+        rows = "\n".join(" ".join(row).replace(".", "0").replace("*", "1") for row in grid)
+        (folder / "worlds" / f"world{index}.txt").write_text(f"16 30\n1 16\n{rows}\n")
+    listing = minesweep("layouts", "list", "worlds", folder=folder)
+    yield Figure(f"reading a folder of {WORLDS:,} expert worlds", f"{listing.seconds:.1f} s")

@@ -8,7 +8,7 @@ from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.reports import json_report
 from minesweep_cli.running.options import Options
 from minesweep_cli.running.run import Observer, Run
-from minesweep_cli.tournament.entrants import find_all
+from minesweep_cli.tournament.finding import find_all
 
 __all__ = ["InputError", "RunnerError", "tournament"]
 

@@ -22,7 +22,7 @@ def check(path: str, **given: Any) -> None:
     from minesweep_cli.cli.playing import read_options
     from minesweep_cli.cli.progress import Notices
     from minesweep_cli.running.checkup import check_up
-    from minesweep_cli.tournament.entrants import find_one
+    from minesweep_cli.tournament.finding import find_one
 
     failed = False
     for finding in check_up(find_one(path), read_options(given), Notices()):

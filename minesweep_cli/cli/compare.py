@@ -117,7 +117,7 @@ def _played(sources: tuple[str, str], given: dict[str, Any], stack: ExitStack) -
     from minesweep_cli.cli.playing import play
     from minesweep_cli.cli.printing import print_faults
     from minesweep_cli.results.comparison import Side
-    from minesweep_cli.tournament.entrants import find_one
+    from minesweep_cli.tournament.finding import find_one
 
     results, interrupted = play(list(map(find_one, sources)), given, stack, all_must_load=True, keep_games=True)
     assert results.store

@@ -24,6 +24,6 @@ def run(controller: str, **given: Any) -> None:
       minesweep run --controller mybot --layouts expert --games 100
     """
     from minesweep_cli.cli.playing import play_and_report
-    from minesweep_cli.tournament.entrants import find_one
+    from minesweep_cli.tournament.finding import find_one
 
     play_and_report([find_one(controller)], all_must_load=True, **given)

@@ -22,6 +22,6 @@ def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> 
       minesweep tournament submissions single_point --layouts beginner
     """
     from minesweep_cli.cli.playing import play_and_report
-    from minesweep_cli.tournament.entrants import find_all
+    from minesweep_cli.tournament.finding import find_all
 
     play_and_report(find_all(paths + named, tell), all_must_load=False, **given)

@@ -79,10 +79,10 @@ class Child:
     def pause(self) -> None:
         """An idle controller's threads must not take time from the one that plays."""
         self._awake.clear()
-        processes.signal_group(self._process.pid, "SIGSTOP")
+        self._signal("SIGSTOP")
 
     def resume(self) -> None:
-        processes.signal_group(self._process.pid, "SIGCONT")
+        self._signal("SIGCONT")
         self._awake.set()
 
     def post_mortem(self) -> Fault:
@@ -109,6 +109,11 @@ class Child:
         with self._lock:
             for pipe in self._pipes:
                 pipe.close()
+
+    def _signal(self, name: str) -> None:
+        with self._lock:
+            if not self._ended:  # after that, its id may be another's
+                processes.signal_group(self._process.pid, name)
 
     def _end(self) -> None:
         with self._lock:
@@ -137,7 +142,10 @@ class Child:
         fd, printing, next_check = self._printed.fileno(), True, 0.0
         while self._awake.wait() and not self._ended:
             with suppress(OSError):  # closed under us
-                processes.readable(fd, _TICK) if printing else sleep(_TICK)
+                if printing:
+                    processes.readable(fd, _TICK)
+                else:
+                    sleep(_TICK)
             with self._lock:
                 printing = self._drain()
             if perf_counter() >= next_check:
@@ -154,7 +162,7 @@ class Child:
         elif self._process.poll() is None:
             return
         if self._verdict:
-            processes.signal_group(self._process.pid, "SIGTERM")  # to hear where it is
+            self._signal("SIGTERM")  # to hear where it is
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(0.1)
         self._end()  # also when it has exited: something that it started may hold its pipes open

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.referee.settings import Entrant
-from minesweep_cli.tournament.entrants import own_folders
+from minesweep_cli.tournament.finding import own_folders
 
 _BY_PRODUCTS = (".pyc", ".log", ".prof", ".md", ".html")
 _REPORT_STARTS = (b'{\n  "format": 1,\n  "complete"', b'{\n  "format": 1,\n  "verdict"', b"name,rank,games,")
