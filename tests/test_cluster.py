@@ -123,7 +123,7 @@ def test_a_lost_scheduler_stops_the_run(minesweep, cluster):
         runner.stderr.readline()
         cluster.scheduler.kill()
         _, err = runner.communicate(timeout=100)
-    assert runner.returncode == 3 and cluster.address in err and "Traceback" not in err
+    assert (runner.returncode, cluster.address in err, "Traceback" in err) == (3, True, False), err[-3000:]
 
 
 def test_a_local_cluster(minesweep):

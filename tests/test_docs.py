@@ -62,7 +62,7 @@ def commands(command=cli):
             yield from commands(command.get_command(None, name))
 
 
-@pytest.mark.parametrize("command", commands(), ids=lambda command: command.name)
+@pytest.mark.parametrize("command", list(commands()), ids=lambda command: command.name)
 def test_every_help_has_an_example_that_fits(command):
     text = command.get_help(click.Context(command, info_name=command.name, terminal_width=78))
     assert re.search(r"Example:\n +minesweep ", text)

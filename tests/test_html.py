@@ -98,7 +98,7 @@ def game(position, outcome="won", **fields):
 def stored(shell, games, layouts, suites=("suite",), repeat=1):
     """A results file with the given games of each named controller."""
     contenders = [Contender(name, name) for name in games]
-    setup = Setup(contenders, list(suites), layouts, repeat, layouts * repeat, "", "", {}, [], "0")
+    setup = Setup(contenders, list(suites), layouts, repeat, layouts * repeat, "", "", {}, [], "0", {})
     with closing(Claim(shell.folder / "made.db")) as claim, closing(Writer.create(claim, setup)) as writer:
         writer.add(dict(enumerate(games.values())))
     return "made.db"

@@ -40,7 +40,10 @@ def test_rank_is_by_win_rate_then_time_and_the_broken_come_last(minesweep):
     assert [(game["controller"], game["layout"]) for game in report["games"]] == [
         (name, f"g{n}") for name in ("b_loser", "c_slow", "d_fast") for n in range(1, 6)
     ]
-    assert "a_broken did not load: SyntaxError" in minesweep("tournament", "bots", "--games", 1).stdout
+    assert (
+        "a_broken did not load: SyntaxError"
+        in minesweep("tournament", "bots", "--layouts", "easy.yaml", "--games", 1).stdout
+    )
 
 
 def test_long_and_hostile_names_fit_and_stay_text(minesweep):

@@ -78,7 +78,7 @@ def test_the_base_may_bring_its_own_runner(minesweep, step):
     source = "import os\ndef reveal(mines):\n    return False, 0, 0 if 'OLD_SOLVER' in os.environ else 3\n"
     minesweep.bot(".base/bot", source)
     minesweep.bot("bot", source)
-    runner = minesweep.write("old", '#!/bin/sh\nOLD_SOLVER=1 exec minesweep "$@"\n')
+    runner = minesweep.write("old", '#!/bin/sh\nOLD_SOLVER=1 exec minesweep "$@" --env OLD_SOLVER\n')
     runner.chmod(0o755)
     assert "bot in results.db is worse than bot in base.db" in step(1, env={"BASE_MINESWEEP": str(runner)})
 

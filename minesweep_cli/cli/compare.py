@@ -52,7 +52,7 @@ def compare(
 
     \b
     Example:
-      minesweep compare old/mybot mybot --layouts beginner --games 5000 --sequential
+      minesweep compare old mybot --layouts beginner --games 5000 --sequential
     """
     from minesweep_cli.cli.printing import report_module
     from minesweep_cli.reports.wording import below_gate

@@ -92,7 +92,9 @@ class ClusterPool:
         if isinstance(error, InputError | RunnerError):
             return error
         cause = str(error).partition("\n")[0]
-        return RunnerError(f"the cluster at {self._address} failed ({type(error).__name__}: {cause})")
+        return RunnerError(
+            f"the cluster at {self._address} failed ({type(error).__name__}: {cause}); with --out, --resume goes on"
+        )
 
     def _watch(self) -> None:
         """Follows the cluster's size. Without this, Dask would wait for ever for a worker."""
@@ -122,8 +124,8 @@ def _connect(address: str, jobs: int, stack: ExitStack) -> Any:
     stack.enter_context(warnings.catch_warnings())
     warnings.filterwarnings("ignore", module="distributed|dask")
     logger = logging.getLogger("distributed")
-    stack.callback(logger.setLevel, logger.level)
-    logger.setLevel(logging.CRITICAL)  # what goes wrong reaches us as an exception
+    stack.callback(setattr, logger, "handlers", logger.handlers)
+    logger.handlers = [logging.NullHandler()]  # what goes wrong reaches us as an exception
     target = address
     if address == "local":
         # Threads are enough: each hands its batches to a referee's process.
