@@ -106,6 +106,7 @@ def test_a_cluster_that_cannot_play_says_why(minesweep, cluster):
         assert len(told.splitlines()) == 1
         return told
 
+    assert "is no address" in complaint("foo:")
     assert "has no workers" in complaint(cluster.address)
     older = minesweep.write("older/minesweep_cli/__init__.py", "__version__ = '0.0.1'")
     cluster.add_workers(1, PYTHONPATH=str(older.parents[1]))
@@ -127,7 +128,9 @@ def test_a_lost_scheduler_stops_the_run(minesweep, cluster):
 
 
 def test_a_local_cluster(minesweep):
-    command = slow_bot(minesweep, 0)
+    command = slow_bot(minesweep, "float(open('linked/pause.md').read())")
+    minesweep.write("bot/.hidden/pause.md", "0")
+    (minesweep.folder / "bot/linked").symlink_to(".hidden")
     done = minesweep(*command, "--cluster", "local")
     assert timeless(json.loads(done.stdout)) == timeless(json.loads(minesweep(*command).stdout))
     assert not done.stderr

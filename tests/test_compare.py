@@ -112,3 +112,11 @@ def test_an_unfinished_comparison_says_so(minesweep):
 def test_generators_that_deal_the_same_boards_are_pointed_out(minesweep):
     minesweep.write("twice.yaml", "layouts: [{generate: {count: 2}}, {generate: {count: 2}}]")
     assert "its own seed" in minesweep("compare", "exact", "champion", "--layouts", "twice.yaml").stderr
+
+
+def test_namesakes_are_named_from_the_working_folder(minesweep):
+    for name in ("old/bot", "bot"):
+        minesweep.bot(name, LEFT)
+    report = minesweep.json("compare", "old/bot", "bot", "--layouts", easy_suite(minesweep, 1))
+    assert (report["baseline"]["name"], report["candidate"]["name"]) == ("old/bot", "bot")
+    assert minesweep.json("run", "old/bot", "--layouts", "easy.yaml")["controllers"][0]["name"] == "bot"

@@ -134,13 +134,14 @@ def test_one_finished_early_game_keeps_a_controller_in(minesweep):
 
 
 @linux_only
-def test_ctrl_c_prints_the_standings_so_far(minesweep):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_prints_the_standings_so_far(minesweep, stop):
     minesweep.bot("bot", "def reveal(mines):\n    print('playing')\n    return False, 0, 0")
     command = ("run", "-c", "bot", "--layouts", "beginner", "--games", 10**6, "--format", "json", "--verbose")
     with minesweep.start(*command, start_new_session=True) as runner:
         runner.stderr.readline()
         family = descendants(runner.pid)
-        os.killpg(runner.pid, signal.SIGINT)  # as a terminal does
+        os.killpg(runner.pid, stop)  # as a terminal does
         out, err = runner.communicate(timeout=30)
     report = json.loads(out)
     assert (runner.returncode, report["complete"]) == (130, False)

@@ -32,7 +32,7 @@ def test_merged_shards_are_the_whole_run_in_any_order(shards):
 def test_other_runs_and_existing_files_are_refused(shards):
     shards(*RUN, "--shard", "2/3", "--bot-seed", 1, "--out", "seed.db")
     shards(*RUN, "--shard", "2/4", "--out", "four.db")
-    for files, cause in ((("seed.db",), "--bot-seed differs"), (("four.db",), "3 shards and the other 4")):
+    for files, cause in ((("seed.db",), "--bot-seed differs"), (("four.db",), "shards differs (3 and 4)")):
         assert cause in shards("merge", "1.db", *files, "--out", "all.db", status=2).stderr
     assert not (shards.folder / "all.db").exists()
     assert "--overwrite" in shards("merge", "1.db", "--out", "2.db", status=2).stderr

@@ -89,7 +89,7 @@ def test_a_terminal_steps_forward_and_back(lost):
     with lost.start("replay", "r.db", "--layout", "risky", stdin=terminal, stdout=terminal) as replay:
         assert "move 0 of 1" in frame_after(b"")
         assert "mine after 1 move" in frame_after(b"\x1b[C")
-        assert "%" not in frame_after(b"b")
+        assert "move 0 of 1" in frame_after(b"\x1b[C\x1b[D")
         assert "25%" in frame_after(b"p")
         os.write(screen, b"q")
         assert replay.wait(30) == 0

@@ -1,3 +1,4 @@
+import re
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from minesweep_cli.reports.replay_report import Replay
     from minesweep_cli.results.store import Store
 
+_KEY = re.compile(r"\x1b[\[O][\d;]*.|\xe0.|.", re.DOTALL)
 _ALL = 10**9
 # Arrow keys come as one of two escape sequences, or as a pair of codes on Windows.
 _STEPS = {
@@ -38,7 +40,7 @@ def replay(
 
     \b
     Example:
-      minesweep replay mybot.db --controller mybot --layout 17
+      minesweep replay mybot.db --controller mybot --layout '#17'
     """
     from minesweep_cli.reports.replay_report import Replay
     from minesweep_cli.results.store import Store, reading
@@ -70,7 +72,7 @@ def _find(store: "Store", number: int, layout: str | None, repeat: int | None) -
                 return record
     wanted = "".join([f' on layout "{layout}"' if layout else "", f" in repeat {repeat}" if repeat else ""])
     raise InputError(
-        f"{store.path}: holds no game of that controller{wanted}; `minesweep report --per-game` lists them"
+        f"{store.path}: holds no game of that controller{wanted}; give a layout's name, or its position as '#3'"
     )
 
 
@@ -81,10 +83,11 @@ def _step_through(shown: "Replay", last: int, probabilities: bool) -> None:
         shown.write_step(moves, probabilities)
         click.echo("→ next  ← back  s start  e end  p probabilities  q quit", nl=False)
         try:
-            key = click.getchar()
+            keys = _KEY.findall(click.getchar())  # a held key can send several at once
         except EOFError:
             return
-        if key in ("q", "Q", "\x1b", ""):
-            return
-        probabilities ^= key == "p"
-        moves = max(0, min(last, moves + _STEPS.get(key, 0)))
+        for key in keys or ["q"]:
+            if key in ("q", "Q", "\x1b"):
+                return
+            probabilities ^= key == "p"
+            moves = max(0, min(last, moves + _STEPS.get(key, 0)))

@@ -6,17 +6,17 @@ from minesweep_cli.cli.options import complete_controller, playing, reporting
 
 
 @click.command()
+@click.argument("path", required=False, shell_complete=complete_controller)
 @click.option(
     "--controller",
     "-c",
-    required=True,
     metavar="PATH",
     shell_complete=complete_controller,
     help="Its file, its folder, or a bundled name.",
 )
 @playing
 @reporting
-def run(controller: str, **given: Any) -> None:
+def run(path: str | None, controller: str | None, **given: Any) -> None:
     """Play one controller, and list its first losses.
 
     \b
@@ -26,4 +26,6 @@ def run(controller: str, **given: Any) -> None:
     from minesweep_cli.cli.playing import play_and_report
     from minesweep_cli.tournament.finding import find_one
 
-    play_and_report([find_one(controller)], all_must_load=True, **given)
+    if not (source := controller or path) or (controller and path):
+        raise click.UsageError("Give one controller, as --controller PATH. `tournament` plays several.")
+    play_and_report([find_one(source)], all_must_load=True, **given)

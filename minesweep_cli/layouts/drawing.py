@@ -41,4 +41,4 @@ def _size(source: Layout | Generator) -> str:
 
 def _some(words: Iterable[str]) -> str:
     distinct = list(dict.fromkeys(words))
-    return ", ".join(distinct) if len(distinct) <= 4 else f"{', '.join(distinct[:3])} and {len(distinct) - 3:,} more"
+    return ", ".join(distinct) if len(distinct) <= 3 else f"{', '.join(distinct[:2])} and {len(distinct) - 2:,} more"

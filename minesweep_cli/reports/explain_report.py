@@ -68,8 +68,9 @@ def describe(click: Click, cols: int) -> str:
     return f"{risk}; {divmod(click.safest, cols)} had {percent(click.least_risk)}"
 
 
-def _instructiveness(loss: Loss) -> int:
-    return {"risky_guess": 1, "forced_guess": 2}.get(loss.cause, 0)
+def _instructiveness(loss: Loss) -> tuple[int, float]:
+    needless_risk = loss.fatal.risk - loss.fatal.least_risk if loss.fatal else 1.0
+    return {"risky_guess": 1, "forced_guess": 2}.get(loss.cause, 0), -needless_risk
 
 
 def _story(loss: Loss) -> str:

@@ -44,7 +44,7 @@ def _joined(setups: dict[Path, Setup]) -> Setup:
     for file, setup in others:
         difference = first.difference(setup, ignoring=("shard",))
         if not difference and setup.shards != first.shards:
-            difference = f"one has {first.shards} shards and the other {setup.shards}"
+            difference = f"the number of shards differs ({first.shards} and {setup.shards})"
         if difference:
             raise InputError(f"{first_file} and {file} are of different runs: {difference}; merge one run's shards")
     contenders = [

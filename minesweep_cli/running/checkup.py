@@ -50,7 +50,7 @@ def _legal_moves(faults: list[GameRecord], games: list[GameRecord]) -> Finding:
     topic = "makes legal moves on boards of five sizes"
     if not faults:
         gave_up = [game for game in games if game.outcome == "resigned"]
-        return Finding(topic, _in(gave_up) + "does it assume one size of board?" if gave_up else "")
+        return Finding(topic, _in(gave_up) + "does it assume one size of board, or never guess?" if gave_up else "")
     square_is_fine = all(game.rows != game.cols for game in faults)
     advice = "\nSquare boards went well. Are rows and columns swapped?" if square_is_fine else ""
     return Finding(topic, _in(faults) + faults[0].detail + advice, loses_games=True)

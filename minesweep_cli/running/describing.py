@@ -22,7 +22,8 @@ def describe(entrants: Sequence[Entrant], plan: Plan, options: Options, settings
     boards, names = plan.digests() if options.out else ("", "")
     return Setup(
         contenders=[
-            Contender(each.name, _source(each), digest(own_files(each)) if options.out else "") for each in entrants
+            Contender(each.name, _source(each), digest(files_of(each, is_result)) if options.out else "")
+            for each in entrants
         ],
         suites=list(dict.fromkeys(stretch.suite for stretch in plan.stretches)),
         layouts=plan.layouts,
@@ -38,8 +39,8 @@ def describe(entrants: Sequence[Entrant], plan: Plan, options: Options, settings
     )
 
 
-def own_files(entrant: Entrant) -> dict[str, Path]:
-    return files_of(entrant, lambda path: path.name.endswith(schema.SIDE_FILES) or schema.is_results_file(path))
+def is_result(path: Path) -> bool:
+    return path.name.endswith(schema.SIDE_FILES) or schema.is_results_file(path)
 
 
 def short(path: Path) -> str:

@@ -12,7 +12,7 @@ from minesweep_cli.results.standings import Results, rank
 from minesweep_cli.results.store import reading
 from minesweep_cli.results.tally import Tally
 from minesweep_cli.results.writer import Claim, Writer
-from minesweep_cli.running.describing import describe, own_files, short
+from minesweep_cli.running.describing import describe, is_result, short
 from minesweep_cli.running.in_order import InOrder
 from minesweep_cli.running.interrupts import uninterrupted
 from minesweep_cli.running.options import Options, usable_cores
@@ -95,7 +95,9 @@ class Run(ExitStack):
 
     def _resume(self, store: Writer) -> None:
         if difference := store.setup.difference(self._setup):
-            raise InputError(f"{store.path}: cannot resume, as {difference}; restore that, or choose another --out")
+            raise InputError(
+                f"{store.path}: cannot resume, as {difference}; restore that, or start anew with --overwrite"
+            )
         self._setup = self._setup._replace(hosts=store.setup.hosts)
         with reading(store.path):
             if self._in_order:
@@ -115,10 +117,10 @@ class Run(ExitStack):
         jobs = max(1, min(self._options.jobs or cores, self._plan.games * len(self._lanes)))
         if self._options.cluster:
             from minesweep_cli.tournament.cluster import ClusterPool
+            from minesweep_cli.tournament.parcels import pack
 
-            return ClusterPool(
-                self._options.cluster, jobs, {lane.entrant: own_files(lane.entrant) for lane in self._lanes}
-            )
+            parcels = ((lane.entrant, pack(lane.entrant, is_result)) for lane in self._lanes)
+            return ClusterPool(self._options.cluster, jobs, parcels)
         if jobs > cores:
             self._observer.notice(f"{jobs} jobs share {cores} cores, so times will be longer than they should.")
         return LocalPool(jobs)

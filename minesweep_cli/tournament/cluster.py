@@ -2,13 +2,13 @@
 
 import logging
 import pkgutil
+import re
 import threading
 import uuid
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable
 from concurrent.futures import Future, InvalidStateError
 from contextlib import ExitStack, suppress
-from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -17,14 +17,14 @@ from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.referee.settings import Entrant
 from minesweep_cli.tournament import station
 from minesweep_cli.tournament.batch import Batch, Played
-from minesweep_cli.tournament.contents import digest, pack_files
+from minesweep_cli.tournament.parcels import Parcel
 
 _CONNECT_SECONDS = 5
 _WORKERLESS_SECONDS = 60  # in mid-run, time for a nanny or a job queue to bring new ones
 
 
 class ClusterPool:
-    def __init__(self, address: str, jobs: int, files: Mapping[Entrant, dict[str, Path]]) -> None:
+    def __init__(self, address: str, jobs: int, parcels: Iterable[tuple[Entrant, Parcel]]) -> None:
         """`jobs` sizes a local cluster."""
         self._address = address
         self._run = uuid.uuid4().hex
@@ -34,7 +34,7 @@ class ClusterPool:
         with ExitStack() as stack:
             self._client = _connect(address, jobs, stack)
             self.width = 2 * self._check_workers()
-            self._parcels = {entrant: self._send(entrant, own) for entrant, own in files.items()}
+            self._parcels = {entrant: self._send(parcel) for entrant, parcel in parcels}
             self._stack = stack.pop_all()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -75,10 +75,9 @@ class ClusterPool:
                 raise station.wrong_version(worker, version if isinstance(version, str) else None, __version__)
         return sum(self._client.nthreads().values())
 
-    def _send(self, entrant: Entrant, files: dict[str, Path]) -> Any:
+    def _send(self, parcel: Parcel) -> Any:
         """As a task, which the scheduler can run again: data scattered to a worker would die with it."""
-        key = digest(files)
-        return self._client.submit(station.Parcel, key, pack_files(entrant, files), key=f"controller-{key}")
+        return self._client.submit(Parcel, parcel.digest, parcel.packed, key=f"controller-{parcel.digest}")
 
     def _finish(self, task: Any) -> None:
         if future := self._flying.pop(task, None):
@@ -91,10 +90,15 @@ class ClusterPool:
     def _failure(self, error: BaseException) -> Exception:
         if isinstance(error, InputError | RunnerError):
             return error
+        if self._client.status != "running":
+            return self._no_scheduler()
         cause = str(error).partition("\n")[0]
         return RunnerError(
             f"the cluster at {self._address} failed ({type(error).__name__}: {cause}); with --out, --resume goes on"
         )
+
+    def _no_scheduler(self) -> RunnerError:
+        return RunnerError(f"the scheduler at {self._address} is gone; with --out, --resume goes on")
 
     def _watch(self) -> None:
         """Follows the cluster's size. Without this, Dask would wait for ever for a worker."""
@@ -103,7 +107,7 @@ class ClusterPool:
             try:
                 threads = sum(self._client.nthreads(callback_timeout=_WORKERLESS_SECONDS).values())
             except Exception:
-                self._lost = RunnerError(f"the scheduler at {self._address} is gone; with --out, --resume goes on")
+                self._lost = self._no_scheduler()
                 break
             if threads:
                 self.width, staffed = 2 * threads, monotonic()
@@ -116,6 +120,8 @@ class ClusterPool:
 
 
 def _connect(address: str, jobs: int, stack: ExitStack) -> Any:
+    if not re.fullmatch(r"local|(\w+://)?[^\s/]+:\d{1,5}/?", address):
+        raise InputError(f"--cluster {address}: is no address; give tcp://HOST:PORT or local")
     try:
         import distributed
     except ImportError:
@@ -123,9 +129,11 @@ def _connect(address: str, jobs: int, stack: ExitStack) -> Any:
     dask: Any = distributed
     stack.enter_context(warnings.catch_warnings())
     warnings.filterwarnings("ignore", module="distributed|dask")
+    # What goes wrong reaches us as an exception. A client that lost its scheduler logs even after it is closed.
+    logging.getLogger("distributed.client").disabled = True
     logger = logging.getLogger("distributed")
     stack.callback(setattr, logger, "handlers", logger.handlers)
-    logger.handlers = [logging.NullHandler()]  # what goes wrong reaches us as an exception
+    logger.handlers = [logging.NullHandler()]
     target = address
     if address == "local":
         # Threads are enough: each hands its batches to a referee's process.

@@ -1,19 +1,16 @@
-"""The files that make up a controller, their hash, and their journey to a cluster."""
+"""The files that make up a controller, and their hash."""
 
 import hashlib
 import os
-import pickle
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from minesweep_cli.errors import InputError
 from minesweep_cli.referee.settings import Entrant
 from minesweep_cli.tournament.finding import own_folders
 
 _BY_PRODUCTS = (".pyc", ".log", ".prof", ".md", ".html")
 _REPORT_STARTS = (b'{\n  "format": 1,\n  "complete"', b'{\n  "format": 1,\n  "verdict"', b"name,rank,games,")
-_MAX_PACKED = 256 * 1024**2
 
 
 def files_of(entrant: Entrant, is_ours: Callable[[Path], bool]) -> dict[str, Path]:
@@ -39,23 +36,6 @@ def digest(files: dict[str, Path]) -> str:
         with path.open("rb") as file:
             whole.update(os.fsencode(name) + b"\0" + hashlib.file_digest(file, "sha256").digest())
     return whole.hexdigest()
-
-
-def pack_files(entrant: Entrant, files: dict[str, Path]) -> bytes:
-    if sum(path.stat().st_size for path in files.values()) > _MAX_PACKED:
-        raise InputError(
-            f"{entrant.home}: holds over {_MAX_PACKED >> 20} MiB, too much to send to a cluster; "
-            "put large tables on the workers, and name them with --allow-read"
-        )
-    return pickle.dumps([(name, path.read_bytes(), os.access(path, os.X_OK)) for name, path in files.items()])
-
-
-def unpack_files(packed: bytes, folder: Path) -> None:
-    folder.mkdir()
-    for name, content, executable in pickle.loads(packed):
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-        (folder / name).chmod(0o700 if executable else 0o600)
 
 
 def _is_our_output(path: Path) -> bool:

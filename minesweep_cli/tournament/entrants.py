@@ -14,12 +14,12 @@ from minesweep_cli.tournament.interfaces import interface_of, owner_of
 
 def name_entrants(files: Sequence[Path]) -> list[Entrant]:
     """Each is named by its folder, with as many parents as tell it from the others."""
-    places = {file: (file.parent / owner_of(file)).parts for file in files}
+    places = {file: _place(file.parent / owner_of(file)) for file in files}
     depth = dict.fromkeys(files, 1)
     while True:
         names = {file: "/".join(places[file][-depth[file] :]) for file in depth}
         taken = Counter(names.values())
-        clashing = [file for file in depth if taken[names[file]] > 1 and depth[file] < len(places[file]) - 1]
+        clashing = [file for file in depth if taken[names[file]] > 1 and depth[file] < len(places[file])]
         if not clashing:
             break
         for file in clashing:
@@ -30,6 +30,12 @@ def name_entrants(files: Sequence[Path]) -> list[Entrant]:
         seen[name] += 1
         entrants.append(_entrant(name if seen[name] == 1 else f"{name}#{seen[name]}", file))
     return entrants
+
+
+def _place(folder: Path) -> tuple[str, ...]:
+    """Below the working folder, a name must not depend on what that is called: it differs from machine to machine."""
+    here = Path.cwd()
+    return folder.relative_to(here).parts if here in folder.parents else folder.parts[1:] or folder.parts
 
 
 def _entrant(name: str, file: Path) -> Entrant:

@@ -9,7 +9,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.text import natural_order, one_line
 from minesweep_cli.tournament.interfaces import NATIVE_FILE, controllers_among, interface_of
 
-_MAX_DEPTH = 20
+MAX_DEPTH = 20
 
 
 def find_one(source: str) -> Path:
@@ -45,7 +45,7 @@ def own_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
             continue
         skipped = {"node_modules", *(("bin", "obj") if any(name.endswith(".cs") for name in files) else ())}
         kept = (name for name in folders if not name.startswith((".", "__")) and name not in skipped)
-        too_deep = len(Path(folder).parts) - len(root.parts) >= _MAX_DEPTH
+        too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH
         folders[:] = [] if too_deep else sorted(kept, key=natural_order)
         yield Path(folder), sorted(files, key=natural_order)
 

@@ -79,7 +79,7 @@ class Plan(NamedTuple):
             position = next((p for p in self._named_like(wanted) if self.stretch_at(p).name_at(p) == wanted), -1)
         if position not in self.positions:
             first = self.stretches[0].name_at(0)
-            raise InputError(f'--only: this run has no layout "{wanted}"; its first is "{first}"')
+            raise InputError(f'--only: this run has no layout "{wanted}"; give a name, as "{first}", or "#1"')
         return self._replace(positions=range(position, position + 1))
 
     def _named_like(self, wanted: str) -> Iterator[int]:

@@ -5,7 +5,6 @@ import shutil
 import tempfile
 import threading
 from concurrent.futures import Future
-from dataclasses import dataclass
 from pathlib import Path
 from platform import node
 from time import monotonic
@@ -14,8 +13,8 @@ from typing import Any
 from minesweep_cli import __version__
 from minesweep_cli.errors import InputError
 from minesweep_cli.tournament.batch import Batch, Played
-from minesweep_cli.tournament.contents import unpack_files
 from minesweep_cli.tournament.job import Job
+from minesweep_cli.tournament.parcels import Parcel
 from minesweep_cli.worker import sandbox
 
 _IDLE_SECONDS = 5.0  # a killed runner says no goodbye
@@ -28,17 +27,14 @@ def unseal(data: bytes) -> Any:
     return pickle.loads(data)
 
 
-@dataclass(frozen=True)
-class Parcel:
-    digest: str
-    files: bytes
-
-
 class _Station:
     """One run's processes and files on this worker. They last from task to task."""
 
     def __init__(self, run: str) -> None:
-        self.folder = Path(tempfile.mkdtemp(prefix="minesweep-controllers-"))
+        from distributed import get_worker
+
+        # Dask clears this folder away when its worker ends, or, after a kill, when the next one starts.
+        self.folder = Path(tempfile.mkdtemp(prefix="minesweep-controllers-", dir=get_worker().local_directory))
         self.jobs: list[Job] = []
         self.idle: list[Job] = []
         self.used = monotonic()
@@ -67,7 +63,7 @@ def play(run: str, version: str, sealed: bytes, parcel: Parcel) -> bytes:
         station.used = monotonic()
         home = station.folder / parcel.digest
         if not home.exists():
-            unpack_files(parcel.files, home)
+            parcel.unpack(home)
         if not station.idle:
             station.jobs.append(Job())
             station.idle.append(station.jobs[-1])
