@@ -52,7 +52,7 @@ def test_links_lead_somewhere(page):
 
 def test_ci_runs_the_readmes_test_command():
     [command] = re.findall(r"^.*pytest.*$", PAGES[0].read_text(), re.MULTILINE)
-    assert command in (ROOT / ".ci/run").read_text().splitlines()
+    assert f"bash -c '{command}'" in (ROOT / ".ci/run").read_text().splitlines()
 
 
 def commands(command=cli):

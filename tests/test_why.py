@@ -53,7 +53,8 @@ def test_the_table_leads_to_a_replay(lost):
     assert max(map(len, lines)) <= 80
     assert "missed_safe: blunder: move 1 on (0, 0), 50.0% risk; (0, 3) was provably safe" in lines
     replay = lost(*shlex.split(lines[-1])[1:]).stdout
-    assert "1  open (0, 0)\n" in replay and "0  X 1 ? ? ?" in replay
+    assert replay.startswith('bot on layout "proven_mine"')  # the most needless risk comes first
+    assert "1  open (0, 1)\n" in replay and "0  1 X ? ? * ?" in replay
 
 
 def test_replay_gives_probabilities_and_output_on_request(lost):

@@ -69,7 +69,7 @@ def describe(click: Click, cols: int) -> str:
 
 
 def _instructiveness(loss: Loss) -> tuple[int, float]:
-    needless_risk = loss.fatal.risk - loss.fatal.least_risk if loss.fatal else 1.0
+    needless_risk = loss.fatal.risk - loss.fatal.least_risk if loss.fatal else 0.0
     return {"risky_guess": 1, "forced_guess": 2}.get(loss.cause, 0), -needless_risk
 
 
