@@ -7,6 +7,7 @@ import pytest
 from helpers import easy_suite, linux_only, timeless
 
 from minesweep_cli import api, bundled
+from minesweep_cli.reports.wording import percent
 
 WINNER = "def reveal(mines):\n    return False, 0, 0"
 
@@ -161,3 +162,8 @@ def test_a_closed_pipe_is_no_failed_gate(minesweep):
     with minesweep.start("run", "-c", "random_pick", "--games", 50, "--per-game") as runner:
         runner.stdout.close()
         assert (runner.stderr.read(), runner.wait()) == ("", 141)
+
+
+def test_a_rare_win_or_loss_is_neither_hidden_nor_blown_up():
+    rates = (0, 1e-9, 0.0002, 0.5, 0.9999, 1)
+    assert list(map(percent, rates)) == ["0.0%", "<0.001%", "0.02%", "50.0%", "99.99%", "100.0%"]

@@ -46,9 +46,9 @@ def compare(
     min_win_rate: float | None,
     **given: Any,
 ) -> None:
-    """Tell whether CANDIDATE wins more than BASELINE: two controllers, or two results files.
+    """Tell whether CANDIDATE wins more than BASELINE.
 
-    The status is 1 only if the candidate is significantly worse, or fails a gate that you set.
+    Give two controllers, or two results files. The status is 1 only if the candidate is significantly worse, or fails a gate that you set.
 
     \b
     Example:

@@ -12,7 +12,7 @@ from minesweep_cli.cli.options import RESULTS_FILE, format_option
 @click.option("--controller", "-c", metavar="NAME", help="Only this one.")
 @format_option("table", "json")
 def explain(file: Path, controller: str | None, format_name: str) -> None:
-    """Judge each loss in a results file: a blunder, a risky guess or a forced one.
+    """Judge each stored loss: a blunder, or a risky or forced guess.
 
     \b
     Example:

@@ -12,7 +12,7 @@ from minesweep_cli.text import count
 @click.option("--out", required=True, type=RESULTS_FILE, metavar="FILE", help="The results file to write.")
 @click.option("--overwrite", is_flag=True, help="Replace --out if it exists.")
 def merge(files: tuple[Path, ...], out: Path, overwrite: bool) -> None:
-    """Join the results files of a run's shards, and name any that are missing.
+    """Join the results of a run's shards, and name missing ones.
 
     \b
     Example:

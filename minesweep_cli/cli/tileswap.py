@@ -21,7 +21,7 @@ _SOLVED = "This board is solved already."
 
 @click.group()
 def tileswap() -> None:
-    """A small puzzle: swap tiles until no row or column repeats a colour.
+    """A puzzle: swap tiles until no row or column repeats a colour.
 
     \b
     Example:

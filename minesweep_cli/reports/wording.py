@@ -25,7 +25,11 @@ _FAULTS_SHOWN = 5
 
 def percent(rate: float, sign: str = "%") -> str:
     """Never rounded to all or nothing."""
-    return f"{rate * 100 if rate in (0, 1) else min(max(rate * 100, 0.1), 99.9):.1f}{sign}"
+    for digits in (1, 2, 3):
+        text = f"{rate * 100:.{digits}f}"
+        if rate in (0, 1) or 0 < float(text) < 100:
+            return text + sign
+    return ("<0.001" if rate < 0.5 else ">99.999") + sign
 
 
 def milliseconds(seconds: float | None) -> str:

@@ -2,8 +2,8 @@
 
 import os
 import sys
-from importlib import import_module
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from minesweep_cli.game.record import Fault
 
@@ -22,7 +22,13 @@ def is_ours(filename: str) -> bool:
 def crash(error: BaseException) -> Fault:
     if isinstance(error, MemoryError):
         _reserve.clear()
-    traceback = _import_traceback()
+    with _standard_modules():
+        return _describe(error)
+
+
+def _describe(error: BaseException) -> Fault:
+    import traceback  # only a failing controller pays for it
+
     report = traceback.TracebackException.from_exception(error)
     pending = [report]
     for part in pending:
@@ -34,16 +40,15 @@ def crash(error: BaseException) -> Fault:
     return Fault("crash", f"{_headline(error, str(report))}\n{text}")
 
 
-def _import_traceback() -> Any:
-    """Only a failing controller pays for it. That controller may have a `token.py` of its own."""
-    path = sys.path
-    sys.path = _OUR_PATH
-    if "traceback" not in sys.modules:
-        for name in ("token", "tokenize", "linecache", "textwrap", "ast"):
+@contextmanager
+def _standard_modules() -> Iterator[None]:
+    """`traceback` imports these as it goes, and a controller may have a `token.py` of its own."""
+    path, sys.path = sys.path, _OUR_PATH
+    for name in ("token", "tokenize", "linecache", "textwrap", "ast", "traceback"):
+        if not getattr(sys.modules.get(name), "__file__", "").startswith(os.path.dirname(os.__file__)):
             sys.modules.pop(name, None)
     try:
-        import_module("ast")  # `traceback` imports it later, to underline an expression
-        return import_module("traceback")
+        yield
     finally:
         sys.path = path
 
