@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import textwrap
@@ -6,8 +7,15 @@ import textwrap
 import pytest
 from hypothesis import settings
 
+from minesweep_cli.worker import sandbox
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+def without_fallback_notice(told):
+    """On a machine with no sandbox, every run begins by saying so."""
+    return re.sub(r"^No sandbox, as .*\n", "", told) if sandbox.unavailable() else told
 
 
 class Shell:
@@ -28,6 +36,7 @@ class Shell:
             timeout=120,
             **options,
         )
+        done.stderr = without_fallback_notice(done.stderr)
         assert done.returncode == status, done.stdout + done.stderr
         assert "minesweep_cli/" not in done.stderr, "a traceback of ours reached the user:\n" + done.stderr
         return done

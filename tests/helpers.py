@@ -4,7 +4,11 @@ from pathlib import Path
 
 import pytest
 
+from minesweep_cli.worker import sandbox
+
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+# So that a machine with no sandbox gives no notice of it, and a cluster there plays at all.
+BEST_ISOLATION = ("--isolation", "process" if sandbox.unavailable() else "sandbox")
 
 # Opening (0, 0) wins at once.
 EASY = "{{name: {}, grid: ['...*']}}"
@@ -44,3 +48,8 @@ def is_running(pid):
         return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
     except OSError:
         return False
+
+
+def wait_for_play(runner):
+    """For a run with --verbose, whose controller prints."""
+    assert any(line.startswith("---") for line in runner.stderr)

@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from helpers import descendants, is_running, linux_only, timeless, wait_for
+from helpers import BEST_ISOLATION, descendants, is_running, linux_only, timeless, wait_for, wait_for_play
 
 from minesweep_cli.worker import sandbox
 
@@ -58,7 +58,19 @@ def cluster(tmp_path_factory):
 def slow_bot(minesweep, pause):
     minesweep.bot("bot", BOT)
     minesweep.write("bot/helper.py", f"PAUSE = {pause}")
-    return "run", "-c", "bot", "--layouts", "beginner", "--games", 300, "--per-game", "--format", "json"
+    return (
+        "run",
+        "-c",
+        "bot",
+        "--layouts",
+        "beginner",
+        "--games",
+        300,
+        "--per-game",
+        "--format",
+        "json",
+        *BEST_ISOLATION,
+    )
 
 
 def test_killing_a_worker_loses_no_game_and_doubles_none(minesweep, cluster):
@@ -82,27 +94,28 @@ def test_limits_sandbox_resume_and_sequential_hold_there(minesweep, cluster):
     minesweep.bot("bots/spy", f"def reveal(mines):\n    open({str(cluster.folder / 'log')!r})\n    return None")
     minesweep.bot("bots/hangs", "def reveal(mines):\n    while True: pass")
     minesweep.bot("bots/broken", "def (")
-    isolation = ("--isolation", "process") if sandbox.unavailable() else ()
-    done = minesweep("tournament", "bots", *there, *isolation, "--games", 8, "--move-timeout", 0.3, "--format", "json")
+    done = minesweep(
+        "tournament", "bots", *there, *BEST_ISOLATION, "--games", 8, "--move-timeout", 0.3, "--format", "json"
+    )
     assert {row["name"]: row["outcomes"] for row in json.loads(done.stdout)["controllers"]} == {
-        "spy": {"bad_move" if isolation else "crash": 8},
+        "spy": {"bad_move" if sandbox.unavailable() else "crash": 8},
         "hangs": {"timeout": 8},
         "broken": {},
     }
     assert "hangs is withdrawn" in done.stderr and "minesweep-controllers" not in done.stderr
 
-    run = ("run", "-c", "single_point", "--games", 30, "--per-game", *isolation)
+    run = ("run", "-c", "single_point", "--games", 30, "--per-game", *BEST_ISOLATION)
     minesweep(*run, "--shard", "1/2", "--out", "half.db")
     minesweep("merge", "half.db", "--out", "r.db")
     assert timeless(minesweep.json(*run, *there, "--out", "r.db", "--resume")) == timeless(minesweep.json(*run))
 
-    compare = ("compare", "single_point", "exact", "--layouts", "beginner", "--sequential", *isolation)
+    compare = ("compare", "single_point", "exact", "--layouts", "beginner", "--sequential", *BEST_ISOLATION)
     assert minesweep.json(*compare, *there)["differing"] == minesweep.json(*compare)["differing"]
 
 
 def test_a_cluster_that_cannot_play_says_why(minesweep, cluster):
     def complaint(address, **options):
-        told = minesweep("run", "-c", "exact", "--cluster", address, status=2, **options).stderr
+        told = minesweep("run", "-c", "exact", "--cluster", address, *BEST_ISOLATION, status=2, **options).stderr
         assert len(told.splitlines()) == 1
         return told
 
@@ -121,7 +134,7 @@ def test_a_cluster_that_cannot_play_says_why(minesweep, cluster):
 def test_a_lost_scheduler_stops_the_run(minesweep, cluster):
     cluster.add_workers(1)
     with minesweep.start(*slow_bot(minesweep, 0.05), "--cluster", cluster.address, "--verbose") as runner:
-        runner.stderr.readline()
+        wait_for_play(runner)
         cluster.scheduler.kill()
         _, err = runner.communicate(timeout=100)
     assert (runner.returncode, cluster.address in err, "Traceback" in err) == (3, True, False), err[-3000:]

@@ -7,7 +7,7 @@ import pytest
 from helpers import easy_suite, outcomes
 
 needs_mono = pytest.mark.skipif(
-    not (shutil.which("mono") and shutil.which("mcs")) and not os.environ.get("CI"),
+    not (shutil.which("mono") and shutil.which("mcs")),
     reason="needs Mono (Debian: apt install mono-runtime mono-mcs)",
 )
 ENTRY = """

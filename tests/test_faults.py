@@ -6,7 +6,7 @@ import signal
 import textwrap
 
 import pytest
-from helpers import descendants, easy_suite, is_running, linux_only, outcomes, wait_for
+from helpers import descendants, easy_suite, is_running, linux_only, outcomes, wait_for, wait_for_play
 
 
 def misbehave(minesweep, deed, *options):
@@ -139,7 +139,7 @@ def test_ctrl_c_prints_the_standings_so_far(minesweep, stop):
     minesweep.bot("bot", "def reveal(mines):\n    print('playing')\n    return False, 0, 0")
     command = ("run", "-c", "bot", "--layouts", "beginner", "--games", 10**6, "--format", "json", "--verbose")
     with minesweep.start(*command, start_new_session=True) as runner:
-        runner.stderr.readline()
+        wait_for_play(runner)
         family = descendants(runner.pid)
         os.killpg(runner.pid, stop)  # as a terminal does
         out, err = runner.communicate(timeout=30)

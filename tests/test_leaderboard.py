@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import easy_suite, linux_only, timeless
+from helpers import BEST_ISOLATION, easy_suite, linux_only, timeless
 
 from minesweep_cli import api, bundled
 from minesweep_cli.reports.wording import percent
@@ -159,7 +159,7 @@ def test_start_up_imports_little(module, heavy):
 
 @linux_only
 def test_a_closed_pipe_is_no_failed_gate(minesweep):
-    with minesweep.start("run", "-c", "random_pick", "--games", 50, "--per-game") as runner:
+    with minesweep.start("run", "-c", "random_pick", "--games", 50, "--per-game", *BEST_ISOLATION) as runner:
         runner.stdout.close()
         assert (runner.stderr.read(), runner.wait()) == ("", 141)
 

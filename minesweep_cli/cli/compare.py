@@ -48,7 +48,8 @@ def compare(
 ) -> None:
     """Tell whether CANDIDATE wins more than BASELINE.
 
-    Give two controllers, or two results files. The status is 1 only if the candidate is significantly worse, or fails a gate that you set.
+    Give two controllers, or two results files. The status is 1 only if the candidate is significantly worse, or fails a
+    gate that you set.
 
     \b
     Example:
