@@ -120,3 +120,10 @@ def test_namesakes_are_named_from_the_working_folder(minesweep):
     report = minesweep.json("compare", "old/bot", "bot", "--layouts", easy_suite(minesweep, 1))
     assert (report["baseline"]["name"], report["candidate"]["name"]) == ("old/bot", "bot")
     assert minesweep.json("run", "old/bot", "--layouts", "easy.yaml")["controllers"][0]["name"] == "bot"
+
+
+def test_junit_gives_the_slowdown_as_its_reason_in_an_unfinished_comparison_too(minesweep):
+    for name, part in (("exact", "1/1"), ("champion", "1/2")):
+        minesweep("run", "-c", name, "--games", 4, "--shard", part, "--out", f"{name}.db")
+    done = minesweep("compare", "exact.db", "champion.db", "--max-slowdown", 1e-6, "--format", "junit", status=1)
+    assert 'type="too_slow" message="Too slow: ' in done.stdout

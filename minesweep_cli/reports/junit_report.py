@@ -51,7 +51,7 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
 def comparison(result: Comparison, out: TextIO) -> None:
     verdict, notes = verdicts.verdict(result), verdicts.notes(result)
     worse = _Mark("failure", "worse", verdict) if result.verdict == "worse" else None
-    slow = _Mark("failure", "too_slow", notes[0]) if result.too_slow else None
+    slow = _Mark("failure", "too_slow", verdicts.too_slow(result)) if result.too_slow else None
     low = _gate(result.candidate.name, result.scores[1], result.min_win_rate)
     if result.max_slowdown is None:
         slow = _Mark("skipped", "no_gate", "--max-slowdown is not set.")

@@ -31,12 +31,14 @@ def verdict(result: Comparison) -> str:
     )
 
 
+def too_slow(result: Comparison) -> str:
+    return f"Too slow: {result.slowdown:.2f}× the baseline's time, past --max-slowdown {result.max_slowdown:g}."
+
+
 def notes(result: Comparison) -> list[str]:
     lines = [f"Unfinished: {count(result.unfinished, 'layout')} not played by both."] * bool(result.unfinished)
     if result.too_slow:
-        lines.append(
-            f"Too slow: {result.slowdown:.2f}× the baseline's time, past --max-slowdown {result.max_slowdown:g}."
-        )
+        lines.append(too_slow(result))
     if result.verdict == "inconclusive" and not result.within_margin:
         if needed := result.duel.layouts_to_settle:
             lines.append(
