@@ -28,3 +28,9 @@ def steps(rows: int, cols: int) -> list[tuple[int, ...]]:
 
 def neighbours(rows: int, cols: int, cell: int) -> list[int]:
     return [cell + step for step in steps(rows, cols)[cell]]
+
+
+def window(size: int, focus: int, room: int) -> range:
+    """As many rows or columns around `focus` as there is room for."""
+    first = max(0, min(focus - room // 2, size - room))
+    return range(first, min(size, first + room))

@@ -50,5 +50,5 @@ def _judged(finding: Finding, layout: Layout) -> Finding:
 def _stuck(found: Grade) -> Stuck:
     position = found.position
     odds = Odds(position, Budget())
-    safest = min(position.unknown_cells(), key=odds.risk)
+    safest = odds.safest(position)
     return Stuck(found.opened, position.unknown, divmod(safest, position.cols), odds.risk(safest))

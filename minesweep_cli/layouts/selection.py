@@ -8,7 +8,7 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED
 from minesweep_cli.layouts.find import find_suites
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.layouts.suite import Entry, Suite
+from minesweep_cli.layouts.suite import Entry, Suite, refuse_hopeless
 from minesweep_cli.text import count
 
 
@@ -18,7 +18,15 @@ def choose_suites(sources: Sequence[str], games: int | None, seed: int | None) -
     for source in dict.fromkeys(sources):
         found = find_suites(source)
         suites += found if games is None else _first(found, games)
-    return suites if seed is None else _reseeded(suites, seed)
+    if seed is not None:
+        suites = _reseeded(suites, seed)
+    refuse_hopeless(suites)
+    return suites
+
+
+def check_seed(seed: int) -> None:
+    if not MIN_SEED <= seed <= MAX_SEED:
+        raise InputError(f"--seed: it must be from {MIN_SEED:,} to {MAX_SEED:,}")
 
 
 def shortfall(suites: Sequence[Suite], games: int | None) -> str:
@@ -46,8 +54,7 @@ def _first(suites: list[Suite], games: int) -> list[Suite]:
 
 
 def _reseeded(suites: list[Suite], seed: int) -> list[Suite]:
-    if not MIN_SEED <= seed <= MAX_SEED:
-        raise InputError(f"--seed: it must be from {MIN_SEED:,} to {MAX_SEED:,}")
+    check_seed(seed)
     twins = Counter[tuple[int, int, int]]()
 
     def reseed(entry: Entry) -> Entry:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from rich.text import Text
 
+from minesweep_cli.game.geometry import window
 from minesweep_cli.game.rules import Game
 
 _COUNT_STYLES = dict(
@@ -35,8 +36,8 @@ def draw_cells(
     """The whole board, or as much around `focus` as fits."""
     margin = len(str(rows - 1))
     step = cell_width + 1
-    ys = _window(rows, focus[0], height)
-    xs = _window(cols, focus[1], max(1, (width - margin - 1) // step))
+    ys = window(rows, focus[0], height)
+    xs = window(cols, focus[1], max(1, (width - margin - 1) // step))
     text = Text(no_wrap=True)
     digits = len(str(xs[-1]))
     for low in reversed(range(0, digits, cell_width)):  # column numbers too wide for a cell read downwards
@@ -70,8 +71,3 @@ def draw_game(game: Game, width: int, height: int = MAX_ROWS, *, show_mines: boo
         return shown, f"{style} reverse" if cell == last else style
 
     return draw_cells(rows, cols, face_at, divmod(last or 0, cols), width, height)
-
-
-def _window(size: int, focus: int, room: int) -> range:
-    first = max(0, min(focus - room // 2, size - room))
-    return range(first, min(size, first + room))

@@ -14,7 +14,6 @@ from minesweep_cli.results.tally import Score
 from minesweep_cli.text import count
 
 _OPEN_SUITES = 4  # with more, each is folded
-_FAULTS_SHOWN = 5
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
@@ -33,7 +32,7 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     if len(playing) > 1:
         sections["Head to head"] = head_to_head(playing)
     if playing and len(results.setup.suites) > 1:
-        sections["Suites"] = _suites(results.setup.suites, playing)
+        sections["Suites"] = _suites(results)
     if faults := [line for row in playing for line in _faults(row)]:
         sections["Faults"] = table(["controller", "outcome", "games", "first on", "reason"], faults, left=(0, 1, 3, 4))
     sampled = f"of {games:,}, losses first, with the controllers taking turns by rank"
@@ -75,21 +74,20 @@ def _scores(scores: Iterable[tuple[Standing, Score]]) -> Iterator[str]:
     return table(wording.COLUMNS, (wording.cells(row, score) for row, score in scores), left=(1, 8))
 
 
-def _suites(suites: list[str], playing: list[Standing]) -> Iterator[str]:
-    for suite in suites:
-        if scores := [(row, score) for row in playing if (score := row.tally.by_suite.get(suite)) and score.games]:
-            yield f"<details{' open' if len(suites) <= _OPEN_SUITES else ''}>{element('summary', suite)}"
-            yield from _scores(scores)
-            yield "</details>"
+def _suites(results: Results) -> Iterator[str]:
+    for suite, scores in results.by_suite():
+        yield f"<details{' open' if len(results.setup.suites) <= _OPEN_SUITES else ''}>{element('summary', suite)}"
+        yield from _scores(scores)
+        yield "</details>"
 
 
 def _faults(row: Standing) -> Iterator[list[str]]:
     """Headlines only: a traceback quotes a controller's source, and the page is for passing around."""
     name = row.contender.name
-    kinds = sorted(row.tally.faults.values(), key=lambda kind: (-kind.games, kind.first))
-    for kind in kinds[:_FAULTS_SHOWN]:
+    kinds, others = row.tally.commonest_faults()
+    for kind in kinds:
         yield [name, kind.first.outcome, f"{kind.games:,}", clipped(kind.first.layout), clipped(kind.first.reason)]
-    if others := sum(kind.games for kind in kinds[_FAULTS_SHOWN:]):
+    if others:
         yield [name, "other faults", f"{others:,}", "", "--per-game lists them"]
 
 

@@ -10,7 +10,7 @@ from minesweep_cli.reports.wording import below_gate
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.standings import Results, Standing
 from minesweep_cli.results.tally import Score
-from minesweep_cli.text import count, one_line
+from minesweep_cli.text import one_line
 
 
 class _Mark(NamedTuple):
@@ -89,7 +89,7 @@ def _games(results: Results, row: Standing) -> Iterator[_Case]:
         if game.outcome == "won":
             yield _Case(name, game.seconds)
         else:
-            message = f"{game.outcome} after {count(game.moves, 'move')}{f': {game.reason}' if game.reason else ''}"
+            message = f"{wording.ending(game)}{f': {game.reason}' if game.reason else ''}"
             yield _Case(name, game.seconds, _Mark("failure", game.outcome, message))
 
 

@@ -9,7 +9,7 @@ from minesweep_cli.reports.wording import below_gate
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.standings import Results, Standing
 from minesweep_cli.results.tally import Score
-from minesweep_cli.text import count, one_line
+from minesweep_cli.text import one_line
 
 # GitHub finds mentions, references and emoji after it has undone backslashes. Only a code span stops it.
 _ACTIVE = re.compile(
@@ -31,11 +31,9 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     for row in results.standings:
         _alarm(below_gate(row.contender.name, row.tally.total, results.min_win_rate), out)
     _paragraphs(wording.notes(results), out)
-    for suite in results.setup.suites:
-        scores = [(row, score) for row in results.standings if (score := row.tally.by_suite.get(suite)) and score.games]
-        if scores:
-            _heading(suite, out)
-            _scores(scores, out)
+    for suite, scores in results.by_suite():
+        _heading(suite, out)
+        _scores(scores, out)
     if len(results.standings) == 1:
         _first_losses(results, out)
     if per_game:
@@ -65,7 +63,7 @@ def _first_losses(results: Results, out: TextIO) -> None:
         _heading("First lost layouts, and how to play each again", out)
     for game in row.tally.first_losses:
         reason = f": {game.reason}" if game.reason else ""
-        _paragraphs([f"{game.layout}: {game.outcome} after {count(game.moves, 'move')}{reason}"], out)
+        _paragraphs([f"{game.layout}: {wording.ending(game)}{reason}"], out)
         out.write(f"\n    {wording.rerun_command(results, row, game)}\n")
 
 

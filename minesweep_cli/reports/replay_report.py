@@ -10,10 +10,11 @@ from minesweep_cli.reports import heat_map
 from minesweep_cli.reports.board import LEGEND, MAX_ROWS, draw_game
 from minesweep_cli.reports.explain_report import describe
 from minesweep_cli.reports.screen import Screen
+from minesweep_cli.reports.wording import ending
 from minesweep_cli.solver import BudgetExceeded
 from minesweep_cli.solver.analysis import analyze
 from minesweep_cli.solver.review import Click, clicks
-from minesweep_cli.text import count, one_line
+from minesweep_cli.text import one_line
 
 _LINES_AROUND = 8  # a step's headings, column numbers, legends and keys
 
@@ -74,7 +75,7 @@ class Replay:
 
     def _write_end(self, height: int) -> None:
         record = self._record
-        ending = f"{record.outcome} after {count(record.moves, 'move')}, {record.ignored:,} ignored"
-        self._screen.show(one_line(ending + (f": {record.reason}" if record.reason else "")))
+        summary = f"{ending(record)}, {record.ignored:,} ignored"
+        self._screen.show(one_line(summary + (f": {record.reason}" if record.reason else "")))
         self._screen.show(draw_game(self._end, self._screen.console.width, height, show_mines=True))
         self._screen.show(LEGEND, "dim")

@@ -13,7 +13,7 @@ from minesweep_cli.reports.screen import Screen, grid
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.standings import Results, Standing
 from minesweep_cli.results.tally import Score
-from minesweep_cli.text import count, one_line
+from minesweep_cli.text import one_line
 
 _HEADINGS = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.COLUMNS]
 
@@ -26,10 +26,9 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     for note in wording.notes(results):
         screen.show(note, "dim")
     playing = [row for row in results.standings if row.tally.total.games]
-    for suite in results.setup.suites:
-        if scores := [(row, score) for row in playing if (score := row.tally.by_suite.get(suite)) and score.games]:
-            screen.show(f"\n{one_line(suite)}", "bold")
-            screen.show(_scores(scores))
+    for suite, scores in results.by_suite():
+        screen.show(f"\n{one_line(suite)}", "bold")
+        screen.show(_scores(scores))
     if results.setup.repeat > 1 and any(row.tally.by_layout for row in playing):
         screen.show("\nBy layout", "bold")
         screen.show(_layout_times(playing))
@@ -66,7 +65,7 @@ def _one_controller(results: Results, screen: Screen) -> None:
     if results.setup.games == results.setup.repeat and (record := row.tally.last):
         record = next(iter(row.tally.first_losses), record)
         screen.show(
-            f'\nLayout "{one_line(record.layout)}": {record.outcome} after {count(record.moves, "move")}',
+            f'\nLayout "{one_line(record.layout)}": {wording.ending(record)}',
             "bold",
         )
         screen.show(draw_game(game_after(record), screen.console.width, show_mines=True))
@@ -74,7 +73,7 @@ def _one_controller(results: Results, screen: Screen) -> None:
     if row.tally.first_losses:
         screen.show("\nFirst lost layouts, and how to play each again", "bold")
     for record in row.tally.first_losses:
-        screen.show(f"{one_line(record.layout)}: {record.outcome} after {count(record.moves, 'move')}")
+        screen.show(f"{one_line(record.layout)}: {wording.ending(record)}")
         screen.line(f"  {wording.rerun_command(results, row, record)}")
     if row.tally.first_losses and results.store and results.store.path:
         screen.line(one_line(f"To see why: {shlex.join(['minesweep', 'explain', str(results.store.path)])}"))

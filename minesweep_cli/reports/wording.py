@@ -20,7 +20,6 @@ COLUMNS = (
     "losses",
 )
 TOO_CLOSE = "≈"
-_FAULTS_SHOWN = 5
 
 
 def percent(rate: float, sign: str = "%") -> str:
@@ -57,6 +56,10 @@ def cells(row: Standing, score: Score) -> list[str]:
         milliseconds(score.won_seconds(0.95)),
         ", ".join(losses) or "-",
     ]
+
+
+def ending(game: GameRecord) -> str:
+    return f"{game.outcome} after {count(game.moves, 'move')}"
 
 
 def title(results: Results) -> str:
@@ -96,14 +99,14 @@ def below_gate(name: str, score: Score, min_win_rate: float | None) -> str:
 
 def faults(row: Standing) -> list[str]:
     """Each kind of fault once, with its count and its first traceback."""
-    kinds = sorted(row.tally.faults.values(), key=lambda kind: (-kind.games, kind.first))
+    kinds, others = row.tally.commonest_faults()
     name = one_line(row.contender.name)
     lines = [
         f'{name}: {kind.first.outcome} in {count(kind.games, "game")}, first on "{one_line(kind.first.layout)}": '
         + printable(kind.first.detail).replace("\n", "\n  ")
-        for kind in kinds[:_FAULTS_SHOWN]
+        for kind in kinds
     ]
-    if others := sum(kind.games for kind in kinds[_FAULTS_SHOWN:]):
+    if others:
         lines.append(f"{name}: other faults in {count(others, 'game')}; --per-game lists them")
     return lines
 

@@ -9,7 +9,7 @@ from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.setup import Contender, Setup
 from minesweep_cli.results.statistics import Duel, holm
 from minesweep_cli.results.store import Store, reading
-from minesweep_cli.results.tally import Tally
+from minesweep_cli.results.tally import Score, Tally
 
 
 class Standing(NamedTuple):
@@ -32,6 +32,15 @@ class Results(NamedTuple):
     def unplayed(self) -> int:
         playing = [row for row in self.standings if not row.contender.load_error]
         return sum(self.setup.games - row.tally.total.games for row in playing)
+
+    def by_suite(self) -> Iterator[tuple[str, list[tuple[Standing, Score]]]]:
+        """Each of several suites, with the scores of those who played in it."""
+        for suite in self.setup.suites:
+            scores = [
+                (row, score) for row in self.standings if (score := row.tally.by_suite.get(suite)) and score.games
+            ]
+            if scores:
+                yield suite, scores
 
     def games(self) -> Iterator[tuple[str, GameRecord]]:
         """By controller as they were entered, which no timing can change, then in layout order."""

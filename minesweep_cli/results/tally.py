@@ -13,6 +13,7 @@ from minesweep_cli.results.statistics import wilson
 
 FIRST_LOSSES = 5
 _MAX_FAULT_KINDS = 50
+_FAULTS_SHOWN = 5
 _FEW_LAYOUTS = 20  # up to this many, each has a score of its own
 _BINS_PER_E = 500  # a time's bin is 0.2% wide
 
@@ -120,6 +121,11 @@ class Tally:
         for record in losses:
             if record.detail:
                 self._count_fault(record)
+
+    def commonest_faults(self) -> tuple[list[FaultKind], int]:
+        """The kinds worth showing, and the games lost to the others."""
+        kinds = sorted(self.faults.values(), key=lambda kind: (-kind.games, kind.first))
+        return kinds[:_FAULTS_SHOWN], sum(kind.games for kind in kinds[_FAULTS_SHOWN:])
 
     def layouts_by_win_rate(self) -> dict[float, int]:
         """The finished layouts with each win rate, as the set bits of an integer."""

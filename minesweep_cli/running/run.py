@@ -7,7 +7,7 @@ from pathlib import Path
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.layouts.selection import choose_suites, shortfall
-from minesweep_cli.layouts.suite import MAX_GAMES, refuse_hopeless
+from minesweep_cli.layouts.suite import MAX_GAMES
 from minesweep_cli.results.standings import Results, rank
 from minesweep_cli.results.store import reading
 from minesweep_cli.results.tally import Tally
@@ -50,7 +50,6 @@ class Run(ExitStack):
         self._plan = plan = plan.only(options.only) if options.only else plan.shard(*options.shard_numbers)
         if (games := plan.games * len(files)) > MAX_GAMES:
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
-        refuse_hopeless(suites)
         out = Path(options.out).absolute() if options.out else None
         notices = [
             *exposures(entrants, suites, out, self._settings),

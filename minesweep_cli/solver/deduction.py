@@ -18,12 +18,17 @@ def deduce(position: Position, budget: Budget) -> Reasoning | None:
     """Put something in `position.safe`, and tell what that took. None: no cell is provably safe."""
     if position.safe:
         return Reasoning.ONE_CELL
-    for region in list(regions_of(position, budget)):
-        position.decide(region.safe, region.mines)
+    settle_regions(position, budget)
     if position.safe:
         return Reasoning.SEVERAL_CELLS
     settle(position, budget)
     return Reasoning.MINE_TOTAL if position.safe else None
+
+
+def settle_regions(position: Position, budget: Budget) -> None:
+    """Decide the cells that the clues decide without the mine total."""
+    for region in list(regions_of(position, budget)):
+        position.decide(region.safe, region.mines)
 
 
 def settle(position: Position, budget: Budget) -> None:

@@ -5,10 +5,9 @@ from typing import NamedTuple
 from minesweep_cli.game.geometry import neighbours
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.rules import Game
-from minesweep_cli.solver.deduction import Reasoning, settle
+from minesweep_cli.solver.deduction import Reasoning, settle, settle_regions
 from minesweep_cli.solver.errors import Budget
 from minesweep_cli.solver.position import OPEN, Position
-from minesweep_cli.solver.regions import regions_of
 
 REASONING_NAMES = {kind: kind.name.lower().replace("_", " ") for kind in Reasoning}
 
@@ -48,8 +47,7 @@ def _easiest_step(position: Position) -> Reasoning | None:
     if position.safe or not position.mines_left:
         return Reasoning.ONE_CELL
     budget = Budget()
-    for region in list(regions_of(position, budget)):
-        position.decide(region.safe, region.mines)
+    settle_regions(position, budget)
     if position.safe or not position.mines_left:
         return Reasoning.SEVERAL_CELLS
     settle(position, budget)

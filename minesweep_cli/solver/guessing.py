@@ -28,7 +28,7 @@ def best_guess(position: Position, budget: Budget) -> int:
     if odds.layouts <= ENDGAME_LAYOUTS:
         with suppress(BudgetExceeded):
             cell, _ = perfect_guess(position, odds, Budget(ENDGAME_STEPS * len(position.state)))
-            return safest_cell(position, odds) if cell is None else cell
+            return odds.safest(position) if cell is None else cell
     if (cell := unavoidable_guess(position)) is not None:
         return cell
     candidates = _candidates(position, odds)
@@ -38,10 +38,6 @@ def best_guess(position: Position, budget: Budget) -> int:
             if (worth := _worth(position, odds, cell, best_worth, budget)) > best_worth:
                 best, best_worth = cell, worth
     return best
-
-
-def safest_cell(position: Position, odds: Odds) -> int:
-    return min(position.unknown_cells(), key=odds.risk)
 
 
 def _candidates(position: Position, odds: Odds) -> list[int]:

@@ -74,6 +74,9 @@ class Odds:
         """Of an unknown cell."""
         return self.frontier.get(cell, self.interior_risk)
 
+    def safest(self, position: Position) -> int:
+        return min(position.unknown_cells(), key=self.risk)
+
     def _add(self, region: Region, counts: Counts, outside: list[int], total: int) -> None:
         for cells, mined in zip(region.groups, counts.mined, strict=True):
             ways = sum(map(mul, mined, outside))

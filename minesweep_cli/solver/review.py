@@ -55,5 +55,5 @@ def _judge(position: Position, cell: int) -> Click | None:
     risk = 1.0 if position.state[cell] == MINE else odds.risk(cell)
     if position.safe:
         return Click(cell, risk, min(position.safe), 0.0)
-    safest = min(position.unknown_cells(), key=odds.risk)
+    safest = odds.safest(position)
     return Click(cell, risk, safest, odds.risk(safest))

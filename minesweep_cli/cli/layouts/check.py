@@ -30,11 +30,9 @@ def check(
     """
     from minesweep_cli.layouts.checking import check_suites
     from minesweep_cli.layouts.selection import choose_suites
-    from minesweep_cli.layouts.suite import refuse_hopeless
     from minesweep_cli.reports import check_report
 
     suites = choose_suites(sources, games, seed)
-    refuse_hopeless(suites)
     summary = check_report.Summary()
     findings = summary.counting(check_suites(suites))
     if format_name == "json":

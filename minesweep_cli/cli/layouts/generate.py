@@ -59,16 +59,16 @@ def generate(
       minesweep layouts generate --count 50 --no-guess > fair.yaml
     """
     from minesweep_cli.layouts.decoding import MAX_BYTES
-    from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED, crowding
+    from minesweep_cli.layouts.entries import crowding
     from minesweep_cli.layouts.generate import Generator, centre
     from minesweep_cli.layouts.reading import MAX_NAME
+    from minesweep_cli.layouts.selection import check_seed
     from minesweep_cli.layouts.suite import MAX_GAMES
     from minesweep_cli.layouts.writing import suite_yaml
 
     if count > MAX_GAMES:
         raise InputError(f"--count: {count:,} is over the limit of {MAX_GAMES:,} layouts; ask for fewer")
-    if not MIN_SEED <= seed <= MAX_SEED:
-        raise InputError(f"--seed: it must be from {MIN_SEED:,} to {MAX_SEED:,}")
+    check_seed(seed)
     if name and len(name) > MAX_NAME:
         raise InputError(f"--name: it is over {MAX_NAME} characters long; shorten it")
     no_guess = no_guess or bool(reasoning)

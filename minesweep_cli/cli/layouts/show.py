@@ -35,10 +35,8 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | None) -
     """
     from minesweep_cli.layouts.drawing import board_lines
     from minesweep_cli.layouts.selection import choose_suites
-    from minesweep_cli.layouts.suite import refuse_hopeless
 
     suites = choose_suites([source], games, seed)
-    refuse_hopeless(suites)
     chosen: Iterable[tuple[Suite, str, Layout]]
     if wanted is None:
         boards = ((suite, name, layout) for suite in suites for name, layout in suite.layouts())

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 
+from minesweep_cli.game.geometry import window
 from minesweep_cli.game.packing import unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.replay import game_after
@@ -19,7 +20,7 @@ def frames(record: GameRecord) -> str:
     """
     game, played = game_after(record, 0), unpack(record.played)
     y, x = divmod(played[-1] >> 1 if played else record.start or 0, record.cols)
-    ys, xs = _around(y, record.rows), _around(x, record.cols)
+    ys, xs = window(record.rows, y, MAX_SIDE), window(record.cols, x, MAX_SIDE)
     places = {cell: place for place, cell in enumerate(y * record.cols + x for y in ys for x in xs)}
 
     def seen(changes: Iterable[int]) -> list[int]:
@@ -38,8 +39,3 @@ def frames(record: GameRecord) -> str:
         "steps": steps,
     }
     return json.dumps(fields, separators=(",", ":"))
-
-
-def _around(focus: int, size: int) -> range:
-    first = max(0, min(focus - MAX_SIDE // 2, size - MAX_SIDE))
-    return range(first, min(size, first + MAX_SIDE))

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from minesweep_cli.reports.page.frames import frames
 from minesweep_cli.reports.page.markup import clipped, element, note
 from minesweep_cli.reports.page.sample import Group, Pick
+from minesweep_cli.reports.wording import ending
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import count
@@ -57,10 +58,9 @@ def _item(pick: Pick, setup: Setup) -> str:
     with reading(pick.file):
         data = frames(record)
     repeat = f", repeat {record.repeat}" if setup.repeat > 1 else ""
-    ending = f"{record.outcome} after {count(record.moves, 'move')}"
     parts = [
         element("b", clipped(pick.controller)),
-        element("span", ending, "outcome won" if record.outcome == "won" else "outcome lost"),
+        element("span", ending(record), "outcome won" if record.outcome == "won" else "outcome lost"),
         element("span", f"layout {clipped(record.layout)}{repeat}", "layout"),
     ]
     if record.reason:
