@@ -7,7 +7,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from minesweep_cli.running.options import usable_cores
+from minesweep_cli.runner.options import usable_cores
 
 PARTS = ("runner", "store", "scaling", "solver", "champion", "sequential")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import Figure, minesweep
 
-from minesweep_cli.running.options import usable_cores
+from minesweep_cli.runner.options import usable_cores
 
 SEED = 20191224
 # The suite, its games, and the floors for win rate and for games a second on each core.

@@ -7,7 +7,7 @@ from statistics import median
 
 from harness import Figure
 
-from minesweep_cli.results.sequential import DEFAULT_MARGIN, SequentialTest
+from minesweep_cli.stats.sequential import DEFAULT_MARGIN, SequentialTest
 
 TRIALS = 1000
 

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
+from minesweep_cli.controllers.finding import find_all
 from minesweep_cli.errors import InputError, RunnerError
-from minesweep_cli.reports import json_report
-from minesweep_cli.running.options import Options
-from minesweep_cli.running.run import Observer, Run
-from minesweep_cli.tournament.finding import find_all
+from minesweep_cli.reports.formats import json as json_report
+from minesweep_cli.runner.options import Options
+from minesweep_cli.runner.run import Observer, Run
 
 __all__ = ["InputError", "RunnerError", "tournament"]
 

@@ -1,3 +1,4 @@
+import compileall
 import json
 import re
 import subprocess
@@ -5,12 +6,19 @@ import sys
 import textwrap
 
 import pytest
+from helpers import ROOT
 from hypothesis import settings
 
 from minesweep_cli.worker import sandbox
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Under PYTHONDONTWRITEBYTECODE, each of the thousands of child processes would compile the package anew."""
+    if not hasattr(config, "workerinput"):
+        compileall.compile_dir(ROOT / "minesweep_cli", quiet=1)
 
 
 def without_fallback_notice(told):

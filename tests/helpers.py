@@ -6,6 +6,8 @@ import pytest
 
 from minesweep_cli.worker import sandbox
 
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests/data"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 # So that a machine with no sandbox gives no notice of it, and a cluster there plays at all.
 BEST_ISOLATION = ("--isolation", "process" if sandbox.unavailable() else "sandbox")

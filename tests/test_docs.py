@@ -9,12 +9,11 @@ from pathlib import Path
 
 import click
 import pytest
-from helpers import linux_only
+from helpers import ROOT, linux_only
 
 from minesweep_cli.cli.main import cli
 from minesweep_cli.worker import sandbox
 
-ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w/]+\.\w+)\n")

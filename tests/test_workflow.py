@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import easy_suite, linux_only
+from helpers import ROOT, easy_suite, linux_only
 
-ROOT = Path(__file__).parent.parent
 ACTION_PATH = ROOT / ".github/actions/compare"
 ACTION = yaml.safe_load((ACTION_PATH / "action.yml").read_text())
 WORKFLOWS = [yaml.safe_load(path.read_text()) for path in sorted((ROOT / ".github/workflows").glob("*.yml"))]

@@ -27,15 +27,16 @@ def analyze(file: str, mines: int, budget: int | None, format_name: str) -> None
       minesweep analyze position.txt --mines 10
       printf '???\\n121\\n' | minesweep analyze - --mines 2
     """
-    from minesweep_cli.layouts.analysis import analyze_position
-    from minesweep_cli.layouts.decoding import decode, read_bytes, read_standard_input
+    from minesweep_cli.analysis.positions import analyze_position
     from minesweep_cli.layouts.positions import read_position
-    from minesweep_cli.reports import heat_map
-    from minesweep_cli.solver.errors import DEFAULT_BUDGET
+    from minesweep_cli.parsing.decoding import decode, read_bytes, read_standard_input
+    from minesweep_cli.reports.formats import json
+    from minesweep_cli.reports.terminal import heat_map
+    from minesweep_cli.solver.budget import DEFAULT_BUDGET
 
     if file == "-" and sys.stdin and sys.stdin.isatty():
         tell("Type the position, a line for each row, and end with Ctrl-D (on Windows, Ctrl-Z and Enter).")
     where, data = ("stdin", read_standard_input()) if file == "-" else (file, read_bytes(Path(file)))
     analysis = analyze_position(read_position(decode(data, where), where), mines, budget or DEFAULT_BUDGET)
-    write = heat_map.write_json if format_name == "json" else heat_map.write_table
+    write = json.position if format_name == "json" else heat_map.write_table
     write(analysis, sys.stdout)

@@ -1,3 +1,5 @@
+"""`minesweep compare`: a candidate against a baseline."""
+
 import sys
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -6,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, INTERRUPTED, tell
-from minesweep_cli.cli.options import FORMATS, Number, complete_controller, format_option, min_win_rate_option, playing
+from minesweep_cli.cli.options import Number, complete_controller, format_option, min_win_rate_option, playing
 from minesweep_cli.errors import InputError
+from minesweep_cli.reports.formats import FORMATS, report_format
+from minesweep_cli.text import flag
 
 if TYPE_CHECKING:
-    from minesweep_cli.results.comparison import Side
+    from minesweep_cli.results.comparison import Compared
 
 
 @click.command()
@@ -55,10 +59,9 @@ def compare(
     Example:
       minesweep compare old mybot --layouts beginner --games 5000 --sequential
     """
-    from minesweep_cli.cli.printing import report_module
     from minesweep_cli.reports.wording import below_gate
     from minesweep_cli.results.comparison import Comparison
-    from minesweep_cli.results.sequential import DEFAULT_MARGIN
+    from minesweep_cli.stats.sequential import DEFAULT_MARGIN
 
     if margin and not sequential:
         raise InputError("--margin belongs to the sequential test; add --sequential")
@@ -66,14 +69,14 @@ def compare(
     with ExitStack() as stack:
         interrupted = False
         if any(map(_is_results, (baseline, candidate))):
-            sides = _stored((baseline, candidate), names, given, stack)
+            both = _stored((baseline, candidate), names, given, stack)
         elif names:
             raise InputError("--controller chooses within results files; give the two controllers as arguments")
         else:
-            sides, interrupted = _played((baseline, candidate), given | {"margin": margin}, stack)
-        result = Comparison(sides[0], sides[1], margin=margin, max_slowdown=max_slowdown, min_win_rate=min_win_rate)
-        if result.duel.layouts:
-            report_module(format_name).comparison(result, sys.stdout)
+            both, interrupted = _played((baseline, candidate), given | {"margin": margin}, stack)
+        result = Comparison(both[0], both[1], margin=margin, max_slowdown=max_slowdown, min_win_rate=min_win_rate)
+        if result.paired.layouts:
+            report_format(format_name).comparison(result, sys.stdout)
         elif not interrupted:
             raise InputError(f"{baseline} and {candidate} have no finished layout in common; play them first")
     if interrupted:
@@ -90,10 +93,11 @@ def _is_results(source: str) -> bool:
     return is_sqlite(Path(source)) or source.lower().endswith((".db", ".sqlite", ".sqlite3"))
 
 
-def _stored(sources: tuple[str, str], names: tuple[str, ...], given: dict[str, Any], stack: ExitStack) -> list["Side"]:
-    from minesweep_cli.results.comparison import Side
+def _stored(
+    sources: tuple[str, str], names: tuple[str, ...], given: dict[str, Any], stack: ExitStack
+) -> list["Compared"]:
+    from minesweep_cli.results.comparison import Compared
     from minesweep_cli.results.store import Store
-    from minesweep_cli.running.options import flag
 
     if not all(_is_results(source) or Path(source).is_file() for source in sources):
         raise InputError(f"{' and '.join(sources)}: give two controllers, or two results files that exist")
@@ -101,26 +105,26 @@ def _stored(sources: tuple[str, str], names: tuple[str, ...], given: dict[str, A
         raise InputError(f"{flag(option)} is for playing, and results files are played already; leave it out")
     if len(names) > 2:
         raise InputError("--controller is given more than twice; give the baseline's name, then the candidate's")
-    sides = []
+    both = []
     for source, name in zip(sources, [*names, *names, None, None], strict=False):
         store = stack.enter_context(closing(Store.open(Path(source))))
         number = store.controller_named(name)
-        sides.append(Side(store, number, store.setup.contenders[number].name))
-    if sides[0].name == sides[1].name:
-        sides = [side._replace(name=f"{side.name} in {side.store.path}") for side in sides]
-    first, second = (side.store.setup.settings for side in sides)
+        both.append(Compared(store, number, store.setup.controllers[number].name))
+    if both[0].name == both[1].name:
+        both = [each._replace(name=f"{each.name} in {each.store.path}") for each in both]
+    first, second = (each.store.setup.settings for each in both)
     if unlike := [flag(name) for name in first if first[name] != second.get(name)]:
         tell(f"The two runs differ in {', '.join(unlike)}, which may be what this compares.")
-    return sides
+    return both
 
 
-def _played(sources: tuple[str, str], given: dict[str, Any], stack: ExitStack) -> tuple[list["Side"], bool]:
+def _played(sources: tuple[str, str], given: dict[str, Any], stack: ExitStack) -> tuple[list["Compared"], bool]:
     from minesweep_cli.cli.playing import play
     from minesweep_cli.cli.printing import print_faults
-    from minesweep_cli.results.comparison import Side
-    from minesweep_cli.tournament.finding import find_one
+    from minesweep_cli.controllers.finding import find_each
+    from minesweep_cli.results.comparison import Compared
 
-    results, interrupted = play(list(map(find_one, sources)), given, stack, all_must_load=True, keep_games=True)
+    results, interrupted = play(find_each(sources), given, stack, all_must_load=True, keep_games=True)
     assert results.store
     print_faults(results)
-    return [Side(results.store, n, each.name) for n, each in enumerate(results.setup.contenders)], interrupted
+    return [Compared(results.store, n, each.name) for n, each in enumerate(results.setup.controllers)], interrupted

@@ -16,21 +16,21 @@ from minesweep_cli.text import printable
 
 GATE_FAILED, BAD_INPUT, RUNNER_FAULT, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
 
-# Each is the function of that name in the module of that name, imported only when it is used.
-_COMMANDS = (
-    "run",
-    "tournament",
-    "compare",
-    "report",
-    "explain",
-    "replay",
-    "merge",
-    "new",
-    "check",
-    "tileswap",
-    "layouts",
-    "analyze",
-)
+# Each command is the function of its name in this module, which is imported only when it is used.
+_COMMANDS = {
+    "run": "run",
+    "tournament": "run",
+    "compare": "compare",
+    "report": "results",
+    "explain": "results",
+    "replay": "results",
+    "merge": "results",
+    "new": "new",
+    "check": "run",
+    "tileswap": "tileswap",
+    "layouts": "layouts",
+    "analyze": "analyze",
+}
 
 
 def tell(message: str) -> None:
@@ -45,7 +45,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"minesweep_cli.cli.{cmd_name}"), cmd_name)
+        command: click.Command = getattr(importlib.import_module(f"minesweep_cli.cli.{_COMMANDS[cmd_name]}"), cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

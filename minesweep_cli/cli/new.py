@@ -1,3 +1,5 @@
+"""`minesweep new`: a starter controller."""
+
 import shlex
 from pathlib import Path
 

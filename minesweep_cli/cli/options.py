@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 import click
 
 from minesweep_cli import bundled
+from minesweep_cli.reports.formats import FORMATS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-FORMATS = ("table", "json", "csv", "markdown", "junit", "html")
 RESULTS_FILE = click.Path(readable=False, path_type=Path)
 
 
@@ -88,7 +88,7 @@ def limits(command: Command) -> Command:
 
 
 def playing(command: Command) -> Command:
-    """An option that is left out is None, and takes its default from `running.options.Options`."""
+    """An option that is left out is None, and takes its default from `runner.options.Options`."""
     option = click.option
     return _all_of(
         option(

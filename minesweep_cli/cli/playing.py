@@ -1,21 +1,26 @@
-"""What the playing commands have in common: play, print, and choose the exit status."""
+"""What the playing commands have in common: play, show progress, print, and choose the exit status."""
 
 import os
 import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from minesweep_cli.cli.main import INTERRUPTED, tell
-from minesweep_cli.cli.printing import NEED_GAMES, apply_gate, print_leaderboard
-from minesweep_cli.cli.progress import Commentary
-from minesweep_cli.results.standings import Results
-from minesweep_cli.running.options import Options
-from minesweep_cli.running.run import Run
+from minesweep_cli.cli.printing import apply_gate, print_leaderboard
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.reports.formats import FORMATS
+from minesweep_cli.results.leaderboard import Results
+from minesweep_cli.runner.options import Options
+from minesweep_cli.runner.run import Observer, Run
+from minesweep_cli.text import one_line, printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 def read_options(given: dict[str, Any]) -> Options:
@@ -26,12 +31,17 @@ def read_options(given: dict[str, Any]) -> Options:
 
 
 def play(
-    files: Sequence[Path], given: dict[str, Any], stack: ExitStack, *, all_must_load: bool, keep_games: bool
+    controllers: Sequence[ControllerSpec],
+    given: dict[str, Any],
+    stack: ExitStack,
+    *,
+    all_must_load: bool,
+    keep_games: bool,
 ) -> tuple[Results, bool]:
     """The results, which last as long as `stack`, and whether Ctrl-C cut the run short."""
     options = read_options(given)
-    with closing(Commentary(options)) as commentary:
-        run = stack.enter_context(Run(files, options, commentary))
+    with closing(ProgressDisplay(options)) as progress:
+        run = stack.enter_context(Run(controllers, options, progress))
         results = run.play(all_must_load=all_must_load, keep_games=keep_games)
     if run.interrupted:
         tell("Interrupted. These are the standings so far." + (" --resume goes on." if options.out else ""))
@@ -39,7 +49,7 @@ def play(
 
 
 def play_and_report(
-    files: Sequence[Path],
+    controllers: Sequence[ControllerSpec],
     *,
     all_must_load: bool,
     format_name: str,
@@ -47,9 +57,9 @@ def play_and_report(
     min_win_rate: float | None,
     **given: Any,
 ) -> None:
-    keep_games = per_game or format_name in NEED_GAMES
+    keep_games = per_game or FORMATS[format_name]
     with ExitStack() as stack:
-        results, interrupted = play(files, given, stack, all_must_load=all_must_load, keep_games=keep_games)
+        results, interrupted = play(controllers, given, stack, all_must_load=all_must_load, keep_games=keep_games)
         results = results._replace(min_win_rate=min_win_rate)
         print_leaderboard(results, format_name, per_game)
     if interrupted:
@@ -58,7 +68,7 @@ def play_and_report(
 
 
 def _restart_with_fixed_hashing() -> None:
-    """Workers hash strings one way. Python takes that setting only as it starts."""
+    """Workers run with PYTHONHASHSEED=0, so this process must too. Python reads that only as it starts."""
     arguments = sys.argv[1:]
     is_our_process = click.get_current_context().obj == "main" and sys.orig_argv[-len(arguments) :] == arguments
     debugged = not sys.modules.keys().isdisjoint(("bdb", "pydevd"))
@@ -69,3 +79,55 @@ def _restart_with_fixed_hashing() -> None:
     if sys.platform == "win32":
         sys.exit(subprocess.call(command, env=env))
     os.execve(sys.executable, command, env)
+
+
+class Notices(Observer):
+    def notice(self, message: str) -> None:
+        tell(message)
+
+
+class ProgressDisplay(Observer):
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._bar: Progress | None = None
+
+    def notice(self, message: str) -> None:
+        if self._bar:
+            self._bar.console.print(printable(message), soft_wrap=True)
+        else:
+            tell(message)
+
+    def started(self, games: int, done: int) -> None:
+        # In this process a bar would draw over the debugger's prompt.
+        if not sys.stderr.isatty() or os.environ.get("NO_COLOR") or self._options.isolation == "none":
+            return
+        from rich import progress
+
+        from minesweep_cli.reports.terminal.screen import Screen
+
+        self._bar = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            "games, ETA",
+            progress.TimeRemainingColumn(),
+            console=Screen(sys.stderr).console,
+            transient=True,
+            redirect_stdout=False,
+            refresh_per_second=4,
+        )
+        self._bar.add_task("", total=games, completed=done)
+        self._bar.start()
+
+    def played(self, controller: str, records: list[GameRecord]) -> None:
+        if self._bar:
+            self._bar.advance(self._bar.task_ids[0], len(records))
+        if self._options.verbose:
+            for record in records:
+                if record.output:
+                    heading = one_line(f'--- {controller} on "{record.layout}" ({record.outcome})')
+                    self.notice(f"{heading}\n{record.output.rstrip()}")
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None

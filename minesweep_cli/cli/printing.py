@@ -1,20 +1,13 @@
 """Prints results in the chosen format, and applies the gate."""
 
 import sys
-from importlib import import_module
-from types import ModuleType
 
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.reports import wording
-from minesweep_cli.results.standings import Results
-
-NEED_GAMES = ("html",)  # formats that read single games even without --per-game
-
-
-def report_module(format_name: str) -> ModuleType:
-    return import_module(f"minesweep_cli.reports.{format_name}_report")
+from minesweep_cli.reports.formats import report_format
+from minesweep_cli.results.leaderboard import Results
 
 
 def print_faults(results: Results) -> None:
@@ -25,12 +18,12 @@ def print_faults(results: Results) -> None:
 
 def print_leaderboard(results: Results, format_name: str, per_game: bool) -> None:
     print_faults(results)
-    report_module(format_name).leaderboard(results, sys.stdout, per_game)
+    report_format(format_name).leaderboard(results, sys.stdout, per_game)
 
 
 def apply_gate(results: Results) -> None:
     sys.stdout.flush()
-    gate = (wording.below_gate(row.contender.name, row.tally.total, results.min_win_rate) for row in results.standings)
+    gate = (wording.below_gate(row.controller.name, row.tally.total, results.min_win_rate) for row in results.standings)
     if failures := list(filter(None, gate)):
         tell("\n".join(failures))
         click.get_current_context().exit(GATE_FAILED)

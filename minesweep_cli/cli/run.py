@@ -1,8 +1,12 @@
+"""`minesweep run`, `tournament` and `check`: the commands that play controllers."""
+
 from typing import Any
 
 import click
 
-from minesweep_cli.cli.options import complete_controller, playing, reporting
+from minesweep_cli.cli.main import GATE_FAILED, tell
+from minesweep_cli.cli.options import complete_controller, limits, playing, reporting
+from minesweep_cli.text import printable
 
 
 @click.command()
@@ -24,8 +28,55 @@ def run(path: str | None, controller: str | None, **given: Any) -> None:
       minesweep run --controller mybot --layouts expert --games 100
     """
     from minesweep_cli.cli.playing import play_and_report
-    from minesweep_cli.tournament.finding import find_one
+    from minesweep_cli.controllers.finding import find_each
 
     if not (source := controller or path) or (controller and path):
         raise click.UsageError("Give one controller, as --controller PATH. `tournament` plays several.")
-    play_and_report([find_one(source)], all_must_load=True, **given)
+    play_and_report(find_each([source]), all_must_load=True, **given)
+
+
+@click.command()
+@click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_controller)
+@click.option("--controller", "-c", "named", multiple=True, metavar="PATH", help="The same as a PATH.")
+@playing
+@reporting
+def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> None:
+    """Play controllers on the same layouts, and rank them.
+
+    A PATH is a controller, a folder to search, or a bundled name. The default is ./controllers, else the
+    bundled controllers.
+
+    \b
+    Example:
+      minesweep tournament submissions single_point --layouts beginner
+    """
+    from minesweep_cli.cli.playing import play_and_report
+    from minesweep_cli.controllers.finding import find_all
+
+    play_and_report(find_all(paths + named, tell), all_must_load=False, **given)
+
+
+@click.command()
+@click.argument("path", type=click.Path(readable=False))
+@limits
+def check(path: str, **given: Any) -> None:
+    """Try a controller before handing it in. Each point gets a pass or a hint.
+
+    The status is 1 if a fault cost it a game, and 2 if it does not load.
+
+    \b
+    Example:
+      minesweep check mybot --move-timeout 2
+    """
+    from minesweep_cli.cli.playing import Notices, read_options
+    from minesweep_cli.controllers.finding import find_each
+    from minesweep_cli.runner.check import check_controller
+
+    failed = False
+    for finding in check_controller(find_each([path])[0], read_options(given), Notices()):
+        click.echo(f"{'hint' if finding.hint else 'pass'}  {finding.topic}")
+        for line in printable(finding.hint).splitlines():
+            click.echo(f"      {line}")
+        failed |= finding.loses_games
+    if failed:
+        click.get_current_context().exit(GATE_FAILED)

@@ -42,7 +42,7 @@ def play(size: int | None, seed: int | None, shuffle: int | None, at_random: boo
     Example:
       minesweep tileswap play --size 5 --seed 7
     """
-    from minesweep_cli.tileswap import console, dealing
+    from minesweep_cli.tileswap import console, starts
 
     if (shuffle is not None) + at_random + (file is not None) > 1:
         raise InputError("--shuffle, --random and --board each make the board; give one of them")
@@ -56,7 +56,7 @@ def play(size: int | None, seed: int | None, shuffle: int | None, at_random: boo
             raise InputError(f"{file}: this board is solved already; swap a few tiles in it")
     else:
         size, rng = size or _ask_for_size(), Random(seed)
-        board = dealing.random_board(size, rng) if at_random else dealing.shuffled_board(size, shuffle or size**2, rng)
+        board = starts.random_board(size, rng) if at_random else starts.shuffled_board(size, shuffle or size**2, rng)
     console.play(board)
 
 
@@ -110,8 +110,8 @@ def _ask_for_size() -> int:
 
 
 def _read(file: Path) -> Board:
-    from minesweep_cli.layouts.decoding import decode, read_bytes
-    from minesweep_cli.tileswap.reading import read_board
+    from minesweep_cli.parsing.decoding import decode, read_bytes
+    from minesweep_cli.tileswap.starts import read_board
 
     try:
         return read_board(decode(read_bytes(file), str(file)), str(file))

@@ -1,6 +1,7 @@
 """Moves and changed cells as integers, and lists of those as bytes.
 
-A move is `cell << 1 | use_flag`. A change is `cell << 4 | shown`, where `shown` is a count or FLAG.
+A move is `cell << 1 | use_flag`. A change is `cell << 4 | shown`, where `shown` is a count or FLAG. Only this package
+knows that: `rules` and `view` shift bits in their inner loops, and all other code calls these functions.
 """
 
 import sys
@@ -19,6 +20,32 @@ def pack_move(use_flag: int, y: int, x: int, rows: int, cols: int) -> int:
 
 def unpack_move(move: int, cols: int) -> tuple[bool, int, int]:
     return (bool(move & 1), *divmod(move >> 1, cols))
+
+
+def opening(cell: int) -> int:
+    """The move that opens a cell."""
+    return cell << 1
+
+
+def cell_of(move: int) -> int:
+    return move >> 1
+
+
+def is_flag(move: int) -> bool:
+    return bool(move & 1)
+
+
+def pack_change(cell: int, shown: int) -> int:
+    return cell << 4 | shown
+
+
+def unpack_change(change: int) -> tuple[int, int]:
+    return change >> 4, change & 15
+
+
+def opened_cells(changes: Iterable[int]) -> list[tuple[int, int]]:
+    """Each cell that the changes open, with its count. Flags are left out."""
+    return [(change >> 4, change & 15) for change in changes if change & 15 != FLAG]
 
 
 def pack(numbers: Iterable[int]) -> bytes:

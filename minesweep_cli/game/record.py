@@ -7,6 +7,7 @@ from minesweep_cli.game.layout import FirstClick
 Outcome = Literal["won", "mine", "wrong_flags", "stalled", "timeout", "crash", "bad_move", "resigned"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
+# The `detail` of a game that was scored as a timeout without being played. Results files hold this very text.
 WITHDRAWN = "not played: withdrawn after timing out in each of its first games"
 
 
@@ -17,6 +18,17 @@ class Fault(Exception):
         super().__init__(detail)
         self.outcome = outcome
         self.detail = detail
+
+
+class DamagedRecord(Exception):
+    """A stored game that the rules could not have produced."""
+
+
+class GameId(NamedTuple):
+    position: int
+    repeat: int
+    suite: str
+    layout: str
 
 
 class GameRecord(NamedTuple):
@@ -41,3 +53,7 @@ class GameRecord(NamedTuple):
     @property
     def reason(self) -> str:
         return self.detail.partition("\n")[0]
+
+    @property
+    def withdrawn(self) -> bool:
+        return self.detail == WITHDRAWN

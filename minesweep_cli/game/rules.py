@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from minesweep_cli.game.geometry import steps
-from minesweep_cli.game.layout import Layout
-from minesweep_cli.game.packing import FLAG
-from minesweep_cli.game.record import Outcome
+from minesweep_cli.game.layout import Layout, steps
+from minesweep_cli.game.packing import FLAG, pack, unpack
+from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord, Outcome
 
 _HIDDEN, _FLAGGED = 0, -1
 _MINE = 16  # added to a mine's own count
@@ -76,6 +75,29 @@ class Game:
         cols = self.layout.cols
         return [cells[at : at + cols] for at in range(0, self._size, cols)]
 
+    def record(
+        self, game_id: GameId, *, seconds: float = 0.0, slowest_answer: float = 0.0, detail: str = "", output: str = ""
+    ) -> GameRecord:
+        """Of a game that has ended."""
+        assert self.outcome
+        layout = self.layout
+        return GameRecord(
+            *game_id,
+            outcome=self.outcome,
+            moves=len(self.played),
+            ignored=self.ignored,
+            seconds=seconds,
+            detail=detail,
+            output=output,
+            slowest_answer=slowest_answer,
+            rows=layout.rows,
+            cols=layout.cols,
+            start=layout.start,
+            first_click=layout.first_click,
+            mines=pack(self.mines),
+            played=pack(self.played),
+        )
+
     def _lay_mines(self) -> None:
         self._counts = counts = [0] * self._size
         for mine in self.mines:
@@ -110,3 +132,18 @@ class Game:
         self._safe_left -= len(flood)
         if not self._safe_left:
             self.outcome = "won"
+
+
+def game_after(record: GameRecord, moves: int | None = None) -> Game:
+    """Plays a recorded game again, as far as its first `moves` accepted moves; by default all of them."""
+    mines, size = tuple(unpack(record.mines)), record.rows * record.cols
+    cells = [*mines, *([] if record.start is None else [record.start])]
+    if len(set(cells)) < len(cells) or not all(0 <= cell < size for cell in cells):
+        raise DamagedRecord(f'the mines of layout "{record.layout}" do not fit its board')
+    game = Game(Layout(record.rows, record.cols, mines, record.start))
+    played = unpack(record.played)[:moves]
+    if played:
+        game.play(played)
+    if len(game.played) < len(played):
+        raise DamagedRecord(f'the moves on layout "{record.layout}" cannot be played')
+    return game

@@ -1,10 +1,10 @@
 """Seeded boards. What a seed stands for is released: it must never change."""
 
+import struct
+from hashlib import shake_128
 from typing import TYPE_CHECKING, NamedTuple
 
-from minesweep_cli.game.geometry import neighbours
-from minesweep_cli.game.layout import FirstClick, Layout
-from minesweep_cli.layouts.shuffling import random_order
+from minesweep_cli.game.layout import FirstClick, Layout, neighbours
 
 if TYPE_CHECKING:
     from minesweep_cli.solver.deduction import Reasoning
@@ -57,3 +57,19 @@ class Generator(NamedTuple):
 
 def centre(rows: int, cols: int) -> int:
     return rows // 2 * cols + cols // 2
+
+
+def random_order(key: str, size: int, wanted: int) -> tuple[int, ...]:
+    """The first cells of a Fisher–Yates shuffle.
+
+    SHAKE gives the same stream on every Python and platform, and one board tells nothing of the next.
+    """
+    wanted = min(wanted, size)
+    draws = struct.unpack(f"<{wanted}Q", shake_128(key.encode()).digest(8 * wanted))
+    swapped: dict[int, int] = {}
+    order = []
+    for place, draw in enumerate(draws):
+        pick = place + draw % (size - place)
+        order.append(swapped.get(pick, pick))
+        swapped[pick] = swapped.get(place, place)
+    return tuple(order)

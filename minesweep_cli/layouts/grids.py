@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from itertools import compress
 from typing import NamedTuple
 
-from minesweep_cli.game.geometry import MAX_SIDE
-from minesweep_cli.game.layout import Layout
-from minesweep_cli.layouts.yaml_nodes import Mapping, Node, Scalar, Sequence, quoted
-from minesweep_cli.layouts.yaml_values import Reader, describe
-from minesweep_cli.text import count
+from minesweep_cli.game.layout import MAX_SIDE, Layout
+from minesweep_cli.parsing.yaml_tree import Mapping, Node, Scalar, Sequence
+from minesweep_cli.parsing.yaml_values import Reader, describe
+from minesweep_cli.text import count, quoted
 
 # "1" stays apart until the whole grid is read. Word processors turn three dots into "…".
 _SPELLINGS = str.maketrans({"x": "*", "X": "*", "0": ".", "…": "...", " ": None, "\t": None, ",": None})

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
-from minesweep_cli.layouts.shuffling import random_order
-from minesweep_cli.solver.deduction import Reasoning
-from minesweep_cli.solver.errors import BudgetExceeded
-from minesweep_cli.solver.grading import REASONING_NAMES, grade, has_coin_toss
+from minesweep_cli.layouts.generate import random_order
+from minesweep_cli.solver.budget import BudgetExceeded
+from minesweep_cli.solver.deduction import REASONING_NAMES, Reasoning, grade, has_coin_toss
 from minesweep_cli.text import count
 
 # Work is counted from the boards alone, so a search ends at the same candidate on every machine.

@@ -6,9 +6,8 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.game.geometry import MAX_SIDE
-from minesweep_cli.layouts.yaml_nodes import quoted
-from minesweep_cli.text import count
+from minesweep_cli.game.layout import MAX_SIDE
+from minesweep_cli.text import count, quoted
 
 _LEGEND = "write 0 to 8 for an open cell, ? for a hidden one and F for a flag"
 _SEPARATORS = r'\s,;|"\u200b'

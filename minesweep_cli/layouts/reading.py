@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.decoding import decode, read_bytes
 from minesweep_cli.layouts.entries import BOARD_KEYS, SETTING_KEYS, Settings, read_entry
-from minesweep_cli.layouts.names import Names
-from minesweep_cli.layouts.suite import MAX_GAMES, Entry, Suite
-from minesweep_cli.layouts.yaml_nodes import Mapping, Node, quoted
-from minesweep_cli.layouts.yaml_tree import parse
-from minesweep_cli.layouts.yaml_values import Reader, describe
+from minesweep_cli.layouts.suite import MAX_GAMES, Entry, Names, Suite
+from minesweep_cli.parsing.decoding import decode, read_bytes
+from minesweep_cli.parsing.yaml_tree import Mapping, Node, parse
+from minesweep_cli.parsing.yaml_values import Reader, describe
+from minesweep_cli.text import quoted
 
 MAX_NAME = 1000
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -40,9 +39,9 @@ def read_data(data: bytes, path: Path) -> LayoutFile:
     as_long_as_mbf = len(data) == 4 + 2 * int.from_bytes(data[2:4])
     if text is not None and keyed and not as_long_as_mbf:
         return read_text(text, path)
-    from minesweep_cli.layouts.boards import formats, mbf
+    from minesweep_cli.layouts.formats import mbf, recognition
 
-    parser = formats.recognise(data, None if keyed else text, strict=suffix in YAML_SUFFIXES)
+    parser = recognition.recognise(data, None if keyed else text, strict=suffix in YAML_SUFFIXES)
     if parser is None and suffix in MBF_SUFFIXES and not keyed and (text is None or len(data) < 4 or b"\0" in data):
         parser = partial(mbf.read_binary, data)
     if parser:

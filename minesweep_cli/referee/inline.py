@@ -9,10 +9,10 @@ from contextlib import ExitStack, chdir, redirect_stdout
 from time import perf_counter
 from types import FrameType, ModuleType
 
+from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.record import Fault
-from minesweep_cli.referee.seat import Clock
-from minesweep_cli.referee.settings import Entrant
-from minesweep_cli.worker.host import Host, flush_files
+from minesweep_cli.referee.settings import Clock
+from minesweep_cli.worker.loading import LoadedController, flush_files
 
 _TICK = 0.05
 
@@ -27,30 +27,32 @@ class _DebuggerClock(Clock):
         return sys.modules.keys().isdisjoint(("bdb", "pydevd"))  # time at a breakpoint is the author's
 
 
-class InlineSeat:
-    def __init__(self, entrant: Entrant) -> None:
+class InlineConnection:
+    def __init__(self, controller: ControllerSpec) -> None:
         self.clock: Clock = _DebuggerClock()
-        self._entrant = entrant
+        self._controller = controller
         self._modules: dict[str, ModuleType] = {}
-        self._borrowed = ExitStack()
+        self._undo = ExitStack()
         self._stdout = open(2, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
         self.resume()
 
     def load(self) -> None:
         try:
-            self._host = Host(self._entrant.interface, str(self._entrant.path), (KeyboardInterrupt, _Late))
+            self._loaded = LoadedController(
+                self._controller.interface, str(self._controller.path), (KeyboardInterrupt, _Late)
+            )
         except _Late:
             raise Fault("timeout", "") from None
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
         try:
-            self._host.new_game(rows, cols, mines, start, seed)
+            self._loaded.new_game(rows, cols, mines, start, seed)
         except _Late:
             raise Fault("timeout", "") from None
 
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
         try:
-            return self._host.answer(changes)
+            return self._loaded.answer(changes)
         except _Late:
             raise Fault("timeout", "") from None
         except Fault as fault:
@@ -62,33 +64,33 @@ class InlineSeat:
         return ""  # it went straight to standard error, where a debugger's prompt must be seen
 
     def resume(self) -> None:
-        """Lend the controller this process: its folder, its modules, and an output that is not the report."""
-        borrowed, folder = self._borrowed, self._entrant.path.parent
-        borrowed.enter_context(chdir(folder))
+        """Make this process look like a worker: the controller's folder and modules, and its prints off the report."""
+        undo, folder = self._undo, self._controller.path.parent
+        undo.enter_context(chdir(folder))
         sys.path.insert(0, str(folder))
-        borrowed.callback(sys.path.remove, str(folder))
-        borrowed.callback(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
+        undo.callback(sys.path.remove, str(folder))
+        undo.callback(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
         sys.dont_write_bytecode = True
-        borrowed.callback(setattr, sys, "argv", sys.argv)
-        sys.argv = [str(self._entrant.path)]
-        borrowed.callback(self._put_modules_away, set(sys.modules))
+        undo.callback(setattr, sys, "argv", sys.argv)
+        sys.argv = [str(self._controller.path)]
+        undo.callback(self._put_modules_away, set(sys.modules))
         sys.modules.update(self._modules)
 
         sys.stdout.flush()
         report = os.dup(1)
-        borrowed.callback(os.close, report)
-        borrowed.callback(os.dup2, report, 1)
-        borrowed.callback(sys.stdout.flush)
+        undo.callback(os.close, report)
+        undo.callback(os.dup2, report, 1)
+        undo.callback(sys.stdout.flush)
         os.dup2(2, 1)
-        borrowed.enter_context(redirect_stdout(self._stdout))
+        undo.enter_context(redirect_stdout(self._stdout))
 
         if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
-            borrowed.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._tick))
+            undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._tick))
             signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
-            borrowed.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+            undo.callback(signal.setitimer, signal.ITIMER_REAL, 0)
 
     def pause(self) -> None:
-        self._borrowed.close()
+        self._undo.close()
 
     def close(self) -> None:
         self.pause()
@@ -96,7 +98,7 @@ class InlineSeat:
 
     def _put_modules_away(self, before: set[str]) -> None:
         """Two controllers may each have a helper of one name."""
-        folder = str(self._entrant.path.parent)
+        folder = str(self._controller.path.parent)
         for name in sys.modules.keys() - before:
             attributes = getattr(sys.modules.get(name), "__dict__", {})
             place = attributes.get("__file__") or next(iter(attributes.get("__path__", [])), "")
@@ -105,11 +107,11 @@ class InlineSeat:
                 self._modules[name] = sys.modules.pop(name)
 
     def _tick(self, signal_number: int, frame: FrameType | None) -> None:
-        if perf_counter() > self.clock.deadline and self.clock.enforced and _inside_the_host(frame):
+        if perf_counter() > self.clock.deadline and self.clock.enforced and _inside_the_controller(frame):
             raise _Late
 
 
-def _inside_the_host(frame: FrameType | None) -> bool:
-    while frame and not isinstance(frame.f_locals.get("self"), Host):
+def _inside_the_controller(frame: FrameType | None) -> bool:
+    while frame and not isinstance(frame.f_locals.get("self"), LoadedController):
         frame = frame.f_back
     return frame is not None

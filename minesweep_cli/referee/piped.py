@@ -1,41 +1,55 @@
-"""A Python controller in a worker. What the worker sends is untrusted."""
+"""The two protocols that a referee speaks over a worker's pipes. Whatever comes back is untrusted.
 
+Python controllers use the binary messages of `worker.wire`. All others speak lines of text (docs/other-bots.md).
+"""
+
+import re
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from io import BufferedReader, FileIO
 from os import read, write
 
-from minesweep_cli.game.packing import pack, unpack
+from minesweep_cli.controllers.spec import PROTOCOL_VERSION
+from minesweep_cli.game.packing import FLAG, pack, pack_move, unpack, unpack_change
 from minesweep_cli.game.record import Fault, Outcome
-from minesweep_cli.referee.child import Child
+from minesweep_cli.referee.worker_process import WorkerProcess, last_output
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.tracebacks import MAX_DETAIL
-from minesweep_cli.worker.wire import FIRST_READ, NUMBER, ONE_CHANGE, ONE_MOVE
+from minesweep_cli.worker.wire import FIRST_READ, NUMBER, ONE_CHANGE, ONE_MOVE, write_all
 
 _OWN_FAULTS: tuple[Outcome, ...] = ("crash", "bad_move", "stalled", "resigned")
 _GARBLED = "wrote to the referee's pipe; print to standard output or standard error only"
+_MAX_LINE = 1 << 24  # room for a move on every cell of the largest board
+_NEVER_BLOCKS = 4096
+_ANSWERS = (b"open", b"flag", b"resign")
+_NUMBER = re.compile(rb"[-+]?\d{1,30}")
+_FLUSH = "\nEnd each answer with a newline, and flush it. A line that is no answer counts as output."
 
 
-class ChildSeat:
-    """The part of a seat that is the same for every process."""
+class ProcessConnection:
+    """What the two protocols have in common."""
 
-    def __init__(self, child: Child) -> None:
-        self._child = child
-        self.clock = child.clock
+    def __init__(self, worker: WorkerProcess) -> None:
+        self._worker = worker
+        self.clock = worker.clock
 
     def take_output(self) -> str:
-        return self._child.take_output()
+        return self._worker.take_output()
 
     def pause(self) -> None:
-        self._child.pause()
+        self._worker.pause()
 
     def resume(self) -> None:
-        self._child.resume()
+        self._worker.resume()
 
     def close(self) -> None:
-        self._child.close()
+        self._worker.close()
 
 
-class PipedSeat(ChildSeat):
+class WireConnection(ProcessConnection):
+    """To a Python controller in a worker."""
+
     def load(self) -> None:
         self._prepare(wire.LOAD, b"")
 
@@ -43,15 +57,15 @@ class PipedSeat(ChildSeat):
         self._prepare(wire.GAME, wire.GAME_FIELDS.pack(rows, cols, mines, -1 if start is None else start, seed))
 
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
-        child = self._child
+        worker = self._worker
         try:
             if len(changes) == 1:
-                write(child.requests, ONE_CHANGE + NUMBER.pack(changes[0]))
+                write(worker.requests, ONE_CHANGE + NUMBER.pack(changes[0]))
             else:
-                wire.send(child.requests, wire.TURN, pack(changes))
-            data = read(child.replies, FIRST_READ)
+                wire.send(worker.requests, wire.TURN, pack(changes))
+            data = read(worker.replies, FIRST_READ)
         except OSError:
-            raise child.post_mortem() from None
+            raise worker.post_mortem() from None
         if len(data) == 12 and data.startswith(ONE_MOVE):
             return NUMBER.unpack_from(data, 8)
         moves = self._receive(wire.MOVES, data)
@@ -60,15 +74,15 @@ class PipedSeat(ChildSeat):
         return unpack(moves)
 
     def _prepare(self, request: int, payload: bytes) -> None:
-        with suppress(OSError):  # if it is gone, the reply says so
-            wire.send(self._child.requests, request, payload)
+        with suppress(OSError):  # if the worker has died, reading its reply will say why
+            wire.send(self._worker.requests, request, payload)
         self._receive(wire.READY)
 
     def _receive(self, wanted: int, data: bytes = b"") -> bytes:
         try:
-            kind, reply = wire.receive(self._child.replies, data)
+            kind, reply = wire.receive(self._worker.replies, data)
         except (EOFError, OSError):
-            raise self._child.post_mortem() from None
+            raise self._worker.post_mortem() from None
         except wire.WireError:
             raise Fault("crash", _GARBLED) from None
         if kind == wanted:
@@ -77,3 +91,71 @@ class PipedSeat(ChildSeat):
         if kind == wire.FAULT and claimed in _OWN_FAULTS:
             raise Fault(claimed, detail)
         raise Fault("crash", _GARBLED)
+
+
+class LineConnection(ProcessConnection):
+    """To a program in any language, over its standard input and output."""
+
+    def __init__(self, worker: WorkerProcess) -> None:
+        super().__init__(worker)
+        self._replies = BufferedReader(FileIO(worker.replies, closefd=False))
+
+    def load(self) -> None:
+        self._exchange(f"minesweep {PROTOCOL_VERSION}\n", (b"ready",))
+
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+        self._rows, self._cols = rows, cols
+        self._exchange(f"game {rows} {cols} {mines} {seed}\n", (b"ready",))
+
+    def answer(self, changes: Sequence[int]) -> Sequence[int]:
+        lines = []
+        for cell, shown in map(unpack_change, changes):
+            y, x = divmod(cell, self._cols)
+            lines.append(f"flagged {y} {x}\n" if shown == FLAG else f"cell {y} {x} {shown}\n")
+        return read_moves(self._exchange("".join(lines) + "go\n", _ANSWERS), self._rows, self._cols)
+
+    def _exchange(self, request: str, wanted: tuple[bytes, ...]) -> bytes:
+        """Send lines, and give the first line that begins with a wanted word."""
+        if len(request) <= _NEVER_BLOCKS:
+            self._send(request)
+            return self._receive(wanted)
+        # It may print as it reads, and both of us would wait on a full pipe.
+        sender = threading.Thread(target=self._send, args=(request,))
+        sender.start()
+        try:
+            return self._receive(wanted)
+        finally:
+            sender.join()
+
+    def _send(self, request: str) -> None:
+        with suppress(OSError):  # if the worker has died, reading its reply will say why
+            write_all(self._worker.requests, request.encode())
+
+    def _receive(self, wanted: tuple[bytes, ...]) -> bytes:
+        while line := self._replies.readline(_MAX_LINE).removeprefix(b"\xef\xbb\xbf"):
+            first = b"".join(line[:40].lower().split()[:1])
+            if len(line) >= _MAX_LINE - 3:
+                raise Fault("crash", f"wrote over {_MAX_LINE >> 20} MiB without a newline; end each line with one")
+            if first in wanted and line.endswith(b"\n"):
+                return line
+            if first == b"crash":
+                reason = line.strip()[5:205].strip().decode(errors="replace") or "crash"
+                raise Fault("crash", reason + last_output(self._worker.peek_output()))
+            self._worker.add_output(line)
+        fault = self._worker.post_mortem()
+        raise Fault(fault.outcome, fault.detail + _FLUSH) if fault.outcome == "timeout" else fault
+
+
+def read_moves(line: bytes, rows: int, cols: int) -> list[int]:
+    words = line.lower().split()
+    if words == [b"resign"]:
+        raise Fault("resigned", "")
+    moves = [
+        pack_move(verb == b"flag", int(y), int(x), rows, cols)
+        for verb, y, x in zip(words[::3], words[1::3], words[2::3], strict=False)
+        if verb in (b"open", b"flag") and _NUMBER.fullmatch(y) and _NUMBER.fullmatch(x)
+    ]
+    if not moves or 3 * len(moves) != len(words):
+        shown = line[:80].strip().decode(errors="replace")
+        raise Fault("bad_move", f'got {shown!r}; a move is "open Y X" or "flag Y X"')
+    return moves

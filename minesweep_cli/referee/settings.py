@@ -1,29 +1,9 @@
-"""Who plays, and under which conditions."""
+"""The conditions under which games are played, and the clock that holds a controller to them."""
 
-import os
-from pathlib import Path
+import math
 from typing import Literal, NamedTuple
 
 Isolation = Literal["sandbox", "process", "none"]
-
-
-class Entrant(NamedTuple):
-    name: str
-    path: Path  # the controller's file, absolute
-    interface: str = "native"
-    command: tuple[str, ...] = ()  # from minesweeper_controller.yaml
-    shares_folder: bool = False  # with its rivals
-    problem: str = ""  # why it cannot load, where that is known already
-
-    @property
-    def home(self) -> Path:
-        """All that is its own."""
-        return self.path if self.shares_folder else self.path.parent
-
-    def owns(self, file: Path) -> bool:
-        """Whether it is an ordinary file of its own. A link could lead to a rival, or to the layouts."""
-        home = Path(os.path.realpath(self.path.parent), self.path.name if self.shares_folder else "")
-        return os.path.isfile(file) and Path(os.path.realpath(file)).is_relative_to(home)
 
 
 class Settings(NamedTuple):
@@ -39,3 +19,10 @@ class Settings(NamedTuple):
     allow_read: tuple[str, ...] = ()
     env: tuple[tuple[str, str], ...] = ()
     output_cap: int = 8 * 1024  # bytes kept for each game
+
+
+class Clock:
+    """When the controller must have answered, by `time.perf_counter`. The referee sets it, and a watchdog reads it."""
+
+    deadline = math.inf
+    enforced = True

@@ -1,1 +1,1 @@
-"""Results for people and programs, one file a format. Names and output are strangers' text: keep them text."""
+"""Results for people and programs. Names and output come from strangers, and must stay text in every format."""

@@ -1,25 +1,18 @@
-"""Figures and phrases that every format words alike."""
+"""Figures and sentences that every format words alike, for leaderboards and for comparisons."""
 
 import shlex
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import islice
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.standings import Results, Standing
+from minesweep_cli.results.comparison import Comparison
+from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.tally import Score
 from minesweep_cli.text import count, one_line, printable
 
-COLUMNS = (
-    "#",
-    "controller",
-    "wins/games",
-    "win rate",
-    "95% interval",
-    "moves",
-    "median ms",
-    "p95 ms",
-    "losses",
-)
+COLUMNS = ("#", "controller", "wins/games", "win rate", "95% interval", "moves", "median ms", "p95 ms", "losses")
 TOO_CLOSE = "≈"
+_LAYOUTS_SHOWN = 20
 
 
 def percent(rate: float, sign: str = "%") -> str:
@@ -40,9 +33,9 @@ def milliseconds(seconds: float | None) -> str:
 
 def cells(row: Standing, score: Score) -> list[str]:
     """One line of a leaderboard, under COLUMNS."""
-    name = one_line(row.contender.name)
+    name = one_line(row.controller.name)
     if not score.games:
-        return [str(row.rank), name, "0/0", *"-----", "not loaded" if row.contender.load_error else "-"]
+        return [str(row.rank), name, "0/0", *"-----", "not loaded" if row.controller.load_error else "-"]
     low, high = score.interval
     losses = [f"{outcome} {games}" for outcome, games in score.outcomes.items() if outcome != "won"]
     return [
@@ -79,10 +72,10 @@ def notes(results: Results) -> list[str]:
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
     for row in results.standings:
-        if error := row.contender.load_error:
-            lines.append(f"{row.contender.name} did not load: {error.splitlines()[0]}")
+        if error := row.controller.load_error:
+            lines.append(f"{row.controller.name} did not load: {error.splitlines()[0]}")
         elif row.tally.withdrawn:
-            lines.append(f"{row.contender.name} was withdrawn: it timed out in each of its first games.")
+            lines.append(f"{row.controller.name} was withdrawn: it timed out in each of its first games.")
     return list(map(one_line, lines))
 
 
@@ -100,7 +93,7 @@ def below_gate(name: str, score: Score, min_win_rate: float | None) -> str:
 def faults(row: Standing) -> list[str]:
     """Each kind of fault once, with its count and its first traceback."""
     kinds, others = row.tally.commonest_faults()
-    name = one_line(row.contender.name)
+    name = one_line(row.controller.name)
     lines = [
         f'{name}: {kind.first.outcome} in {count(kind.games, "game")}, first on "{one_line(kind.first.layout)}": '
         + printable(kind.first.detail).replace("\n", "\n  ")
@@ -115,13 +108,80 @@ def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:
     name = record.layout
     plain = name == one_line(name) and not name.startswith("#")
     only = name if plain else f"#{record.position + 1}"
-    words = [
-        "minesweep",
-        "run",
-        "--controller",
-        row.contender.source,
-        *results.setup.arguments,
-        "--only",
-        only,
-    ]
+    words = ["minesweep", "run", "--controller", row.controller.source, *results.setup.arguments, "--only", only]
     return one_line(shlex.join(words))
+
+
+def points(difference: float) -> str:
+    return f"{difference * 100:+.{2 if abs(difference) < 0.01 else 1}f}"
+
+
+def verdict(result: Comparison) -> str:
+    paired = result.paired
+    low, high = map(points, paired.interval)
+    if result.verdict != "inconclusive":
+        claim = f"is {result.verdict} than"
+    elif result.within_margin and result.margin:
+        claim = f"is within {result.margin * 100:g} points of"
+    else:
+        claim = "cannot be told from"
+    p_value = "p < 0.0001" if paired.p_value < 1e-4 else f"p = {paired.p_value:.2g}"
+    return one_line(
+        f"{'Inconclusive: ' if result.verdict == 'inconclusive' else ''}"
+        f"{result.candidate.name} {claim} {result.baseline.name}: {points(paired.difference)} points of win rate "
+        f"on {count(paired.layouts, 'layout')} (95% interval {low} to {high}; {p_value})."
+    )
+
+
+def too_slow(result: Comparison) -> str:
+    return f"Too slow: {result.slowdown:.2f}× the baseline's time, past --max-slowdown {result.max_slowdown:g}."
+
+
+def verdict_notes(result: Comparison) -> list[str]:
+    lines = [f"Unfinished: {count(result.unfinished, 'layout')} not played by both."] * bool(result.unfinished)
+    if result.too_slow:
+        lines.append(too_slow(result))
+    if result.verdict == "inconclusive" and not result.within_margin:
+        if needed := result.paired.layouts_to_settle:
+            lines.append(
+                f"If this difference is real, about {needed:,} games, each on its own layout, would settle it."
+            )
+        else:
+            lines.append("Neither is ahead, so there is no telling how many games would settle it.")
+    if result.decided_early:
+        lines.append("The sequential test decided; the interval and p take no account of its stopping early.")
+    elif result.margin:
+        lines.append("The layouts ran out before the sequential test could decide; raise --games.")
+    return lines + mixed_hosts(result.baseline.store.setup.hosts | result.candidate.store.setup.hosts)
+
+
+def figure_headings(result: Comparison) -> list[str]:
+    return [
+        "",
+        one_line(f"baseline: {result.baseline.name}"),
+        one_line(f"candidate: {result.candidate.name}"),
+        "change",
+    ]
+
+
+def figures(result: Comparison) -> list[list[str]]:
+    """Rows under `headings`."""
+    paired, where = result.paired, " where both won" if result.both_won else ""
+    return [
+        ["wins/games", *(f"{score.wins}/{score.games}" for score in result.scores), ""],
+        ["win rate", *(percent(score.win_rate) for score in result.scores), points(paired.difference)],
+        ["layouts won alone", str(paired.only_first), str(paired.only_second), ""],
+        [f"moves{where}", *(f"{moves:.1f}" for moves in result.moves), f"{result.moves[1] - result.moves[0]:+.1f}"],
+        [f"ms{where}", *map(milliseconds, result.seconds), f"{result.slowdown:.2f}×" if result.slowdown else "-"],
+    ]
+
+
+def differing(result: Comparison) -> Iterator[tuple[str, str]]:
+    """For each controller that won layouts alone: a heading, and the first of them."""
+    paired = result.paired
+    for compared, sign, total in ((result.baseline, -1, paired.only_first), (result.candidate, 1, paired.only_second)):
+        if total:
+            won = (one_line(pair.layout) for pair in result.differing() if pair.gain * sign > 0)
+            more = f" and {total - _LAYOUTS_SHOWN:,} more" if total > _LAYOUTS_SHOWN else ""
+            how = "Won more often" if compared.store.setup.repeat > 1 else "Won only"
+            yield one_line(f"{how} by {compared.name}"), ", ".join(islice(won, min(total, _LAYOUTS_SHOWN))) + more

@@ -1,1 +1,1 @@
-"""Keeps games, and sums them up."""
+"""The results file, and what its games add up to: a leaderboard or a comparison."""

@@ -7,20 +7,22 @@ from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.sequential import SequentialTest, Verdict
-from minesweep_cli.results.statistics import ALPHA, Duel
-from minesweep_cli.results.store import Store, reading
+from minesweep_cli.results.store import Store
 from minesweep_cli.results.tally import Score
+from minesweep_cli.stats.paired import ALPHA, PairedTest
+from minesweep_cli.stats.sequential import SequentialTest, Verdict
 
 
-class Side(NamedTuple):
+class Compared(NamedTuple):
+    """The baseline or the candidate, and where its games are."""
+
     store: Store
     controller: int
     name: str
 
 
 class Pair(NamedTuple):
-    """Both sides' games on one layout."""
+    """Both controllers' games on one layout."""
 
     baseline: list[GameRecord]
     candidate: list[GameRecord]
@@ -39,8 +41,8 @@ class Comparison:
 
     def __init__(
         self,
-        baseline: Side,
-        candidate: Side,
+        baseline: Compared,
+        candidate: Compared,
         *,
         margin: float | None,
         max_slowdown: float | None,
@@ -54,33 +56,32 @@ class Comparison:
             )
         self.baseline, self.candidate = baseline, candidate
         self.margin, self.max_slowdown, self.min_win_rate = margin, max_slowdown, min_win_rate
-        self.duel = Duel()
-        self.scores = [Score(side.store.setup.repeat) for side in (baseline, candidate)]
+        self.paired = PairedTest()
+        self.scores = [Score(compared.store.setup.repeat) for compared in (baseline, candidate)]
         self._test = SequentialTest(margin) if margin else None
         self.both_won = 0
-        effort = {True: [0.0] * 4, False: [0.0] * 4}  # by whether both won: moves and seconds of each side
-        with reading(baseline.store.path):
-            for pair in self._pairs():
-                both_won = _win_rate(pair.baseline) == _win_rate(pair.candidate) == 1
-                self.both_won += both_won
-                for side, games in enumerate(pair):
-                    self.scores[side].add(games)
-                    effort[both_won][side] += sum(game.moves for game in games) / len(games)
-                    effort[both_won][side + 2] += sum(game.seconds for game in games) / len(games)
-                self.duel.add(pair.gain)
-                if self._test and self._test.add(pair.gain):
-                    break
+        effort = {True: [0.0] * 4, False: [0.0] * 4}  # by whether both won: moves and seconds of each
+        for pair in self._pairs():
+            both_won = _win_rate(pair.baseline) == _win_rate(pair.candidate) == 1
+            self.both_won += both_won
+            for index, games in enumerate(pair):
+                self.scores[index].add(games)
+                effort[both_won][index] += sum(game.moves for game in games) / len(games)
+                effort[both_won][index + 2] += sum(game.seconds for game in games) / len(games)
+            self.paired.add(pair.gain)
+            if self._test and self._test.add(pair.gain):
+                break
         # A lost game is short, so effort is compared where both won, if there is such a layout.
-        means = [total / (self.both_won or self.duel.layouts or 1) for total in effort[bool(self.both_won)]]
+        means = [total / (self.both_won or self.paired.layouts or 1) for total in effort[bool(self.both_won)]]
         self.moves, self.seconds = (means[0], means[1]), (means[2], means[3])
 
     @property
     def verdict(self) -> Verdict:
         if self._test:
             return self._test.verdict or "inconclusive"
-        if self.duel.p_value >= ALPHA:
+        if self.paired.p_value >= ALPHA:
             return "inconclusive"
-        return "better" if self.duel.difference > 0 else "worse"
+        return "better" if self.paired.difference > 0 else "worse"
 
     @property
     def within_margin(self) -> bool:
@@ -92,9 +93,9 @@ class Comparison:
 
     @property
     def unfinished(self) -> int:
-        """The planned layouts that one side or both have not played."""
+        """The planned layouts that are not played by both."""
         setups = (self.baseline.store.setup, self.candidate.store.setup)
-        return 0 if self.decided_early else max(each.games // each.repeat for each in setups) - self.duel.layouts
+        return 0 if self.decided_early else max(each.games // each.repeat for each in setups) - self.paired.layouts
 
     @property
     def slowdown(self) -> float | None:
@@ -109,12 +110,12 @@ class Comparison:
         return self.verdict != "worse" and not self.too_slow and self.scores[1].reaches(self.min_win_rate)
 
     def differing(self) -> Iterator[Pair]:
-        """The layouts that one side won more often, in order."""
-        counted = zip(range(self.duel.layouts), self._pairs(), strict=False)
+        """The layouts that one controller won more often, in order."""
+        counted = zip(range(self.paired.layouts), self._pairs(), strict=False)
         return (pair for _, pair in counted if pair.gain)
 
     def _pairs(self) -> Iterator[Pair]:
-        """The layouts that both sides have finished."""
+        """The layouts that both have finished."""
         theirs = _by_layout(self.candidate)
         other = next(theirs, None)
         for games in _by_layout(self.baseline):
@@ -124,9 +125,9 @@ class Comparison:
                 yield Pair(games, other)
 
 
-def _by_layout(side: Side) -> Iterator[list[GameRecord]]:
-    layouts = (list(games) for _, games in groupby(side.store.games(side.controller), attrgetter("position")))
-    return (games for games in layouts if len(games) == side.store.setup.repeat)
+def _by_layout(compared: Compared) -> Iterator[list[GameRecord]]:
+    layouts = (list(games) for _, games in groupby(compared.store.games(compared.controller), attrgetter("position")))
+    return (games for games in layouts if len(games) == compared.store.setup.repeat)
 
 
 def _win_rate(games: Iterable[GameRecord]) -> float:

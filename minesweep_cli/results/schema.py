@@ -1,9 +1,17 @@
 """The format of a results file. Version 1 is released: a change needs a new version and a migration."""
 
+import sqlite3
+from collections.abc import Callable
 from pathlib import Path
 
+from minesweep_cli.game.layout import MAX_SIDE
+from minesweep_cli.game.record import OUTCOMES
+
 APPLICATION_ID = 0x4D535750  # "MSWP"
-VERSION = 1
+
+# The first takes a file from version 1 to 2, and so on. `Writer` runs those that a file lacks, in one transaction.
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = ()
+VERSION = 1 + len(MIGRATIONS)
 
 TABLES = (
     "CREATE TABLE run (setup TEXT NOT NULL)",
@@ -19,6 +27,21 @@ TABLES = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {VERSION}",
 )
+# The column for each field of a GameRecord, in the record's order. A field may be renamed; a column may not.
+GAME_COLUMNS = (
+    *("position", "repeat", "suite", "layout", "outcome", "moves", "ignored", "seconds", "detail", "output"),
+    *("slowest_answer", "rows", "cols", "start", "first_click", "mines", "played"),
+)
+# SQLite stores any value in any column, so this is asked of every row that is read. In SQLite's order, numbers come
+# before all text and text before all blobs, which makes a range a test of type too.
+SOUND_GAME = f"""
+    position BETWEEN 0 AND :layouts - 1 AND repeat BETWEEN 1 AND :repeat AND outcome IN {OUTCOMES}
+    AND rows BETWEEN 1 AND {MAX_SIDE} AND cols BETWEEN 1 AND {MAX_SIDE}
+    AND ignored BETWEEN 0 AND 1e18 AND seconds BETWEEN 0 AND 1e18 AND slowest_answer BETWEEN 0 AND 1e18
+    AND typeof(position + repeat + rows + cols + ignored + ifnull(start, 0)) = 'integer' AND ifnull(start, 0) < ''
+    AND suite < x'' AND layout < x'' AND detail < x'' AND output < x'' AND first_click < x''
+    AND mines >= x'' AND length(mines) % 4 = 0 AND played >= x'' AND length(played) = 4 * moves
+"""
 SIDE_FILES = ("-wal", "-shm", "-journal", "-lock")
 
 
@@ -26,8 +49,17 @@ def is_sqlite(path: Path) -> bool:
     return _header(path).startswith(b"SQLite format 3\0")
 
 
-def is_results_file(path: Path) -> bool:
-    return is_sqlite(path) and _header(path)[68:72] == APPLICATION_ID.to_bytes(4)
+def belongs_to_results(path: Path) -> bool:
+    """Whether it is a results file, or one of those that SQLite keeps beside it."""
+    return path.name.endswith(SIDE_FILES) or (is_sqlite(path) and _header(path)[68:72] == APPLICATION_ID.to_bytes(4))
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """To this version. Call it inside a transaction."""
+    version = db.execute("PRAGMA user_version").fetchone()[0]
+    for step, migration in enumerate(MIGRATIONS[version - 1 :], version + 1):
+        migration(db)
+        db.execute(f"PRAGMA user_version = {step}")
 
 
 def _header(path: Path) -> bytes:

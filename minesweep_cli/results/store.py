@@ -7,11 +7,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.game.record import GameRecord
+from minesweep_cli.game.record import DamagedRecord, GameRecord
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup
 
-COLUMNS = ", ".join(GameRecord._fields)
+# A row that is not sound comes without its outcome.
+_SELECTED = ", ".join(
+    f"CASE WHEN {schema.SOUND_GAME} THEN outcome END" if column == "outcome" else column
+    for column in schema.GAME_COLUMNS
+)
 
 
 class Store:
@@ -42,16 +46,22 @@ class Store:
         for chunk in self.chunks(controller):
             yield from chunk
 
-    def chunks(self, controller: int, condition: str = "1", *values: object) -> Iterator[list[GameRecord]]:
-        """A controller's games in layout order, a few at a time. `condition` is SQL of ours."""
-        query = f"SELECT {COLUMNS} FROM games WHERE controller = ? AND {condition} ORDER BY position, repeat"
+    def chunks(self, controller: int, condition: str = "1", **values: object) -> Iterator[list[GameRecord]]:
+        """A controller's games in layout order, a few at a time. `condition` is SQL of ours, with named `values`."""
+        query = (
+            f"SELECT {_SELECTED} FROM games WHERE controller = :controller AND {condition} ORDER BY position, repeat"
+        )
         with reading(self.path):
-            cursor = self._db.execute(query, (controller, *values))
+            known = {"controller": controller, "layouts": self.setup.layouts, "repeat": self.setup.repeat}
+            cursor = self._db.execute(query, known | values)
             while rows := cursor.fetchmany(500):
-                yield list(map(GameRecord._make, rows))
+                records = list(map(GameRecord._make, rows))
+                if not all(record.outcome for record in records):
+                    raise DamagedRecord("a game has a value that makes no sense")
+                yield records
 
-    def first(self, controller: int, condition: str = "1", *values: object) -> GameRecord | None:
-        return next((chunk[0] for chunk in self.chunks(controller, condition, *values)), None)
+    def first(self, controller: int, condition: str = "1", **values: object) -> GameRecord | None:
+        return next((chunk[0] for chunk in self.chunks(controller, condition, **values)), None)
 
     def games_by_shard(self) -> Counter[int]:
         query = "SELECT position % ? AS shard, count(*) FROM games GROUP BY shard"
@@ -59,7 +69,7 @@ class Store:
 
     def controller_named(self, name: str | None) -> int:
         """Its number. A file with one controller needs no name."""
-        names = [contender.name for contender in self.setup.contenders]
+        names = [controller.name for controller in self.setup.controllers]
         if name is None and len(names) == 1:
             return 0
         if name not in names:
@@ -81,25 +91,34 @@ def require_sqlite(path: Path) -> None:
 
 
 def read_setup(db: sqlite3.Connection, path: Path) -> Setup:
-    if db.execute("PRAGMA application_id").fetchone()[0] != schema.APPLICATION_ID:
+    application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
+    if application != schema.APPLICATION_ID or version < 1:
         raise _foreign(path)
-    if (version := db.execute("PRAGMA user_version").fetchone()[0]) > schema.VERSION:
+    if version > schema.VERSION:
         raise InputError(
             f"{path}: has format version {version}, newer than this minesweep's {schema.VERSION}; upgrade minesweep"
         )
-    return Setup.from_json(db.execute("SELECT setup FROM run").fetchone()[0])
+    try:
+        [(text,)] = db.execute("SELECT CAST(ifnull(setup, '') AS TEXT) FROM run")
+        return Setup.from_json(text)
+    except (ValueError, RecursionError) as error:
+        raise damaged(path, error) from None
 
 
 @contextmanager
 def reading(path: Path | None) -> Iterator[None]:
-    """Damage shows as an error of SQLite's, or as values that make no sense."""
+    """Turns SQLite's errors, and games that cannot be played again, into a message about the file."""
     try:
         yield
-    except (sqlite3.Error, ValueError, TypeError, LookupError, AttributeError) as error:
+    except (sqlite3.Error, DamagedRecord) as error:
         if path is None:
             raise
         refuse_if_locked(error, path)
-        raise InputError(f"{path}: is damaged ({error}); restore a copy, or play the run again") from None
+        raise damaged(path, error) from None
+
+
+def damaged(path: Path | None, cause: object) -> InputError:
+    return InputError(f"{path}: is damaged ({cause}); restore a copy, or play the run again")
 
 
 def refuse_if_locked(error: Exception, path: Path | None) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import ceil, exp, log
 
-from minesweep_cli.game.record import OUTCOMES, WITHDRAWN, GameRecord, Outcome
+from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome
 from minesweep_cli.results.setup import Setup
-from minesweep_cli.results.statistics import wilson
+from minesweep_cli.stats.paired import wilson
 
 FIRST_LOSSES = 5
 _MAX_FAULT_KINDS = 50
@@ -98,9 +98,9 @@ class Tally:
         self.first_losses: list[GameRecord] = []  # one for each layout
         self.faults: dict[tuple[str, ...], FaultKind] = {}
         self.withdrawn = False
-        # For pairing: each layout's wins, plus `repeat + 1` for each game played.
-        layouts = setup.layouts if len(setup.contenders) > 1 else 0
-        self._marks = array("B" if setup.repeat < 15 else "I", [0]) * layouts
+        # For pairing, one number for each layout: its wins, plus `repeat + 1` for each game played on it.
+        layouts = setup.layouts if len(setup.controllers) > 1 else 0
+        self._per_layout = array("B" if setup.repeat < 15 else "I", [0]) * layouts
         self.last: GameRecord | None = None
 
     def add(self, records: list[GameRecord]) -> None:
@@ -112,10 +112,10 @@ class Tally:
             for record in records:
                 key = record.position, record.layout
                 self.by_layout.setdefault(key, Score(self._setup.repeat)).add([record])
-        if marks := self._marks:
+        if per_layout := self._per_layout:
             played = self._setup.repeat + 1
             for record in records:
-                marks[record.position] += played + (record.outcome == "won")
+                per_layout[record.position] += played + (record.outcome == "won")
         losses = [record for record in records if record.outcome != "won"]
         self._keep_first(losses)
         for record in losses:
@@ -132,8 +132,8 @@ class Tally:
         repeat = self._setup.repeat
         finished = repeat * (repeat + 1)
         return {
-            (mark - finished) / repeat: int.from_bytes(bytes(map(mark.__eq__, self._marks)))
-            for mark in set(self._marks)
+            (mark - finished) / repeat: int.from_bytes(bytes(map(mark.__eq__, self._per_layout)))
+            for mark in set(self._per_layout)
             if mark >= finished
         }
 
@@ -146,7 +146,7 @@ class Tally:
         self.first_losses = list(first.values())
 
     def _count_fault(self, record: GameRecord) -> None:
-        self.withdrawn |= record.detail == WITHDRAWN
+        self.withdrawn |= record.withdrawn
         # One bug gives many messages: an exception is known by its type and its place, the rest without numbers.
         places = re.findall(r'^  File ".*", line \d+', record.detail, re.MULTILINE)
         if record.outcome == "crash" and places and not record.reason.startswith("MemoryError"):

@@ -11,12 +11,12 @@ from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup
-from minesweep_cli.results.store import COLUMNS, Store, read_setup, reading, refuse_if_locked, require_sqlite
+from minesweep_cli.results.store import Store, read_setup, reading, refuse_if_locked, require_sqlite
 
 _CHECKPOINT_SECONDS = 1.0
 
 
-class Claim:
+class WriteLock:
     """The sole right to write a path. Taking it proves that the path can be written, and changes nothing there.
 
     The lock is a side file under SQLite's own locking: that works everywhere, ends with its process, and
@@ -40,8 +40,8 @@ class Claim:
             raise InputError(f"{path}: another run is writing it; wait for that, or choose another --out") from None
 
     @property
-    def is_taken(self) -> bool:
-        """An empty file is not: `mktemp` makes those."""
+    def file_exists(self) -> bool:
+        """An empty file does not count: `mktemp` makes those."""
         return self.path.exists() and self.path.stat().st_size > 0
 
     def close(self) -> None:
@@ -54,9 +54,9 @@ class Writer(Store):
     _checkpointed = 0.0
 
     @classmethod
-    def create(cls, claim: Claim | None, setup: Setup) -> "Writer":
-        """Replaces what is at the claimed path. Without a claim, a temporary file that cannot outlive us."""
-        path = claim.path if claim else None
+    def create(cls, lock: WriteLock | None, setup: Setup) -> "Writer":
+        """Replaces what is at the locked path. Without a lock, a temporary file that cannot outlive us."""
+        path = lock.path if lock else None
         with _writing(path):
             if path:
                 for suffix in ("", *schema.SIDE_FILES[:-1]):
@@ -67,27 +67,31 @@ class Writer(Store):
                 for statement in schema.TABLES:
                     db.execute(statement)
                 db.execute("INSERT INTO run VALUES (?)", (setup.to_json(),))
-        return cls(db, path, setup)._logging_ahead()
+        return cls(db, path, setup)._in_wal_mode()
 
     @classmethod
-    def reopen(cls, claim: Claim) -> "Writer":
-        require_sqlite(claim.path)
-        with reading(claim.path):
-            db = sqlite3.connect(claim.path.absolute(), isolation_level=None)
+    def reopen(cls, lock: WriteLock) -> "Writer":
+        require_sqlite(lock.path)
+        with reading(lock.path):
+            db = sqlite3.connect(lock.path.absolute(), isolation_level=None)
             try:
-                return cls(db, claim.path, read_setup(db, claim.path))._logging_ahead()
+                setup = read_setup(db, lock.path)
+                with db:
+                    db.execute("BEGIN")
+                    schema.migrate(db)
+                return cls(db, lock.path, setup)._in_wal_mode()
             except BaseException:
                 db.close()
                 raise
 
     def add(self, games: Mapping[int, list[GameRecord]]) -> None:
         """By controller, all or none. A game that is there already stays as it is."""
-        marks = ", ?" * len(GameRecord._fields)
+        columns, marks = ", ".join(schema.GAME_COLUMNS), ", ?" * len(schema.GAME_COLUMNS)
         with _writing(self.path):
             with self._db:
                 self._db.execute("BEGIN")
                 for controller, records in games.items():
-                    insert = f"INSERT OR IGNORE INTO games (controller, {COLUMNS}) VALUES ({controller:d}{marks})"
+                    insert = f"INSERT OR IGNORE INTO games (controller, {columns}) VALUES ({controller:d}{marks})"
                     self._db.executemany(insert, records)
             if self.path and monotonic() - self._checkpointed > _CHECKPOINT_SECONDS:
                 self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")  # so that the file is whole without its log
@@ -105,7 +109,7 @@ class Writer(Store):
             self._db.execute("PRAGMA journal_mode = DELETE")
         super().close()
 
-    def _logging_ahead(self) -> "Writer":
+    def _in_wal_mode(self) -> "Writer":
         with _writing(self.path):
             self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         return self

@@ -4,10 +4,10 @@ from functools import cache
 from itertools import combinations
 from operator import itemgetter
 
-from minesweep_cli.solver.errors import Budget
+from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import Position
-from minesweep_cli.solver.sweep import Region
+from minesweep_cli.solver.regions import Region
 
 # A cell, the layouts in which it is safe, and those split by the count that it would show.
 Choice = tuple[int, int, list[int]]

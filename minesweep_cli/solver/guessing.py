@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from heapq import nsmallest
+from itertools import combinations
 
-from minesweep_cli.solver.coin_tosses import unavoidable_guess
+from minesweep_cli.solver.budget import Budget, BudgetExceeded, ImpossiblePosition
 from minesweep_cli.solver.endgame import perfect_guess
-from minesweep_cli.solver.errors import Budget, BudgetExceeded, ImpossiblePosition
 from minesweep_cli.solver.odds import Odds
-from minesweep_cli.solver.position import Position
+from minesweep_cli.solver.position import MINE, Position
 
 ENDGAME_LAYOUTS = 4000
 ENDGAME_STEPS = 1000  # for each cell of the board: a longer game can afford a longer search
@@ -71,7 +71,7 @@ def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Bu
             break
         then = position.copy()
         try:
-            then.see([cell << 4 | count])
+            then.see([(cell, count)])
             odds_then = Odds(then, budget)
         except ImpossiblePosition:
             continue
@@ -91,3 +91,51 @@ def _prospect(odds: Odds, safe_cells: int) -> float:
     first, second = sorted(risks)[:2]
     when_stuck = (1 - min(first + SECOND_BEST * (second - first), 2 / 3)) * (1 - STUCK)
     return 1 - (1 - when_stuck) * DEAD_END**safe_cells
+
+
+def unavoidable_guess(position: Position) -> int | None:
+    """A guess that no later information can improve. Taking it first costs nothing, and may tell something."""
+    return _in_a_chain(position) if (cell := _in_a_pair(position)) is None else cell
+
+
+def _in_a_pair(position: Position) -> int | None:
+    """Two cells that share one mine at most, and that nothing can tell apart: both safe, or a coin toss."""
+    state, steps = position.state, position.steps
+    watchers: dict[int, set[int]] = {}
+    for _, (cells, need) in sorted(position.clues.items()):
+        if need == 1:
+            for cell in cells - watchers.keys():
+                watchers[cell] = {cell + step for step in steps[cell] if state[cell + step] != MINE}
+            for first, second in combinations(sorted(cells), 2):
+                if watchers[first] ^ watchers[second] <= {first, second}:
+                    return first
+    return None
+
+
+def _in_a_chain(position: Position) -> int | None:
+    """Cells linked by "one of these two" have two layouts; it is a coin toss if all else sees both alike."""
+    links: dict[int, list[int]] = {}
+    for cells, _ in position.clues.values():
+        if len(cells) == 2:
+            for cell in cells:
+                links.setdefault(cell, []).extend(cells - {cell})
+    while links:
+        chain = [min(links)]
+        sides = {chain[0]: 1}
+        for cell in chain:  # it grows as we go
+            for other in links.pop(cell):
+                if other not in sides:
+                    sides[other] = -sides[cell]
+                    chain.append(other)
+        if not sum(sides.values()) and not _witnesses(position, sides):
+            return chain[0]
+    return None
+
+
+def _witnesses(position: Position, sides: dict[int, int]) -> list[int]:
+    """The cells that could tell mines on one side (+1) from mines on the other (-1)."""
+    difference: dict[int, int] = {}
+    for cell, side in sides.items():
+        for step in position.steps[cell]:
+            difference[cell + step] = difference.get(cell + step, 0) + side
+    return [at for at, by in difference.items() if by and at not in sides and position.state[at] != MINE]

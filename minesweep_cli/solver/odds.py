@@ -4,10 +4,9 @@ from functools import cached_property, lru_cache
 from math import comb, prod
 from operator import mul
 
-from minesweep_cli.solver.errors import Budget, ImpossiblePosition
+from minesweep_cli.solver.budget import Budget, ImpossiblePosition
 from minesweep_cli.solver.position import Position
-from minesweep_cli.solver.regions import regions_of
-from minesweep_cli.solver.sweep import Counts, Region
+from minesweep_cli.solver.regions import Counts, Region, regions_of
 
 _comb = lru_cache(maxsize=1024)(comb)
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from minesweep_cli.game.geometry import steps
-from minesweep_cli.game.packing import FLAG
-from minesweep_cli.solver.errors import ImpossiblePosition
+from minesweep_cli.game.layout import steps
+from minesweep_cli.solver.budget import ImpossiblePosition
 
 UNKNOWN, OPEN, SAFE, MINE = range(4)
 
@@ -40,36 +39,31 @@ class Position:
     def mines_around(self, cell: int) -> int:
         return [self.state[cell + step] for step in self.steps[cell]].count(MINE)
 
-    def see(self, changes: Sequence[int]) -> None:
-        """Take in packed changes. A flag is only a player's opinion, and is passed over."""
+    def see(self, opened: Sequence[tuple[int, int]]) -> None:
+        """Take in newly opened cells, each with its count."""
         state, clues, all_steps = self.state, self.clues, self.steps
         touched: list[int] = []
-        for change in changes:
-            if change & 15 != FLAG:
-                cell = change >> 4
-                if state[cell] == UNKNOWN:
-                    self.unknown -= 1
-                    if clues:
-                        self._strike(cell, 0, touched)
-                elif state[cell] == SAFE:
-                    self.safe.remove(cell)
-                elif state[cell] == MINE:
-                    raise self.clash(cell)
-                state[cell] = OPEN
-        for change in changes:
-            need = change & 15
-            if need != FLAG:
-                cell = change >> 4
-                cells = []
-                for step in all_steps[cell]:
-                    near = state[cell + step]
-                    if not near:
-                        cells.append(cell + step)
-                    elif near == MINE:
-                        need -= 1
-                if cells or need:
-                    clues[cell] = frozenset(cells), need
-                    touched.append(cell)
+        for cell, _ in opened:
+            if state[cell] == UNKNOWN:
+                self.unknown -= 1
+                if clues:
+                    self._strike(cell, 0, touched)
+            elif state[cell] == SAFE:
+                self.safe.remove(cell)
+            elif state[cell] == MINE:
+                raise self.clash(cell)
+            state[cell] = OPEN
+        for cell, need in opened:
+            cells = []
+            for step in all_steps[cell]:
+                near = state[cell + step]
+                if not near:
+                    cells.append(cell + step)
+                elif near == MINE:
+                    need -= 1
+            if cells or need:
+                clues[cell] = frozenset(cells), need
+                touched.append(cell)
         self._settle(touched)
 
     def decide(self, safe: Iterable[int], mines: Iterable[int]) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from minesweep_cli.game.view import Grid
 from minesweep_cli.solver import guessing
+from minesweep_cli.solver.budget import DEFAULT_BUDGET, Budget
 from minesweep_cli.solver.deduction import deduce, settle
-from minesweep_cli.solver.errors import DEFAULT_BUDGET, Budget
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, OPEN, SAFE, UNKNOWN, Clue, Position
 
@@ -29,13 +29,13 @@ class Solver:
         if not rows or not rows[0] or any(len(row) != len(rows[0]) or row.strip("012345678?F") for row in rows):
             raise ValueError("rows must be equally long, and hold only 0 to 8, ? and F")
         solver = cls(len(rows), len(rows[0]), mines, budget=budget)
-        solver._position.see([at << 4 | int(shown) for at, shown in enumerate("".join(rows)) if shown not in "?F"])
+        solver._position.see([(at, int(shown)) for at, shown in enumerate("".join(rows)) if shown not in "?F"])
         return solver
 
     def update(self, mines: Grid) -> None:
         """Take in `mines.changed`. Call it once in every `reveal`."""
         cells = [mines[y][x] for y, x in mines.changed]
-        self._position.see([c.idx << 4 | c.mine_count_hint for c in cells if c.mine_count_hint is not None])
+        self._position.see([(c.idx, c.mine_count_hint) for c in cells if c.mine_count_hint is not None])
 
     def safe_cells(self) -> list[tuple[int, int]]:
         """Every hidden cell that is provably safe."""

@@ -6,10 +6,10 @@ import sys
 from rich.console import Console
 from rich.text import Text
 
-from minesweep_cli.tileswap import crossings, hints
+from minesweep_cli.tileswap import hints
 from minesweep_cli.tileswap.puzzle import Board, Puzzle, PuzzleError, is_repeated, repeats, size_of
-from minesweep_cli.tileswap.reading import read_move
-from minesweep_cli.tileswap.solver import fewest_swaps
+from minesweep_cli.tileswap.solver import fewest_swaps, lower_bound, surplus_of
+from minesweep_cli.tileswap.starts import read_move
 
 _STYLES = (
     *("bright_white on red", "bright_white on blue", "black on green", "black on bright_yellow"),
@@ -75,7 +75,7 @@ def _obey(puzzle: Puzzle, command: str) -> str:
 
 def _congratulations(puzzle: Puzzle) -> str:
     words = f"Solved in {puzzle.moves} {'move' if puzzle.moves == 1 else 'moves'}. Congratulations!"
-    if puzzle.moves == crossings.lower_bound(crossings.surplus_of(puzzle.start)):
+    if puzzle.moves == lower_bound(surplus_of(puzzle.start)):
         return f"{words} The shortest possible is {puzzle.moves}."
     swaps = fewest_swaps(puzzle.start)
     return words if swaps is None else f"{words} The shortest possible is {len(swaps)}."

@@ -2,10 +2,8 @@
 
 from functools import lru_cache
 
-from minesweep_cli.tileswap import crossings
-from minesweep_cli.tileswap.filling import fill
 from minesweep_cli.tileswap.puzzle import Board, Swap, as_typed, legal_swaps, repeats, size_of, swapped
-from minesweep_cli.tileswap.solver import ALWAYS_SHORTEST, fewest_swaps
+from minesweep_cli.tileswap.solver import ALWAYS_SHORTEST, after, changes, fewest_swaps, fill, surplus_of
 
 _TRIED = 12  # of the swaps that lower the repeats, on a large board
 
@@ -46,9 +44,9 @@ def _plan(board: Board) -> list[Swap]:
 
     Either way, after its first swap the rest of it is one of the two ways of the next board.
     """
-    direct, descent, surplus = fill(board), [], crossings.surplus_of(board)
-    while downhill := [(swap, line) for change, swap, line in crossings.changes(board, surplus) if change < 0]:
+    direct, descent, surplus = fill(board), [], surplus_of(board)
+    while downhill := [(swap, line) for change, swap, line in changes(board, surplus) if change < 0]:
         swap, line = downhill[0]
         descent.append(swap)
-        board, surplus = swapped(board, swap), crossings.after(surplus, board, swap, line)
+        board, surplus = swapped(board, swap), after(surplus, board, swap, line)
     return min(descent + fill(board), direct, key=len)

@@ -12,8 +12,8 @@ from typing import Any
 from minesweep_cli.game.packing import pack, unpack
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker import wire
-from minesweep_cli.worker.host import Host, flush_files
 from minesweep_cli.worker.limits import die_with, limit_resources
+from minesweep_cli.worker.loading import LoadedController, flush_files
 from minesweep_cli.worker.sandbox import confine
 
 
@@ -27,7 +27,7 @@ def main() -> None:
     if order["command"]:
         _become(order["command"])
     with suppress(EOFError, OSError, wire.WireError):
-        requests, replies = _take_the_pipes()
+        requests, replies = _hide_the_pipes()
         wire.receive(requests)
         _serve(order, requests, replies)
     atexit._run_exitfuncs()
@@ -44,7 +44,7 @@ def _become(command: list[str]) -> None:
         os._exit(1)
 
 
-def _take_the_pipes() -> tuple[int, int]:
+def _hide_the_pipes() -> tuple[int, int]:
     """Move the referee's pipes out of reach of `input` and `print`."""
     requests, replies = os.dup(0), os.dup(1)
     with open(os.devnull) as nothing:
@@ -62,20 +62,20 @@ def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
     sys.path.insert(0, os.path.dirname(order["path"]))
     sys.dont_write_bytecode = True
     try:
-        host = Host(order["interface"], order["path"])
+        controller = LoadedController(order["interface"], order["path"])
         wire.send(replies, wire.READY)
     except Fault as fault:
         return _report(replies, fault)
     while True:
         try:
-            _answer_turns(host, requests, replies)
+            _answer_turns(controller, requests, replies)
         except Fault as fault:
             _report(replies, fault)
 
 
-def _answer_turns(host: Host, requests: int, replies: int) -> None:
-    """The hot loop: after a context switch, every call that it saves counts double."""
-    read, write, answer = os.read, os.write, host.answer
+def _answer_turns(controller: LoadedController, requests: int, replies: int) -> None:
+    """Runs for every move, just after a context switch has emptied the caches, so it makes as few calls as it can."""
+    read, write, answer = os.read, os.write, controller.answer
     pack_one, unpack_one = wire.NUMBER.pack, wire.NUMBER.unpack_from
     while True:
         data = read(requests, wire.FIRST_READ)
@@ -85,7 +85,7 @@ def _answer_turns(host: Host, requests: int, replies: int) -> None:
             kind, payload = wire.receive(requests, data)
             if kind == wire.GAME:
                 rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(payload)
-                host.new_game(rows, cols, mines, None if start < 0 else start, seed)
+                controller.new_game(rows, cols, mines, None if start < 0 else start, seed)
                 wire.send(replies, wire.READY)
                 continue
             moves = answer(unpack(payload))

@@ -10,7 +10,7 @@ from minesweep_cli.game.record import Fault
 MAX_DETAIL = 4000
 OUT_OF_MEMORY = "MemoryError: out of memory; use less, or raise --memory"
 _OUR_PATH = sys.path.copy()
-_reserve = [bytes(4 << 20)]  # room to report that there is no room
+_reserve = [bytes(4 << 20)]  # freed on a MemoryError, so that the report of it can be built
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
 
 

@@ -1,0 +1,1 @@
+"""What the solver says of positions, layouts and recorded games."""

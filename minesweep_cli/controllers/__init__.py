@@ -1,0 +1,1 @@
+"""Finding, naming, identifying and building controllers. None of their code runs here."""

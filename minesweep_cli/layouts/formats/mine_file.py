@@ -1,0 +1,36 @@
+"""A `.mine` file: `WIDTHxHEIGHTxMINES`, then a row on each line."""
+
+import re
+
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.layouts.formats.lines import TextParser, board_text, packed
+from minesweep_cli.text import count
+
+_HEADER = re.compile(r"([0-9]{1,9})[xX×]([0-9]{1,9})[xX×]([0-9]{1,9})")
+_DAMAGED_OR_WHOLE_HEADER = re.compile(r"\s*[1-9][0-9]* *[xX×] *[0-9]+ *(?:[xX×][ 0-9]*)?[\s,;]*")
+_MINES = "MmF?"
+_LEGEND = "write H or 0 to 8 for a safe cell, and M, m, F or ? for a mine"
+
+
+def recognise(lines: list[str], text: str) -> TextParser | None:
+    return read_mine_file if _DAMAGED_OR_WHOLE_HEADER.fullmatch(lines[0]) else None
+
+
+def read_mine_file(text: str, where: str) -> Layout:
+    board = board_text(text, where)
+    header, *rows = packed(board.filled())
+    numbers = _HEADER.fullmatch(header.text)
+    if not numbers:
+        raise board.error(header, "this is not a whole .mine header; write WIDTHxHEIGHTxMINES, as in 30x16x99")
+    width, height, total = map(int, numbers.groups())
+    board.check_size(header, height, width)
+    board.check_cells(rows, f"H012345678{_MINES}", _LEGEND)
+    board.check_shape(header, height, width, rows, "width, then height")
+    layout = board.layout(rows, _MINES)
+    if len(layout.mines) != total:
+        raise board.error(
+            header,
+            f"the header gives {count(total, 'mine')}, but the rows show {len(layout.mines):,}; "
+            "mend the count, or mark every mine with M (a saved position may hide some under H)",
+        )
+    return layout

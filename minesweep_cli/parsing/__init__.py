@@ -1,0 +1,1 @@
+"""Users' files to text, and YAML to values that know their lines."""

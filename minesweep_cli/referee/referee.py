@@ -1,0 +1,150 @@
+"""The referee: plays one controller's games, one at a time, by the rules and the clock."""
+
+from collections.abc import Callable
+from hashlib import blake2b
+from math import inf
+from platform import node
+from time import perf_counter
+
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.errors import RunnerError
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.packing import unpack_move
+from minesweep_cli.game.record import Fault, GameId, GameRecord
+from minesweep_cli.game.rules import Game
+from minesweep_cli.referee.confinement import with_advice
+from minesweep_cli.referee.connection import Connection, connect
+from minesweep_cli.referee.settings import Settings
+from minesweep_cli.referee.worker_process import last_output
+
+
+class Referee:
+    """Keeps a controller loaded from game to game, and starts it anew after a crash or a timeout."""
+
+    def __init__(self, controller: ControllerSpec, settings: Settings) -> None:
+        self._controller = controller
+        self._settings = settings
+        self._connection: Connection | None = None
+        self._seconds = self._slowest = 0.0
+
+    def load_error(self) -> str:
+        """Why the controller does not load, or nothing."""
+        try:
+            self._connected(playing=False)
+        except Fault as fault:
+            printed = self._connection.take_output().strip() if self._connection else ""
+            self.close()
+            detail = fault.detail or fault.outcome
+            explained = "Its last output" in detail or "It was at" in detail
+            return self._advised(detail if explained else detail + last_output(printed))
+        return ""
+
+    def play(self, game_id: GameId, layout: Layout) -> GameRecord:
+        game = Game(layout)
+        self._seconds = self._slowest = 0.0
+        detail = ""
+        try:
+            if not game.outcome:
+                connection = self._connected(playing=True)
+                seed = bot_seed(self._settings.bot_seed, game_id)
+                self._within_load_timeout(
+                    connection,
+                    lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), layout.start, seed),
+                )
+                self._take_turns(connection, game)
+        except Fault as fault:
+            game.outcome, detail = fault.outcome, self._advised(fault.detail)
+        output = self._connection.take_output() if self._connection else ""
+        if game.outcome == "stalled":  # what it printed may be the only clue
+            detail += last_output(output)
+        if self._settings.fresh_process or game.outcome in ("crash", "timeout"):
+            self.close()
+        return game.record(game_id, seconds=self._seconds, slowest_answer=self._slowest, detail=detail, output=output)
+
+    def pause(self) -> None:
+        if self._connection:
+            self._connection.pause()
+
+    def resume(self) -> None:
+        if self._connection:
+            self._connection.resume()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _advised(self, detail: str) -> str:
+        return with_advice(detail) if self._settings.isolation == "sandbox" else detail
+
+    def _connected(self, *, playing: bool) -> Connection:
+        if not self._connection:
+            try:
+                self._connection = connect(self._controller, self._settings)
+            except Fault as fault:
+                # Every controller loads once before the games begin, perhaps on another machine. None of its code
+                # has run here yet, so a failure now is this machine's fault, and not a lost game.
+                if playing:
+                    raise RunnerError(f"{self._controller.name} cannot start on {node()}: {fault.detail}") from None
+                raise
+            self._within_load_timeout(self._connection, self._connection.load)
+        return self._connection
+
+    def _within_load_timeout(self, connection: Connection, step: Callable[[], None]) -> None:
+        """Start-up has its own limit, and is never charged to a move."""
+        limit = self._settings.load_timeout
+        deadline = connection.clock.deadline = perf_counter() + limit
+        try:
+            step()
+            connection.clock.deadline = inf
+            if perf_counter() > deadline and connection.clock.enforced:
+                raise Fault("timeout", "")
+        except Fault as fault:
+            connection.clock.deadline = inf
+            raise _naming_the_limit(fault, f"not ready within {limit:g} s (--load-timeout)") from None
+
+    def _take_turns(self, connection: Connection, game: Game) -> None:
+        clock, answer, play = connection.clock, connection.answer, game.play
+        move_limit, game_limit = self._settings.move_timeout, self._settings.game_timeout
+        seconds = slowest = 0.0
+        try:
+            while not game.outcome:
+                limit = move_limit if seconds + move_limit < game_limit else game_limit - seconds
+                began = perf_counter()
+                clock.deadline = began + limit
+                try:
+                    moves = answer(game.changes)
+                finally:
+                    # Clear the deadline before reading the clock: an answer that the watchdog cut off then also
+                    # measures as late.
+                    clock.deadline = inf
+                    took = perf_counter() - began
+                    seconds += took
+                    if took > slowest:
+                        slowest = took
+                if took > limit and clock.enforced:
+                    raise Fault("timeout", "")
+                play(moves)
+        except Fault as fault:
+            if limit == move_limit:
+                raise _naming_the_limit(fault, f"no move within {move_limit:g} s (--move-timeout)") from None
+            raise _naming_the_limit(fault, f"the game took over {game_limit:g} s (--game-timeout)") from None
+        finally:
+            self._seconds, self._slowest = seconds, slowest
+        if game.outcome == "stalled":
+            raise _stall(game, moves[-1])
+
+
+def bot_seed(run_seed: int, game_id: GameId) -> int:
+    """31 bits, which every language's generator takes. The mines have no part in it."""
+    key = b"%d %d %d" % (run_seed, game_id.position, game_id.repeat)
+    return int.from_bytes(blake2b(key, digest_size=4).digest()) >> 1
+
+
+def _naming_the_limit(fault: Fault, limit: str) -> Fault:
+    return Fault("timeout", limit + fault.detail) if fault.outcome == "timeout" else fault
+
+
+def _stall(game: Game, move: int) -> Fault:
+    last = "off the board" if move < 0 else f"{unpack_move(move, game.layout.cols)}, on an open or flagged cell"
+    return Fault("stalled", f"{game.stall_limit:,} moves in a row were ignored; the last was {last}")

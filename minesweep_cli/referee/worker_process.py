@@ -1,0 +1,218 @@
+"""A worker as its referee sees it: the process, what it prints, and the watchdog that ends it at its limits.
+
+Because the watchdog kills a late worker, the referee can use plain blocking reads.
+"""
+
+import os
+import re
+import subprocess
+import threading
+from contextlib import suppress
+from io import FileIO
+from pathlib import Path
+from time import perf_counter, sleep
+from typing import cast
+
+from minesweep_cli.game.record import Fault
+from minesweep_cli.referee import processes
+from minesweep_cli.referee.confinement import MAX_SCRATCH_BYTES, Scratch
+from minesweep_cli.referee.settings import Clock, Settings
+from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY, is_ours
+
+_TICK = 0.05
+_GRACE = 0.3
+_STACK_LINE = re.compile(r'^  File "(.+)", line \d+ in .+$', re.MULTILINE)
+
+_running: dict[int, Scratch | None] = {}
+_running_lock = threading.RLock()  # a process that is just starting must not be taken for an orphan
+
+
+def kill_all() -> None:
+    """For a job that is about to exit. It keeps the lock, so that no worker starts after this."""
+    _running_lock.acquire()
+    for pid in _running:
+        processes.signal_group(pid, "SIGKILL")
+    processes.kill_orphans(keep=set())
+    for scratch in filter(None, _running.values()):
+        scratch.remove()
+
+
+class WorkerProcess:
+    def __init__(
+        self,
+        command: list[str],
+        *,
+        folder: Path,
+        env: dict[str, str],
+        settings: Settings,
+        scratch: Scratch | None = None,
+    ) -> None:
+        pipe = subprocess.PIPE
+        with _running_lock:
+            self._process = subprocess.Popen(
+                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=env, **processes.DETACHED
+            )
+            _running[self._process.pid] = self._scratch = scratch
+        self._pipes = cast(list[FileIO], [self._process.stdin, self._process.stdout, self._process.stderr])
+        self.requests, self.replies = self._pipes[0].fileno(), self._pipes[1].fileno()
+        self.clock = Clock()
+        self._printed = self._pipes[2]
+        self._output = Output(settings.output_cap)
+        self._memory = settings.memory
+        self._killed_for: Fault | None = None
+        self._lock = threading.RLock()
+        self._awake = threading.Event()
+        self._awake.set()
+        self._ended = False
+        threading.Thread(target=self._watch, daemon=True).start()
+
+    def add_output(self, data: bytes) -> None:
+        with self._lock:
+            self._output.add(data)
+
+    def peek_output(self) -> str:
+        with self._lock:
+            self._drain()
+            return self._output.text()
+
+    def take_output(self) -> str:
+        with self._lock:
+            self._drain()
+            return self._output.take()
+
+    def pause(self) -> None:
+        """An idle controller's threads must not take time from the one that plays."""
+        self._awake.clear()
+        self._signal("SIGSTOP")
+
+    def resume(self) -> None:
+        self._signal("SIGCONT")
+        self._awake.set()
+
+    def post_mortem(self) -> Fault:
+        """Why the process stopped answering."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.2)
+        status = self._process.poll()
+        self._end()
+        cause = "closed its output" if status is None else processes.describe_exit(status)
+        fault = self._killed_for or Fault("crash", f"the process {cause}")
+        return Fault(fault.outcome, fault.detail + _last_words(self.peek_output()))
+
+    def close(self) -> None:
+        """The end of its input asks it to exit. It has a moment to save its files."""
+        if not self._ended:
+            self.clock.deadline = perf_counter() + _GRACE
+            self._pipes[0].close()
+            self.resume()
+            with suppress(OSError):
+                while os.read(self.replies, 1 << 16):
+                    pass
+        self._end()
+        self._awake.set()
+        with self._lock:
+            for pipe in self._pipes:
+                pipe.close()
+
+    def _signal(self, name: str) -> None:
+        with self._lock:
+            if not self._ended:  # once it has ended, another process may have its id
+                processes.signal_group(self._process.pid, name)
+
+    def _end(self) -> None:
+        with self._lock:
+            if self._ended:
+                return
+            self._ended = True
+            processes.signal_group(self._process.pid, "SIGKILL")
+            self._process.wait()
+            with _running_lock:
+                processes.kill_orphans(keep=_running.keys() - {self._process.pid})
+                if scratch := _running.pop(self._process.pid):
+                    scratch.remove()
+            self._drain()
+
+    def _drain(self) -> bool:
+        """Read what waits in the pipe; a pipe holds 64 KiB. False once nobody can write to it."""
+        if self._printed.closed:
+            return False
+        if not processes.readable(self._printed.fileno(), 0):
+            return True
+        data = os.read(self._printed.fileno(), 1 << 20)
+        self._output.add(data)
+        return bool(data)
+
+    def _watch(self) -> None:
+        fd, printing, next_check = self._printed.fileno(), True, 0.0
+        while self._awake.wait() and not self._ended:
+            with suppress(OSError):  # another thread may have closed the pipe
+                if printing:
+                    processes.readable(fd, _TICK)
+                else:
+                    sleep(_TICK)
+            with self._lock:
+                printing = self._drain()
+            if perf_counter() >= next_check:
+                next_check = perf_counter() + _TICK / 2
+                self._check_limits()
+
+    def _check_limits(self) -> None:
+        if perf_counter() > self.clock.deadline:
+            self._killed_for = Fault("timeout", "")  # the game loop knows which limit it was
+        elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
+            self._killed_for = Fault("crash", OUT_OF_MEMORY)
+        elif self._scratch and self._scratch.is_overfull():
+            self._killed_for = Fault(
+                "crash", f"wrote over {MAX_SCRATCH_BYTES >> 20} MiB to its scratch folder; write less"
+            )
+        elif self._process.poll() is None:
+            return
+        if self._killed_for:
+            self._signal("SIGTERM")  # makes a Python worker print its stack
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(0.1)
+        self._end()  # also when it has exited: something that it started may hold its pipes open
+
+
+def _last_words(output: str) -> str:
+    """The stack that Python's fault handler wrote, else the end of what the process printed."""
+    _, found, stack = output.rpartition("Stack (most recent call first):\n")
+    if found:
+        frames = [line[0] for line in _STACK_LINE.finditer(stack) if not is_ours(line[1])]
+        frames = [frame for frame in frames if '"<string>"' not in frame][:10]
+        return "\n".join(["", "It was at (most recent call last):", *reversed(frames)]) if frames else ""
+    return last_output(output)
+
+
+class Output:
+    """Keeps the start and the end of what a controller prints."""
+
+    def __init__(self, cap: int) -> None:
+        self._half = cap // 2
+        self._head = self._tail = b""
+        self._size = 0
+
+    def add(self, data: bytes) -> None:
+        self._size += len(data)
+        room = self._half - len(self._head)
+        self._head += data[:room]
+        self._tail = (self._tail + data[room:])[-self._half :]
+
+    def text(self) -> str:
+        dropped = self._size - len(self._head) - len(self._tail)
+        gap = f"\n[... {dropped:,} bytes left out ...]\n".encode() if dropped else b""
+        return (self._head + gap + self._tail).decode(errors="replace")
+
+    def take(self) -> str:
+        if not self._size:
+            return ""
+        text = self.text()
+        self._head = self._tail = b""
+        self._size = 0
+        return text
+
+
+def last_output(output: str) -> str:
+    """The end of a fault's detail, where there is no traceback to explain it."""
+    lines = output.strip()[-1500:].splitlines()[-12:]
+    return "\n".join(["", "Its last output:", *(f"  {line}" for line in lines)]) if lines else ""

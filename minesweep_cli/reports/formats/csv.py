@@ -1,0 +1,64 @@
+"""One table, for spreadsheets. Its columns are the JSON fields, with `_` between the parts of a nested name."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TextIO
+
+from minesweep_cli.game.record import OUTCOMES
+from minesweep_cli.reports.formats import json as json_report
+from minesweep_cli.results.comparison import Comparison
+from minesweep_cli.results.leaderboard import Results
+from minesweep_cli.text import one_line
+
+# Spreadsheets and scripts find a column by its place, so a new one always goes last in its table.
+_FIGURES = (
+    *("games", "wins", "win_rate", "win_rate_ci_low", "win_rate_ci_high", "mean_moves", "mean_seconds"),
+    *("median_seconds", "p95_seconds", "outcomes_won", "outcomes_mine", "outcomes_wrong_flags", "outcomes_stalled"),
+    *("outcomes_timeout", "outcomes_crash", "outcomes_bad_move", "outcomes_resigned"),
+)
+_LEADERBOARD_COLUMNS = ("name", "rank", *_FIGURES, "too_close_to_next", "withdrawn", "error", "complete")
+_COMPARISON_COLUMNS = (
+    *("verdict", "passed", "complete", "layouts", "only_baseline", "only_candidate", "p_value", "difference"),
+    *("difference_ci_low", "difference_ci_high", "games_to_settle", "within_margin", "moves_change", "slowdown"),
+    *(f"{role}_{column}" for role in ("baseline", "candidate") for column in ("name", *_FIGURES)),
+)
+_GAME_COLUMNS = ("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason")
+_FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")  # some spreadsheets obey the full-width signs too
+
+
+def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+    if per_game:
+        _write(_GAME_COLUMNS, json_report.games(results), out)
+        return
+    summary = json_report.summary(results)
+    rows = [dict(_flat(fields), complete=summary["complete"]) for fields in summary["controllers"]]
+    _write(_LEADERBOARD_COLUMNS, rows, out)
+
+
+def comparison(result: Comparison, out: TextIO) -> None:
+    _write(_COMPARISON_COLUMNS, [dict(_flat(json_report.verdict(result)))], out)
+
+
+def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in fields.items():
+        if key == "outcomes":
+            value = dict.fromkeys(OUTCOMES, 0) | value
+        elif key.endswith("_ci"):
+            value = dict(zip(("low", "high"), value, strict=True))
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}_")
+        else:
+            yield prefix + key, value
+
+
+def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], out: TextIO) -> None:
+    writer = csv.writer(out, lineterminator="\n")  # the stream adds the platform's own ending
+    writer.writerow(columns)
+    writer.writerows([_cell(row[name]) for name in columns] for row in rows)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return ("'" if _FORMULA.match(value) else "") + one_line(value)
+    return str(value).lower() if isinstance(value, bool) else value

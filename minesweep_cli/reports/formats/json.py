@@ -1,0 +1,169 @@
+"""JSON, for programs. Fields are only ever added."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, TextIO
+
+from minesweep_cli.results.comparison import Comparison
+from minesweep_cli.results.leaderboard import Results, Standing
+from minesweep_cli.results.tally import Score
+
+if TYPE_CHECKING:  # a run's report must not load the solver
+    from minesweep_cli.analysis.layouts import Finding
+    from minesweep_cli.analysis.losses import Explanation
+    from minesweep_cli.analysis.positions import Analysis
+
+
+def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+    write(summary(results), out, **({"games": games(results)} if per_game else {}))
+
+
+def comparison(result: Comparison, out: TextIO) -> None:
+    pairs = result.differing()
+    write(
+        verdict(result),
+        out,
+        differing=({"layout": p.layout, "won_by": ("baseline", "candidate")[p.gain > 0]} for p in pairs),
+    )
+
+
+def verdict(result: Comparison) -> dict[str, Any]:
+    paired = result.paired
+    return {
+        "format": 1,
+        "verdict": result.verdict,
+        "passed": result.passed,
+        "complete": not result.unfinished,
+        "layouts": paired.layouts,
+        "only_baseline": paired.only_first,
+        "only_candidate": paired.only_second,
+        "p_value": paired.p_value,
+        "difference": paired.difference,
+        "difference_ci": list(paired.interval),
+        "games_to_settle": paired.layouts_to_settle if result.verdict == "inconclusive" else None,
+        "within_margin": result.within_margin,
+        "moves_change": result.moves[1] - result.moves[0],
+        "slowdown": result.slowdown,
+        "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
+        "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
+    }
+
+
+def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
+    """`head`, and then lists that are never held in memory."""
+    out.write(json.dumps(head, indent=2).removesuffix("\n}"))
+    for key, items in lists.items():
+        out.write(f',\n  "{key}": [')
+        for index, item in enumerate(items):
+            out.write(f"{',' if index else ''}\n    {json.dumps(item)}")
+        out.write("\n  ]")
+    out.write("\n}\n")
+
+
+def summary(results: Results) -> dict[str, Any]:
+    return {
+        "format": 1,
+        "complete": not results.unplayed,
+        "isolation": results.setup.settings["isolation"],
+        "protections": results.setup.protections,
+        "hosts": len(results.setup.hosts),
+        "controllers": [_controller(row) for row in results.standings],
+    }
+
+
+def games(results: Results) -> Iterator[dict[str, Any]]:
+    for name, game in results.games():
+        yield {
+            "controller": name,
+            "suite": game.suite,
+            "layout": game.layout,
+            "repeat": game.repeat,
+            "outcome": game.outcome,
+            "moves": game.moves,
+            "ignored": game.ignored,
+            "seconds": game.seconds,
+            "reason": game.reason or None,
+        }
+
+
+def _controller(row: Standing) -> dict[str, Any]:
+    fields = {
+        "name": row.controller.name,
+        "rank": row.rank,
+        **_score(row.tally.total),
+        "too_close_to_next": row.too_close,
+        "withdrawn": row.tally.withdrawn,
+        "error": row.controller.load_error.partition("\n")[0] or None,
+    }
+    if row.tally.by_suite:
+        fields["suites"] = [{"name": name, **_score(score)} for name, score in row.tally.by_suite.items()]
+    return fields
+
+
+def _score(score: Score) -> dict[str, Any]:
+    return {
+        "games": score.games,
+        "wins": score.wins,
+        "win_rate": score.win_rate,
+        "win_rate_ci": list(score.interval),
+        "mean_moves": score.mean_moves,
+        "mean_seconds": score.mean_seconds,
+        "median_seconds": score.won_seconds(0.5),
+        "p95_seconds": score.won_seconds(0.95),
+        "outcomes": score.outcomes,
+    }
+
+
+def position(analysis: "Analysis", out: TextIO) -> None:
+    """Of `analyze`, with a line for each row of the board."""
+    rows = ",\n".join(f"    {json.dumps(row)}" for row in analysis.probabilities)
+    rest = {"safe": analysis.safe, "mines": analysis.mines, "best_guess": analysis.best_guess}
+    fields = "".join(f',\n  "{key}": {json.dumps(value)}' for key, value in rest.items())
+    out.write(f'{{\n  "format": 1,\n  "probabilities": [\n{rows}\n  ]{fields}\n}}\n')
+
+
+def checked_layouts(findings: Iterable["Finding"], out: TextIO) -> None:
+    write({"format": 1}, out, layouts=map(_finding, findings))
+
+
+def _finding(finding: "Finding") -> dict[str, Any]:
+    return {
+        "suite": finding.suite,
+        "name": finding.name,
+        "no_guess": finding.no_guess,
+        "three_bv": finding.three_bv,
+        "hardest": finding.hardest.name.lower() if finding.hardest else None,
+        "stuck": finding.stuck._asdict() if finding.stuck else None,
+        "past_budget": finding.past_budget,
+    }
+
+
+def explanations(explained: Sequence["Explanation"], out: TextIO) -> None:
+    write({"format": 1}, out, losses=_losses(explained), controllers=map(_explained_totals, explained))
+
+
+def _losses(explained: Sequence["Explanation"]) -> Iterator[dict[str, Any]]:
+    for explanation in explained:
+        for loss in explanation.losses():
+            game, fatal = loss
+            yield {
+                "controller": explanation.name,
+                "layout": game.layout,
+                "repeat": game.repeat,
+                "cause": loss.cause,
+                "cell": fatal and divmod(fatal.cell, game.cols),
+                "risk": fatal and fatal.risk,
+                "safest_cell": fatal and divmod(fatal.safest, game.cols),
+                "least_risk": fatal and fatal.least_risk,
+            }
+
+
+def _explained_totals(each: "Explanation") -> dict[str, Any]:
+    return {
+        "name": each.name,
+        "games": each.games,
+        "causes": each.causes,
+        "mines_hit": each.mines_hit,
+        "mines_expected": each.mines_expected,
+        "luck": each.luck,
+    }

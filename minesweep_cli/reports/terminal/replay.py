@@ -1,0 +1,80 @@
+"""Draws a stored game, whole or one move at a time."""
+
+from functools import cached_property
+from typing import TextIO
+
+from minesweep_cli.analysis.losses import Click, clicks
+from minesweep_cli.analysis.positions import analyze
+from minesweep_cli.game.packing import cell_of, unpack, unpack_move
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.game.rules import game_after
+from minesweep_cli.reports.terminal import heat_map
+from minesweep_cli.reports.terminal.explain import describe
+from minesweep_cli.reports.terminal.screen import LEGEND, MAX_ROWS, Screen, draw_game
+from minesweep_cli.reports.wording import ending
+from minesweep_cli.solver import BudgetExceeded
+from minesweep_cli.text import one_line
+
+_LINES_AROUND = 8  # a step's headings, column numbers, legends and keys
+
+
+class Replay:
+    def __init__(self, controller: str, record: GameRecord, out: TextIO) -> None:
+        self._record = record
+        self._moves = unpack(record.played)
+        self._end = game_after(record)
+        self._screen = Screen(out)
+        repeat = f", repeat {record.repeat}" if record.repeat > 1 else ""
+        self._title = one_line(f'{controller} on layout "{record.layout}"{repeat}')
+
+    def write_whole(self, probabilities: bool) -> None:
+        self._screen.show(self._title, "bold")
+        if self._record.start is not None:
+            self._screen.line(f"start {divmod(self._record.start, self._record.cols)}")
+        for index in range(len(self._moves)):
+            self._screen.line(f"{index + 1:>4}  {self._move(index, probabilities)}")
+        if probabilities and self._moves:
+            self._screen.show("\nBefore the last move", "bold")
+            self._write_chances(len(self._moves) - 1, MAX_ROWS)
+        self._screen.line("")
+        self._write_end(MAX_ROWS)
+
+    def write_step(self, moves: int, probabilities: bool) -> None:
+        self._screen.show(f"{self._title}: move {moves} of {len(self._moves)}", "bold")
+        height = max(5, self._screen.console.height - _LINES_AROUND)
+        if moves == len(self._moves):
+            self._write_end(height)
+            return
+        self._screen.show(f"Next: {self._move(moves, probabilities)}")
+        if probabilities:
+            self._write_chances(moves, height)
+        else:
+            game = game_after(self._record, moves)
+            self._screen.show(draw_game(game, self._screen.console.width, height, show_mines=False))
+
+    @cached_property
+    def _clicks(self) -> list[Click | None]:
+        return list(clicks(self._record))
+
+    def _move(self, index: int, probabilities: bool) -> str:
+        use_flag, y, x = unpack_move(self._moves[index], self._record.cols)
+        click = self._clicks[index] if probabilities else None
+        return f"{'flag' if use_flag else 'open'} {y, x}" + (f": {describe(click, self._record.cols)}" if click else "")
+
+    def _write_chances(self, moves: int, height: int) -> None:
+        try:
+            analysis = analyze(game_after(self._record, moves).view(), len(self._end.mines))
+        except BudgetExceeded as error:
+            self._screen.show(f"No probabilities: {error}.")
+        else:
+            focus = divmod(cell_of(self._moves[moves]), self._record.cols)
+            drawing, scale = heat_map.draw(analysis, self._screen, focus, height)
+            self._screen.show(drawing)
+            self._screen.show(f"{heat_map.LEGEND}\n{scale}", "dim")
+
+    def _write_end(self, height: int) -> None:
+        record = self._record
+        summary = f"{ending(record)}, {record.ignored:,} ignored"
+        self._screen.show(one_line(summary + (f": {record.reason}" if record.reason else "")))
+        self._screen.show(draw_game(self._end, self._screen.console.width, height, show_mines=True))
+        self._screen.show(LEGEND, "dim")

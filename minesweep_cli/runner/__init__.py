@@ -1,0 +1,1 @@
+"""A run from end to end: its options, its plan, and the scheduling of its batches."""

@@ -1,0 +1,163 @@
+"""A job: a process of ours that plays batches, so that nothing else competes with a referee's clock.
+
+It lives as long as its standard input is open. When the runner dies, even by SIGKILL, that pipe closes, and the job
+ends its workers and itself. Both ends of the pipe are ours, so they speak pickle.
+"""
+
+import gc
+import os
+import pickle
+import queue
+import sys
+import threading
+import time
+import traceback
+from collections import deque
+from collections.abc import Iterator
+from platform import node
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
+
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.errors import InputError, RunnerError
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.record import GameId, GameRecord
+from minesweep_cli.referee import processes, worker_process
+from minesweep_cli.referee.referee import Referee
+from minesweep_cli.referee.settings import Isolation, Settings
+from minesweep_cli.runner.plan import Plan
+from minesweep_cli.runner.withdrawal import unplayed_timeout
+from minesweep_cli.worker import sandbox
+from minesweep_cli.worker.wire import write_all
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+REPORT_SECONDS = 0.5  # a job sends its finished games this often, so that a killed run loses little
+_MAX_WORKERS = 6
+_EXIT_SECONDS = 0.5
+
+
+class Batch(NamedTuple):
+    """One controller on a range of games. It is safe to play twice."""
+
+    controller: ControllerSpec
+    settings: Settings
+    plan: Plan
+    numbers: range  # when empty, the batch only loads the controller
+    withdrawn: bool = False
+
+    def games(self) -> Iterator[tuple[GameId, Layout]]:
+        return self.plan.draw(self.numbers)
+
+
+class Played(NamedTuple):
+    records: list[GameRecord]  # of the batch's first games, perhaps not of all
+    seconds: float
+    load_error: str = ""
+    host: tuple[str, list[str]] | None = None  # the machine's name, and its protections
+    rest: "Future[Played] | None" = None  # set while a slow game of this batch is still at play
+
+
+class Job:
+    """Plays batches, one at a time, and keeps the workers of the last few controllers."""
+
+    def __init__(self) -> None:
+        self._referees: dict[tuple[ControllerSpec, Settings], Referee] = {}
+        self._finished: deque[GameRecord] = deque()
+        self.sending = threading.RLock()  # held while finished games are taken and sent, so that they go in order
+
+    def play(self, batch: Batch) -> Played:
+        referee, host = self._referee(batch.controller, batch.settings), _host(batch.settings.isolation)
+        began = time.perf_counter()
+        referee.resume()
+        try:
+            if not batch.numbers:
+                return Played(records=[], seconds=0.0, load_error=referee.load_error(), host=host)
+            play = unplayed_timeout if batch.withdrawn else referee.play
+            for game_id, layout in batch.games():
+                self._finished.append(play(game_id, layout))
+                if time.perf_counter() - began > REPORT_SECONDS:
+                    break
+        finally:
+            referee.pause()
+        return Played(records=self.take_finished(), seconds=time.perf_counter() - began, host=host)
+
+    def oldest_finished(self) -> GameRecord | None:
+        with self.sending:
+            return self._finished[0] if self._finished else None
+
+    def take_finished(self) -> list[GameRecord]:
+        """The games of the current batch that nobody has taken yet. Another thread may call it."""
+        with self.sending:
+            return [self._finished.popleft() for _ in range(len(self._finished))]
+
+    def close(self) -> None:
+        while self._referees:
+            self._referees.popitem()[1].close()
+
+    def _referee(self, controller: ControllerSpec, settings: Settings) -> Referee:
+        key = controller, settings
+        self._referees[key] = self._referees.pop(key) if key in self._referees else Referee(controller, settings)
+        if len(self._referees) > _MAX_WORKERS:
+            self._referees.pop(next(iter(self._referees))).close()
+        return self._referees[key]
+
+
+def _host(isolation: Isolation) -> tuple[str, list[str]]:
+    protections = [] if isolation == "none" else ["separate-process"] + ["memory-limit"] * (sys.platform == "linux")
+    return node(), protections + (sandbox.protections() if isolation == "sandbox" else [])
+
+
+def main() -> NoReturn:
+    processes.adopt_orphans()
+    batches: queue.SimpleQueue[Batch | None] = queue.SimpleQueue()
+    threading.Thread(target=_receive_batches, args=(batches,), daemon=True).start()
+    job = Job()
+    gc.freeze()  # a full collection in mid-move would be on the controller's clock
+    threading.Thread(target=_send_games_before_a_slow_one, args=(job,), daemon=True).start()
+    while (batch := batches.get()) is not None:
+        result = _play(job, batch)
+        with job.sending:
+            _send(result)
+    job.close()
+    _exit()
+
+
+def _send_games_before_a_slow_one(job: Job) -> NoReturn:
+    while True:
+        waiting = job.oldest_finished()
+        time.sleep(REPORT_SECONDS)
+        with job.sending:
+            if waiting and job.oldest_finished() is waiting:
+                _send(job.take_finished())
+
+
+def _send(result: object) -> None:
+    try:
+        write_all(1, pickle.dumps(result))
+    except OSError:
+        _exit()
+
+
+def _play(job: Job, batch: Batch) -> Played | Exception:
+    try:
+        return job.play(batch)
+    except (InputError, RunnerError, OSError) as error:
+        return error
+    except Exception:
+        return RunnerError(f"this is a bug in minesweep, not in a bot\n{traceback.format_exc()}")
+
+
+def _receive_batches(batches: queue.SimpleQueue[Batch | None]) -> NoReturn:
+    try:
+        while True:
+            batches.put(pickle.load(sys.stdin.buffer))
+    finally:
+        batches.put(None)
+        time.sleep(_EXIT_SECONDS)  # enough for an idle job to close its workers in good order; a busy one is cut short
+        _exit()
+
+
+def _exit() -> NoReturn:
+    worker_process.kill_all()
+    os._exit(0)

@@ -1,0 +1,145 @@
+"""Everything that a user may choose for a run, checked in one place."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from math import ceil
+from pathlib import Path
+from typing import get_args
+
+from minesweep_cli import bundled
+from minesweep_cli.errors import InputError
+from minesweep_cli.referee.settings import Isolation, Settings
+from minesweep_cli.text import flag
+from minesweep_cli.worker import sandbox
+
+_DEFAULT = Settings()
+_MIN_MEMORY = 32 * 1024**2
+_RANGES = {"games": 100_000_000, "repeat": 10_000, "jobs": 1024}
+# The options that decide which games are played, and how they end.
+_DECISIVE = (
+    *("games", "seed", "bot_seed", "repeat", "isolation", "fresh_process"),
+    *("move_timeout", "game_timeout", "load_timeout", "memory"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """Each field is the command-line option of that name."""
+
+    layouts: Sequence[str] = ()
+    games: int | None = None
+    seed: int | None = None
+    bot_seed: int = 0
+    repeat: int = 1
+    only: str | None = None
+    jobs: int | None = None
+    shard: str | None = None
+    cluster: str | None = None
+    isolation: Isolation | None = None
+    move_timeout: float = _DEFAULT.move_timeout
+    game_timeout: float = _DEFAULT.game_timeout
+    load_timeout: float = _DEFAULT.load_timeout
+    memory: str = "2GiB"
+    fresh_process: bool = False
+    allow_read: Sequence[str] = ()
+    env: Sequence[str] = ()
+    out: str | os.PathLike[str] | None = None
+    resume: bool = False
+    overwrite: bool = False
+    margin: float | None = None  # of `compare --sequential`
+    verbose: bool = False
+
+    def __post_init__(self) -> None:
+        for name, most in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not 1 <= value <= most:
+                raise InputError(f"{flag(name)} is {value}; give a number from 1 to {most:,}")
+        for name in ("move_timeout", "game_timeout", "load_timeout"):
+            if not getattr(self, name) > 0:
+                raise InputError(f"{flag(name)} is {getattr(self, name):g}; give a number of seconds above 0")
+        if self.isolation not in (None, *get_args(Isolation)):
+            raise InputError(f"--isolation is {self.isolation}; give one of {', '.join(get_args(Isolation))}")
+        if (self.resume or self.overwrite) and not self.out:
+            raise InputError(f"{flag('resume' if self.resume else 'overwrite')} needs a file; add --out FILE")
+        if self.resume and self.overwrite:
+            raise InputError("--resume keeps a file's games and --overwrite drops them; give one of the two")
+        for name in ("fresh_process", "cluster"):
+            if self.isolation == "none" and getattr(self, name):
+                raise InputError(f"{flag(name)} needs other processes, and --isolation none has none; give one of them")
+        if self.shard and (self.only or self.margin):
+            raise InputError(
+                f"--shard splits a whole run, so it cannot go with {'--only' if self.only else '--sequential'}"
+            )
+
+    @property
+    def shard_numbers(self) -> tuple[int, int]:
+        found = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", "1/1" if self.shard is None else self.shard)
+        if not found or not 1 <= int(found[1]) <= int(found[2]):
+            raise InputError(f'--shard is "{self.shard}"; give I/N with I from 1 to N, such as 2/4')
+        return int(found[1]), int(found[2])
+
+    @property
+    def sources(self) -> Sequence[str]:
+        return self.layouts or [bundled.DEFAULT_SUITE]
+
+    def settings(self, notice: Callable[[str], None]) -> Settings:
+        for path in self.allow_read:
+            if not os.path.exists(path):
+                raise InputError(f"--allow-read {path}: no such file or folder; correct the path")
+        return Settings(
+            isolation=self._isolation(notice),
+            allow_read=tuple(map(os.path.abspath, self.allow_read)),
+            env=tuple(map(_variable, self.env)),
+            move_timeout=self.move_timeout,
+            game_timeout=self.game_timeout,
+            load_timeout=self.load_timeout,
+            memory=_parse_size(self.memory),
+            fresh_process=self.fresh_process,
+            bot_seed=self.bot_seed,
+            output_cap=_DEFAULT.output_cap * (8 if self.verbose else 1),
+        )
+
+    def _isolation(self, notice: Callable[[str], None]) -> Isolation:
+        elsewhere = self.cluster not in (None, "local")  # its workers say whether they have a sandbox
+        if self.isolation in ("process", "none") or elsewhere or not (obstacle := sandbox.unavailable()):
+            return self.isolation or "sandbox"
+        if self.isolation:
+            raise InputError(f"--isolation sandbox: {obstacle}; for code that you trust, use --isolation process")
+        notice(f"No sandbox, as {obstacle}: controllers run with all your rights.")
+        return "process"
+
+    def arguments(self) -> list[str]:
+        """The command-line options that give these games again."""
+        repeated = {"layouts": self.layouts, "allow_read": self.allow_read, "env": self.env}
+        words = [word for name, values in repeated.items() for value in values for word in (flag(name), value)]
+        for name in _DECISIVE:
+            if (value := getattr(self, name)) != getattr(Options, name):
+                words += [flag(name)] if value is True else [flag(name), str(value)]
+        return words
+
+
+def usable_cores() -> int:
+    """A container may see many more cores than it may use, and would starve its controllers."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
+        return min(cores, ceil(quota / period))
+    return cores
+
+
+def _variable(name: str) -> tuple[str, str]:
+    if name not in os.environ:
+        raise InputError(f"--env {name.partition('=')[0]}: give just the name of a variable that is set")
+    return name, os.environ[name]
+
+
+def _parse_size(text: str) -> int:
+    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *(?:([kmgt])(ib?|b)?|b)?", str(text).strip().lower())
+    if found:
+        base = 1000 if found[3] == "b" else 1024
+        size = int(float(found[1]) * base ** " kmgt".index(found[2] or " "))
+        if _MIN_MEMORY <= size < 2**62:
+            return size
+    raise InputError(f'--memory is "{text}"; give a size of 32MiB or more, like 512MiB or 2GiB')

@@ -1,1 +1,0 @@
-"""A run from end to end: joins the tournament to the results."""

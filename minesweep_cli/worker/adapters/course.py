@@ -1,0 +1,42 @@
+"""What the adapters for course bots share. Those bots know no flood fill, and hear of one cell at a time."""
+
+from collections.abc import Iterator, Sequence
+from operator import index
+from typing import Any
+
+from minesweep_cli.game.packing import opened_cells, pack_move
+from minesweep_cli.game.record import Fault
+from minesweep_cli.worker.adapters.native import not_a_move
+from minesweep_cli.worker.loading import Source
+
+
+class CourseAdapter:
+    """A subclass plays a whole game in `turns`, and yields whenever it needs the referee."""
+
+    class_name: str
+
+    def __init__(self, path: str) -> None:
+        self.bot_class: Any = getattr(Source(path).run(), self.class_name, None)
+        if not callable(self.bot_class):
+            raise Fault("crash", f"no class {self.class_name} found; define it in this file")
+
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
+        self.rows, self.cols, self.mines, self.start = rows, cols, mines, start
+        self.counts: dict[int, int] = {}  # of the cells that the referee has opened
+        self._turns = self.turns()
+        next(self._turns, None)  # as far as making the bot, which is start-up and no move
+
+    def answer(self, changes: Sequence[int]) -> list[int]:
+        self.counts.update(opened_cells(changes))
+        return next(self._turns)
+
+    def turns(self) -> Iterator[list[int]]:
+        """Yields once when the bot is made, and then packed moves."""
+        raise NotImplementedError
+
+    def move(self, use_flag: bool, cell: Any, wanted: str) -> int:
+        try:
+            y, x = cell
+            return pack_move(use_flag, index(y), index(x), self.rows, self.cols)
+        except (TypeError, ValueError):
+            raise not_a_move(cell, wanted=wanted) from None

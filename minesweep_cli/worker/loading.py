@@ -1,0 +1,124 @@
+"""Holds one Python controller, whatever its interface: seeds it, and turns its exceptions into faults."""
+
+import codecs
+import gc
+import io
+import os
+import random
+import re
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+from typing import Any, Protocol
+
+from minesweep_cli.game.record import Fault
+from minesweep_cli.worker.tracebacks import crash
+
+
+class Adapter(Protocol):
+    """Makes a controller of one interface answer the referee."""
+
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None: ...
+
+    def answer(self, changes: Sequence[int]) -> list[int]: ...
+
+
+class LoadedController:
+    def __init__(self, interface: str, path: str, passing: tuple[type[BaseException], ...] = ()) -> None:
+        """`passing` are the exceptions that are not the controller's doing, and so no crash."""
+        self._passing: tuple[type[BaseException], ...] = (Fault, *passing)
+        make = import_module(f"minesweep_cli.worker.adapters.{interface}").Adapter
+        seed_generators(0)  # tables that a module draws as it loads are the same in every process
+        try:
+            self._adapter: Adapter = make(path)
+        except self._passing:
+            raise
+        except BaseException as error:
+            raise crash(error) from None
+
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+        try:
+            seed_generators(seed)
+            self._adapter.new_game(rows, cols, mines, start)
+        except self._passing:
+            raise
+        except BaseException as error:
+            raise crash(error) from None
+
+    def answer(self, changes: Sequence[int]) -> list[int]:
+        try:
+            return self._adapter.answer(changes)
+        except self._passing:
+            raise
+        except BaseException as error:
+            raise crash(error) from None
+
+
+def flush_files() -> None:
+    """A controller that keeps a log counts on Python to flush it at the end."""
+    for thing in gc.get_objects():
+        if type(thing) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):
+                thing.flush()
+
+
+class _NumpySeeder:
+    """An import hook that seeds `numpy.random` as soon as it exists."""
+
+    seed = 0
+
+    def find_spec(self, name: str, path: Any = None, target: ModuleType | None = None) -> ModuleSpec | None:
+        spec = PathFinder.find_spec(name, path) if name == "numpy.random" else None
+        if spec and spec.loader:
+            run = spec.loader.exec_module
+
+            def run_and_seed(module: ModuleType) -> None:
+                run(module)
+                module.seed(self.seed)
+
+            spec.loader.exec_module = run_and_seed  # type: ignore[method-assign]
+        return spec
+
+
+_numpy_seeder = _NumpySeeder()
+
+
+def seed_generators(seed: int) -> None:
+    """Seeds `random`, and NumPy's global generator even if the controller imports it only in mid-game."""
+    random.seed(seed)
+    _numpy_seeder.seed = seed
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(seed)
+    elif _numpy_seeder not in sys.meta_path:
+        sys.meta_path.insert(0, _numpy_seeder)
+
+
+class Source:
+    """A controller's Python file: compiled once, run as often as a fresh module is needed."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._name = os.path.splitext(os.path.basename(path))[0]
+        with open(path, "rb") as file:
+            self._code = compile(_decode(file.read()), path, "exec", dont_inherit=True)
+
+    def run(self) -> ModuleType:
+        module = ModuleType(self._name)
+        module.__file__ = self.path
+        sys.modules[self._name] = module  # dataclasses and pickle look a class's module up there
+        exec(self._code, vars(module))
+        return module
+
+
+def _decode(data: bytes) -> str:
+    """More lenient than Python: PowerShell saves UTF-16, and old editors leave comments in a code page."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        declared = re.match(rb"(?:.*\n)?[ \t]*#.*coding[:=][ \t]*([-\w.]+)", data)
+        return data.decode(declared[1].decode() if declared else "cp1252", "replace")

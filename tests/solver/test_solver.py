@@ -1,0 +1,143 @@
+import json
+import random
+from functools import cache
+from itertools import combinations
+
+import pytest
+from helpers import DATA
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+from minesweep_cli.game.layout import neighbours
+from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver
+from minesweep_cli.solver.budget import Budget
+from minesweep_cli.solver.endgame import perfect_guess
+from minesweep_cli.solver.guessing import unavoidable_guess
+from minesweep_cli.solver.odds import Odds
+
+REFERENCE = list(map(json.loads, (DATA / "probabilities.jsonl").read_text().splitlines()))
+
+
+def flat(rows):
+    return [cell for row in rows for cell in row]
+
+
+def rows_showing(rows, cols, mines, opened):
+    text = "".join(
+        str(len(mines.intersection(neighbours(rows, cols, cell)))) if cell in opened else "?"
+        for cell in range(rows * cols)
+    )
+    return [text[at : at + cols] for at in range(0, len(text), cols)]
+
+
+def fitting_layouts(rows, total):
+    """By plain enumeration."""
+    text, size = "".join(rows), (len(rows), len(rows[0]))
+    clues = [(set(neighbours(*size, cell)), int(shown)) for cell, shown in enumerate(text) if shown != "?"]
+    hidden = [cell for cell, shown in enumerate(text) if shown == "?"]
+    layouts = map(frozenset, combinations(hidden, total))
+    return [mines for mines in layouts if all(len(mines & around) == count for around, count in clues)]
+
+
+@st.composite
+def positions(draw, most=5):
+    rng = random.Random(draw(st.integers(0, 10**9)))
+    rows, cols = rng.randint(1, most - 1), rng.randint(2, most)
+    cells = rng.sample(range(rows * cols), rows * cols)
+    total = rng.randint(1, min(6, len(cells) - 1))
+    opened = cells[total:][: rng.randint(max(0, len(cells) - 15), (len(cells) - total + 1) // 2 + 1)]
+    return rows_showing(rows, cols, set(cells[:total]), set(opened)), total
+
+
+@pytest.mark.parametrize("case", REFERENCE)
+def test_reference_probabilities(case):
+    solver = Solver.from_rows(case["rows"], case["mines"])
+    assert flat(solver.probabilities()) == pytest.approx(flat(case["p"]), abs=1e-9)
+    assert solver.safe_cells() == [(y, x) for y, row in enumerate(case["p"]) for x, p in enumerate(row) if p == 0]
+
+
+@settings(max_examples=400)
+@given(positions(), st.sampled_from([0, 0, 0, -1, 1]), st.integers(0, 60))
+def test_counting_agrees_with_enumeration_on_true_and_false_positions(position, error, altered):
+    rows, total = position[0], position[1] + error
+    cols, text = len(rows[0]), "".join(rows)
+    if altered < len(text) and text[altered] in "1234":
+        text = f"{text[:altered]}{int(text[altered]) - 1}{text[altered + 1 :]}"
+        rows = [text[at : at + cols] for at in range(0, len(text), cols)]
+    if not (layouts := fitting_layouts(rows, total)):
+        with pytest.raises(ImpossiblePosition):
+            Solver.from_rows(rows, total).probabilities()
+        return
+    expected = [sum(c in mines for mines in layouts) / len(layouts) if s == "?" else None for c, s in enumerate(text)]
+    solver = Solver.from_rows(rows, total)
+    assert flat(solver.probabilities()) == expected
+    assert Odds(solver._position, Budget()).layouts == len(layouts)
+    assert bool(solver.some_safe_cells()) == (0 in expected)
+    assert solver.safe_cells() == [divmod(cell, cols) for cell, p in enumerate(expected) if p == 0]
+    assert solver.mine_cells() == [divmod(cell, cols) for cell, p in enumerate(expected) if p == 1]
+
+
+@given(positions(most=4))
+def test_endgame_search_and_coin_tosses_agree_with_a_plain_game_tree(position):
+    rows, total = position
+    size, layouts = (len(rows), len(rows[0])), frozenset(fitting_layouts(rows, total))
+    assume(1 < len(layouts) < 60)
+
+    def wins_after(alive, cell):
+        parts = {}
+        for mines in alive:
+            if cell not in mines:
+                parts.setdefault(len(mines.intersection(neighbours(*size, cell))), set()).add(mines)
+        return sum(wins(frozenset(part)) for part in parts.values() if part != alive)
+
+    @cache
+    def wins(alive):
+        return 1 if len(alive) == 1 else max(wins_after(alive, cell) for cell in range(size[0] * size[1]))
+
+    solver = Solver.from_rows(rows, total)
+    assume(not solver.safe_cells())
+    known = solver._position
+    assert perfect_guess(known, Odds(known, Budget()), Budget())[1] == wins(layouts)
+    assert wins_after(layouts, solver.best_guess()[0] * size[1] + solver.best_guess()[1]) == wins(layouts)
+    if (toss := unavoidable_guess(known)) is not None:
+        assert wins_after(layouts, toss) == wins(layouts)
+
+
+@pytest.mark.parametrize(
+    ("rows", "total", "clues"),
+    [
+        (["4?", "??"], 3, [(0, 0)]),
+        (["1?", "2?"], 2, [(0, 0), (1, 0)]),
+        (["????", "?1??", "?6??", "????"], 6, [(1, 1), (2, 1)]),
+        (["1?", "??"], 2, [None]),
+        (["3?", "??"], 2, [None]),
+    ],
+)
+def test_an_impossible_position_names_a_clashing_clue_where_there_is_one(rows, total, clues):
+    with pytest.raises(ImpossiblePosition) as raised:
+        Solver.from_rows(rows, total).probabilities()
+    assert raised.value.clue in clues
+
+
+def test_flags_are_not_trusted():
+    assert Solver.from_rows(["1F", "??"], 1).probabilities() == [[None, 1 / 3], [1 / 3, 1 / 3]]
+
+
+def test_a_tangle_is_refused_every_time_and_still_gets_a_rough_guess():
+    opened = {y * 41 + x for y in range(1, 41, 2) for x in range(1, 41, 2)}
+    mines = set(random.Random(1).sample(sorted(set(range(41 * 41)) - opened), 600))
+    solver = Solver.from_rows(rows_showing(41, 41, mines, opened), 600, budget=200_000)
+    for _ in range(2):
+        with pytest.raises(BudgetExceeded, match="200,000 steps"):
+            solver.probabilities()
+    y, x = solver.rough_guess()
+    assert y * 41 + x not in opened
+
+
+def test_a_large_board_with_hundreds_of_regions_fits_the_budget():
+    mines = set(Generator(200, 200, 500, seed=1).layout(0).mines)
+    opened = set(random.Random(2).sample(range(40_000), 6000)) - mines
+    chances = flat(Solver.from_rows(rows_showing(200, 200, mines, opened), 500).probabilities())
+    assert sum(filter(None, chances)) == pytest.approx(500)
+    assert all(chances[mine] for mine in mines)
