@@ -1,0 +1,76 @@
+"""Figures worked out apart from our code: by arithmetic, or with SciPy 1.17.1 where a comment says so."""
+
+from itertools import cycle, islice
+
+import pytest
+
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.tally import Score
+from minesweep_cli.stats.paired import PairedTest, wilson
+from minesweep_cli.stats.sequential import SequentialTest
+from minesweep_cli.stats.standings import pair_all
+
+
+def paired(layouts_by_gain):
+    result = PairedTest()
+    for gain, layouts in layouts_by_gain.items():
+        result.add(gain, layouts)
+    return result
+
+
+def score(repeat, won=(), lost=()):
+    """Of games that took these seconds."""
+    blank, result = GameRecord._make([0] * len(GameRecord._fields)), Score(repeat)
+    result.add([blank._replace(outcome="won", seconds=seconds) for seconds in won])
+    result.add([blank._replace(outcome="mine", seconds=seconds) for seconds in lost])
+    return result
+
+
+def test_no_games_allow_any_win_rate():
+    assert wilson(0, 0) == (0, 1)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_leads_of_unequal_size_count_as_whole_tosses_rounded_towards_a_draw(sign):
+    """Leads of 10 and 2, with squares of 8.5, are 14.1 and 2.8 tosses: 14 to 3 has 834 ways as uneven on each side."""
+    result = paired({sign: 5, sign / 2: 10, -sign / 2: 4, 0: 21})
+    assert result.difference == pytest.approx(sign * 8 / 40)
+    assert result.p_value == pytest.approx(2 * (1 + 17 + 136 + 680) / 2**17)
+
+
+def test_the_games_to_settle_are_more_than_those_played():
+    assert paired({1: 40, -1: 5, 0: 5}).layouts_to_settle == 51
+
+
+# From SciPy: each likelihood by `minimize_scalar`, with a look after every gain and every tenth layout.
+@pytest.mark.parametrize(
+    ("pattern", "margin", "layouts", "verdict"),
+    [
+        ([1, -1, 1, 0, 0, 0, -1, 1, 0, 0], 0.02, 561, "better"),
+        ([-1, 1, -1, 0, 0, 0, 1, -1, 0, 0], 0.05, 471, "worse"),
+        ([0.5, -0.25, 0, 0.25, -0.25], 0.05, 231, "better"),
+        ([1, 0, 0], 0.3, 16, "better"),
+        ([1, -1, 0, 0], 0.1, 300, "inconclusive"),
+        ([1, -1] * 4 + [1] + [0] * 31, 0.1, 280, "inconclusive"),
+    ],
+)
+def test_where_the_sequential_test_stops(pattern, margin, layouts, verdict):
+    test = SequentialTest(margin)
+    assert list(map(test.add, islice(cycle(pattern), layouts))) == [None] * (layouts - 1) + [verdict]
+
+
+def test_each_controller_sees_a_pairing_from_its_own_side():
+    pairings = pair_all({0: {1.0: 0b01111, 0.0: 0b10000}, 1: {1.0: 0b10001, 0.0: 0b01110}})
+    ours, theirs = pairings[0][1], pairings[1][0]
+    assert (ours.only_first, ours.only_second, ours.difference) == (3, 1, -0.4)
+    assert (theirs.only_first, theirs.only_second, theirs.difference) == (1, 3, 0.4)
+
+
+def test_times_are_interpolated_between_won_games_alone():
+    result = score(1, won=[8, 1, 4, 2], lost=[0.001, 0.002, 3])
+    assert [result.won_seconds(q) for q in (0, 0.5, 0.95, 1)] == pytest.approx([1, 3, 7.4, 8], rel=0.002)
+
+
+def test_a_layout_counts_once_in_an_interval_even_if_its_repeats_are_not_all_played():
+    # From SciPy, for 3 wins in 3.
+    assert score(2, won=[1] * 5).interval == score(2, won=[1] * 6).interval == pytest.approx((0.438503, 1), abs=1e-6)
