@@ -1,13 +1,15 @@
 """Runs the real command, and times it."""
 
+import json
 import os
 import pickle
 import random
+import sqlite3
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +21,10 @@ from minesweep_cli.referee.referee import bot_seed
 
 # Its first random number tells it which game this is.
 ORACLE = """
-import pickle, random
+import json
+import pickle
+import sqlite3
+from contextlib import closing, random
 with open("answers.pickle", "rb") as file:
     ANSWERS = pickle.load(file)
 
@@ -90,3 +95,18 @@ def write_oracle(folder: Path, boards: Generator, games: int) -> tuple[list[str]
         f"  - generate: {{count: {games}, mines: {boards.mines}, seed: {boards.seed}}}\n"
     )
     return ["--controller", name, "--layouts", f"{name}.yaml", "--min-win-rate", "1"], total
+
+
+def large_results_file(folder: Path) -> str:
+    """200 controllers on 5,000 beginner layouts. Four play, and each one's games are copied to 49 more."""
+    minesweep("new", "bot0", folder=folder)
+    bots = ("bot0", "exact", "champion", "random_pick")
+    minesweep("tournament", *bots, "--layouts", "beginner", "--games", 5000, "--out", "large.db", folder=folder)
+    with closing(sqlite3.connect(folder / "large.db")) as db, db:
+        setup = json.loads(db.execute("SELECT setup FROM run").fetchone()[0])
+        columns = ", ".join(row[1] for row in db.execute("PRAGMA table_info(games)").fetchall()[1:])
+        for number in range(4, 200):
+            setup["contenders"].append(setup["contenders"][0] | {"name": f"copy{number}", "locations": [f"/{number}"]})
+            db.execute(f"INSERT INTO games SELECT ?, {columns} FROM games WHERE controller = ?", (number, number % 4))
+        db.execute("UPDATE run SET setup = ?", (json.dumps(setup),))
+    return "large.db"

@@ -12,6 +12,16 @@ from minesweep_cli import bundled
 from minesweep_cli.layouts.generate import Generator
 
 CONTROLLERS, GAMES, WORLDS = 200, 300, 3000
+SLOW_TO_START = """
+import time
+time.sleep(0.7)
+class Bot:
+    is_set_up = False
+    def reveal(self, mines):
+        time.sleep(0 if Bot.is_set_up else 0.2)
+        Bot.is_set_up = True
+        return [(False, y, x) for y in range(9) for x in range(9)]
+"""
 
 
 def measure(folder: Path) -> Iterator[Figure]:
@@ -33,6 +43,20 @@ def measure(folder: Path) -> Iterator[Figure]:
     timing = minesweep(*run, folder=folder)
     games = sum(row["games"] for row in json.loads(timing.report)["controllers"])
     yield Figure(f"{CONTROLLERS} controllers, {games:,} games", f"{timing.seconds:.0f} s, {timing.peak_mib:.0f} MiB")
+
+    timings = {}
+    for bots in (5, 15, 200):
+        for number in range(bots):
+            (folder / f"slow{bots}/{number}").mkdir(parents=True)
+            (folder / f"slow{bots}/{number}/minesweeper_controller.py").write_text(SLOW_TO_START)
+        timings[bots] = minesweep("tournament", f"slow{bots}", "--games", 150, folder=folder)
+    each = [timing.seconds / bots for bots, timing in timings.items()]
+    measured = (
+        ", ".join(f"{timing.seconds:.0f} s" for timing in timings.values()) + f"; {timings[200].peak_mib:.0f} MiB"
+    )
+    yield Figure(
+        "5, 15 and 200 bots that need 0.9 s to start, on 150 layouts", measured, "linear", max(each) < 1.5 * each[0]
+    )
 
     (folder / "worlds").mkdir()
     for index in range(WORLDS):

@@ -3,4 +3,4 @@
 from minesweep_cli.game.view import Cell, Grid, Move
 
 __all__ = ["Cell", "Grid", "Move"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"

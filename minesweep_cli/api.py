@@ -2,27 +2,44 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
-from minesweep_cli.controllers.finding import find_all
+from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.reports.formats import json as json_report
 from minesweep_cli.runner.options import Options
 from minesweep_cli.runner.run import Observer, Run
+from minesweep_cli.runner.updating import inherited, stored_sources
 
 __all__ = ["InputError", "RunnerError", "tournament"]
 
+# The others belong to `compare`, or to a terminal.
+_OPTIONS = {field.name for field in fields(Options)} - {"layouts", "margin", "verbose"}
 _Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def tournament(
-    controllers: _Paths = (), layouts: _Paths = (), *, per_game: bool = False, **options: Any
+    controllers: _Paths = (), layouts: _Paths = (), *, per_game: bool = False, history: bool = False, **options: Any
 ) -> dict[str, Any]:
     """What `minesweep tournament --format json` prints. `options` are its flags: `games=100, per_game=True`."""
-    chosen = Options(layouts=_strings(layouts), **options)
-    quiet = Observer()
-    with Run(find_all(_strings(controllers), quiet.notice), chosen, quiet) as run:
-        results = run.play(all_must_load=False, keep_games=per_game)
+    if unknown := sorted(options.keys() - _OPTIONS):
+        raise InputError(f"tournament() has no option {unknown[0]}; it takes {', '.join(sorted(_OPTIONS))}")
+    given: dict[str, Any] = options | {
+        name: _strings(options[name]) for name in ("allow_read", "env", "ignore_env") if name in options
+    }
+    if given.get("update") and given.get("out"):
+        given = inherited({name: value for name, value in given.items() if value is not None}, Path(given["out"]))
+    chosen, quiet = Options(layouts=_strings(layouts), **given), Observer()
+    with Finder(quiet.notice) as finder:
+        found = finder.all(_strings(controllers), default=stored_sources(chosen))
+        return _play(Run(found, chosen, quiet, is_tournament=True, keep_games=per_game, history=history), per_game)
+
+
+def _play(run: Run, per_game: bool) -> dict[str, Any]:
+    with run:
+        results = run.play()
         if run.interrupted:
             raise KeyboardInterrupt
         document = json_report.summary(results)

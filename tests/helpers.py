@@ -1,5 +1,8 @@
+import sqlite3
+import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,9 @@ linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 # So that a machine with no sandbox gives no notice of it, and a cluster there plays at all.
 BEST_ISOLATION = ("--isolation", "process" if sandbox.unavailable() else "sandbox")
 
+WINNER = "def reveal(mines):\n    return False, 0, 0\n"
+LOSER = "def reveal(mines):\n    return False, 0, mines.cols - 1\n"
+
 # Opening (0, 0) wins at once.
 EASY = "{{name: {}, grid: ['...*']}}"
 
@@ -19,6 +25,31 @@ EASY = "{{name: {}, grid: ['...*']}}"
 def easy_suite(shell, count, name="easy.yaml"):
     shell.write(name, "layouts:\n" + "".join(f"  - {EASY.format(f'g{n}')}\n" for n in range(1, count + 1)))
     return name
+
+
+def written_suite(shell, rows, name="s.yaml"):
+    """Each layout is one row of cells."""
+    shell.write(name, "layouts:\n" + "".join(f"  - grid: ['{row}']\n" for row in rows))
+    return name
+
+
+def by_name(report):
+    return {row["name"]: row for row in report["controllers"]}
+
+
+def sql(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        return db.execute(statement).fetchall()
+
+
+def git(folder, *words):
+    command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words]
+    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
+
+
+def commit(folder):
+    for words in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "Change"]):
+        git(folder, *words)
 
 
 def outcomes(report):

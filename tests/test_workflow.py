@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import ROOT, easy_suite, linux_only
+from helpers import ROOT, commit, easy_suite, linux_only
 
 ACTION_PATH = ROOT / ".github/actions/compare"
 ACTION = yaml.safe_load((ACTION_PATH / "action.yml").read_text())
@@ -108,3 +108,14 @@ def test_workflows_have_least_privilege_and_no_expressions_in_scripts():
             assert step["with"]["persist-credentials"] is False
         if step.get("uses", "").startswith("actions/upload-artifact"):
             assert step["if"] == "always()"
+
+
+def test_a_regression_of_any_interface_fails_against_a_revision_and_again_on_a_second_run(minesweep, step):
+    source = "import sys\nfor line in sys.stdin:\n    print('open 0 X' if line == 'go\\n' else 'ready', flush=True)"
+    minesweep.write("bot/minesweeper_controller.yaml", "command: python bot.py")
+    minesweep.write("bot/bot.py", source.replace("X", "0"))
+    commit(minesweep.folder)
+    minesweep.write("bot/bot.py", source.replace("X", "3"))
+    for _ in range(2):
+        assert "bot is worse than `bot@HEAD" in step(1, env={"BASE": "HEAD"})
+    assert (minesweep.folder / "kept/report.md").read_text(encoding="utf-8").count("## Comparison") == 1

@@ -59,6 +59,8 @@ def _judge(position: Position, cell: int) -> Click | None:
     risk = 1.0 if position.state[cell] == MINE else odds.risk(cell)
     if position.safe:
         return Click(cell, risk, min(position.safe), 0.0)
+    if not position.unknown:  # only mines are hidden: a course bot plays on where floods have cleared the board
+        return Click(cell, risk, cell, risk)
     safest = odds.safest(position)
     return Click(cell, risk, safest, odds.risk(safest))
 
@@ -76,7 +78,7 @@ class Explanation:
     """Its totals are complete once `losses` has run to its end."""
 
     def __init__(self, store: Store, controller: int) -> None:
-        self.name = store.setup.controllers[controller].name
+        self.name = store.setup.controllers[controller].label
         self.games = 0
         self.causes = Counter[str]()
         self.mines_hit = 0

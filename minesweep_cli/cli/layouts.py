@@ -11,7 +11,7 @@ import click
 
 from minesweep_cli import bundled
 from minesweep_cli.cli.main import GATE_FAILED, tell
-from minesweep_cli.cli.options import format_option
+from minesweep_cli.cli.options import format_option, seed_option
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import MAX_SIDE, Layout
 from minesweep_cli.text import one_line
@@ -54,8 +54,8 @@ def list_suites(sources: tuple[str, ...]) -> None:
 @click.argument("source")
 @click.option("--layout", "wanted", metavar="NAME", help="Draw only the layout of this name.")
 @click.option("--games", type=click.IntRange(min=1), metavar="N", help=f"Draw the first N.  [default: {_SHOWN}]")
-@click.option("--seed", type=int, metavar="N", help="Replace the seeds of `generate`, as a run does.")
-def show(source: str, wanted: str | None, games: int | None, seed: int | None) -> None:
+@seed_option("Replace the seeds of `generate`, as a run does.")
+def show(source: str, wanted: str | None, games: int | None, seed: int | str | None) -> None:
     """Draw the boards of SOURCE: a file, a folder or a bundled name.
 
     * is a mine and S the start. Where the first click is "safe" or "opening", the mines that it would hit
@@ -66,10 +66,9 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | None) -
       minesweep layouts show expert --games 2
       minesweep layouts show finals.yaml --layout pocket
     """
-    from minesweep_cli.layouts.finding import choose_suites
     from minesweep_cli.reports.terminal.layouts import board_lines
 
-    suites = choose_suites([source], games, seed)
+    suites = _chosen([source], games, seed)
     chosen: Iterable[tuple[Suite, str, Layout]]
     if wanted is None:
         boards = ((suite, name, layout) for suite in suites for name, layout in suite.layouts())
@@ -82,6 +81,15 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | None) -
     total = sum(suite.total for suite in suites)
     if wanted is None and games is None and total > _SHOWN:
         tell(f"\nThe first {_SHOWN} of {total:,} layouts. See others with --games N or --layout NAME.")
+
+
+def _chosen(sources: Iterable[str], games: int | None, seed: int | str | None) -> list["Suite"]:
+    from minesweep_cli.layouts.selection import read_sources, select
+
+    selection = select(read_sources(list(sources)), games, seed)
+    if selection.seed_is_secret:
+        tell(f"These are the boards of --seed {selection.seed}.")
+    return selection.suites
 
 
 def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite", str, Layout]]:
@@ -105,11 +113,11 @@ def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite
 @click.command()
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--games", type=click.IntRange(min=1), metavar="N", help="The first N layouts of each SOURCE.")
-@click.option("--seed", type=int, metavar="N", help="Replace the seeds of `generate`, as a run does.")
+@seed_option("Replace the seeds of `generate`, as a run does.")
 @click.option("--require-no-guess", is_flag=True, help="Exit with status 1 unless all are no-guess.")
 @format_option("table", "json")
 def check(
-    sources: tuple[str, ...], games: int | None, seed: int | None, require_no_guess: bool, format_name: str
+    sources: tuple[str, ...], games: int | None, seed: int | str | None, require_no_guess: bool, format_name: str
 ) -> None:
     """Tell which layouts can be won without a guess.
 
@@ -122,11 +130,10 @@ def check(
       minesweep layouts check finals.yaml --require-no-guess
     """
     from minesweep_cli.analysis.layouts import check_suites
-    from minesweep_cli.layouts.finding import choose_suites
     from minesweep_cli.reports.formats import json
     from minesweep_cli.reports.terminal.layouts import Summary, write_table
 
-    suites = choose_suites(sources, games, seed)
+    suites = _chosen(sources, games, seed)
     summary = Summary()
     findings = summary.counting(check_suites(suites))
     if format_name == "json":
@@ -144,7 +151,7 @@ def check(
 @click.option("--cols", type=_SIDE, default=9, metavar="N", help="The board's width.")
 @click.option("--mines", type=click.IntRange(min=0), default=10, metavar="N", help="Mines on each board.")
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many layouts.")
-@click.option("--seed", type=int, default=0, metavar="N", help="The same seed gives the same boards.")
+@seed_option("The same seed gives the same boards; random, ones that no bot can predict.", default="0")
 @click.option("--start", metavar="Y,X", help="A cell that the referee opens, with no mine around it.")
 @click.option("--no-guess", is_flag=True, help="Only boards that need no guess from the start (by default the centre).")
 @click.option(
@@ -159,7 +166,7 @@ def generate(
     cols: int,
     mines: int,
     count: int,
-    seed: int,
+    seed: int | str,
     start: str | None,
     no_guess: bool,
     reasoning: tuple[str, ...],
@@ -176,16 +183,16 @@ def generate(
       minesweep layouts generate --count 50 --no-guess > fair.yaml
     """
     from minesweep_cli.layouts.entries import crowding
-    from minesweep_cli.layouts.finding import check_seed
     from minesweep_cli.layouts.generate import Generator, centre
     from minesweep_cli.layouts.reading import MAX_NAME
+    from minesweep_cli.layouts.selection import chosen_seed
     from minesweep_cli.layouts.suite import MAX_GAMES
     from minesweep_cli.layouts.writing import suite_yaml
     from minesweep_cli.parsing.decoding import MAX_BYTES
 
     if count > MAX_GAMES:
         raise InputError(f"--count: {count:,} is over the limit of {MAX_GAMES:,} layouts; ask for fewer")
-    check_seed(seed)
+    seed = chosen_seed(seed) or 0
     if name and len(name) > MAX_NAME:
         raise InputError(f"--name: it is over {MAX_NAME} characters long; shorten it")
     no_guess = no_guess or bool(reasoning)

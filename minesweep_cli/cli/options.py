@@ -34,6 +34,17 @@ class Number(click.FloatRange):
         return number
 
 
+class _Seed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    name = "seed"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int | str:
+        return "random" if str(value).lower() == "random" else int(click.INT.convert(value, param, ctx))
+
+
+def seed_option(help_text: str, **more: Any) -> Callable[[Command], Command]:
+    return click.option("--seed", type=_Seed(), metavar="N|random", help=help_text, **more)
+
+
 def _completing(bundle: Callable[[], Iterable[str]]) -> Callable[[click.Context, click.Parameter, str], list[Any]]:
     """Shell completion for a path or a bundled name."""
 
@@ -60,14 +71,27 @@ def format_option(*formats: str) -> Callable[[Command], Command]:
     )
 
 
-def min_win_rate_option(command: Command) -> Command:
-    help_text = "Exit with status 1 below this, such as 0.9."
-    return click.option("--min-win-rate", type=Number(0, 1), metavar="RATE", help=help_text)(command)
+def gates(command: Command) -> Command:
+    return _all_of(
+        click.option(
+            "--min-win-rate", type=Number(0, 1), metavar="RATE", help="Exit with status 1 below this, such as 0.9."
+        ),
+        click.option("--allow-incomplete", is_flag=True, help="Let gates judge unfinished results."),
+    )(command)
 
 
 def reporting(command: Command) -> Command:
-    per_game = click.option("--per-game", is_flag=True, help="List every game too.")
-    return format_option(*FORMATS)(per_game(min_win_rate_option(command)))
+    return _all_of(
+        format_option(*FORMATS),
+        click.option("--per-game", is_flag=True, help="List every game too."),
+        click.option("--history", is_flag=True, help="Show earlier versions of controllers too."),
+        gates,
+    )(command)
+
+
+def ignore_env_option(command: Command) -> Command:
+    help_text = "Accept that this --env value differs from the stored one."
+    return click.option("--ignore-env", multiple=True, metavar="NAME", help=help_text)(command)
 
 
 def limits(command: Command) -> Command:
@@ -99,7 +123,7 @@ def playing(command: Command) -> Command:
             help=f"A file, a folder or a bundled name; repeatable.  [default: {bundled.DEFAULT_SUITE}]",
         ),
         option("--games", type=int, metavar="N", help="The first N layouts of each --layouts."),
-        option("--seed", type=int, metavar="N", help="Replace the seeds of generated layouts."),
+        seed_option("Replace the seeds of generated layouts; random is secret."),
         option("--bot-seed", type=int, metavar="N", help="Seed the controllers' randomness.  [default: 0]"),
         option("--repeat", type=int, metavar="N", help="Play each layout N times."),
         option("--only", metavar="LAYOUT", help="Play one layout, as the whole run would."),
@@ -108,8 +132,12 @@ def playing(command: Command) -> Command:
         option("--cluster", metavar="ADDRESS", help="Play on a Dask cluster: tcp://HOST:PORT, or local."),
         limits,
         option("--fresh-process", is_flag=True, help="Give every game a new process."),
+        option("--no-withdrawal", is_flag=True, help="Play on even where a controller only times out."),
         option("--out", type=click.Path(readable=False), metavar="FILE", help="Keep every game in this results file."),
-        option("--resume", is_flag=True, help="Play only the games that --out lacks."),
+        option("--resume", is_flag=True, help="Finish the same run in --out."),
+        option("--update", is_flag=True, help="Add to --out: new controllers, versions or layouts."),
+        option("--retry-faults", is_flag=True, help="With --update: play timeouts and crashes again."),
+        ignore_env_option,
         option("--overwrite", is_flag=True, help="Replace --out if it exists."),
         option("--verbose", "-v", is_flag=True, help="Show what controllers print."),
     )(command)

@@ -5,64 +5,78 @@ import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from minesweep_cli.cli.main import INTERRUPTED, tell
 from minesweep_cli.cli.printing import apply_gate, print_leaderboard
+from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.reports.formats import FORMATS
+from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.runner.options import Options
 from minesweep_cli.runner.run import Observer, Run
+from minesweep_cli.runner.updating import inherited, stored_sources
 from minesweep_cli.text import one_line, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
 
-def read_options(given: dict[str, Any]) -> Options:
-    options = Options(**{name: value for name, value in given.items() if value is not None})
+def read_options(given: dict[str, Any], settings_from: Path | None = None) -> Options:
+    """Call it before anything else, as it may start the process anew."""
+    sequential = "margin" in given
+    given = {name: value for name, value in given.items() if value is not None and value is not False and value != ()}
+    if given.get("update") and given.get("out"):
+        given = inherited(given, Path(given["out"]), sequential=sequential)
+    if settings_from:
+        given = inherited(given, settings_from)
+    elif given.get("ignore_env") and not given.get("update"):
+        raise InputError("--ignore-env is about the values in a results file; add --out FILE --update")
+    options = Options(**given)
     if options.isolation == "none" and sys.flags.hash_randomization:
         _restart_with_fixed_hashing()
     return options
 
 
-def play(
-    controllers: Sequence[ControllerSpec],
-    given: dict[str, Any],
-    stack: ExitStack,
-    *,
-    all_must_load: bool,
-    keep_games: bool,
-) -> tuple[Results, bool]:
-    """The results, which last as long as `stack`, and whether Ctrl-C cut the run short."""
-    options = read_options(given)
+def play(controllers: Sequence[ControllerSpec], options: Options, stack: ExitStack, **how: Any) -> tuple[Results, Run]:
+    """The results last as long as `stack`. `how` goes to `Run`."""
     with closing(ProgressDisplay(options)) as progress:
-        run = stack.enter_context(Run(controllers, options, progress))
-        results = run.play(all_must_load=all_must_load, keep_games=keep_games)
+        run = stack.enter_context(Run(controllers, options, progress, **how))
+        results = run.play()
     if run.interrupted:
-        tell("Interrupted. These are the standings so far." + (" --resume goes on." if options.out else ""))
-    return results, run.interrupted
+        goes_on = f" {'--update' if options.update else '--resume'} goes on." if options.out else ""
+        tell(f"Interrupted. These are the standings so far.{goes_on}")
+    return results, run
 
 
 def play_and_report(
-    controllers: Sequence[ControllerSpec],
+    sources: Sequence[str],
     *,
-    all_must_load: bool,
+    is_tournament: bool,
     format_name: str,
     per_game: bool,
+    history: bool,
     min_win_rate: float | None,
+    allow_incomplete: bool,
     **given: Any,
 ) -> None:
-    keep_games = per_game or FORMATS[format_name]
+    options = read_options(given)
     with ExitStack() as stack:
-        results, interrupted = play(controllers, given, stack, all_must_load=all_must_load, keep_games=keep_games)
-        results = results._replace(min_win_rate=min_win_rate)
+        finder = stack.enter_context(Finder(tell))
+        controllers = finder.all(sources, default=stored_sources(options)) if is_tournament else finder.each(sources)
+        keep_games = per_game or FORMATS[format_name]
+        results, run = play(
+            controllers, options, stack, is_tournament=is_tournament, keep_games=keep_games, history=history
+        )
+        results = results._replace(gates=Gates(min_win_rate=min_win_rate, allow_incomplete=allow_incomplete))
         print_leaderboard(results, format_name, per_game)
-    if interrupted:
+    if run.interrupted:
         click.get_current_context().exit(INTERRUPTED)
     apply_gate(results)
 

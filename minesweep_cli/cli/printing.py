@@ -23,7 +23,6 @@ def print_leaderboard(results: Results, format_name: str, per_game: bool) -> Non
 
 def apply_gate(results: Results) -> None:
     sys.stdout.flush()
-    gate = (wording.below_gate(row.controller.name, row.tally.total, results.min_win_rate) for row in results.standings)
-    if failures := list(filter(None, gate)):
+    if failures := list(filter(None, map(results.failure, results.standings))):
         tell("\n".join(failures))
         click.get_current_context().exit(GATE_FAILED)

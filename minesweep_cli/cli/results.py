@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, format_option, reporting
+from minesweep_cli.cli.options import RESULTS_FILE, format_option, ignore_env_option, reporting
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.text import count
@@ -32,7 +32,9 @@ _STEPS = {
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
 @reporting
-def report(file: Path, format_name: str, per_game: bool, min_win_rate: float | None) -> None:
+def report(
+    file: Path, format_name: str, per_game: bool, history: bool, min_win_rate: float | None, allow_incomplete: bool
+) -> None:
     """Show the leaderboard of a results file, finished or not.
 
     \b
@@ -40,11 +42,14 @@ def report(file: Path, format_name: str, per_game: bool, min_win_rate: float | N
       minesweep report finals.db --format html > finals.html
     """
     from minesweep_cli.cli.printing import apply_gate, print_leaderboard
+    from minesweep_cli.results.gates import Gates
     from minesweep_cli.results.leaderboard import load
     from minesweep_cli.results.store import Store
 
     with closing(Store.open(file)) as store:
-        results = load(store)._replace(min_win_rate=min_win_rate)
+        results = load(store, history=history)._replace(
+            gates=Gates(min_win_rate=min_win_rate, allow_incomplete=allow_incomplete)
+        )
         print_leaderboard(results, format_name, per_game)
     apply_gate(results)
 
@@ -53,7 +58,8 @@ def report(file: Path, format_name: str, per_game: bool, min_win_rate: float | N
 @click.argument("files", nargs=-1, required=True, type=RESULTS_FILE, metavar="FILE...")
 @click.option("--out", required=True, type=RESULTS_FILE, metavar="FILE", help="The results file to write.")
 @click.option("--overwrite", is_flag=True, help="Replace --out if it exists.")
-def merge(files: tuple[Path, ...], out: Path, overwrite: bool) -> None:
+@ignore_env_option
+def merge(files: tuple[Path, ...], out: Path, overwrite: bool, ignore_env: tuple[str, ...]) -> None:
     """Join the results of a run's shards, and name missing ones.
 
     \b
@@ -62,7 +68,7 @@ def merge(files: tuple[Path, ...], out: Path, overwrite: bool) -> None:
     """
     from minesweep_cli.results import merging
 
-    merged = merging.merge(files, out, overwrite=overwrite)
+    merged = merging.merge(files, out, overwrite=overwrite, ignore_env=ignore_env)
     tell(f"Wrote {count(merged.games, 'game')} to {out}.")
     for state, shards in (("missing", merged.missing), ("unfinished", merged.unfinished)):
         if shards:
@@ -87,7 +93,7 @@ def explain(file: Path, controller: str | None, format_name: str) -> None:
     from minesweep_cli.results.store import Store
 
     with closing(Store.open(file)) as store:
-        numbers = [store.controller_named(controller)] if controller else range(len(store.setup.controllers))
+        numbers = [store.controller_named(controller)] if controller else store.setup.current
         explanations = [Explanation(store, number) for number in numbers]
         if format_name == "json":
             json.explanations(explanations, sys.stdout)
@@ -118,7 +124,7 @@ def replay(
         number = store.controller_named(controller)
         record = _find(store, number, layout, repeat)
         with reading(file):
-            shown = Replay(store.setup.controllers[number].name, record, sys.stdout)
+            shown = Replay(store.setup.controllers[number].label, record, sys.stdout)
     if sys.stdout.isatty() and sys.stdin.isatty():
         _step_through(shown, record.moves, probabilities)
         click.echo()

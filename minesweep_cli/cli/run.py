@@ -16,7 +16,7 @@ from minesweep_cli.text import printable
     "-c",
     metavar="PATH",
     shell_complete=complete_controller,
-    help="Its file, its folder, or a bundled name.",
+    help="Its file, its folder, or a bundled name; PATH@REVISION from git; PATH:NAME=VALUE with parameters.",
 )
 @playing
 @reporting
@@ -28,11 +28,10 @@ def run(path: str | None, controller: str | None, **given: Any) -> None:
       minesweep run --controller mybot --layouts expert --games 100
     """
     from minesweep_cli.cli.playing import play_and_report
-    from minesweep_cli.controllers.finding import find_each
 
     if not (source := controller or path) or (controller and path):
         raise click.UsageError("Give one controller, as --controller PATH. `tournament` plays several.")
-    play_and_report(find_each([source]), all_must_load=True, **given)
+    play_and_report([source], is_tournament=False, **given)
 
 
 @click.command()
@@ -44,16 +43,15 @@ def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> 
     """Play controllers on the same layouts, and rank them.
 
     A PATH is a controller, a folder to search, or a bundled name. The default is ./controllers, else the
-    bundled controllers.
+    bundled controllers. PATH@REVISION takes it from git, and PATH:NAME=VALUE gives it parameters.
 
     \b
     Example:
       minesweep tournament submissions single_point --layouts beginner
     """
     from minesweep_cli.cli.playing import play_and_report
-    from minesweep_cli.controllers.finding import find_all
 
-    play_and_report(find_all(paths + named, tell), all_must_load=False, **given)
+    play_and_report(paths + named, is_tournament=True, **given)
 
 
 @click.command()
@@ -69,11 +67,12 @@ def check(path: str, **given: Any) -> None:
       minesweep check mybot --move-timeout 2
     """
     from minesweep_cli.cli.playing import Notices, read_options
-    from minesweep_cli.controllers.finding import find_each
+    from minesweep_cli.controllers.finding import Finder
     from minesweep_cli.runner.check import check_controller
 
-    failed = False
-    for finding in check_controller(find_each([path])[0], read_options(given), Notices()):
+    failed, options = False, read_options(given)
+    [controller] = click.get_current_context().with_resource(Finder(tell)).each([path])
+    for finding in check_controller(controller, options, Notices()):
         click.echo(f"{'hint' if finding.hint else 'pass'}  {finding.topic}")
         for line in printable(finding.hint).splitlines():
             click.echo(f"      {line}")

@@ -8,7 +8,7 @@ from random import Random
 
 import click
 
-from minesweep_cli.cli.options import format_option
+from minesweep_cli.cli.options import format_option, seed_option
 from minesweep_cli.errors import InputError
 from minesweep_cli.text import count
 from minesweep_cli.tileswap.puzzle import MAX_SIZE, MIN_SIZE, Board, PuzzleError, as_typed, repeats, size_of
@@ -31,11 +31,11 @@ def tileswap() -> None:
 
 @tileswap.command()
 @click.option("--size", type=_SIZE, help=f"Rows, columns and colours.  [default: asked for, or {_DEFAULT_SIZE}]")
-@click.option("--seed", type=int, metavar="N", help="The same seed gives the same board.")
+@seed_option("The same seed gives the same board.")
 @click.option("--shuffle", type=click.IntRange(1, 100_000), metavar="K", help="Random swaps.  [default: one a tile]")
 @click.option("--random", "at_random", is_flag=True, help="Place all tiles at random instead.")
 @click.option("--board", "file", type=_FILE, metavar="FILE", help="Play this board: rows of numbers.")
-def play(size: int | None, seed: int | None, shuffle: int | None, at_random: bool, file: Path | None) -> None:
+def play(size: int | None, seed: int | str | None, shuffle: int | None, at_random: bool, file: Path | None) -> None:
     """Play in the terminal.
 
     \b
@@ -55,7 +55,7 @@ def play(size: int | None, seed: int | None, shuffle: int | None, at_random: boo
         if not repeats(board):
             raise InputError(f"{file}: this board is solved already; swap a few tiles in it")
     else:
-        size, rng = size or _ask_for_size(), Random(seed)
+        size, rng = size or _ask_for_size(), Random(None if seed == "random" else seed)
         board = starts.random_board(size, rng) if at_random else starts.shuffled_board(size, shuffle or size**2, rng)
     console.play(board)
 

@@ -1,59 +1,114 @@
 """From what the user typed to named controllers."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli import bundled
-from minesweep_cli.controllers.interfaces import NATIVE_FILE, controllers_among, interface_of, owner_of, read_command
+from minesweep_cli.controllers.files import own_folders
+from minesweep_cli.controllers.interfaces import NATIVE_FILE, controllers_among, interface_of, owner_of, read_manifest
+from minesweep_cli.controllers.naming import Reference, read_reference, unique_names
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.text import natural_order, one_line, short_path
+from minesweep_cli.worker.loading import unknown_parameter
 
-MAX_DEPTH = 20
-
-
-def find_each(sources: Sequence[str]) -> list[ControllerSpec]:
-    """Exactly one controller for each source: a file, its folder, or a bundled name."""
-    return _named([_find_one(source) for source in sources])
+if TYPE_CHECKING:
+    from minesweep_cli.controllers.repository import Revision
 
 
-def _find_one(source: str) -> Path:
-    files = _search(source, deep=False) or _search(source, deep=True)
-    if len(files) > 1:
-        raise InputError(f"{source}: holds {len(files)} controllers; name one, or use `minesweep tournament`")
-    if not files:
-        raise _nothing_in(source)
-    return files[0]
+class NoController(InputError):
+    """The path, or the path at that revision, holds no controller."""
 
 
-def find_all(sources: Sequence[str], notice: Callable[[str], None]) -> list[ControllerSpec]:
-    """The controllers in and below `sources`; by default those in ./controllers, else the bundled ones."""
-    if not sources and not _search("controllers", deep=True):
-        return _named(list(bundled.controllers().values()))
-    files: list[Path] = []
-    for source in sources or ["controllers"]:
-        if not (found := _search(source, deep=True)):
-            raise _nothing_in(source)
-        files += found
-        if missed := _folders_without(found, source):
+class _Found(NamedTuple):
+    file: Path  # to play
+    named: Path  # the same file under the path that was typed, where it may not exist
+    reference: Reference
+    revision: "Revision | None" = None
+
+
+class Finder(ExitStack):
+    """Use it in a `with` block: a controller from git is played in a temporary folder."""
+
+    def __init__(self, notice: Callable[[str], None]) -> None:
+        super().__init__()
+        self._notice = notice
+
+    def each(self, sources: Sequence[str], *, compared: bool = False) -> list[ControllerSpec]:
+        """Exactly one controller for each source: a file, its folder, or a bundled name."""
+        found = []
+        for source in sources:
+            some = self._find(source, all_depths=False)
+            if len(some) > 1:
+                raise InputError(f"{source}: holds {len(some)} controllers; name one, or use `minesweep tournament`")
+            found += some
+        return self._specs(found, compared)
+
+    def all(self, sources: Sequence[str], default: Sequence[str] = ()) -> list[ControllerSpec]:
+        """Those in and below `sources`. Without any: those in ./controllers, else `default`, else the bundled ones."""
+        if not sources and _search("controllers", deep=True):
+            sources = ["controllers"]
+        found = [each for source in sources or default for each in self._find(source, all_depths=True)]
+        found = found or [_Found(file, file, Reference(name)) for name, file in bundled.controllers().items()]
+        distinct = {(each.named, each.reference.variant): each for each in found}
+        return self._specs(list(distinct.values()), compared=False)
+
+    def _find(self, source: str, *, all_depths: bool) -> list[_Found]:
+        reference = read_reference(source)
+        place, revision = self._checked_out(reference, source) if reference.revision else (reference.path, None)
+        files = (not all_depths and _search(place, deep=False)) or _search(place, deep=True)
+        if not files:
+            raise (
+                NoController(f"{source}: that revision has no controller there; check the path")
+                if revision
+                else _nothing_in(place)
+            )
+        if all_depths and (missed := _folders_without(files, place)):
             more = f" and {len(missed) - 20} more" if len(missed) > 20 else ""
-            notice(one_line(f"{source}: no controller found in {', '.join(missed[:20])}{more}."))
-    return _named(list(dict.fromkeys(files)))
+            self._notice(one_line(f"{source}: no controller found in {', '.join(missed[:20])}{more}."))
+        if not revision:
+            return [_Found(file, file, reference) for file in files]
+        typed = Path(os.path.abspath(reference.path))
+        return [_Found(file, typed / file.relative_to(place), reference, revision) for file in files]
+
+    def _checked_out(self, reference: Reference, source: str) -> tuple[str, "Revision"]:
+        from minesweep_cli.controllers.repository import Revision
+
+        path = Path(os.path.realpath(reference.path))
+        revision = Revision(path, reference.revision, self._temporary_folder(), source)
+        inside = PurePosixPath(path.relative_to(revision.top).as_posix())
+        revision.write(inside.parent if str(inside) in revision.files else inside)
+        return str(revision.copy / inside), revision
+
+    def _temporary_folder(self) -> Path:
+        from tempfile import TemporaryDirectory
+
+        return Path(self.enter_context(TemporaryDirectory(prefix="minesweep-", ignore_cleanup_errors=True))).resolve()
+
+    def _specs(self, found: Sequence[_Found], compared: bool) -> list[ControllerSpec]:
+        names = unique_names([(each.named.parent / owner_of(each.file), each.reference.suffix) for each in found])
+        controllers = [_spec(name, each) for name, each in zip(names, found, strict=True)]
+        if compared or any(each.revision for each in found):
+            from minesweep_cli.controllers.repository import with_own_packages
+
+            for at, (controller, each) in enumerate(zip(controllers, found, strict=True)):
+                if controller.location and not controller.shares_folder:
+                    home = with_own_packages(
+                        controller.home,
+                        each.revision,
+                        temporary=self._temporary_folder,
+                        notice=self._notice,
+                        name=controller.name,
+                    )
+                    controllers[at] = controller._replace(path=home / controller.path.name)
+        return controllers
 
 
-def own_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder under `root` with its files' names, but no hidden folders, packages or .NET build output."""
-    for folder, folders, files in os.walk(root):
-        if "pyvenv.cfg" in files and folder != str(root):
-            folders.clear()
-            continue
-        skipped = {"node_modules", *(("bin", "obj") if any(name.endswith(".cs") for name in files) else ())}
-        kept = (name for name in folders if not name.startswith((".", "__")) and name not in skipped)
-        too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH
-        folders[:] = [] if too_deep else sorted(kept, key=natural_order)
-        yield Path(folder), sorted(files, key=natural_order)
+def holds_a_controller(home: str) -> bool:
+    return os.path.isfile(home) or (os.path.isdir(home) and bool(_search(home, deep=False)))
 
 
 def _search(source: str, *, deep: bool) -> list[Path]:
@@ -87,55 +142,40 @@ def _folders_without(files: Sequence[Path], source: str) -> list[str]:
     return sorted(set(names) - taken, key=natural_order)
 
 
-def _nothing_in(source: str) -> InputError:
+def _nothing_in(source: str) -> NoController:
     if not os.path.isdir(source):
         names = ", ".join(bundled.controllers())
-        return InputError(f"{source}: no such file or folder; the bundled controllers are {names}")
+        return NoController(f"{source}: no such file or folder; the bundled controllers are {names}")
     scripts = [file.name for file in sorted(Path(source).glob("*.py*")) if file.is_file()]
     mend = f"rename your controller's file ({', '.join(scripts[:3])}?)" if scripts else "`minesweep new` makes one"
-    return InputError(f"{source}: no {NATIVE_FILE} in this folder; {mend}")
+    return NoController(f"{source}: no {NATIVE_FILE} in this folder; {mend}")
 
 
-def _named(files: Sequence[Path]) -> list[ControllerSpec]:
-    """Each is named by its folder, with as many parents as tell it from the others."""
-    places = {file: _place(file.parent / owner_of(file)) for file in files}
-    depth = dict.fromkeys(files, 1)
-    while True:
-        names = {file: "/".join(places[file][-depth[file] :]) for file in depth}
-        taken = Counter(names.values())
-        clashing = [file for file in depth if taken[names[file]] > 1 and depth[file] < len(places[file])]
-        if not clashing:
-            break
-        for file in clashing:
-            depth[file] += 1
-    controllers, seen = [], Counter[str]()
-    for file in files:
-        name = os.fsencode(names[file]).decode(errors="replace")
-        seen[name] += 1
-        controllers.append(_spec(name if seen[name] == 1 else f"{name}#{seen[name]}", file))
-    return controllers
-
-
-def _place(folder: Path) -> tuple[str, ...]:
-    """Below the working folder, a name must not depend on what that is called: it differs from machine to machine."""
-    here = Path.cwd()
-    return folder.relative_to(here).parts if here in folder.parents else folder.parts[1:] or folder.parts
-
-
-def _spec(name: str, file: Path) -> ControllerSpec:
-    interface = interface_of(file) or "native"
-    if file in bundled.controllers().values() and not os.path.exists(file.parent.name):
+def _spec(name: str, found: _Found) -> ControllerSpec:
+    file, named, reference, _ = found
+    interface, shares_folder = interface_of(file) or "native", bool(owner_of(file))
+    is_bundled = file in bundled.controllers().values()
+    if is_bundled and not os.path.exists(file.parent.name):
         source = file.parent.name
     else:
-        source = short_path(file.parent if interface == "native" else file)
+        source = short_path(named.parent if interface == "native" else named)
     controller = ControllerSpec(
-        name=name, path=file, source=source, interface=interface, shares_folder=bool(owner_of(file))
+        name=name,
+        path=file,
+        source=source + reference.suffix,
+        interface=interface,
+        shares_folder=shares_folder,
+        parameters=reference.parameters(),
+        location="" if is_bundled else os.path.realpath(named if shares_folder else named.parent),
+        variant=reference.variant,
     )
     if not os.path.isfile(file):
         return controller._replace(problem="it is not an ordinary file; replace it with the file itself")
-    if controller.interface != "command":
-        return controller
-    try:
-        return controller._replace(command=read_command(file))
-    except InputError as error:  # one broken entry must not stop a tournament
-        return controller._replace(problem=str(error))
+    known: Sequence[str] | None = () if interface == "dotnet" else None  # a Python controller says so as it loads
+    if interface == "command":
+        try:
+            command, known = read_manifest(file)
+        except InputError as error:  # one broken submission must not stop a tournament
+            return controller._replace(problem=str(error))
+        controller = controller._replace(command=command)
+    return controller._replace(problem="" if known is None else unknown_parameter(dict(controller.parameters), known))

@@ -60,10 +60,11 @@ def _mentions(file: Path, word: bytes) -> bool:
     return False
 
 
-def read_command(path: Path) -> tuple[str, ...]:
+def read_manifest(path: Path) -> tuple[tuple[str, ...], list[str] | None]:
+    """Its command, and the names of its parameters if it lists them."""
     reader = Reader(path.name)
     root = parse(decode(read_bytes(path), reader.where), reader.where)
-    fields = reader.mapping(root, "the file", ("command", "protocol"))
+    fields = reader.mapping(root, "the file", ("command", "protocol", "parameters"))
     if "protocol" in fields and (wanted := reader.integer(fields["protocol"], "protocol", 1, 10**6)) > PROTOCOL_VERSION:
         problem = f"it asks for protocol {wanted}, and this minesweep speaks {PROTOCOL_VERSION}; upgrade minesweep"
         raise reader.error(fields["protocol"].line, problem)
@@ -77,4 +78,8 @@ def read_command(path: Path) -> tuple[str, ...]:
         words = [reader.text(item, "a word of the command") for item in reader.sequence(node, "command")]
     if not words or not words[0] or any("\0" in word for word in words):
         raise reader.error(node.line, 'there is no command; add one, such as "command: node bot.js"')
-    return tuple(words)
+    if "parameters" not in fields:
+        return tuple(words), None
+    return tuple(words), [
+        reader.text(each, "a parameter") for each in reader.sequence(fields["parameters"], "parameters")
+    ]

@@ -9,6 +9,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 
 OFF_BOARD = -1
+ALL_UNCOVERED = -2  # no move: a course bot has now chosen every safe cell itself
 FLAG = 9
 
 _BIG_ENDIAN = sys.byteorder == "big"

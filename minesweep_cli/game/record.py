@@ -7,8 +7,9 @@ from minesweep_cli.game.layout import FirstClick
 Outcome = Literal["won", "mine", "wrong_flags", "stalled", "timeout", "crash", "bad_move", "resigned"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
-# The `detail` of a game that was scored as a timeout without being played. Results files hold this very text.
-WITHDRAWN = "not played: withdrawn after timing out in each of its first games"
+# The `detail` of a game that was scored as a timeout without being played. Results files are known by its start.
+NOT_PLAYED = "not played: withdrawn"
+WITHDRAWN = f"{NOT_PLAYED} from this suite, after timing out on every layout that was tried"
 
 
 class Fault(Exception):
@@ -49,6 +50,8 @@ class GameRecord(NamedTuple):
     first_click: FirstClick
     mines: bytes  # packed cells, where they lay after the first click
     played: bytes  # packed accepted moves
+    batch: int = 0  # games with one number share their timing noise; see `batch_number`
+    replays: int = 0  # how often it was started again, through the machine's fault
 
     @property
     def reason(self) -> str:
@@ -56,4 +59,12 @@ class GameRecord(NamedTuple):
 
     @property
     def withdrawn(self) -> bool:
-        return self.detail == WITHDRAWN
+        return self.outcome == "timeout" and self.detail.startswith(NOT_PLAYED)
+
+
+def batch_number(machine: int, serial: int) -> int:
+    return (machine & 0xFFFF) << 24 | serial & 0xFFFFFF
+
+
+def machine_of(batch: int) -> int:
+    return batch >> 24

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from minesweep_cli.game.layout import Layout, steps
-from minesweep_cli.game.packing import FLAG, pack, unpack
+from minesweep_cli.game.packing import ALL_UNCOVERED, FLAG, pack, unpack
 from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord, Outcome
 
 _HIDDEN, _FLAGGED = 0, -1
@@ -13,7 +13,9 @@ _MINE = 16  # added to a mine's own count
 class Game:
     """The referee's side of a game: it knows the mines. A move costs what it changes."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, *, floods_win: bool = True) -> None:
+        """Without `floods_win`, a cleared board is won only once the controller answers ALL_UNCOVERED."""
+        self._floods_win = floods_win
         self.layout = layout
         self.mines = layout.mines
         self.outcome: Outcome | None = None
@@ -60,6 +62,8 @@ class Game:
                     self._safe_left -= 1
                 else:
                     self._open(cell)
+            elif move == ALL_UNCOVERED and not self._safe_left:
+                self.outcome = "won"
             elif not on_board or state[cell] != self._turn:
                 self.ignored += 1
                 self._ignored_in_a_row += 1
@@ -76,7 +80,14 @@ class Game:
         return [cells[at : at + cols] for at in range(0, self._size, cols)]
 
     def record(
-        self, game_id: GameId, *, seconds: float = 0.0, slowest_answer: float = 0.0, detail: str = "", output: str = ""
+        self,
+        game_id: GameId,
+        *,
+        batch: int = 0,
+        seconds: float = 0.0,
+        slowest_answer: float = 0.0,
+        detail: str = "",
+        output: str = "",
     ) -> GameRecord:
         """Of a game that has ended."""
         assert self.outcome
@@ -96,6 +107,7 @@ class Game:
             first_click=layout.first_click,
             mines=pack(self.mines),
             played=pack(self.played),
+            batch=batch,
         )
 
     def _lay_mines(self) -> None:
@@ -130,7 +142,7 @@ class Game:
                         state[cell + step] = turn
                         flood.append(cell + step)
         self._safe_left -= len(flood)
-        if not self._safe_left:
+        if not self._safe_left and self._floods_win:
             self.outcome = "won"
 
 
@@ -140,7 +152,7 @@ def game_after(record: GameRecord, moves: int | None = None) -> Game:
     cells = [*mines, *([] if record.start is None else [record.start])]
     if len(set(cells)) < len(cells) or not all(0 <= cell < size for cell in cells):
         raise DamagedRecord(f'the mines of layout "{record.layout}" do not fit its board')
-    game = Game(Layout(record.rows, record.cols, mines, record.start))
+    game = Game(Layout(record.rows, record.cols, mines, record.start), floods_win=record.outcome == "won")
     played = unpack(record.played)[:moves]
     if played:
         game.play(played)

@@ -4,7 +4,6 @@ import marshal
 import os
 import sys
 from collections.abc import Sequence
-from time import perf_counter
 from typing import Protocol
 
 from minesweep_cli.controllers.programs import Program, program_for
@@ -38,6 +37,8 @@ class Connection(Protocol):
 
     def pause(self) -> None: ...
 
+    def was_killed_in_its_pause(self) -> bool: ...
+
     def resume(self) -> None: ...
 
     def close(self) -> None: ...
@@ -50,9 +51,9 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
         if sys.platform == "win32":  # it has no `exec`, and a worker would have nothing to set up
             env = confinement.environment(settings, None)
             return LineConnection(
-                WorkerProcess(program.command, folder=controller.path.parent, env=env, settings=settings)
+                WorkerProcess(program.command, folder=controller.path.parent, env=env, settings=settings), controller
             )
-        return LineConnection(_start_worker(controller, settings, program))
+        return LineConnection(_start_worker(controller, settings, program), controller)
     return (
         InlineConnection(controller)
         if settings.isolation == "none"
@@ -68,6 +69,7 @@ def _start_worker(controller: ControllerSpec, settings: Settings, program: Progr
         "memory": settings.memory,
         "interface": controller.interface,
         "path": str(controller.path),
+        "parameters": controller.parameters,
         "command": program and program.command,
         "scratch": scratch and str(scratch.path),
         "readable": scratch and confinement.readable_by(controller, settings) + (program.readable if program else []),
@@ -77,7 +79,7 @@ def _start_worker(controller: ControllerSpec, settings: Settings, program: Progr
     worker = WorkerProcess(
         python_running("minesweep_cli.worker.main"), folder=folder, env=env, settings=settings, scratch=scratch
     )
-    worker.clock.deadline = perf_counter() + _START_TIMEOUT
+    worker.clock.allow(_START_TIMEOUT)
     try:
         wire.send(worker.requests, wire.ORDER, marshal.dumps(order))
         wire.receive(worker.replies, os.read(worker.replies, 8))  # exactly 8 bytes: a command's output may follow

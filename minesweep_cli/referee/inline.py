@@ -11,10 +11,9 @@ from types import FrameType, ModuleType
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.record import Fault
+from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock
-from minesweep_cli.worker.loading import LoadedController, flush_files
-
-_TICK = 0.05
+from minesweep_cli.worker.loading import LoadedController, flush_files, keeping_generators
 
 
 class _Late(BaseException):
@@ -22,6 +21,15 @@ class _Late(BaseException):
 
 
 class _DebuggerClock(Clock):
+    meter: StolenTime | None = None  # only while a timer makes us look
+
+    def catch_up(self) -> None:
+        if meter := self.meter:
+            self.meter = None  # the timer's signal may come in here
+            before = meter.total
+            self.stolen += meter.total_at(perf_counter()) - before
+            self.meter = meter
+
     @property
     def enforced(self) -> bool:  # type: ignore[override]
         return sys.modules.keys().isdisjoint(("bdb", "pydevd"))  # time at a breakpoint is the author's
@@ -29,7 +37,8 @@ class _DebuggerClock(Clock):
 
 class InlineConnection:
     def __init__(self, controller: ControllerSpec) -> None:
-        self.clock: Clock = _DebuggerClock()
+        self._clock = _DebuggerClock()
+        self.clock: Clock = self._clock
         self._controller = controller
         self._modules: dict[str, ModuleType] = {}
         self._undo = ExitStack()
@@ -39,7 +48,10 @@ class InlineConnection:
     def load(self) -> None:
         try:
             self._loaded = LoadedController(
-                self._controller.interface, str(self._controller.path), (KeyboardInterrupt, _Late)
+                self._controller.interface,
+                str(self._controller.path),
+                dict(self._controller.parameters),
+                (KeyboardInterrupt, _Late),
             )
         except _Late:
             raise Fault("timeout", "") from None
@@ -63,10 +75,14 @@ class InlineConnection:
     def take_output(self) -> str:
         return ""  # it went straight to standard error, where a debugger's prompt must be seen
 
+    def was_killed_in_its_pause(self) -> bool:
+        return False
+
     def resume(self) -> None:
         """Make this process look like a worker: the controller's folder and modules, and its prints off the report."""
         undo, folder = self._undo, self._controller.path.parent
         undo.enter_context(chdir(folder))
+        undo.enter_context(keeping_generators())
         sys.path.insert(0, str(folder))
         undo.callback(sys.path.remove, str(folder))
         undo.callback(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
@@ -86,7 +102,8 @@ class InlineConnection:
 
         if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
             undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._tick))
-            signal.setitimer(signal.ITIMER_REAL, _TICK, _TICK)
+            self._clock.meter = StolenTime(os.getpid())
+            signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
             undo.callback(signal.setitimer, signal.ITIMER_REAL, 0)
 
     def pause(self) -> None:
@@ -107,7 +124,9 @@ class InlineConnection:
                 self._modules[name] = sys.modules.pop(name)
 
     def _tick(self, signal_number: int, frame: FrameType | None) -> None:
-        if perf_counter() > self.clock.deadline and self.clock.enforced and _inside_the_controller(frame):
+        clock, now = self._clock, perf_counter()
+        clock.catch_up()
+        if clock.meter and now - clock.stolen > clock.deadline and clock.enforced and _inside_the_controller(frame):
             raise _Late
 
 

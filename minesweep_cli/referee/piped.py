@@ -10,15 +10,16 @@ from contextlib import suppress
 from io import BufferedReader, FileIO
 from os import read, write
 
-from minesweep_cli.controllers.spec import PROTOCOL_VERSION
+from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.packing import FLAG, pack, pack_move, unpack, unpack_change
 from minesweep_cli.game.record import Fault, Outcome
+from minesweep_cli.referee.settings import Clock
 from minesweep_cli.referee.worker_process import WorkerProcess, last_output
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.tracebacks import MAX_DETAIL
 from minesweep_cli.worker.wire import FIRST_READ, NUMBER, ONE_CHANGE, ONE_MOVE, write_all
 
-_OWN_FAULTS: tuple[Outcome, ...] = ("crash", "bad_move", "stalled", "resigned")
+_OWN_FAULTS: tuple[Outcome, ...] = ("crash", "bad_move", "stalled", "resigned", "wrong_flags")
 _GARBLED = "wrote to the referee's pipe; print to standard output or standard error only"
 _MAX_LINE = 1 << 24  # room for a move on every cell of the largest board
 _NEVER_BLOCKS = 4096
@@ -32,13 +33,16 @@ class ProcessConnection:
 
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
-        self.clock = worker.clock
+        self.clock: Clock = worker.clock
 
     def take_output(self) -> str:
         return self._worker.take_output()
 
     def pause(self) -> None:
         self._worker.pause()
+
+    def was_killed_in_its_pause(self) -> bool:
+        return self._worker.was_killed_in_its_pause()
 
     def resume(self) -> None:
         self._worker.resume()
@@ -96,8 +100,12 @@ class WireConnection(ProcessConnection):
 class LineConnection(ProcessConnection):
     """To a program in any language, over its standard input and output."""
 
-    def __init__(self, worker: WorkerProcess) -> None:
+    def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
         super().__init__(worker)
+        self._parameter_lines = "".join(
+            f"param {name} {parameter_text(value)}\n" for name, value in controller.parameters
+        )
+        self._advice = _FLUSH if controller.interface == "command" else ""  # for the others, a host of ours writes
         self._replies = BufferedReader(FileIO(worker.replies, closefd=False))
 
     def load(self) -> None:
@@ -105,7 +113,8 @@ class LineConnection(ProcessConnection):
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
         self._rows, self._cols = rows, cols
-        self._exchange(f"game {rows} {cols} {mines} {seed}\n", (b"ready",))
+        before, self._parameter_lines = self._parameter_lines, ""
+        self._exchange(f"{before}game {rows} {cols} {mines} {seed}\n", (b"ready",))
 
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
         lines = []
@@ -143,7 +152,7 @@ class LineConnection(ProcessConnection):
                 raise Fault("crash", reason + last_output(self._worker.peek_output()))
             self._worker.add_output(line)
         fault = self._worker.post_mortem()
-        raise Fault(fault.outcome, fault.detail + _FLUSH) if fault.outcome == "timeout" else fault
+        raise Fault(fault.outcome, fault.detail + self._advice) if fault.outcome == "timeout" else fault
 
 
 def read_moves(line: bytes, rows: int, cols: int) -> list[int]:

@@ -58,6 +58,18 @@ def resident_bytes(pid: int) -> int:
         return 0
 
 
+def has_been_told_to_end(pid: int) -> bool:
+    """A stopped process keeps SIGTERM pending until it goes on. False where that cannot be known."""
+    with suppress(OSError):
+        for line in Path(f"/proc/{pid}/status").read_bytes().splitlines():
+            if line.startswith(b"ShdPnd:"):
+                pending = int(line.split()[1], 16)
+                return any(
+                    pending >> (each - 1) & 1 for each in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
+                )
+    return False
+
+
 def adopt_orphans() -> None:
     """What a controller leaves behind becomes our child, even after `setsid`. Only for a process that is all ours."""
     global _adopting

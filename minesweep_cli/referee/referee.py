@@ -6,7 +6,7 @@ from math import inf
 from platform import node
 from time import perf_counter
 
-from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import unpack_move
@@ -14,8 +14,12 @@ from minesweep_cli.game.record import Fault, GameId, GameRecord
 from minesweep_cli.game.rules import Game
 from minesweep_cli.referee.confinement import with_advice
 from minesweep_cli.referee.connection import Connection, connect
+from minesweep_cli.referee.machine import is_overloaded
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.referee.worker_process import last_output
+
+_MAX_REPLAYS = 3
+_HELD_UP = 0.25  # of a limit; an answer that the machine made late by less is just taken
 
 
 class Referee:
@@ -25,7 +29,9 @@ class Referee:
         self._controller = controller
         self._settings = settings
         self._connection: Connection | None = None
-        self._seconds = self._slowest = 0.0
+        self._seconds = self._slowest = 0.0  # of the game at play
+        self._held_up = False  # whether the machine made an answer in it late
+        self._worker_lost = False
 
     def load_error(self) -> str:
         """Why the controller does not load, or nothing."""
@@ -39,9 +45,35 @@ class Referee:
             return self._advised(detail if explained else detail + last_output(printed))
         return ""
 
-    def play(self, game_id: GameId, layout: Layout) -> GameRecord:
-        game = Game(layout)
+    def play(self, game_id: GameId, layout: Layout, batch: int) -> GameRecord:
+        """A game that the machine held up is played to its end, and then again for its time.
+
+        The first outcome stands, so no controller can gain by a second try.
+        """
+        record = self._play_once(game_id, layout, batch)
+        replays, self._worker_lost = int(self._worker_lost), False
+        while self._held_up and record.outcome != "timeout":
+            self.close()  # a new worker has never seen this board
+            if replays >= _MAX_REPLAYS:
+                if not is_overloaded():
+                    break
+                raise RunnerError(
+                    f"{node()} is too loaded to judge {self._controller.name}: the machine held up one game "
+                    f"{replays + 1} times. Stop other work or lower --jobs; with --out, --resume goes on"
+                )
+            replays += 1
+            if (again := self._play_once(game_id, layout, batch)).outcome == record.outcome:
+                record = again
+        return record._replace(replays=replays) if replays else record
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._connection is not None
+
+    def _play_once(self, game_id: GameId, layout: Layout, batch: int) -> GameRecord:
+        game = Game(layout, floods_win=self._controller.interface not in COURSE_INTERFACES)
         self._seconds = self._slowest = 0.0
+        self._held_up = False
         detail = ""
         try:
             if not game.outcome:
@@ -59,13 +91,18 @@ class Referee:
             detail += last_output(output)
         if self._settings.fresh_process or game.outcome in ("crash", "timeout"):
             self.close()
-        return game.record(game_id, seconds=self._seconds, slowest_answer=self._slowest, detail=detail, output=output)
+        return game.record(
+            game_id, batch=batch, seconds=self._seconds, slowest_answer=self._slowest, detail=detail, output=output
+        )
 
     def pause(self) -> None:
         if self._connection:
             self._connection.pause()
 
     def resume(self) -> None:
+        if self._connection and self._connection.was_killed_in_its_pause():
+            self.close()
+            self._worker_lost = True
         if self._connection:
             self._connection.resume()
 
@@ -92,26 +129,33 @@ class Referee:
 
     def _within_load_timeout(self, connection: Connection, step: Callable[[], None]) -> None:
         """Start-up has its own limit, and is never charged to a move."""
-        limit = self._settings.load_timeout
-        deadline = connection.clock.deadline = perf_counter() + limit
+        limit, clock = self._settings.load_timeout, connection.clock
+        clock.allow(limit)
+        deadline = clock.deadline
         try:
             step()
-            connection.clock.deadline = inf
-            if perf_counter() > deadline and connection.clock.enforced:
-                raise Fault("timeout", "")
+            clock.deadline = inf
+            if perf_counter() - clock.stolen > deadline and clock.enforced:
+                now = perf_counter()
+                clock.catch_up()
+                if now - clock.stolen > deadline:
+                    raise Fault("timeout", "")
         except Fault as fault:
-            connection.clock.deadline = inf
+            clock.deadline = inf
             raise _naming_the_limit(fault, f"not ready within {limit:g} s (--load-timeout)") from None
 
     def _take_turns(self, connection: Connection, game: Game) -> None:
         clock, answer, play = connection.clock, connection.answer, game.play
         move_limit, game_limit = self._settings.move_timeout, self._settings.game_timeout
         seconds = slowest = 0.0
+        stolen_before_game = clock.stolen
         try:
             while not game.outcome:
-                limit = move_limit if seconds + move_limit < game_limit else game_limit - seconds
+                limit, stolen = move_limit, clock.stolen
+                if seconds + move_limit >= game_limit:
+                    limit = min(limit, game_limit - seconds + stolen - stolen_before_game)
                 began = perf_counter()
-                clock.deadline = began + limit
+                clock.deadline = began - stolen + limit
                 try:
                     moves = answer(game.changes)
                 finally:
@@ -123,7 +167,10 @@ class Referee:
                     if took > slowest:
                         slowest = took
                 if took > limit and clock.enforced:
-                    raise Fault("timeout", "")
+                    clock.catch_up()
+                    if took - (clock.stolen - stolen) > limit:
+                        raise Fault("timeout", "")
+                    self._held_up |= clock.stolen - stolen > _HELD_UP * min(move_limit, game_limit)
                 play(moves)
         except Fault as fault:
             if limit == move_limit:
@@ -131,6 +178,7 @@ class Referee:
             raise _naming_the_limit(fault, f"the game took over {game_limit:g} s (--game-timeout)") from None
         finally:
             self._seconds, self._slowest = seconds, slowest
+        self._held_up |= seconds > game_limit and clock.stolen - stolen_before_game > _HELD_UP * game_limit
         if game.outcome == "stalled":
             raise _stall(game, moves[-1])
 

@@ -1,6 +1,7 @@
 """The conditions under which games are played, and the clock that holds a controller to them."""
 
 import math
+from time import perf_counter
 from typing import Literal, NamedTuple
 
 Isolation = Literal["sandbox", "process", "none"]
@@ -22,7 +23,14 @@ class Settings(NamedTuple):
 
 
 class Clock:
-    """When the controller must have answered, by `time.perf_counter`. The referee sets it, and a watchdog reads it."""
+    """A controller's time is `perf_counter() - stolen`. The referee sets the deadline, and a watchdog reads it."""
 
     deadline = math.inf
+    stolen = 0.0  # the seconds that the machine has taken
     enforced = True
+
+    def allow(self, seconds: float) -> None:
+        self.deadline = perf_counter() - self.stolen + seconds
+
+    def catch_up(self) -> None:
+        """Brings `stolen` up to this moment."""

@@ -16,11 +16,12 @@ from typing import cast
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee import processes
 from minesweep_cli.referee.confinement import MAX_SCRATCH_BYTES, Scratch
+from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock, Settings
 from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY, is_ours
 
-_TICK = 0.05
 _GRACE = 0.3
+_SIGKILLED = -9
 _STACK_LINE = re.compile(r'^  File "(.+)", line \d+ in .+$', re.MULTILINE)
 
 _running: dict[int, Scratch | None] = {}
@@ -35,6 +36,26 @@ def kill_all() -> None:
     processes.kill_orphans(keep=set())
     for scratch in filter(None, _running.values()):
         scratch.remove()
+
+
+class _WorkerClock(Clock):
+    def __init__(self, pid: int) -> None:
+        self._meter = StolenTime(pid)
+        self._lock = threading.Lock()
+
+    def restart(self) -> None:
+        with self._lock:
+            self._meter.restart()
+
+    def catch_up(self) -> None:
+        self.is_late()
+
+    def is_late(self) -> bool:
+        # Read the time once, and first: a standstill at any point in here is then left whole for the next look.
+        with self._lock:
+            now = perf_counter()
+            self.stolen = self._meter.total_at(now)
+            return now - self.stolen > self.deadline
 
 
 class WorkerProcess:
@@ -55,7 +76,7 @@ class WorkerProcess:
             _running[self._process.pid] = self._scratch = scratch
         self._pipes = cast(list[FileIO], [self._process.stdin, self._process.stdout, self._process.stderr])
         self.requests, self.replies = self._pipes[0].fileno(), self._pipes[1].fileno()
-        self.clock = Clock()
+        self.clock = _WorkerClock(self._process.pid)
         self._printed = self._pipes[2]
         self._output = Output(settings.output_cap)
         self._memory = settings.memory
@@ -85,7 +106,15 @@ class WorkerProcess:
         self._awake.clear()
         self._signal("SIGSTOP")
 
+    def was_killed_in_its_pause(self) -> bool:
+        """A stopped worker can do nothing, so somebody else did it."""
+        if self._awake.is_set() or self._killed_for:
+            return False
+        status = self._process.poll()
+        return processes.has_been_told_to_end(self._process.pid) if status is None else status == _SIGKILLED
+
     def resume(self) -> None:
+        self.clock.restart()
         self._signal("SIGCONT")
         self._awake.set()
 
@@ -102,7 +131,7 @@ class WorkerProcess:
     def close(self) -> None:
         """The end of its input asks it to exit. It has a moment to save its files."""
         if not self._ended:
-            self.clock.deadline = perf_counter() + _GRACE
+            self.clock.allow(_GRACE)
             self._pipes[0].close()
             self.resume()
             with suppress(OSError):
@@ -147,17 +176,17 @@ class WorkerProcess:
         while self._awake.wait() and not self._ended:
             with suppress(OSError):  # another thread may have closed the pipe
                 if printing:
-                    processes.readable(fd, _TICK)
+                    processes.readable(fd, TICK)
                 else:
-                    sleep(_TICK)
+                    sleep(TICK)
             with self._lock:
                 printing = self._drain()
             if perf_counter() >= next_check:
-                next_check = perf_counter() + _TICK / 2
+                next_check = perf_counter() + TICK / 2
                 self._check_limits()
 
     def _check_limits(self) -> None:
-        if perf_counter() > self.clock.deadline:
+        if self.clock.is_late():
             self._killed_for = Fault("timeout", "")  # the game loop knows which limit it was
         elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
             self._killed_for = Fault("crash", OUT_OF_MEMORY)

@@ -1,11 +1,11 @@
 """Figures and sentences that every format words alike, for leaderboards and for comparisons."""
 
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.comparison import Comparison
+from minesweep_cli.results.comparison import ALPHA_AT_THE_CAP, Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.tally import Score
 from minesweep_cli.text import count, one_line, printable
@@ -33,13 +33,14 @@ def milliseconds(seconds: float | None) -> str:
 
 def cells(row: Standing, score: Score) -> list[str]:
     """One line of a leaderboard, under COLUMNS."""
-    name = one_line(row.controller.name)
+    name = one_line(row.controller.label)
+    place = str(row.rank or "-")
     if not score.games:
-        return [str(row.rank), name, "0/0", *"-----", "not loaded" if row.controller.load_error else "-"]
+        return [place, name, "0/0", *"-----", "not loaded" if row.controller.load_error else "-"]
     low, high = score.interval
     losses = [f"{outcome} {games}" for outcome, games in score.outcomes.items() if outcome != "won"]
     return [
-        f"{row.rank}{TOO_CLOSE if row.too_close and score is row.tally.total else ''}",
+        f"{place}{TOO_CLOSE if row.undecided and score is row.tally.total else ''}",
         name,
         f"{score.wins}/{score.games}",
         percent(score.win_rate),
@@ -60,40 +61,50 @@ def title(results: Results) -> str:
     suites = ", ".join(setup.suites) if len(setup.suites) <= 4 else count(len(setup.suites), "suite")
     repeats = f", {setup.repeat} times each" if setup.repeat > 1 else ""
     shard = f" (shard {setup.settings['shard']})" if setup.settings.get("shard") else ""
-    return one_line(f"{suites}: {count(setup.games // setup.repeat, 'layout')}{repeats}{shard}")
+    return one_line(f"{suites}: {count(results.layouts, 'layout')}{repeats}{shard}")
 
 
 def notes(results: Results) -> list[str]:
     """What a reader must know to trust the leaderboard."""
     lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
-    if any(row.too_close for row in results.standings):
-        lines.append(f"{TOO_CLOSE} too close to call: its lead in wins over the next row may be chance.")
+    if any(row.undecided for row in results.standings):
+        lines.append(f"{TOO_CLOSE} too close to call: its lead over the next row may be chance.")
     lines += mixed_hosts(results.setup.hosts)
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
+    if sum(bool(row.rank and row.missing and row.tally.total.games) for row in results.standings) > 1:
+        lines.append("Ranks are by the layouts that all have played.")
     for row in results.standings:
+        name, lacks = row.controller.label, results.layouts * results.setup.repeat - row.tally.total.games
         if error := row.controller.load_error:
-            lines.append(f"{row.controller.name} did not load: {error.splitlines()[0]}")
-        elif row.tally.withdrawn:
-            lines.append(f"{row.controller.name} was withdrawn: it timed out in each of its first games.")
-    return list(map(one_line, lines))
+            lines.append(f"{name} did not load: {error.splitlines()[0]}")
+        elif not row.rank:
+            lines.append(f"{name} lacks {count(lacks, 'game')} that others have played, so it has no rank.")
+        if row.controller.under_lower_limits:
+            lines.append(f"{name} has faults from before the limits were raised; --retry-faults plays them again.")
+        lines += _withdrawal(name, row.tally.total)
+    return list(map(one_line, lines + _replays(row.tally.total for row in results.standings)))
+
+
+def _withdrawal(name: str, score: Score) -> list[str]:
+    suites = ", ".join(sorted(score.withdrawn_from))
+    line = f"{name} was withdrawn from {suites}: it timed out on every layout tried, and the rest count as timeouts."
+    return [one_line(line)] if suites else []
+
+
+def _replays(scores: Iterable[Score]) -> list[str]:
+    games = sum(score.replayed for score in scores)
+    return [f"Played again, after a fault of the machine: {count(games, 'game')}."] if games else []
 
 
 def mixed_hosts(hosts: Collection[str]) -> list[str]:
     return [f"Timings come from {len(hosts)} different hosts, so compare them with care."] * (len(hosts) > 1)
 
 
-def below_gate(name: str, score: Score, min_win_rate: float | None) -> str:
-    """How a controller fails --min-win-rate, or nothing."""
-    if score.reaches(min_win_rate):
-        return ""
-    return f"{one_line(name)} won {score.wins} of {score.games} games, below --min-win-rate {min_win_rate:g}."
-
-
 def faults(row: Standing) -> list[str]:
     """Each kind of fault once, with its count and its first traceback."""
     kinds, others = row.tally.commonest_faults()
-    name = one_line(row.controller.name)
+    name = one_line(row.controller.label)
     lines = [
         f'{name}: {kind.first.outcome} in {count(kind.games, "game")}, first on "{one_line(kind.first.layout)}": '
         + printable(kind.first.detail).replace("\n", "\n  ")
@@ -133,14 +144,20 @@ def verdict(result: Comparison) -> str:
     )
 
 
-def too_slow(result: Comparison) -> str:
-    return f"Too slow: {result.slowdown:.2f}× the baseline's time, past --max-slowdown {result.max_slowdown:g}."
-
-
 def verdict_notes(result: Comparison) -> list[str]:
-    lines = [f"Unfinished: {count(result.unfinished, 'layout')} not played by both."] * bool(result.unfinished)
-    if result.too_slow:
-        lines.append(too_slow(result))
+    both, lines = (result.baseline, result.candidate), list(result.failures.values())
+    if result.of_different_layouts:
+        only = (
+            f"{count(layouts, 'layout')} of {each.name}" for each, layouts in zip(both, result.left_out, strict=True)
+        )
+        lines.append(one_line(f"Left out, as the other has not played them: {' and '.join(only)}."))
+    elif result.unfinished and "unfinished" not in result.failures:
+        lines.append(f"Unfinished: {count(result.unfinished, 'layout')} not played by both.")
+    if shard := result.candidate.store.setup.settings["shard"]:
+        lines.append(one_line(f"This is shard {shard} alone; merge the shards to judge the whole run."))
+    for each, score in zip(both, result.scores, strict=True):
+        lines += _withdrawal(each.name, score)
+    lines += _replays(result.scores)
     if result.verdict == "inconclusive" and not result.within_margin:
         if needed := result.paired.layouts_to_settle:
             lines.append(
@@ -151,7 +168,10 @@ def verdict_notes(result: Comparison) -> list[str]:
     if result.decided_early:
         lines.append("The sequential test decided; the interval and p take no account of its stopping early.")
     elif result.margin:
-        lines.append("The layouts ran out before the sequential test could decide; raise --games.")
+        lines.append(
+            f"The layouts ran out before the sequential test could decide, so a verdict "
+            f"needs p < {ALPHA_AT_THE_CAP}; raise --games."
+        )
     return lines + mixed_hosts(result.baseline.store.setup.hosts | result.candidate.store.setup.hosts)
 
 

@@ -1,16 +1,24 @@
 """A candidate against a baseline, layout by layout."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
+from minesweep_cli.game.layout import neighbours
+from minesweep_cli.game.packing import cell_of, is_flag, unpack
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.tally import Score
 from minesweep_cli.stats.paired import ALPHA, PairedTest
-from minesweep_cli.stats.sequential import SequentialTest, Verdict
+from minesweep_cli.stats.sequential import StoppingRule, Verdict, in_order
+
+# Where the layouts run out before a sequential test decides, a difference counts from this p-value on. The test has
+# spent most of ALPHA by then.
+ALPHA_AT_THE_CAP = 0.01
 
 
 class Compared(NamedTuple):
@@ -19,6 +27,13 @@ class Compared(NamedTuple):
     store: Store
     controller: int
     name: str
+
+    @property
+    def planned_layouts(self) -> int:
+        return self.store.setup.planned(self.controller) // self.store.setup.repeat
+
+    def finished_positions(self) -> set[int]:
+        return {games[0].position for games in _by_layout(self)}
 
 
 class Pair(NamedTuple):
@@ -32,6 +47,10 @@ class Pair(NamedTuple):
         return self.candidate[0].layout
 
     @property
+    def win_rates(self) -> tuple[float, float]:
+        return _win_rate(self.baseline), _win_rate(self.candidate)
+
+    @property
     def gain(self) -> float:
         return _win_rate(self.candidate) - _win_rate(self.baseline)
 
@@ -39,83 +58,119 @@ class Pair(NamedTuple):
 class Comparison:
     """Differences are the candidate's figure less the baseline's."""
 
-    def __init__(
-        self,
-        baseline: Compared,
-        candidate: Compared,
-        *,
-        margin: float | None,
-        max_slowdown: float | None,
-        min_win_rate: float | None,
-    ) -> None:
-        """With a `margin` it is sequential, and reads no further than it must."""
-        if baseline.store.setup.boards_digest != candidate.store.setup.boards_digest:
-            raise InputError(
-                f"{baseline.store.path} and {candidate.store.path} hold different layouts; "
-                "play both with the same --layouts, --games and --seed"
-            )
-        self.baseline, self.candidate = baseline, candidate
-        self.margin, self.max_slowdown, self.min_win_rate = margin, max_slowdown, min_win_rate
+    def __init__(self, baseline: Compared, candidate: Compared, *, margin: float | None, gates: Gates) -> None:
+        """With a `margin` it is sequential, and counts no further than it must."""
+        self.baseline, self.candidate, self.gates = baseline, candidate, gates
+        self.margin = margin or self._margin_that_ended_them()
+        self._matches = self._match_layouts()
+        self._rule = StoppingRule(self.margin, gates.min_win_rate) if self.margin else None
+        self._skipped_a_layout = False
+        self._counted = self._count_in_order(self._rule) if self._rule else None
         self.paired = PairedTest()
-        self.scores = [Score(compared.store.setup.repeat) for compared in (baseline, candidate)]
-        self._test = SequentialTest(margin) if margin else None
+        self.scores = [Score(each.store.setup.repeat) for each in (baseline, candidate)]
         self.both_won = 0
         effort = {True: [0.0] * 4, False: [0.0] * 4}  # by whether both won: moves and seconds of each
         for pair in self._pairs():
-            both_won = _win_rate(pair.baseline) == _win_rate(pair.candidate) == 1
+            both_won = pair.win_rates == (1, 1)
             self.both_won += both_won
             for index, games in enumerate(pair):
                 self.scores[index].add(games)
                 effort[both_won][index] += sum(game.moves for game in games) / len(games)
                 effort[both_won][index + 2] += sum(game.seconds for game in games) / len(games)
             self.paired.add(pair.gain)
-            if self._test and self._test.add(pair.gain):
-                break
         # A lost game is short, so effort is compared where both won, if there is such a layout.
         means = [total / (self.both_won or self.paired.layouts or 1) for total in effort[bool(self.both_won)]]
         self.moves, self.seconds = (means[0], means[1]), (means[2], means[3])
 
     @property
     def verdict(self) -> Verdict:
-        if self._test:
-            return self._test.verdict or "inconclusive"
-        if self.paired.p_value >= ALPHA:
+        if self._rule and self._rule.test.verdict:
+            return self._rule.test.verdict
+        if self.paired.p_value >= (ALPHA_AT_THE_CAP if self._rule else ALPHA):
             return "inconclusive"
         return "better" if self.paired.difference > 0 else "worse"
 
     @property
     def within_margin(self) -> bool:
-        return bool(self._test and self._test.verdict == "inconclusive")
+        return bool(self._rule and self._rule.test.verdict == "inconclusive")
 
     @property
     def decided_early(self) -> bool:
-        return bool(self._test and self._test.verdict)
+        return bool(self._rule and self._rule.test.verdict)
+
+    @property
+    def left_out(self) -> tuple[int, int]:
+        """The layouts of the baseline's run and of the candidate's that are not compared, for want of games."""
+        if self._rule and self._rule.is_done and not self._skipped_a_layout:
+            return 0, 0
+        shared = self._shared if self._rule else self.paired.layouts
+        return max(0, self.baseline.planned_layouts - shared), max(0, self.candidate.planned_layouts - shared)
 
     @property
     def unfinished(self) -> int:
         """The planned layouts that are not played by both."""
-        setups = (self.baseline.store.setup, self.candidate.store.setup)
-        return 0 if self.decided_early else max(each.games // each.repeat for each in setups) - self.paired.layouts
+        return max(self.left_out) if self._matches is None else sum(self.left_out)
+
+    @property
+    def of_different_layouts(self) -> bool:
+        return self._matches is not None and bool(self.unfinished)
 
     @property
     def slowdown(self) -> float | None:
         return self.seconds[1] / self.seconds[0] if self.seconds[0] else None
 
     @property
-    def too_slow(self) -> bool:
-        return bool(self.max_slowdown and self.slowdown and self.slowdown > self.max_slowdown)
+    def failures(self) -> dict[str, str]:
+        """By gate, the reason for each that fails. A candidate that is worse fails besides."""
+        reasons = {
+            "unfinished": self.gates.unfinished(self.unfinished, "layout", "both"),
+            "too_slow": self.gates.too_slow(self.slowdown),
+            "min_win_rate": self.gates.too_few_wins(self.candidate.name, self.scores[1]),
+        }
+        return {gate: reason for gate, reason in reasons.items() if reason}
 
     @property
     def passed(self) -> bool:
-        return self.verdict != "worse" and not self.too_slow and self.scores[1].reaches(self.min_win_rate)
+        return self.verdict != "worse" and not self.failures
 
     def differing(self) -> Iterator[Pair]:
         """The layouts that one controller won more often, in order."""
-        counted = zip(range(self.paired.layouts), self._pairs(), strict=False)
-        return (pair for _, pair in counted if pair.gain)
+        return (pair for pair in self._pairs() if pair.gain)
+
+    def _margin_that_ended_them(self) -> float | None:
+        """Games that stopped when they looked decisive would mislead a test of fixed size."""
+        for each in (self.candidate, self.baseline):
+            if each.store.setup.controllers[each.controller].ended_at:
+                return float(each.store.setup.settings["margin"] or 0) or None
+        return None
+
+    def _count_in_order(self, rule: StoppingRule) -> set[int]:
+        """The baseline's positions that the sequential test takes."""
+        win_rates = {pair.baseline[0].position: pair.win_rates for pair in self._all_pairs()}
+        self._shared = len(win_rates)
+        counted: set[int] = set()
+        stopped = self.candidate.store.setup.controllers[self.candidate.controller].ended_at and self._matches is None
+        for position in in_order((self.candidate if stopped else self.baseline).store.setup.order):
+            if rule.is_done or len(counted) == len(win_rates):
+                break
+            if position in win_rates:
+                rule.add(*win_rates[position])
+                counted.add(position)
+            else:
+                self._skipped_a_layout = True
+        return counted
 
     def _pairs(self) -> Iterator[Pair]:
+        counted = self._counted
+        return (pair for pair in self._all_pairs() if counted is None or pair.baseline[0].position in counted)
+
+    def _all_pairs(self) -> Iterator[Pair]:
         """The layouts that both have finished."""
+        if self._matches is not None:
+            for games in _by_layout(self.baseline):
+                if (position := self._matches.get(games[0].position)) is not None:
+                    yield Pair(games, self.candidate.store.games_on(self.candidate.controller, position))
+            return
         theirs = _by_layout(self.candidate)
         other = next(theirs, None)
         for games in _by_layout(self.baseline):
@@ -123,6 +178,30 @@ class Comparison:
                 other = next(theirs, None)
             if other and other[0].position == games[0].position:
                 yield Pair(games, other)
+
+    def _match_layouts(self) -> dict[int, int] | None:
+        """From the baseline's positions to the candidate's, where the two runs did not plan the same boards."""
+        ours, theirs = self.baseline.store, self.candidate.store
+        if ours.setup.boards_digest == theirs.setup.boards_digest:
+            return None
+        alike: dict[int, list[int]] = {}
+        for games in _by_layout(self.candidate):
+            alike.setdefault(_board_key(games[0]), []).append(games[0].position)
+        matches = {}
+        for game, *_ in _by_layout(self.baseline):
+            for position in (positions := alike.get(_board_key(game), [])):
+                if _is_same_board(game, theirs.games_on(self.candidate.controller, position)[0]):
+                    matches[game.position] = position
+                    positions.remove(position)
+                    break
+        is_whole = len(matches) == self.baseline.planned_layouts == self.candidate.planned_layouts
+        if not (is_whole or (matches and self.gates.allow_incomplete)):
+            shared = f", or compare the {len(matches):,} that they share with --allow-incomplete" if matches else ""
+            raise InputError(
+                f"{ours.path} and {theirs.path} hold different layouts; "
+                f"play both with the same --layouts, --games and --seed{shared}"
+            )
+        return matches
 
 
 def _by_layout(compared: Compared) -> Iterator[list[GameRecord]]:
@@ -133,3 +212,25 @@ def _by_layout(compared: Compared) -> Iterator[list[GameRecord]]:
 def _win_rate(games: Iterable[GameRecord]) -> float:
     won = [game.outcome == "won" for game in games]
     return sum(won) / len(won)
+
+
+def _board_key(game: GameRecord) -> int:
+    """Equal for two games on one board. Where a first click moves mines, the board's number must stand for them."""
+    mines = frozenset(unpack(game.mines)) if game.first_click == "any" else re.findall(r"\d*$", game.layout)[0]
+    return hash((game.rows, game.cols, game.start, game.first_click, len(game.mines), mines))
+
+
+def _is_same_board(first: GameRecord, second: GameRecord) -> bool:
+    if first.first_click == "any":
+        return set(unpack(first.mines)) == set(unpack(second.mines))
+    # Each list is the start of the board's random order, less the cells that its own first click kept clear.
+    clear = _kept_clear(first) | _kept_clear(second)
+    ours, theirs = ([cell for cell in unpack(game.mines) if cell not in clear] for game in (first, second))
+    return all(one == other for one, other in zip(ours, theirs, strict=False))
+
+
+def _kept_clear(game: GameRecord) -> set[int]:
+    moves = unpack(game.played[:4])
+    if not moves or is_flag(moves[0]) or not 0 <= (cell := cell_of(moves[0])) < game.rows * game.cols:
+        return set()
+    return {cell, *(neighbours(game.rows, game.cols, cell) if game.first_click == "opening" else ())}

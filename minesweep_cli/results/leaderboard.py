@@ -1,38 +1,63 @@
 """Ranks the controllers of a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
+from functools import reduce
 from itertools import zip_longest
 from math import inf
-from typing import NamedTuple
+from operator import and_
+from typing import Literal, NamedTuple
 
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.tally import Score, Tally
 from minesweep_cli.stats.paired import PairedTest
-from minesweep_cli.stats.standings import pair_all, real_leads
+from minesweep_cli.stats.standings import LayoutsByWinRate, pair_all, real_leads, time_lead
+
+Lead = Literal["wins", "time"]
 
 
 class Standing(NamedTuple):
-    rank: int
+    rank: int | None  # None if it lacks layouts that the ranked ones have played
     number: int  # its place in `Setup.controllers`
     controller: StoredController
     tally: Tally
+    missing: int  # the games that were planned for it and are not there
     pairings: dict[int, PairedTest]  # by each rival's number; this controller is the first of each
     beats: set[int]  # the rivals whom it leads by more than chance, with all pairs tested at once
-    too_close: bool  # to the next in rank
+    has_next: bool  # whether a ranked controller with games follows it
+    lead: Lead | None  # what puts it ahead of that one, beyond chance
+
+    @property
+    def undecided(self) -> bool:
+        return self.has_next and not self.lead
+
+    @property
+    def too_close_in_wins(self) -> bool:
+        return self.has_next and self.lead != "wins"
 
 
 class Results(NamedTuple):
     setup: Setup
     standings: list[Standing]
     store: Store | None  # there when single games are wanted
-    min_win_rate: float | None = None
+    gates: Gates = Gates()
 
     @property
     def unplayed(self) -> int:
-        playing = [row for row in self.standings if not row.controller.load_error]
-        return sum(self.setup.games - row.tally.total.games for row in playing)
+        return sum(row.missing for row in self.standings if not row.controller.age)
+
+    @property
+    def layouts(self) -> int:
+        return max(self.setup.planned(row.number) for row in self.standings) // self.setup.repeat
+
+    def failure(self, row: Standing) -> str:
+        """How a controller fails --min-win-rate, or nothing. Its earlier versions are not judged."""
+        if self.gates.min_win_rate is None or row.controller.age:
+            return ""
+        name = row.controller.label
+        return self.gates.unfinished(row.missing, "game", name) or self.gates.too_few_wins(name, row.tally.total)
 
     def by_suite(self) -> Iterator[tuple[str, list[tuple[Standing, Score]]]]:
         """Each of several suites, with the scores of those who played in it."""
@@ -46,38 +71,85 @@ class Results(NamedTuple):
     def games(self) -> Iterator[tuple[str, GameRecord]]:
         """By controller as they were entered, which no timing can change, then in layout order."""
         assert self.store
-        for number, controller in enumerate(self.setup.controllers):
-            for record in self.store.games(number):
-                yield controller.name, record
+        for row in sorted(self.standings, key=lambda row: row.number):
+            for record in self.store.games(row.number):
+                yield row.controller.label, record
 
 
-def rank(setup: Setup, tallies: Sequence[Tally]) -> list[Standing]:
-    """By win rate, then by time: where no guess is needed, good controllers all win."""
+def rank(setup: Setup, tallies: Mapping[int, Tally]) -> list[Standing]:
+    """By win rate, then by time: where no guess is needed, good controllers all win.
 
-    def merit(number: int) -> tuple[bool, float, float]:
-        score = tallies[number].total
-        return bool(setup.controllers[number].load_error), -score.win_rate, score.won_seconds(0.5) or inf
-
-    order = sorted(range(len(tallies)), key=merit)
-    pairings = pair_all({n: tally.layouts_by_win_rate() for n, tally in enumerate(tallies) if tally.total.games})
+    Only those who played the same boards are ranked: the ones that have every layout, or, if none has, all who have
+    any, on the layouts that they share.
+    """
+    layouts = {number: tally.layouts_by_win_rate() for number, tally in tallies.items() if tally.total.games}
+    broken = [number for number in tallies if setup.controllers[number].load_error and number not in layouts]
+    most = max(map(setup.planned, tallies))
+    if whole := [number for number in tallies if tallies[number].total.games >= most and number not in broken]:
+        win_rates = {number: tallies[number].total.win_rate for number in whole}
+    else:
+        win_rates = _on_shared_layouts(layouts) or {number: 0.0 for number in tallies if number not in broken}
+    order = sorted(win_rates, key=lambda n: (-win_rates[n], tallies[n].total.won_seconds(0.5) or inf))
+    quicker = _order_by_time(order, win_rates, tallies)
+    pairings = pair_all({number: layouts[number] for number in order if number in layouts})
     leads = real_leads(pairings)
-    return [
-        Standing(
+
+    def standing(number: int, place: int | None, below: int | None = None) -> Standing:
+        controller, rivals = setup.controllers[number], pairings.get(number, {})
+        return Standing(
             rank=place,
             number=number,
-            controller=setup.controllers[number],
+            controller=controller,
             tally=tallies[number],
-            pairings=(rivals := pairings.get(number, {})),
+            missing=0 if number in broken else max(0, setup.planned(number) - tallies[number].total.games),
+            pairings=rivals,
             beats={rival for rival in rivals if (number, rival) in leads},
-            too_close=below in rivals and (number, below) not in leads,
+            has_next=below in rivals,
+            lead="wins" if (number, below) in leads else "time" if (number, below) in quicker else None,
         )
-        for place, (number, below) in enumerate(zip_longest(order, order[1:]), 1)
+
+    return [
+        *(standing(number, place, below) for place, (number, below) in enumerate(zip_longest(order, order[1:]), 1)),
+        *(standing(number, None) for number in tallies if number not in win_rates and number not in broken),
+        *(standing(number, place) for place, number in enumerate(broken, len(tallies) - len(broken) + 1)),
     ]
 
 
-def load(store: Store) -> Results:
-    tallies = [Tally(store.setup) for _ in store.setup.controllers]
-    for number, tally in enumerate(tallies):
+def load(store: Store, *, history: bool = False) -> Results:
+    numbers = range(len(store.setup.controllers)) if history else store.setup.current
+    tallies = {number: Tally(store.setup, has_rivals=len(numbers) > 1) for number in numbers}
+    for number, tally in tallies.items():
         for records in store.chunks(number):
             tally.add(records)
     return Results(store.setup, rank(store.setup, tallies), store)
+
+
+def _on_shared_layouts(layouts: Mapping[int, LayoutsByWinRate]) -> dict[int, float]:
+    shared = reduce(and_, (sum(each.values()) for each in layouts.values()), -1)
+    return {
+        number: round(
+            sum(rate * (bits & shared).bit_count() for rate, bits in each.items()) / (shared.bit_count() or 1), 12
+        )
+        for number, each in layouts.items()
+    }
+
+
+def _order_by_time(
+    order: list[int], win_rates: Mapping[int, float], tallies: Mapping[int, Tally]
+) -> set[tuple[int, int]]:
+    """Among equal win rates, moves up each one that is shown to be quicker. Gives the (quicker, slower) that it found.
+
+    The medians that gave `order` are over each one's own wins, which may be other layouts than its neighbour's.
+    """
+    quicker = set()
+    for start in range(1, len(order)):
+        for at in range(start, 0, -1):
+            above, below = order[at - 1 : at + 1]
+            if win_rates[above] != win_rates[below]:
+                break
+            if lead := time_lead(tallies[above].times_against(tallies[below])):
+                quicker.add((above, below) if lead > 0 else (below, above))
+            if lead >= 0:
+                break
+            order[at - 1 : at + 1] = below, above
+    return quicker

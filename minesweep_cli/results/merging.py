@@ -1,15 +1,18 @@
 """Joins the results files of one run's shards."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack, closing
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.schema import FAULTED
+from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.writer import WriteLock, Writer
+
+_GAMES_A_COMMIT = 5000
 
 
 class Merged(NamedTuple):
@@ -18,51 +21,87 @@ class Merged(NamedTuple):
     unfinished: list[str]
 
 
-def merge(files: Sequence[Path], out: Path, *, overwrite: bool) -> Merged:
+def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Collection[str]) -> Merged:
     with ExitStack() as stack:
-        lock = stack.enter_context(closing(WriteLock(out)))
-        setups = {}
+        lock = stack.enter_context(WriteLock(out))
+        setups, selections = {}, []
         for file in sorted(set(files)):  # so that a game that is in two files has one time, in any order
             with closing(Store.open(file)) as store:
                 setups[file] = store.setup
-        setup = _joined(setups)
+                selections.append(store.selection())
+        setup = _joined(setups, ignore_env)
         if lock.file_exists and any(map(out.samefile, files)):
             raise InputError(f"{out}: is one of the files to merge; choose another --out")
         if lock.file_exists and not overwrite:
             raise InputError(f"{out}: exists already; add --overwrite, or choose another --out")
-        writer = stack.enter_context(closing(Writer.create(lock, setup)))
-        for file in setups:
-            with closing(Store.open(file)) as store:
-                for number in range(len(setup.controllers)):
-                    for records in store.chunks(number):
-                        writer.add({number: records})
-        return _shards_done(writer.games_by_shard(), setup)
+        writer = stack.enter_context(closing(Writer.create(lock, setup, selections[0] if all(selections) else "")))
+        numbers = {each.label: number for number, each in enumerate(setup.controllers)}
+        for condition in (f"NOT {FAULTED}", FAULTED):  # a game that one file has played again replaces its fault
+            for file in setups:
+                with closing(Store.open(file)) as store:
+                    _copy(store, condition, writer, numbers)
+        return _shards_done(writer)
 
 
-def _joined(setups: dict[Path, Setup]) -> Setup:
-    (first_file, first), *others = setups.items()
-    for file, setup in others:
-        difference = first.difference(setup, ignoring=("shard",))
+def _copy(store: Store, condition: str, writer: Writer, numbers: dict[str, int]) -> None:
+    for number, controller in enumerate(store.setup.controllers):
+        games = chain.from_iterable(store.chunks(number, condition))
+        while records := list(islice(games, _GAMES_A_COMMIT)):
+            writer.add({numbers[controller.label]: records})
+
+
+def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
+    # One of version 1 comes first, since it lacks what a newer file must hold, and so sets the version of the whole.
+    (first_file, first), *others = sorted(setups.items(), key=lambda item: item[1].format)
+    for at, (file, setup) in enumerate(others):
+        difference = _controller_difference(first, setup) or first.difference(setup, ignoring=("shard",))
         if not difference and setup.shards != first.shards:
             difference = f"the number of shards differs ({first.shards} and {setup.shards})"
         if difference:
             raise InputError(f"{first_file} and {file} are of different runs: {difference}; merge one run's shards")
-    controllers = [
-        min(versions, key=lambda controller: bool(controller.load_error))
-        for versions in zip(*(setup.controllers for setup in setups.values()), strict=True)
-    ]
+        for earlier_file, earlier in [(first_file, first), *others[:at]]:
+            if names := [name for name in earlier.differing_variables(setup) if name not in ignore_env]:
+                raise InputError(
+                    f"{earlier_file} and {file} were played with different values of --env {names[0]}; "
+                    f"if that cannot change a game, add --ignore-env {names[0]}"
+                )
+    versions: dict[str, list[StoredController]] = {}
+    for setup in (first, *(setup for _, setup in others)):
+        for controller in setup.controllers:
+            versions.setdefault(controller.label, []).append(controller)
     return first._replace(
-        controllers=controllers,
-        games=first.layouts * first.repeat if first.shards > 1 else max(setup.games for setup in setups.values()),
+        controllers=list(map(_one_of, versions.values())),
+        games=first.layouts * first.repeat if first.shards > 1 else first.games,
         settings=first.settings | {"shard": None},
         hosts={name: guards for setup in setups.values() for name, guards in setup.hosts.items()},
     )
 
 
-def _shards_done(games: Counter[int], setup: Setup) -> Merged:
-    playing = sum(not controller.load_error for controller in setup.controllers)
-    merged = Merged(games.total(), [], [])
+def _controller_difference(first: Setup, second: Setup) -> str:
+    ours, theirs = ({each.label: each for each in setup.controllers} for setup in (first, second))
+    if odd := sorted(ours.keys() ^ theirs.keys()):
+        return f"the controllers differ ({', '.join(odd[:5])})"
+    for label, other in theirs.items():
+        if not ours[label].is_same_version(other.digest, [other.version_1_digest]):
+            return f"the files of controller {label} differ"
+    return ""
+
+
+def _one_of(versions: list[StoredController]) -> StoredController:
+    """A controller that failed to load on one machine only is unfinished, and not last."""
+    return min(versions, key=lambda each: bool(each.load_error))._replace(
+        ended_at=max(each.ended_at or 0 for each in versions) or None,
+        under_lower_limits=any(each.under_lower_limits for each in versions),
+    )
+
+
+def _shards_done(store: Store) -> Merged:
+    setup = store.setup
+    playing = [number for number in setup.current if not setup.controllers[number].load_error]
+    merged = Merged(store.count_games().total(), [], [])
     for shard in range(setup.shards) if setup.shards > 1 else ():
-        if games[shard] < len(range(shard, setup.layouts, setup.shards)) * setup.repeat * playing:
-            (merged.unfinished if games[shard] else merged.missing).append(f"{shard + 1}/{setup.shards}")
+        counts = store.count_games(f"position % {setup.shards:d} = {shard:d}")
+        games = sum(counts[number] for number in playing)
+        if games < len(range(shard, setup.layouts, setup.shards)) * setup.repeat * len(playing):
+            (merged.unfinished if games else merged.missing).append(f"{shard + 1}/{setup.shards}")
     return merged

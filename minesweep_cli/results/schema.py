@@ -1,4 +1,4 @@
-"""The format of a results file. Version 1 is released: a change needs a new version and a migration."""
+"""The format of a results file. A released version never changes: a change needs a new one, and a migration."""
 
 import sqlite3
 from collections.abc import Callable
@@ -9,11 +9,7 @@ from minesweep_cli.game.record import OUTCOMES
 
 APPLICATION_ID = 0x4D535750  # "MSWP"
 
-# The first takes a file from version 1 to 2, and so on. `Writer` runs those that a file lacks, in one transaction.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = ()
-VERSION = 1 + len(MIGRATIONS)
-
-TABLES = (
+_VERSION_1 = (
     "CREATE TABLE run (setup TEXT NOT NULL)",
     """CREATE TABLE games (
         controller INTEGER NOT NULL, position INTEGER NOT NULL, repeat INTEGER NOT NULL,
@@ -25,16 +21,34 @@ TABLES = (
         PRIMARY KEY (controller, position, repeat)
     ) WITHOUT ROWID""",
     f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {VERSION}",
+    "PRAGMA user_version = 1",
 )
+
+
+def _to_version_2(db: sqlite3.Connection) -> None:
+    db.execute("ALTER TABLE games ADD COLUMN batch INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE games ADD COLUMN replays INTEGER NOT NULL DEFAULT 0")
+    db.execute("CREATE TABLE suites (selection TEXT NOT NULL, sha256 TEXT NOT NULL)")
+    # We only ever insert and delete games, so this notices an edit at no cost to a run.
+    db.execute("ALTER TABLE run ADD COLUMN edited INTEGER NOT NULL DEFAULT 0")
+    db.execute("CREATE TRIGGER note_edit AFTER UPDATE ON games BEGIN UPDATE run SET edited = 1; END")
+
+
+# The first takes a file from version 1 to 2, and so on. A new file is made as version 1 and goes through them too.
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_to_version_2,)
+VERSION = 1 + len(MIGRATIONS)
+
 # The column for each field of a GameRecord, in the record's order. A field may be renamed; a column may not.
 GAME_COLUMNS = (
     *("position", "repeat", "suite", "layout", "outcome", "moves", "ignored", "seconds", "detail", "output"),
-    *("slowest_answer", "rows", "cols", "start", "first_click", "mines", "played"),
+    *("slowest_answer", "rows", "cols", "start", "first_click", "mines", "played", "batch", "replays"),
 )
+_COLUMNS_IN_VERSION = {1: 17, 2: 19}
+# The games that `--retry-faults` plays again. Withdrawn ones are among the timeouts.
+FAULTED = "outcome IN ('timeout', 'crash')"
 # SQLite stores any value in any column, so this is asked of every row that is read. In SQLite's order, numbers come
 # before all text and text before all blobs, which makes a range a test of type too.
-SOUND_GAME = f"""
+_SOUND_GAME = f"""
     position BETWEEN 0 AND :layouts - 1 AND repeat BETWEEN 1 AND :repeat AND outcome IN {OUTCOMES}
     AND rows BETWEEN 1 AND {MAX_SIDE} AND cols BETWEEN 1 AND {MAX_SIDE}
     AND ignored BETWEEN 0 AND 1e18 AND seconds BETWEEN 0 AND 1e18 AND slowest_answer BETWEEN 0 AND 1e18
@@ -42,7 +56,20 @@ SOUND_GAME = f"""
     AND suite < x'' AND layout < x'' AND detail < x'' AND output < x'' AND first_click < x''
     AND mines >= x'' AND length(mines) % 4 = 0 AND played >= x'' AND length(played) = 4 * moves
 """
-SIDE_FILES = ("-wal", "-shm", "-journal", "-lock")
+JOURNALS = ("-wal", "-shm", "-journal")  # SQLite's files beside ours
+LOCK, COPY = "-lock", "-being-copied"
+
+
+def game_columns(version: int) -> tuple[str, ...]:
+    return GAME_COLUMNS[: _COLUMNS_IN_VERSION[version]]
+
+
+def selected_game(version: int) -> str:
+    """SQL for the fields of a GameRecord. A row that is not sound comes without its outcome."""
+    stored = game_columns(version)
+    sound = _SOUND_GAME + " AND typeof(batch) = 'integer' AND typeof(replays) = 'integer'" * (version > 1)
+    fields = [f"CASE WHEN {sound} THEN outcome END" if column == "outcome" else column for column in stored]
+    return ", ".join(fields + ["0"] * (len(GAME_COLUMNS) - len(stored)))
 
 
 def is_sqlite(path: Path) -> bool:
@@ -51,13 +78,21 @@ def is_sqlite(path: Path) -> bool:
 
 def belongs_to_results(path: Path) -> bool:
     """Whether it is a results file, or one of those that SQLite keeps beside it."""
-    return path.name.endswith(SIDE_FILES) or (is_sqlite(path) and _header(path)[68:72] == APPLICATION_ID.to_bytes(4))
+    return path.name.endswith((*JOURNALS, LOCK, COPY)) or (
+        is_sqlite(path) and _header(path)[68:72] == APPLICATION_ID.to_bytes(4)
+    )
 
 
-def migrate(db: sqlite3.Connection) -> None:
-    """To this version. Call it inside a transaction."""
-    version = db.execute("PRAGMA user_version").fetchone()[0]
-    for step, migration in enumerate(MIGRATIONS[version - 1 :], version + 1):
+def create(db: sqlite3.Connection, version: int) -> None:
+    for statement in _VERSION_1:
+        db.execute(statement)
+    migrate(db, version)
+
+
+def migrate(db: sqlite3.Connection, version: int) -> None:
+    """Call it inside a transaction."""
+    found = db.execute("PRAGMA user_version").fetchone()[0]
+    for step, migration in enumerate(MIGRATIONS[found - 1 : version - 1], found + 1):
         migration(db)
         db.execute(f"PRAGMA user_version = {step}")
 

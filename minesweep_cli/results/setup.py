@@ -1,14 +1,26 @@
-"""What a run was: all that a report needs besides the games, and all that tells one run from another."""
+"""What a run is: all that a report needs besides the games, and all that tells one run from another."""
 
 import json
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 from minesweep_cli.layouts.suite import MAX_GAMES
+from minesweep_cli.results.schema import VERSION
+from minesweep_cli.stats.sequential import Order
 from minesweep_cli.text import flag
 
+_NUMBER, _NONE = (int, float), type(None)
 # The keys of the stored JSON, each with the shape of its value. They are part of the format, and cannot be renamed.
-_CONTROLLER_KEYS = {"name": str, "source": str, "digest": str, "load_error": str}
-_KEYS: dict[str, Any] = {
+_CONTROLLER_KEYS_1: dict[str, Any] = {"name": str, "source": str, "digest": str, "load_error": str}
+_CONTROLLER_KEYS = _CONTROLLER_KEYS_1 | {
+    "version_1_digest": str,
+    "locations": [str],
+    "variant": str,
+    "age": int,
+    "ended_at": (int, _NONE),
+    "under_lower_limits": bool,
+}
+_KEYS_1: dict[str, Any] = {
     "suites": [str],
     "layouts": int,
     "repeat": int,
@@ -21,19 +33,49 @@ _KEYS: dict[str, Any] = {
     "hosts": {str: [str]},
     "shards": int,
 }
+_KEYS = _KEYS_1 | {"order": [[[int]]], "env_digests": {str: str}}
+_SETTINGS: dict[str, Any] = {
+    "isolation": str,
+    "move_timeout": _NUMBER,
+    "game_timeout": _NUMBER,
+    "load_timeout": _NUMBER,
+    "memory": int,
+    "fresh_process": bool,
+    "bot_seed": int,
+    "allow_read": [str],
+    "env": [str],
+    "repeat": int,
+    "only": (str, _NONE),
+    "margin": (*_NUMBER, _NONE),
+    "shard": (str, _NONE),
+    "no_withdrawal": bool,
+}
 
 
 class StoredController(NamedTuple):
-    """What a results file keeps of a ControllerSpec."""
+    """What a results file keeps of one version of a controller."""
 
     name: str
     source: str  # what to give `--controller`
-    digest: str = ""  # of its files
+    digest: str = ""  # its identity; none if only version 1 of the format has seen it
     load_error: str = ""
+    version_1_digest: str = ""
+    locations: tuple[str, ...] = ()  # its home, absolute and from the results file; none if it is bundled
+    variant: str = ""
+    age: int = 0  # how many newer versions there are
+    ended_at: int | None = None  # its games when a sequential test ended its run
+    under_lower_limits: bool = False  # it has faults from before the limits were raised
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}~{self.age}" if self.age else self.name
+
+    def is_same_version(self, digest: str, version_1_digests: Collection[str]) -> bool:
+        return self.digest == digest if self.digest and digest else self.version_1_digest in version_1_digests
 
 
 class Setup(NamedTuple):
-    controllers: list[StoredController]
+    controllers: list[StoredController]  # games know each by its place here
     suites: list[str]
     layouts: int  # in the whole run, whichever of them were played
     repeat: int
@@ -45,6 +87,9 @@ class Setup(NamedTuple):
     version: str  # of minesweep
     hosts: dict[str, list[str]]  # each machine that played games, with the protections that were active there
     shards: int = 1
+    order: Order = ()
+    env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
+    format: int = VERSION
 
     @property
     def protections(self) -> list[str]:
@@ -52,44 +97,95 @@ class Setup(NamedTuple):
         first, *others = [*self.hosts.values()] or [[]]
         return [name for name in first if all(name in other for other in others)]
 
+    @property
+    def current(self) -> list[int]:
+        """The numbers of the controllers that have no newer version."""
+        return [number for number, each in enumerate(self.controllers) if not each.age]
+
+    def planned(self, number: int) -> int:
+        return self.controllers[number].ended_at or self.games
+
+    def with_controller(self, number: int, **changes: Any) -> "Setup":
+        controllers = list(self.controllers)
+        controllers[number] = controllers[number]._replace(**changes)
+        return self._replace(controllers=controllers)
+
     def to_json(self) -> str:
-        controllers = [{key: getattr(each, key) for key in _CONTROLLER_KEYS} for each in self.controllers]
-        return json.dumps({"contenders": controllers} | {key: getattr(self, key) for key in _KEYS})
+        setup, keys, controller_keys = self, _KEYS, _CONTROLLER_KEYS
+        if self.format == 1:
+            keys, controller_keys = _KEYS_1, _CONTROLLER_KEYS_1
+            setup = self._replace(
+                controllers=[each._replace(digest=each.version_1_digest) for each in self.controllers],
+                games=self.planned(0),
+                settings={name: value for name, value in self.settings.items() if name != "no_withdrawal"},
+            )
+        controllers = [{key: getattr(each, key) for key in controller_keys} for each in setup.controllers]
+        return json.dumps({"contenders": controllers} | {key: getattr(setup, key) for key in keys})
 
     @classmethod
-    def from_json(cls, text: str) -> "Setup":
+    def from_json(cls, text: str, version: int) -> "Setup":
         """Raises ValueError unless every value has the shape that `to_json` gives it."""
+        keys, controller_keys = (_KEYS_1, _CONTROLLER_KEYS_1) if version == 1 else (_KEYS, _CONTROLLER_KEYS)
         stored = json.loads(text)
-        _check(stored, _KEYS | {"contenders": [_CONTROLLER_KEYS]}, "the setup")
-        controllers = [
-            StoredController(**{key: each[key] for key in _CONTROLLER_KEYS}) for each in stored["contenders"]
-        ]
-        setup = cls(controllers=controllers, **{key: stored[key] for key in _KEYS})
-        sizes = (len(controllers), setup.layouts, setup.repeat, setup.games + 1, setup.shards)
-        if not all(0 < size <= MAX_GAMES + 1 for size in sizes):
+        _check(stored, keys | {"contenders": [controller_keys]}, "the setup")
+        stored["settings"].setdefault("no_withdrawal", False)
+        _check(stored["settings"], _SETTINGS, "the settings")
+        controllers = [StoredController(**{key: each[key] for key in controller_keys}) for each in stored["contenders"]]
+        setup = cls(controllers=controllers, format=version, **{key: stored[key] for key in keys})
+        setup = setup._from_version_1() if version == 1 else setup
+        sizes = (len(setup.current), setup.layouts * setup.repeat, setup.repeat, setup.games + 1, setup.shards)
+        bounds = (
+            [0] + [bound for strata in setup.order for stratum in strata for bound in stratum[:-1]] + [setup.layouts]
+        )
+        if (
+            not all(0 < size <= MAX_GAMES + 1 for size in sizes)
+            or any(len(stratum) != 3 for strata in setup.order for stratum in strata)
+            or bounds[::2] != bounds[1::2]
+            or bounds != sorted(bounds)
+            or not 0 < (setup.settings["margin"] or 0.5) <= 0.5
+        ):
             raise ValueError("the setup has a number out of range")
         return setup
 
-    def difference(self, other: "Setup", ignoring: tuple[str, ...] = ()) -> str:
-        """The first reason why the games of `other` do not belong with these, or nothing."""
-        names, other_names = ([controller.name for controller in setup.controllers] for setup in (self, other))
-        if names != other_names:
-            odd = sorted(set(names) ^ set(other_names))
-            return f"the controllers differ ({', '.join(odd[:5]) or 'in their order'})"
-        for ours, theirs in zip(self.controllers, other.controllers, strict=True):
-            if ours.digest != theirs.digest:
-                return f"the files of controller {ours.name} differ"
+    def _from_version_1(self) -> "Setup":
+        """Its sequential test took the layouts as they stood, and lowered `games` when it ended."""
+        sequential = bool(self.settings["margin"])
+        games = self.layouts * self.repeat if sequential and not self.settings["only"] else self.games
+        ended_at = self.games if self.games < games else None
+        return self._replace(
+            controllers=[
+                each._replace(digest="", version_1_digest=each.digest, ended_at=ended_at) for each in self.controllers
+            ],
+            games=games,
+            order=[[(0, self.layouts, not sequential)]],
+        )
+
+    def difference(self, other: "Setup", ignoring: Collection[str] = ()) -> str:
+        """The first reason, apart from the controllers, why the games of `other` do not belong with these."""
         if (self.boards_digest, self.names_digest) != (other.boards_digest, other.names_digest):
             return "the layouts differ (--layouts, --games or --seed)"
-        for name in sorted((self.settings.keys() | other.settings.keys()) - set(ignoring)):
-            if (before := self.settings.get(name)) != (after := other.settings.get(name)):
-                return f"{flag(name)} differs ({before} and {after})"
+        for name in self.differing_settings(other):
+            if name not in ignoring:
+                return self.setting_difference(other, name)
         return ""
+
+    def differing_settings(self, other: "Setup") -> list[str]:
+        def value(setup: Setup, name: str) -> object:
+            return set(setup.settings[name]) if name in ("env", "allow_read") else setup.settings[name]
+
+        return [name for name in sorted(_SETTINGS) if value(self, name) != value(other, name)]
+
+    def setting_difference(self, other: "Setup", name: str) -> str:
+        return f"{flag(name)} differs ({self.settings[name]} and {other.settings[name]})"
+
+    def differing_variables(self, other: "Setup") -> list[str]:
+        """Those of `--env` whose values are known to differ."""
+        return [name for name, digest in self.env_digests.items() if other.env_digests.get(name, digest) != digest]
 
 
 def _check(value: Any, shape: Any, what: str) -> None:
-    """A shape is a type, a list of one shape, a dict from `str` to one shape, or a dict of required keys."""
-    kind: Any = shape if isinstance(shape, type) else type(shape)
+    """A shape is some types, a list of one shape, a dict from `str` to one shape, or a dict of required keys."""
+    kind: Any = shape if isinstance(shape, type | tuple) else type(shape)
     if not isinstance(value, kind):
         raise ValueError(f"{what} has a value of the wrong kind")
     if isinstance(shape, list):
@@ -97,4 +193,4 @@ def _check(value: Any, shape: Any, what: str) -> None:
             _check(item, shape[0], what)
     elif isinstance(shape, dict):
         for key in value if str in shape else shape:
-            _check(value.get(key), shape.get(key, shape.get(str)), f'"{key}" in {what}')
+            _check(value.get(key, ...), shape.get(key, shape.get(str)), f'"{key}" in {what}')

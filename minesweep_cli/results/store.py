@@ -1,21 +1,17 @@
 """Reads a results file: one SQLite database that holds a run's setup and its games."""
 
+import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from pathlib import Path
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import DamagedRecord, GameRecord
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup
-
-# A row that is not sound comes without its outcome.
-_SELECTED = ", ".join(
-    f"CASE WHEN {schema.SOUND_GAME} THEN outcome END" if column == "outcome" else column
-    for column in schema.GAME_COLUMNS
-)
 
 
 class Store:
@@ -27,20 +23,25 @@ class Store:
     @classmethod
     def open(cls, path: Path) -> "Store":
         """For reading, which a run in progress allows."""
-        require_sqlite(path)
+        _require_sqlite(path)
         with reading(path):
-            db = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, isolation_level=None)
+            db = _connect_to_read(path)
             try:
-                try:
-                    db.execute("PRAGMA user_version")
-                except sqlite3.OperationalError:  # a killed run's file, where its log cannot be reopened
-                    db.close()
-                    db = sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True, isolation_level=None)
                 db.execute("BEGIN")  # one view of the file, however it grows
-                return cls(db, path, read_setup(db, path))
+                return cls(db, path, _read_setup(db, path))
             except BaseException:
                 db.close()
                 raise
+
+    def selection(self) -> str:
+        """Its suites, as `layouts.selection` wrote them. Version 1 has none."""
+        if self.setup.format == 1:
+            return ""
+        with reading(self.path):
+            rows = self._db.execute("SELECT CAST(selection AS BLOB), sha256 FROM suites").fetchall()
+        if len(rows) != 1 or sha256(rows[0][0]).hexdigest() != rows[0][1]:
+            raise damaged(self.path, "its suites are not as they were written")
+        return str(rows[0][0], "utf-8")
 
     def games(self, controller: int) -> Iterator[GameRecord]:
         for chunk in self.chunks(controller):
@@ -48,9 +49,8 @@ class Store:
 
     def chunks(self, controller: int, condition: str = "1", **values: object) -> Iterator[list[GameRecord]]:
         """A controller's games in layout order, a few at a time. `condition` is SQL of ours, with named `values`."""
-        query = (
-            f"SELECT {_SELECTED} FROM games WHERE controller = :controller AND {condition} ORDER BY position, repeat"
-        )
+        query = f"SELECT {schema.selected_game(self.setup.format)} FROM games WHERE controller = :controller"
+        query += f" AND {condition} ORDER BY position, repeat"
         with reading(self.path):
             known = {"controller": controller, "layouts": self.setup.layouts, "repeat": self.setup.repeat}
             cursor = self._db.execute(query, known | values)
@@ -63,25 +63,49 @@ class Store:
     def first(self, controller: int, condition: str = "1", **values: object) -> GameRecord | None:
         return next((chunk[0] for chunk in self.chunks(controller, condition, **values)), None)
 
-    def games_by_shard(self) -> Counter[int]:
-        query = "SELECT position % ? AS shard, count(*) FROM games GROUP BY shard"
-        return Counter(dict(self._db.execute(query, (self.setup.shards,))))
+    def games_on(self, controller: int, position: int) -> list[GameRecord]:
+        return [game for chunk in self.chunks(controller, "position = :at", at=position) for game in chunk]
+
+    def count_games(self, condition: str = "1") -> Counter[int]:
+        """By controller."""
+        with reading(self.path):
+            query = f"SELECT controller, count(*) FROM games WHERE {condition} GROUP BY controller"
+            return Counter(dict(self._db.execute(query)))
 
     def controller_named(self, name: str | None) -> int:
-        """Its number. A file with one controller needs no name."""
-        names = [controller.name for controller in self.setup.controllers]
-        if name is None and len(names) == 1:
-            return 0
-        if name not in names:
+        """Its number. A file with one controller needs no name, whatever earlier versions it has."""
+        labels = [controller.label for controller in self.setup.controllers]
+        if name is None and len(self.setup.current) == 1:
+            return self.setup.current[0]
+        if name not in labels:
             problem = "choose one with --controller" if name is None else f'there is no "{name}"'
-            raise InputError(f"{self.path}: {problem}; its controllers are {', '.join(names)}")
-        return names.index(name)
+            raise InputError(f"{self.path}: {problem}; its controllers are {', '.join(labels)}")
+        return labels.index(name)
 
     def close(self) -> None:
         self._db.close()
 
 
-def require_sqlite(path: Path) -> None:
+def _connect_to_read(path: Path) -> sqlite3.Connection:
+    """After a kill, SQLite must first replay or undo what its journal holds, and for that it must write."""
+    ways = ["mode=ro", "mode=rw"] + ["immutable=1"] * (not os.path.exists(f"{os.path.realpath(path)}-journal"))
+    for way in ways:
+        db = sqlite3.connect(f"{path.absolute().as_uri()}?{way}", uri=True, isolation_level=None)
+        try:
+            db.execute("PRAGMA user_version")
+            break
+        except sqlite3.Error as error:
+            db.close()
+            if not isinstance(error, sqlite3.OperationalError) or is_busy(error):
+                raise
+    else:
+        raise InputError(
+            f"{path}: a run was killed as it wrote; copy it with its -journal to a folder that can be written"
+        )
+    return db
+
+
+def _require_sqlite(path: Path) -> None:
     try:
         path.open("rb").close()
     except OSError as error:
@@ -90,7 +114,7 @@ def require_sqlite(path: Path) -> None:
         raise _foreign(path)
 
 
-def read_setup(db: sqlite3.Connection, path: Path) -> Setup:
+def _read_setup(db: sqlite3.Connection, path: Path) -> Setup:
     application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
     if application != schema.APPLICATION_ID or version < 1:
         raise _foreign(path)
@@ -99,8 +123,12 @@ def read_setup(db: sqlite3.Connection, path: Path) -> Setup:
             f"{path}: has format version {version}, newer than this minesweep's {schema.VERSION}; upgrade minesweep"
         )
     try:
-        [(text,)] = db.execute("SELECT CAST(ifnull(setup, '') AS TEXT) FROM run")
-        return Setup.from_json(text)
+        [(text, edited)] = db.execute(
+            f"SELECT CAST(ifnull(setup, '') AS TEXT), {'edited' if version > 1 else 0} FROM run"
+        )
+        if edited:
+            raise ValueError("its games were edited by another program")
+        return Setup.from_json(text, version)
     except (ValueError, RecursionError) as error:
         raise damaged(path, error) from None
 
@@ -121,8 +149,12 @@ def damaged(path: Path | None, cause: object) -> InputError:
     return InputError(f"{path}: is damaged ({cause}); restore a copy, or play the run again")
 
 
+def is_busy(error: Exception) -> bool:
+    return str(getattr(error, "sqlite_errorname", "")).startswith("SQLITE_BUSY")
+
+
 def refuse_if_locked(error: Exception, path: Path | None) -> None:
-    if getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+    if is_busy(error):
         raise InputError(f"{path}: another program has locked it; wait for that to finish") from None
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import ceil, exp, log
 
-from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome
+from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome, machine_of
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.stats.paired import wilson
 
@@ -16,6 +16,7 @@ _MAX_FAULT_KINDS = 50
 _FAULTS_SHOWN = 5
 _FEW_LAYOUTS = 20  # up to this many, each has a score of its own
 _BINS_PER_E = 500  # a time's bin is 0.2% wide
+_TIMED_LAYOUTS = 1000  # at most this many, spread through the run, serve the test of two controllers' times
 
 
 @dataclass(slots=True)
@@ -28,6 +29,8 @@ class Score:
     seconds: float = 0.0
     counts: Counter[Outcome] = field(default_factory=Counter)
     won_times: Counter[int] = field(default_factory=Counter)
+    replayed: int = 0  # games that were played again, through the machine's fault
+    withdrawn_from: set[str] = field(default_factory=set)  # suites
 
     def add(self, records: list[GameRecord]) -> None:
         self.moves += sum([record.moves for record in records])
@@ -35,6 +38,9 @@ class Score:
         self.seconds += sum([record.seconds for record in records])
         self.counts.update([record.outcome for record in records])
         self.won_times.update([round(log(r.seconds + 1e-9) * _BINS_PER_E) for r in records if r.outcome == "won"])
+        self.replayed += len([record for record in records if record.replays])
+        if self.counts["timeout"]:
+            self.withdrawn_from.update(record.suite for record in records if record.withdrawn)
 
     @property
     def games(self) -> int:
@@ -90,17 +96,20 @@ class FaultKind:
 
 
 class Tally:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, *, has_rivals: bool) -> None:
         self._setup = setup
         self.total = Score(setup.repeat)
         self.by_suite = {suite: Score(setup.repeat) for suite in setup.suites if len(setup.suites) > 1}
         self.by_layout: dict[tuple[int, str], Score] = {}
         self.first_losses: list[GameRecord] = []  # one for each layout
         self.faults: dict[tuple[str, ...], FaultKind] = {}
-        self.withdrawn = False
         # For pairing, one number for each layout: its wins, plus `repeat + 1` for each game played on it.
-        layouts = setup.layouts if len(setup.controllers) > 1 else 0
+        layouts = setup.layouts if has_rivals else 0
         self._per_layout = array("B" if setup.repeat < 15 else "I", [0]) * layouts
+        # For every Nth layout: the sum of its won games' log times, in bins, and the batch of its first game.
+        self._every = (layouts // _TIMED_LAYOUTS + 1) | 1
+        self._log_times = array("q", [0]) * (layouts // self._every + 1)
+        self._batches = self._log_times[:]
         self.last: GameRecord | None = None
 
     def add(self, records: list[GameRecord]) -> None:
@@ -116,6 +125,7 @@ class Tally:
             played = self._setup.repeat + 1
             for record in records:
                 per_layout[record.position] += played + (record.outcome == "won")
+            self._keep_times([record for record in records if not record.position % self._every])
         losses = [record for record in records if record.outcome != "won"]
         self._keep_first(losses)
         for record in losses:
@@ -137,6 +147,25 @@ class Tally:
             if mark >= finished
         }
 
+    def times_against(self, rival: "Tally") -> list[tuple[float, int, int]]:
+        """For `time_lead`: layouts that both won, and on one machine, since machines differ in speed."""
+        times = []
+        for at, position in enumerate(range(0, len(self._per_layout), self._every)):
+            our_wins, their_wins = (each._per_layout[position] % (self._setup.repeat + 1) for each in (self, rival))
+            ours, theirs = self._batches[at], rival._batches[at]
+            if our_wins and their_wins and machine_of(ours) == machine_of(theirs):
+                bins = rival._log_times[at] / their_wins - self._log_times[at] / our_wins
+                times.append((bins / _BINS_PER_E, ours, theirs))
+        return times
+
+    def _keep_times(self, records: list[GameRecord]) -> None:
+        for record in records:
+            at = record.position // self._every
+            if record.outcome == "won":
+                self._log_times[at] += round(log(record.seconds + 1e-9) * _BINS_PER_E)
+            if record.repeat == 1:
+                self._batches[at] = record.batch
+
     def _keep_first(self, losses: Iterable[GameRecord]) -> None:
         first: dict[int, GameRecord] = {}
         for record in sorted([*self.first_losses, *losses]):
@@ -146,7 +175,6 @@ class Tally:
         self.first_losses = list(first.values())
 
     def _count_fault(self, record: GameRecord) -> None:
-        self.withdrawn |= record.withdrawn
         # One bug gives many messages: an exception is known by its type and its place, the rest without numbers.
         places = re.findall(r'^  File ".*", line \d+', record.detail, re.MULTILINE)
         if record.outcome == "crash" and places and not record.reason.startswith("MemoryError"):

@@ -1,118 +1,191 @@
-"""Writes a results file so that a killed run loses nothing that it had handed over."""
+"""Writes a results file, so that a killed run loses nothing that it had handed over and the one file holds it all.
+
+It uses SQLite's rollback journal. A write-ahead log would keep games in a second file for as long as anybody reads, and
+SQLite's notes on it say that it does not work over a network file system.
+"""
 
 import os
+import shutil
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+import struct
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
-from time import monotonic
 
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup
-from minesweep_cli.results.store import Store, read_setup, reading, refuse_if_locked, require_sqlite
+from minesweep_cli.results.store import Store, is_busy, refuse_if_locked
 
-_CHECKPOINT_SECONDS = 1.0
+_WAIT_FOR_READERS = 1.0
+_LOCKED_BYTE = 2**30 + 4096  # past the bytes that SQLite locks
 
 
-class WriteLock:
+class WriteLock(ExitStack):
     """The sole right to write a path. Taking it proves that the path can be written, and changes nothing there.
 
-    The lock is a side file under SQLite's own locking: that works everywhere, ends with its process, and
-    leaves the results free for readers.
+    The lock is a side file under SQLite's own locking: that works everywhere, ends with its process, and leaves the
+    results free for readers. A hard link has side files of its own, so on Linux the file itself is locked too.
     """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        super().__init__()
+        self.path, self.real_path = path, os.path.realpath(path)
         if os.path.exists(path) and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"{path}: is not a file that can be written; choose another --out")
-        self._file = f"{os.path.realpath(path)}-lock"
+        side = self.real_path + schema.LOCK
         try:
-            os.close(os.open(self._file, os.O_CREAT | os.O_WRONLY, 0o666))
+            os.close(os.open(side, os.O_CREAT | os.O_WRONLY, 0o666))
         except OSError as error:
             raise InputError(f"{path}: cannot be written ({error.strerror}); choose another --out") from None
-        self._lock = sqlite3.connect(self._file, timeout=0, isolation_level=None)
-        try:
-            self._lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-        except sqlite3.Error:
-            self._lock.close()
-            raise InputError(f"{path}: another run is writing it; wait for that, or choose another --out") from None
+        with ExitStack() as undo:
+            try:
+                found = os.stat(side)
+                lock = undo.enter_context(closing(sqlite3.connect(side, timeout=0, isolation_level=None)))
+                lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+                if not os.path.samestat(found, os.stat(side)):  # its last holder removed it just now
+                    raise self._in_use()
+            except (sqlite3.Error, FileNotFoundError):
+                raise self._in_use() from None
+            undo.callback(_remove_lock, side, lock)
+            self.lock_the_file(self.real_path)
+            self.enter_context(undo.pop_all())
 
     @property
     def file_exists(self) -> bool:
         """An empty file does not count: `mktemp` makes those."""
         return self.path.exists() and self.path.stat().st_size > 0
 
-    def close(self) -> None:
-        self._lock.close()
-        with suppress(OSError):
-            os.unlink(self._file)
+    def lock_the_file(self, file: str) -> None:
+        if sys.platform == "linux" and os.path.exists(file):
+            import fcntl
+
+            # A lock of the open file, and not of the process, which SQLite would undo with its own.
+            fd, one_byte = os.open(file, os.O_RDWR), struct.pack("hhqqi4x", fcntl.F_WRLCK, 0, _LOCKED_BYTE, 1, 0)
+            try:
+                fcntl.fcntl(fd, fcntl.F_OFD_SETLK, one_byte)
+            except OSError as error:
+                os.close(fd)
+                if isinstance(error, BlockingIOError | PermissionError):  # else this file system has no such locks
+                    raise self._in_use() from None
+            else:
+                self.callback(os.close, fd)
+
+    def _in_use(self) -> InputError:
+        return InputError(f"{self.path}: another run is writing it; wait for that, or choose another --out")
 
 
 class Writer(Store):
-    _checkpointed = 0.0
+    def __init__(self, lock: WriteLock | None, setup: Setup) -> None:
+        """Opens the locked file, which has this `setup`. Without a lock, a temporary file that cannot outlive us."""
+        self._lock = lock
+        with _writing(lock.path if lock else None):
+            super().__init__(_connect(lock.real_path if lock else ""), lock.path if lock else None, setup)
 
     @classmethod
-    def create(cls, lock: WriteLock | None, setup: Setup) -> "Writer":
-        """Replaces what is at the locked path. Without a lock, a temporary file that cannot outlive us."""
-        path = lock.path if lock else None
-        with _writing(path):
-            if path:
-                for suffix in ("", *schema.SIDE_FILES[:-1]):
-                    Path(os.path.realpath(path) + suffix).unlink(missing_ok=True)
-            db = sqlite3.connect(path.absolute() if path else "", isolation_level=None)
-            with db:
-                db.execute("BEGIN")
-                for statement in schema.TABLES:
-                    db.execute(statement)
-                db.execute("INSERT INTO run VALUES (?)", (setup.to_json(),))
-        return cls(db, path, setup)._in_wal_mode()
-
-    @classmethod
-    def reopen(cls, lock: WriteLock) -> "Writer":
-        require_sqlite(lock.path)
-        with reading(lock.path):
-            db = sqlite3.connect(lock.path.absolute(), isolation_level=None)
-            try:
-                setup = read_setup(db, lock.path)
-                with db:
-                    db.execute("BEGIN")
-                    schema.migrate(db)
-                return cls(db, lock.path, setup)._in_wal_mode()
-            except BaseException:
-                db.close()
-                raise
+    def create(cls, lock: WriteLock | None, setup: Setup, selection: str) -> "Writer":
+        """Replaces what is at the locked path."""
+        if lock:
+            with _writing(lock.path):
+                _remove(lock.real_path, ("", *schema.JOURNALS))
+                Path(lock.real_path).touch()
+                lock.lock_the_file(lock.real_path)
+        with ExitStack() as undo:
+            writer = undo.enter_context(closing(cls(lock, setup)))
+            with writer._transaction() as db:
+                schema.create(db, setup.format)
+                db.execute("INSERT INTO run (setup) VALUES (?)", (setup.to_json(),))
+                _write_selection(db, selection)
+            undo.pop_all()
+        return writer
 
     def add(self, games: Mapping[int, list[GameRecord]]) -> None:
         """By controller, all or none. A game that is there already stays as it is."""
-        columns, marks = ", ".join(schema.GAME_COLUMNS), ", ?" * len(schema.GAME_COLUMNS)
-        with _writing(self.path):
-            with self._db:
-                self._db.execute("BEGIN")
-                for controller, records in games.items():
-                    insert = f"INSERT OR IGNORE INTO games (controller, {columns}) VALUES ({controller:d}{marks})"
-                    self._db.executemany(insert, records)
-            if self.path and monotonic() - self._checkpointed > _CHECKPOINT_SECONDS:
-                self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")  # so that the file is whole without its log
-                self._checkpointed = monotonic()
+        columns = schema.game_columns(self.setup.format)
+        with self._transaction() as db:
+            for controller, records in games.items():
+                rows = records if columns == schema.GAME_COLUMNS else [each[: len(columns)] for each in records]
+                values = f"{controller:d}{', ?' * len(columns)}"
+                db.executemany(
+                    f"INSERT OR IGNORE INTO games (controller, {', '.join(columns)}) VALUES ({values})", rows
+                )
 
-    def revise(self, setup: Setup) -> None:
-        if setup != self.setup:
-            with _writing(self.path):
-                self._db.execute("UPDATE run SET setup = ?", (setup.to_json(),))
+    def revise(self, setup: Setup, *, selection: str = "", without_faults: Iterable[int] = ()) -> None:
+        """In one transaction, with any migration: whatever happens, the file is the old one or the new one."""
+        if setup != self.setup or selection:
+            with self._transaction() as db:
+                schema.migrate(db, setup.format)
+                db.execute("UPDATE run SET setup = ?", (setup.to_json(),))
+                _write_selection(db, selection)
+                for controller in without_faults:
+                    db.execute(f"DELETE FROM games WHERE controller = ? AND {schema.FAULTED}", (controller,))
             self.setup = setup
 
-    def close(self) -> None:
-        with suppress(sqlite3.Error):  # a reader or a full disk: the log stays, and SQLite reads it later
-            self._db.execute("PRAGMA busy_timeout = 200")
-            self._db.execute("PRAGMA journal_mode = DELETE")
-        super().close()
-
-    def _in_wal_mode(self) -> "Writer":
+    def leave_write_ahead_mode(self) -> None:
+        """A killed run of version 1 leaves its file in that mode."""
         with _writing(self.path):
-            self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        return self
+            try:
+                self._db.execute("PRAGMA journal_mode = DELETE")
+            except sqlite3.OperationalError as error:
+                self._leave_to_readers(error)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with _writing(self.path):
+            try:
+                self._db.execute("BEGIN EXCLUSIVE")
+            except sqlite3.OperationalError as error:
+                self._leave_to_readers(error)
+                self._db.execute("BEGIN EXCLUSIVE")
+            with self._db:
+                yield self._db
+
+    def _leave_to_readers(self, error: sqlite3.OperationalError) -> None:
+        """A reader may keep the file for ever. A copy takes its name, and the reader keeps the old one."""
+        if not is_busy(error) or not self._lock:
+            raise error
+        self._db.executescript("BEGIN IMMEDIATE; ROLLBACK")  # fails if it is a writer who has the file
+        path = self._lock.real_path
+        _remove(path + schema.COPY, ("", *schema.JOURNALS))
+        try:
+            with closing(_connect(path + schema.COPY)) as copy:
+                self._db.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")
+            shutil.copymode(path, path + schema.COPY)
+            self._lock.lock_the_file(path + schema.COPY)
+            self._db.close()
+            os.replace(path + schema.COPY, path)
+        except PermissionError:  # Windows replaces no open file
+            raise error from None
+        finally:
+            _remove(path + schema.COPY, ("", *schema.JOURNALS))
+        _remove(path, schema.JOURNALS)
+        self._db = _connect(path)
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=_WAIT_FOR_READERS, isolation_level=None)
+
+
+def _write_selection(db: sqlite3.Connection, selection: str) -> None:
+    if selection:
+        db.execute("DELETE FROM suites")
+        db.execute("INSERT INTO suites VALUES (?, ?)", (selection, sha256(selection.encode()).hexdigest()))
+
+
+def _remove(path: str, suffixes: Iterable[str]) -> None:
+    for suffix in suffixes:
+        Path(path + suffix).unlink(missing_ok=True)
+
+
+def _remove_lock(side: str, lock: sqlite3.Connection) -> None:
+    if sys.platform == "win32":  # it removes no open file; elsewhere it must go while it is still held
+        lock.close()
+    with suppress(OSError):
+        os.unlink(side)
 
 
 @contextmanager
@@ -124,5 +197,5 @@ def _writing(path: Path | None) -> Iterator[None]:
         if path is None:
             raise RunnerError(f"a temporary file cannot be written ({error}); make room, or set TMPDIR") from None
         raise RunnerError(
-            f"{path}: cannot be written ({error}). It holds the games so far; make room, and go on with --resume"
+            f"{path}: cannot be written ({error}). It holds the games so far; make room, and --resume or --update"
         ) from None

@@ -36,8 +36,8 @@ def check_controller(controller: ControllerSpec, options: Options, observer: Obs
 
 
 def _play(controller: ControllerSpec, options: Options, observer: Observer) -> list[GameRecord]:
-    with Run([controller], options, observer) as run:
-        results = run.play(all_must_load=True, keep_games=True)
+    with Run([controller], options, observer, keep_games=True) as run:
+        results = run.play()
         if run.interrupted:
             raise KeyboardInterrupt
         return [game for _, game in results.games()]

@@ -1,36 +1,48 @@
-"""Holds back a comparison's games until both controllers have finished every earlier layout.
+"""Holds back a sequential comparison's games until both controllers have finished every earlier layout.
 
 Short games finish first, and lost games are short: a test fed in finishing order would be biased.
 """
 
+from collections.abc import Iterator, Sequence
+
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.comparison import Pair
-from minesweep_cli.runner.plan import Plan
-from minesweep_cli.stats.sequential import SequentialTest
+from minesweep_cli.results.comparison import Compared, Pair
+from minesweep_cli.stats.sequential import StoppingRule
 
 
 class InOrder:
-    def __init__(self, plan: Plan, margin: float) -> None:
-        self.games = 0  # released for each controller
-        self._plan = plan
-        self._test = SequentialTest(margin)
-        self._held: list[dict[int, GameRecord]] = [{}, {}]
+    def __init__(self, both: Sequence[Compared], positions: Iterator[int], rule: StoppingRule) -> None:
+        """The games that their stores hold already count in their turn, as new ones do."""
+        self.rule = rule
+        self._both, self._positions = both, positions
+        self._has_stored = [each.store.first(each.controller) is not None for each in both]
+        self._held: list[dict[int, list[GameRecord]]] = [{}, {}]
+        self._advance()
+        self._release()
 
-    @property
-    def decided(self) -> bool:
-        return self._test.verdict is not None
+    def add(self, role: int, records: list[GameRecord]) -> list[list[GameRecord]]:
+        """`role` is 0 for the baseline. Gives each one's games that now count; those past the verdict never do."""
+        for record in records:
+            self._held[role].setdefault(record.position, []).append(record)
+        return self._release()
 
-    def add(self, controller: int, records: list[GameRecord]) -> dict[int, list[GameRecord]]:
-        """The games that now count, by controller. Those past the verdict never do."""
-        self._held[controller].update((self._plan.number_of(game.position, game.repeat), game) for game in records)
-        released: dict[int, list[GameRecord]] = {}
-        while not self.decided:
-            numbers = range(self.games, self.games + self._plan.repeat)
-            if not all(number in held for held in self._held for number in numbers):
+    def _release(self) -> list[list[GameRecord]]:
+        released: list[list[GameRecord]] = [[], []]
+        while not self.rule.is_done and (position := self._position) is not None:
+            pair = Pair(
+                *(stored + held.get(position, []) for stored, held in zip(self._stored, self._held, strict=True))
+            )
+            if any(len(games) < each.store.setup.repeat for games, each in zip(pair, self._both, strict=True)):
                 break
-            pair = Pair(*([held.pop(number) for number in numbers] for held in self._held))
-            self._test.add(pair.gain)
-            self.games = numbers.stop
-            for number, games in enumerate(pair):
-                released.setdefault(number, []).extend(games)
+            self.rule.add(*pair.win_rates)
+            for games, held in zip(released, self._held, strict=True):
+                games += held.pop(position, [])
+            self._advance()
         return released
+
+    def _advance(self) -> None:
+        self._position = position = next(self._positions, None)
+        self._stored = [
+            each.store.games_on(each.controller, position) if has_stored and position is not None else []
+            for each, has_stored in zip(self._both, self._has_stored, strict=True)
+        ]

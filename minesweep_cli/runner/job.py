@@ -13,14 +13,14 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Sequence
 from platform import node
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from zlib import crc32
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError, RunnerError
-from minesweep_cli.game.layout import Layout
-from minesweep_cli.game.record import GameId, GameRecord
+from minesweep_cli.game.record import GameRecord, batch_number
 from minesweep_cli.referee import processes, worker_process
 from minesweep_cli.referee.referee import Referee
 from minesweep_cli.referee.settings import Isolation, Settings
@@ -33,21 +33,21 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
 
 REPORT_SECONDS = 0.5  # a job sends its finished games this often, so that a killed run loses little
-_MAX_WORKERS = 6
+MAX_WORKERS = 6
+_PLAY_PER_START = 10  # where starting a controller is not paid once for all, it plays this many times as long
 _EXIT_SECONDS = 0.5
 
 
 class Batch(NamedTuple):
-    """One controller on a range of games. It is safe to play twice."""
+    """One controller on some games. It is safe to play twice."""
 
     controller: ControllerSpec
     settings: Settings
     plan: Plan
-    numbers: range  # when empty, the batch only loads the controller
-    withdrawn: bool = False
-
-    def games(self) -> Iterator[tuple[GameId, Layout]]:
-        return self.plan.draw(self.numbers)
+    numbers: Sequence[int]  # when empty, the batch only loads the controller
+    trials: int = 0  # the first games, which decide on withdrawal: if one times out, the batch ends after them
+    withdrawn: frozenset[str] = frozenset()  # the suites whose games are scored without being played
+    crowded: bool = False  # there are more controllers than a job keeps workers, so this one may not stay loaded
 
 
 class Played(NamedTuple):
@@ -73,14 +73,26 @@ class Job:
         try:
             if not batch.numbers:
                 return Played(records=[], seconds=0.0, load_error=referee.load_error(), host=host)
-            play = unplayed_timeout if batch.withdrawn else referee.play
-            for game_id, layout in batch.games():
-                self._finished.append(play(game_id, layout))
-                if time.perf_counter() - began > REPORT_SECONDS:
-                    break
+            self._play_games(batch, referee)
         finally:
             referee.pause()
         return Played(records=self.take_finished(), seconds=time.perf_counter() - began, host=host)
+
+    def _play_games(self, batch: Batch, referee: Referee) -> None:
+        number = batch_number(crc32(node().encode()), int.from_bytes(os.urandom(3)))
+        began, seconds = time.perf_counter(), REPORT_SECONDS
+        starting, trial_timed_out = batch.crowded and not referee.is_loaded, False
+        for played, (game_id, layout) in enumerate(batch.plan.draw(batch.numbers), 1):
+            if game_id.suite in batch.withdrawn:
+                record = unplayed_timeout(game_id, layout)
+            else:
+                record = referee.play(game_id, layout, number)
+            self._finished.append(record)
+            if starting and referee.is_loaded:  # a first game counts as starting: many bots set up in their first move
+                starting, seconds = False, seconds + _PLAY_PER_START * (time.perf_counter() - began)
+            trial_timed_out |= played <= batch.trials and record.outcome == "timeout"
+            if (trial_timed_out and played == batch.trials) or time.perf_counter() - began > seconds:
+                break
 
     def oldest_finished(self) -> GameRecord | None:
         with self.sending:
@@ -98,7 +110,7 @@ class Job:
     def _referee(self, controller: ControllerSpec, settings: Settings) -> Referee:
         key = controller, settings
         self._referees[key] = self._referees.pop(key) if key in self._referees else Referee(controller, settings)
-        if len(self._referees) > _MAX_WORKERS:
+        if len(self._referees) > MAX_WORKERS:
             self._referees.pop(next(iter(self._referees))).close()
         return self._referees[key]
 

@@ -9,7 +9,6 @@ from math import ceil
 from pathlib import Path
 from typing import get_args
 
-from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
 from minesweep_cli.referee.settings import Isolation, Settings
 from minesweep_cli.text import flag
@@ -20,7 +19,7 @@ _MIN_MEMORY = 32 * 1024**2
 _RANGES = {"games": 100_000_000, "repeat": 10_000, "jobs": 1024}
 # The options that decide which games are played, and how they end.
 _DECISIVE = (
-    *("games", "seed", "bot_seed", "repeat", "isolation", "fresh_process"),
+    *("bot_seed", "repeat", "isolation", "fresh_process", "no_withdrawal"),
     *("move_timeout", "game_timeout", "load_timeout", "memory"),
 )
 
@@ -31,7 +30,7 @@ class Options:
 
     layouts: Sequence[str] = ()
     games: int | None = None
-    seed: int | None = None
+    seed: int | str | None = None  # or "random"
     bot_seed: int = 0
     repeat: int = 1
     only: str | None = None
@@ -42,12 +41,16 @@ class Options:
     move_timeout: float = _DEFAULT.move_timeout
     game_timeout: float = _DEFAULT.game_timeout
     load_timeout: float = _DEFAULT.load_timeout
-    memory: str = "2GiB"
+    memory: str | int = "2GiB"
     fresh_process: bool = False
+    no_withdrawal: bool = False
     allow_read: Sequence[str] = ()
     env: Sequence[str] = ()
     out: str | os.PathLike[str] | None = None
     resume: bool = False
+    update: bool = False
+    retry_faults: bool = False
+    ignore_env: Sequence[str] = ()
     overwrite: bool = False
     margin: float | None = None  # of `compare --sequential`
     verbose: bool = False
@@ -61,10 +64,15 @@ class Options:
                 raise InputError(f"{flag(name)} is {getattr(self, name):g}; give a number of seconds above 0")
         if self.isolation not in (None, *get_args(Isolation)):
             raise InputError(f"--isolation is {self.isolation}; give one of {', '.join(get_args(Isolation))}")
-        if (self.resume or self.overwrite) and not self.out:
-            raise InputError(f"{flag('resume' if self.resume else 'overwrite')} needs a file; add --out FILE")
-        if self.resume and self.overwrite:
-            raise InputError("--resume keeps a file's games and --overwrite drops them; give one of the two")
+        modes = [flag(name) for name in ("resume", "update", "overwrite") if getattr(self, name)]
+        if modes and not self.out:
+            raise InputError(f"{modes[0]} needs a file; add --out FILE")
+        if len(modes) > 1:
+            raise InputError(f"{' and '.join(modes)} each say what to do with an existing file; give one of them")
+        if self.retry_faults and not self.update:
+            raise InputError("--retry-faults replaces stored games; add --out FILE --update")
+        if self.seed == "random" and self.shard:
+            raise InputError("--seed random would give each shard other boards; give them all one long, secret number")
         for name in ("fresh_process", "cluster"):
             if self.isolation == "none" and getattr(self, name):
                 raise InputError(f"{flag(name)} needs other processes, and --isolation none has none; give one of them")
@@ -80,10 +88,6 @@ class Options:
             raise InputError(f'--shard is "{self.shard}"; give I/N with I from 1 to N, such as 2/4')
         return int(found[1]), int(found[2])
 
-    @property
-    def sources(self) -> Sequence[str]:
-        return self.layouts or [bundled.DEFAULT_SUITE]
-
     def settings(self, notice: Callable[[str], None]) -> Settings:
         for path in self.allow_read:
             if not os.path.exists(path):
@@ -95,7 +99,7 @@ class Options:
             move_timeout=self.move_timeout,
             game_timeout=self.game_timeout,
             load_timeout=self.load_timeout,
-            memory=_parse_size(self.memory),
+            memory=parse_size(self.memory),
             fresh_process=self.fresh_process,
             bot_seed=self.bot_seed,
             output_cap=_DEFAULT.output_cap * (8 if self.verbose else 1),
@@ -111,8 +115,8 @@ class Options:
         return "process"
 
     def arguments(self) -> list[str]:
-        """The command-line options that give these games again."""
-        repeated = {"layouts": self.layouts, "allow_read": self.allow_read, "env": self.env}
+        """The command-line options that give these games again, apart from those that choose the layouts."""
+        repeated = {"allow_read": self.allow_read, "env": self.env}
         words = [word for name, values in repeated.items() for value in values for word in (flag(name), value)]
         for name in _DECISIVE:
             if (value := getattr(self, name)) != getattr(Options, name):
@@ -135,7 +139,7 @@ def _variable(name: str) -> tuple[str, str]:
     return name, os.environ[name]
 
 
-def _parse_size(text: str) -> int:
+def parse_size(text: str | int) -> int:
     found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) *(?:([kmgt])(ib?|b)?|b)?", str(text).strip().lower())
     if found:
         base = 1000 if found[3] == "b" else 1024

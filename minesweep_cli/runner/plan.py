@@ -1,36 +1,48 @@
-"""The games of a run, numbered in layout order. A board is drawn only when its game is played."""
+"""The games of a run. A board is drawn only when its game is played."""
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameId
 from minesweep_cli.layouts.suite import Entry, Suite, draw
 
+if TYPE_CHECKING:  # a job needs the plan, and must not load the YAML reader
+    from minesweep_cli.layouts.selection import Selection
+    from minesweep_cli.stats.sequential import Order
+
+_UNSORTED = 100  # a `generate` of this many boards is in random order by itself
+
 
 class PlanEntry(NamedTuple):
-    """An entry of a suite, at its place in the run."""
+    """An entry of a suite, or the part of one that an update added, at its place in the run."""
 
-    position: int  # of its first layout, in the run
-    offset: int  # of its first layout, in its suite
+    position: int  # of its first layout here, in the run
+    offset: int  # of the whole entry's first layout, in its suite
     suite: str
     prefix: str  # for its layouts' names, where several suites could share one
-    entry: Entry
+    entry: Entry  # its `total` counts the layouts here
+    skipped: int = 0  # the entry's layouts that stand earlier in the run
+
+    @property
+    def positions(self) -> range:
+        return range(self.position, self.position + self.entry.total)
 
     def name_at(self, position: int) -> str:
-        return self.prefix + self.entry.layout_name(position - self.position, self.offset)
+        return self.prefix + self.entry.layout_name(self.skipped + position - self.position, self.offset)
 
 
 class Plan(NamedTuple):
-    """Game number `n` is repeat `n % repeat + 1` of the layout at `positions[n // repeat]`."""
+    """Game number `n` is repeat `n % repeat + 1` of the layout at position `n // repeat`."""
 
     entries: Sequence[PlanEntry]
-    positions: range
+    positions: range  # those to play: all, a shard's, or one
     repeat: int
+    order: "Order" = ()  # in which a sequential test takes them
 
     @property
     def games(self) -> int:
@@ -39,7 +51,7 @@ class Plan(NamedTuple):
     @property
     def layouts(self) -> int:
         """In the whole run."""
-        return self.entries[-1].position + self.entries[-1].entry.total
+        return self.entries[-1].positions.stop
 
     def digests(self) -> tuple[str, str]:
         """Of the boards, and of their names. Results files hold these, so their form must not change."""
@@ -51,33 +63,36 @@ class Plan(NamedTuple):
             else:
                 first_click = source.first_click if source.start is None else None
                 board = [source.mines, source.seed, first_click, source.no_guess, placed.entry.total]
+                board += [placed.skipped] * bool(placed.skipped)
             boards.update(ascii([source.rows, source.cols, source.start, *board]).encode())
             names.update(ascii([placed.suite, placed.name_at(placed.position)]).encode())
         return boards.hexdigest(), names.hexdigest()
 
     def entry_at(self, position: int) -> PlanEntry:
-        return self.entries[self._find(position)]
+        return self.entries[bisect_right(self.entries, position, key=lambda placed: placed.position) - 1]
 
     def number_of(self, position: int, repeat: int) -> int:
-        return self.positions.index(position) * self.repeat + repeat - 1
+        return position * self.repeat + repeat - 1
 
-    def draw(self, numbers: range) -> Iterator[tuple[GameId, Layout]]:
-        drawn = end = -1
+    def draw(self, numbers: Iterable[int]) -> Iterator[tuple[GameId, Layout]]:
+        drawn, here = -1, range(0)
         for number in numbers:
-            position = self.positions[number // self.repeat]
-            if position >= end:
+            position, repeat = divmod(number, self.repeat)
+            if position not in here:
                 placed = self.entry_at(position)
-                end = placed.position + placed.entry.total
+                here = placed.positions
             if position != drawn:
-                drawn, layout = position, draw(placed.entry.source, position - placed.position)
-            yield GameId(position, number % self.repeat + 1, placed.suite, placed.name_at(position)), layout
+                drawn, layout = position, draw(placed.entry.source, placed.skipped + position - placed.position)
+            yield GameId(position, repeat + 1, placed.suite, placed.name_at(position)), layout
 
-    def part_for(self, numbers: range) -> "Plan":
+    def part_for(self, numbers: Iterable[int]) -> "Plan":
         """The same plan, holding only what those games need."""
-        if not numbers:
-            return self._replace(entries=[])
-        first, last = (self._find(self.positions[n // self.repeat]) for n in (numbers[0], numbers[-1]))
-        return self._replace(entries=self.entries[first : last + 1])
+        needed, here = [], range(0)
+        for number in sorted(numbers):
+            if number // self.repeat not in here:
+                needed.append(self.entry_at(number // self.repeat))
+                here = needed[-1].positions
+        return self._replace(entries=needed, order=())
 
     def shard(self, number: int, shards: int) -> "Plan":
         """Every Nth layout, so that each shard gets its share of the slow ones."""
@@ -88,36 +103,73 @@ class Plan(NamedTuple):
         if wanted.startswith("#") and wanted[1:].isdecimal() and int(wanted[1:]) - 1 in self.positions:
             position = int(wanted[1:]) - 1
         else:
-            position = next((p for p in self._named_like(wanted) if self.entry_at(p).name_at(p) == wanted), -1)
+            position = next(self._named(wanted), -1)
         if position not in self.positions:
             first = self.entries[0].name_at(0)
             raise InputError(f'--only: this run has no layout "{wanted}"; give a name, as "{first}", or "#1"')
         return self._replace(positions=range(position, position + 1))
 
-    def _named_like(self, wanted: str) -> Iterator[int]:
-        digits = wanted[len(wanted.rstrip("0123456789")) :][-12:]
-        for placed in self.entries:
-            for index in (0, int(digits or 0) - 1, int(digits or 0) - 1 - placed.offset):
-                if 0 <= index < placed.entry.total:
-                    yield placed.position + index
+    def _named(self, wanted: str) -> Iterator[int]:
+        """By its name as it stands, and then by its name after its suite's."""
+        index = int(wanted[len(wanted.rstrip("0123456789")) :][-12:] or 0) - 1
+        for with_suite in (False, True):
+            for placed in self.entries:
+                prefix = f"{placed.suite}/" * with_suite
+                for step in (0, index - placed.skipped, index - placed.skipped - placed.offset):
+                    if 0 <= step < placed.entry.total and prefix + placed.name_at(placed.position + step) == wanted:
+                        yield placed.position + step
 
-    def _find(self, position: int) -> int:
-        return bisect_right(self.entries, position, key=lambda placed: placed.position) - 1
+
+def make_plan(selection: "Selection", repeat: int) -> Plan:
+    """The layouts of each stage follow those of the one before, so that no stored game changes its position."""
+    entries: list[PlanEntry] = []
+    order, position = [], 0
+    for stage in range(len(selection.stages)):
+        earlier = Counter(dict(enumerate(selection.stages[stage - 1] if stage else ())))
+        added = []
+        for source, placed in _named_entries(selection.suites_by_source(stage)):
+            skipped = min(earlier[source], placed.entry.total)
+            earlier[source] -= skipped
+            if total := placed.entry.total - skipped:
+                added.append(
+                    placed._replace(position=position, skipped=skipped, entry=placed.entry._replace(total=total))
+                )
+                position += total
+        order.append(_strata(added))
+        if entries and _continues(entries[-1], added[0]):  # as one entry, it is what a new run would plan
+            last = entries.pop()
+            added[0] = last._replace(entry=last.entry._replace(total=last.entry.total + added[0].entry.total))
+        entries += added
+    return Plan(entries, range(position), repeat, order)
 
 
-def make_plan(suites: Sequence[Suite], repeat: int) -> Plan:
-    labels = _suite_labels(suites)
+def _named_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[tuple[int, PlanEntry]]:
+    """Each with the number of its source, and no position yet."""
+    numbered = [(source, suite) for source, suites in enumerate(suites_by_source) for suite in suites]
+    labels = _suite_labels([suite for _, suite in numbered])
     several = len(set(labels)) > 1
-    uses = Counter(entry.name for suite in suites for entry in suite.entries)
-    entries, position = [], 0
-    for suite, label in zip(suites, labels, strict=True):
+    uses = Counter(entry.name for _, suite in numbered for entry in suite.entries)
+    for (source, suite), label in zip(numbered, labels, strict=True):
         offset = 0
         for entry in suite.entries:
-            shared = entry.name is None or uses[entry.name] > 1
-            entries.append(PlanEntry(position, offset, label, f"{label}/" if several and shared else "", entry))
-            position += entry.total
+            prefix = f"{label}/" if several and (entry.name is None or uses[entry.name] > 1) else ""
+            yield source, PlanEntry(position=0, offset=offset, suite=label, prefix=prefix, entry=entry)
             offset += entry.total
-    return Plan(entries, range(position), repeat)
+
+
+def _continues(last: PlanEntry, following: PlanEntry) -> bool:
+    same_entry = (last.suite, last.prefix, last.offset) == (following.suite, following.prefix, following.offset)
+    return same_entry and following.skipped == last.skipped + last.entry.total
+
+
+def _strata(entries: Sequence[PlanEntry]) -> list[tuple[int, int, bool]]:
+    """A large `generate` is a stratum. So are the other entries of a suite that stand together, shuffled."""
+    strata: list[tuple[int, int, bool]] = []
+    for at, placed in enumerate(entries):
+        shuffled = placed.entry.total < _UNSORTED and len(entries) > 1
+        joins = shuffled and strata and strata[-1][2] and entries[at - 1].suite == placed.suite
+        strata.append((strata.pop()[0] if joins else placed.position, placed.positions.stop, shuffled))
+    return strata
 
 
 def _suite_labels(suites: Sequence[Suite]) -> list[str]:

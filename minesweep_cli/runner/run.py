@@ -4,31 +4,38 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from hashlib import pbkdf2_hmac
 from pathlib import Path
 
 from minesweep_cli import __version__
-from minesweep_cli.controllers.files import identified
+from minesweep_cli.controllers.files import ControllerFiles
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
+from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.layouts.finding import choose_suites, shortfall
+from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import MAX_GAMES
 from minesweep_cli.referee.settings import Settings
+from minesweep_cli.reports.exports import is_report
+from minesweep_cli.results.comparison import Compared
 from minesweep_cli.results.leaderboard import Results, rank
-from minesweep_cli.results.schema import belongs_to_results
-from minesweep_cli.results.setup import Setup, StoredController
-from minesweep_cli.results.store import damaged
+from minesweep_cli.results.schema import FAULTED, belongs_to_results
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.store import Store, damaged
 from minesweep_cli.results.tally import Tally
 from minesweep_cli.results.writer import WriteLock, Writer
+from minesweep_cli.runner import updating
 from minesweep_cli.runner.in_order import InOrder
 from minesweep_cli.runner.job import Played
 from minesweep_cli.runner.options import Options, usable_cores
 from minesweep_cli.runner.plan import Plan, make_plan
 from minesweep_cli.runner.pools import Pool, open_pool
 from minesweep_cli.runner.scheduler import Backlog, Scheduler
-from minesweep_cli.runner.warnings import doubled_boards, exposures, missing_openings
-from minesweep_cli.runner.withdrawal import announcement
+from minesweep_cli.runner.warnings import warnings_before
+from minesweep_cli.runner.withdrawal import Withdrawal, announcement, trial_positions
+from minesweep_cli.stats.sequential import StoppingRule, in_order
 from minesweep_cli.text import count, short_path
+from minesweep_cli.worker.loading import UNKNOWN_PARAMETER
 
 
 class Observer:
@@ -44,109 +51,209 @@ class Observer:
 class Run(ExitStack):
     """Use it in a `with` block: its results may read from a store that closes at the end."""
 
-    def __init__(self, controllers: Sequence[ControllerSpec], options: Options, observer: Observer) -> None:
+    def __init__(
+        self,
+        controllers: Sequence[ControllerSpec],
+        options: Options,
+        observer: Observer,
+        *,
+        is_tournament: bool = False,
+        keep_games: bool = False,
+        history: bool = False,
+        min_win_rate: float | None = None,
+        stored_rival: tuple[int, Compared] | None = None,
+    ) -> None:
+        """A tournament goes on without a controller that does not load, and ranks all who are in its file.
+
+        `stored_rival` makes it one half of a comparison: 0 if that is the baseline, and where its games are.
+        """
         super().__init__()
         self.interrupted = False
-        self._options = options
-        self._observer = observer
+        self.numbers = list(range(len(controllers)))  # of the controllers, in the results
+        self._controllers, self._options, self._observer = controllers, options, observer
+        self._is_tournament, self._keep_games, self._history = is_tournament, keep_games, history
+        self._min_win_rate, self._stored_rival = min_win_rate, stored_rival
         self._settings = options.settings(observer.notice)
-        suites = choose_suites(options.sources, options.games, options.seed)
-        plan = make_plan(suites, options.repeat)
-        self._plan = plan = plan.only(options.only) if options.only else plan.shard(*options.shard_numbers)
-        if (games := plan.games * len(controllers)) > MAX_GAMES:
-            raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
-        out = Path(options.out).absolute() if options.out else None
-        notices = [
-            *exposures(controllers, suites, out, self._settings),
-            *missing_openings(controllers, suites),
-            *doubled_boards(suites),
-        ]
-        for notice in filter(None, [shortfall(suites, options.games), *notices]):
-            observer.notice(notice)
-        if out:
-            controllers = [identified(each, belongs_to_results) for each in controllers]
-        self._setup = _describe(controllers, plan, options, self._settings)
-        self._backlogs = [Backlog(number, controller, plan) for number, controller in enumerate(controllers)]
-        self._tallies = [Tally(self._setup) for _ in controllers]
-        self._in_order = InOrder(plan, options.margin) if options.margin else None
         self._store: Writer | None = None
 
-    def play(self, *, all_must_load: bool, keep_games: bool = False) -> Results:
+    def play(self) -> Results:
         """After Ctrl-C, the results so far."""
-        lock = self._lock_out_file()
+        lock = self.enter_context(WriteLock(Path(self._options.out))) if self._options.out else None
+        with ExitStack() as reading:
+            stored = reading.enter_context(closing(Store.open(lock.path))) if lock and self._goes_on(lock) else None
+            selection = self._prepare(stored)
+            self._take_in(stored)
         with closing(self._open_pool()) as pool:
             scheduler = Scheduler(self._plan, self._settings, pool)
-            backlogs = self._load(scheduler, all_must_load)
-            if self._store:
-                self._store.revise(self._setup)
-            elif lock or keep_games:  # only now: a controller that does not load leaves an old file as it was
-                self._store = self.enter_context(closing(Writer.create(lock, self._setup)))
-            self._observer.started(self._plan.games * len(backlogs), self._games_done())
+            self._load(scheduler)
+            self._open_store(
+                lock, stored, selection
+            )  # only now: a controller that does not load leaves a file as it was
             try:
-                self._play_all(backlogs, scheduler)
+                self._play(scheduler)
             except KeyboardInterrupt:
                 self.interrupted = True
         return Results(self._setup, rank(self._setup, self._tallies), self._store)
 
-    def _lock_out_file(self) -> WriteLock | None:
-        if not self._options.out:
-            return None
-        path = Path(self._options.out)
-        lock = self.enter_context(closing(WriteLock(path)))
-        if lock.file_exists and not self._options.overwrite:
-            if not self._options.resume:
-                raise InputError(f"{path}: exists already; add --resume or --overwrite, or choose another --out")
-            self._store = self.enter_context(closing(Writer.reopen(lock)))
-            self._resume(self._store)
-        return lock
-
-    def _resume(self, store: Writer) -> None:
-        if difference := store.setup.difference(self._setup):
+    def _goes_on(self, lock: WriteLock) -> bool:
+        if lock.file_exists and not (self._options.resume or self._options.update or self._options.overwrite):
             raise InputError(
-                f"{store.path}: cannot resume, as {difference}; restore that, or start anew with --overwrite"
+                f"{lock.path}: exists already; add --update, --resume or --overwrite, or choose another --out"
             )
-        self._setup = self._setup._replace(hosts=store.setup.hosts)
-        if self._in_order:
-            for baseline, candidate in zip(store.chunks(0), store.chunks(1), strict=False):
-                self._in_order.add(0, baseline)
-                self._in_order.add(1, candidate)
-        for backlog in self._backlogs:
-            for records in store.chunks(backlog.number):
-                if any(record.position not in self._plan.positions for record in records):
-                    raise damaged(store.path, "it holds games that its run did not plan")
-                self._tallies[backlog.number].add(records)
-                backlog.skip(records)
-        self._observer.notice(f"Resuming {store.path}, which holds {count(self._games_done(), 'game')}.")
+        return lock.file_exists and not self._options.overwrite
+
+    def _prepare(self, stored: Store | None) -> Selection:
+        """Settles the plan and the setup."""
+        options, controllers = self._options, self._controllers
+        selection = updating.choose_layouts(options, stored)
+        plan = make_plan(selection, options.repeat)
+        self._plan = plan = plan.only(options.only) if options.only else plan.shard(*options.shard_numbers)
+        if (games := plan.games * len(controllers)) > MAX_GAMES:
+            raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
+        for notice in warnings_before(
+            controllers, selection, options, self._settings, is_tournament=self._is_tournament
+        ):
+            self._observer.notice(notice)
+        files = [
+            ControllerFiles(each, lambda path: belongs_to_results(path) or is_report(path)) for each in controllers
+        ]
+        if options.out:
+            self._controllers = controllers = [each.identified(belongs_to_results) for each in files]
+        self._setup = _describe(controllers, selection, plan, options, self._settings)
+        if self._stored_rival:
+            rival = self._stored_rival[1].store
+            updating.refuse_other_settings(rival, self._setup, options)
+            if rival.setup.boards_digest != self._setup.boards_digest:
+                raise InputError(
+                    f"{rival.path}: holds different layouts; give the --layouts, --games and --seed that it had"
+                )
+        if stored and options.update:
+            self._setup, self.numbers = updating.updated(stored, self._setup, controllers, options)
+        elif stored:
+            self._setup, self.numbers = updating.resumed(stored, self._setup, controllers, self._observer.notice)
+        self._files = dict(zip(self.numbers, files, strict=True))
+        return selection
+
+    def _take_in(self, stored: Store | None) -> None:
+        """Makes the backlogs and the tallies, with any games that the file has."""
+        setup, plan, options = self._setup, self._plan, self._options
+        trials = {} if options.no_withdrawal else trial_positions(plan)
+        backlogs = {
+            number: Backlog(number, controller._replace(name=setup.controllers[number].name), plan, Withdrawal(trials))
+            for number, controller in zip(self.numbers, self._controllers, strict=True)
+        }
+        names = {setup.controllers[number].name for number in (setup.current if self._is_tournament else backlogs)}
+        shown = [
+            n for n, each in enumerate(setup.controllers) if each.name in names and (self._history or not each.age)
+        ]
+        self._backlogs = list(backlogs.values())
+        self._tallies = {number: Tally(setup, has_rivals=len(shown) > 1) for number in shown}
+        if not stored:
+            return
+        for number in shown:
+            for records in stored.chunks(
+                number, f"NOT {FAULTED}" if options.retry_faults and number in backlogs else "1"
+            ):
+                self._tallies[number].add(records)
+                if number in backlogs:
+                    if any(record.position not in plan.positions for record in records):
+                        raise damaged(stored.path, "it holds games that its run did not plan")
+                    backlogs[number].skip(records)
+        if options.update:
+            left = [each.left for each in self._backlogs]
+            self._observer.notice("\n".join(updating.summary(stored, setup, self.numbers, left, options)))
+        else:
+            held = sum(tally.total.games for tally in self._tallies.values())
+            self._observer.notice(f"Resuming {stored.path}, which holds {count(held, 'game')}.")
 
     def _open_pool(self) -> Pool:
         cores = usable_cores()
-        jobs = max(1, min(self._options.jobs or cores, self._plan.games * len(self._backlogs)))
+        jobs = max(1, min(self._options.jobs or cores, sum(each.left for each in self._backlogs)))
         if jobs > cores and not self._options.cluster and self._settings.isolation != "none":
             self._observer.notice(f"{jobs} jobs share {cores} cores, so times will be longer than they should.")
         return open_pool(self._options, jobs, [backlog.controller for backlog in self._backlogs])
 
-    def _load(self, scheduler: Scheduler, all_must_load: bool) -> list[Backlog]:
-        """The backlogs of the controllers that load."""
-        controllers = self._setup.controllers
-        for backlog, loaded in zip(self._backlogs, scheduler.load(self._backlogs), strict=True):
+    def _load(self, scheduler: Scheduler) -> None:
+        """Leaves the backlogs of the controllers that load, and have games to play."""
+        wanted = [each for each in self._backlogs if each.left or not self._tallies[each.number].total.games]
+        self._backlogs = []
+        for backlog, loaded in zip(wanted, scheduler.load(wanted), strict=True):
             self._note_host(loaded)
-            if error := loaded.load_error:
-                message = f"{short_path(backlog.controller.path)} does not load: {error}"
-                if all_must_load or self._tallies[backlog.number].total.games:
-                    raise InputError(message)
-                self._observer.notice(message)
-                controllers[backlog.number] = controllers[backlog.number]._replace(load_error=error)
-        return [backlog for backlog in self._backlogs if not controllers[backlog.number].load_error]
+            self._refuse_edits(backlog.number)
+            self._setup = self._setup.with_controller(backlog.number, load_error=loaded.load_error)
+            if not (error := loaded.load_error):
+                self._backlogs.append(backlog)
+                continue
+            controller = backlog.controller
+            message = (
+                f"{controller.source if controller.variant else short_path(controller.path)} does not load: {error}"
+            )
+            if (
+                not self._is_tournament
+                or self._tallies[backlog.number].total.games
+                or error.startswith(UNKNOWN_PARAMETER)
+            ):
+                raise InputError(message)
+            self._observer.notice(message)
 
-    def _play_all(self, backlogs: list[Backlog], scheduler: Scheduler) -> None:
-        in_order, batches = self._in_order, scheduler.play(backlogs)
-        while not (in_order and in_order.decided) and (batch := next(batches, None)):
+    def _open_store(self, lock: WriteLock | None, stored: Store | None, selection: Selection) -> None:
+        if stored:
+            self._store = self.enter_context(closing(Writer(lock, stored.setup)))
+            self._store.leave_write_ahead_mode()
+            self._store.revise(
+                self._setup,
+                selection=selection.to_json() if self._options.update else "",
+                without_faults=self.numbers if self._options.retry_faults else (),
+            )
+        elif lock or self._keep_games:
+            self._store = self.enter_context(
+                closing(Writer.create(lock, self._setup, selection.to_json() if lock else ""))
+            )
+
+    def _play(self, scheduler: Scheduler) -> None:
+        planned = self._plan.games * len(self._backlogs)
+        self._observer.started(planned, planned - sum(each.left for each in self._backlogs))
+        for backlog in self._backlogs:
+            backlog.begin(self._positions())
+        roles: list[int | None] = list(self.numbers)  # the baseline's number and the candidate's; None for a stored one
+        if self._stored_rival:
+            roles.insert(self._stored_rival[0], None)
+        sequential = self._sequential_test(roles)
+        batches = scheduler.play(self._backlogs)
+        while not (sequential and sequential.rule.is_done) and (batch := next(batches, None)):
             backlog, played = batch
             self._note_host(played)
-            self._record(in_order.add(backlog.number, played.records) if in_order else {backlog.number: played.records})
-        if in_order and self._store:
-            self._setup = self._setup._replace(games=in_order.games)
+            self._refuse_edits(backlog.number)
+            if sequential:
+                released = zip(roles, sequential.add(roles.index(backlog.number), played.records), strict=True)
+                self._record({number: games for number, games in released if games and number is not None})
+            else:
+                self._record({backlog.number: played.records})
+        if sequential and sequential.rule.is_done and self._store:
+            for number in self.numbers:
+                games = self._tallies[number].total.games
+                self._setup = self._setup.with_controller(number, ended_at=games if games < self._plan.games else None)
             self._store.revise(self._setup)
+
+    def _sequential_test(self, roles: list[int | None]) -> InOrder | None:
+        if not (self._options.margin and self._store):
+            return None
+        both = [Compared(self._store, number, "") for number in roles if number is not None]
+        if self._stored_rival:
+            both.insert(*self._stored_rival)
+        return InOrder(both, self._positions(), StoppingRule(self._options.margin, self._min_win_rate))
+
+    def _positions(self) -> Iterator[int]:
+        """In the order of play. Against a stored rival, only those that it has finished."""
+        planned, rival = self._plan.positions, self._stored_rival and self._stored_rival[1]
+        order = rival.store.setup.order if rival else self._setup.order
+        positions = (each for each in in_order(order) if each in planned) if self._options.margin else iter(planned)
+        if rival and not self._options.out:
+            return filter(rival.finished_positions().__contains__, positions)
+        return positions
+
+    def _refuse_edits(self, number: int) -> None:
+        self._files[number].refuse_edits(it_may_write=self._settings.isolation != "sandbox")
 
     def _note_host(self, played: Played) -> None:
         if played.host and played.host[0] not in self._setup.hosts:
@@ -155,7 +262,7 @@ class Run(ExitStack):
                 self._store.revise(self._setup)
 
     def _record(self, games: dict[int, list[GameRecord]]) -> None:
-        playing = [number for number in games if not self._tallies[number].withdrawn]
+        withdrawn = {number: set(self._tallies[number].total.withdrawn_from) for number in games}
         with _uninterrupted():
             if self._store and games:
                 self._store.add(games)
@@ -164,22 +271,21 @@ class Run(ExitStack):
         for number, records in games.items():
             name = self._setup.controllers[number].name
             self._observer.played(name, records)
-            if number in playing and self._tallies[number].withdrawn:
-                self._observer.notice(announcement(name))
-
-    def _games_done(self) -> int:
-        return sum(tally.total.games for tally in self._tallies)
+            for suite in sorted(self._tallies[number].total.withdrawn_from - withdrawn[number]):
+                self._observer.notice(announcement(name, suite))
 
 
-def _describe(controllers: Sequence[ControllerSpec], plan: Plan, options: Options, settings: Settings) -> Setup:
+def _describe(
+    controllers: Sequence[ControllerSpec], selection: Selection, plan: Plan, options: Options, settings: Settings
+) -> Setup:
     decisive = settings._asdict() | {"repeat": plan.repeat, "only": options.only, "margin": options.margin}
     decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
     shard, shards = options.shard_numbers
-    decisive["shard"] = f"{shard}/{shards}" if shards > 1 else None
+    decisive |= {"shard": f"{shard}/{shards}" if shards > 1 else None, "no_withdrawal": options.no_withdrawal}
     del decisive["output_cap"]
-    boards, names = plan.digests() if options.out else ("", "")
+    boards, names = plan.digests()
     return Setup(
-        controllers=[StoredController(name=each.name, source=each.source, digest=each.digest) for each in controllers],
+        controllers=[updating.stored_as(each, options.out) for each in controllers],
         suites=list(dict.fromkeys(placed.suite for placed in plan.entries)),
         layouts=plan.layouts,
         repeat=plan.repeat,
@@ -187,11 +293,30 @@ def _describe(controllers: Sequence[ControllerSpec], plan: Plan, options: Option
         boards_digest=boards,
         names_digest=names,
         settings=decisive,
-        arguments=options.arguments(),
+        arguments=_layout_arguments(selection, options) + options.arguments(),
         version=__version__,
         hosts={},
         shards=shards,
+        order=plan.order,
+        env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
     )
+
+
+def _layout_arguments(selection: Selection, options: Options) -> list[str]:
+    if options.out and (selection.seed_is_secret or len(selection.stages) > 1):  # only the file knows these boards
+        return ["--layouts", str(options.out)]
+    typed = [source.typed for source in selection.sources] if options.update else options.layouts
+    seed = selection.seed if options.update or options.seed else options.seed
+    values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
+    return [str(word) for pair in values if pair[1] is not None for word in pair]
+
+
+def _digest_of_value(name: str, value: str, plan: Plan, settings: Settings) -> str:
+    """The salt is what all shards and updates of a run share. The hash is slow, as a value may be a password."""
+    first = plan.entries[0].entry.source
+    boards = sorted(first.mines) if isinstance(first, Layout) else [first.mines, first.seed]
+    salt = ascii([name, settings.bot_seed, first.rows, first.cols, first.start, boards]).encode()
+    return pbkdf2_hmac("sha256", value.encode(errors="surrogateescape"), salt, 100_000).hex()
 
 
 @contextmanager

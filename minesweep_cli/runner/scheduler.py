@@ -1,48 +1,89 @@
 """Decides which batch is played next."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.runner.job import Batch, Played
+from minesweep_cli.runner.job import MAX_WORKERS, Batch, Played
 from minesweep_cli.runner.plan import Plan
 from minesweep_cli.runner.pools import Pool
-from minesweep_cli.runner.withdrawal import FIRST_GAMES, Withdrawal
+from minesweep_cli.runner.withdrawal import Withdrawal
 
 _BATCH_SECONDS = 0.3
-_MAX_BATCH = 2000
+_FIRST_BATCH, _MAX_BATCH = 5, 2000
+_FIRST_CROWDED_BATCH, _MAX_CROWDED_BATCH = 1000, 20_000
+_MIN_BATCHES = 8  # for each of a few controllers, since the test of their times counts batches
 
 
 class Backlog:
     """The games that one controller still has to play."""
 
-    def __init__(self, number: int, controller: ControllerSpec, plan: Plan) -> None:
-        self.number = number
+    def __init__(self, number: int, controller: ControllerSpec, plan: Plan, withdrawal: Withdrawal) -> None:
+        self.number = number  # in the results
         self.controller = controller
-        self.withdrawal = Withdrawal(plan)
-        self.batch_size = FIRST_GAMES
-        self._todo = [range(plan.games)] if plan.games else []
+        self.withdrawal = withdrawal
+        self.left = plan.games
+        self.batch_size = 0  # none is known yet
+        self.on_trial = False  # a batch with trials is at play, and all else waits for it
         self._plan = plan
-
-    def ready(self) -> range:
-        return self.withdrawal.playable(self._todo[0]) if self._todo else range(0)
-
-    def take(self, numbers: range) -> None:
-        rest = self._todo[0][len(numbers) :]
-        self._todo[:1] = [rest] if rest else []
-
-    def give_back(self, numbers: range) -> None:
-        if numbers:
-            self._todo = sorted([*self._todo, numbers], key=lambda part: part.start)
+        self._stored = bytearray()  # a bit for each game
+        self._tried: set[int] = set()  # trials that were taken before their turn
+        self._returned: deque[int] = deque()
+        self._coming: Iterator[int] = iter(())
 
     def skip(self, records: list[GameRecord]) -> None:
-        """Games that an earlier run has played. They come in order."""
+        """Games that an earlier run has played."""
         self.withdrawal.add(records)
+        self._stored = self._stored or bytearray(self._plan.layouts * self._plan.repeat // 8 + 1)
         for record in records:
-            rest, number = self._todo.pop(), self._plan.number_of(record.position, record.repeat)
-            self._todo += filter(None, (range(rest.start, number), range(number + 1, rest.stop)))
+            byte, bit = divmod(self._plan.number_of(record.position, record.repeat), 8)
+            self._stored[byte] |= 1 << bit
+        self.left -= len(records)
+
+    def begin(self, positions: Iterable[int]) -> None:
+        repeat = self._plan.repeat
+        numbers = (position * repeat + step for position in positions for step in range(repeat))
+        self._coming = (n for n in numbers if not self._is_stored(n)) if self._stored else numbers
+
+    def is_wanted(self, record: GameRecord) -> bool:
+        """False for a trial on another shard's layout, or on one whose game is stored as withdrawn."""
+        return self._lacks(self._plan.number_of(record.position, record.repeat))
+
+    def take(self, size: int) -> tuple[list[int], list[int]]:
+        """The trials that are due, and other games up to `size` in all."""
+        trials = [self._plan.number_of(position, 1) for position in self.withdrawal.next_trials()]
+        self.left -= sum(self._lacks(number) for number in trials if number not in self._tried)
+        self._tried.update(trials)
+        others: list[int] = []
+        while len(trials) + len(others) < size:
+            room = size - len(trials) - len(others)
+            taken = [self._returned.popleft() for _ in range(min(room, len(self._returned)))]
+            if not (taken := taken or list(islice(self._coming, room))):
+                self.left = len(others)
+                break
+            others += [number for number in taken if number not in self._tried]
+        self.left -= len(others)
+        return trials, others
+
+    def give_back(self, numbers: list[int]) -> None:
+        """Games that a batch did not reach. Its trials come again by themselves."""
+        others = [number for number in numbers if number not in self._tried]
+        self._returned = deque(others + list(self._returned))
+        self.left += len(others)
+
+    @property
+    def is_ready(self) -> bool:
+        return not self.on_trial and (self.left > 0 or bool(self._tried and self.withdrawal.next_trials()))
+
+    def _lacks(self, number: int) -> bool:
+        return number // self._plan.repeat in self._plan.positions and not (self._stored and self._is_stored(number))
+
+    def _is_stored(self, number: int) -> bool:
+        return bool(self._stored[number // 8] >> number % 8 & 1)
 
 
 class Scheduler:
@@ -50,41 +91,61 @@ class Scheduler:
         self._plan, self._settings, self._pool = plan, settings, pool
 
     def load(self, backlogs: Sequence[Backlog]) -> list[Played]:
-        futures = [self._submit(backlog, range(0)) for backlog in backlogs]
+        nothing = self._plan.part_for([])
+        futures = [self._pool.submit(Batch(each.controller, self._settings, nothing, [])) for each in backlogs]
         return [future.result() for future in futures]
 
     def play(self, backlogs: Sequence[Backlog]) -> Iterator[tuple[Backlog, Played]]:
         """Yields games as they finish. The controller that is furthest behind goes next, so all keep in step."""
-        running: dict[Future[Played], tuple[Backlog, range]] = {}
+        crowded = sum(each.left > 0 for each in backlogs) > MAX_WORKERS
+        running: dict[Future[Played], tuple[Backlog, Batch, int]] = {}  # with how many of its games have come
         while True:
-            while len(running) < self._pool.width and (waiting := [each for each in backlogs if each.ready()]):
-                backlog = min(waiting, key=lambda each: each.ready().start)
-                fair_share = -(-len(backlog.ready()) * len(waiting) // self._pool.width)  # spreads the last games
-                numbers = backlog.ready()[: min(backlog.batch_size, fair_share)]
-                backlog.take(numbers)
-                running[self._submit(backlog, numbers)] = backlog, numbers
+            while len(running) < self._pool.width and (waiting := [each for each in backlogs if each.is_ready]):
+                backlog = max(waiting, key=lambda each: each.left)
+                size = backlog.batch_size or (_FIRST_CROWDED_BATCH if crowded else _FIRST_BATCH)
+                # So that the last games are spread over the jobs, too.
+                size = min(size, -(-backlog.left * len(waiting) // self._pool.width))
+                if len(backlogs) > 1 and not crowded:
+                    size = min(size, -(-self._plan.games // _MIN_BATCHES))
+                if batch := self._batch(backlog, size, crowded):
+                    running[self._pool.submit(batch)] = backlog, batch, 0
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                backlog, numbers = running.pop(future)
+                backlog, batch, before = running.pop(future)
                 played = future.result()
-                records = played.records
+                done = before + len(played.records)
+                backlog.withdrawal.add(played.records)
                 if played.rest:
-                    running[played.rest] = backlog, numbers[len(records) :]
+                    running[played.rest] = backlog, batch, done
                 else:
-                    backlog.give_back(numbers[len(records) :])
-                in_time = int(_BATCH_SECONDS * len(records) / max(played.seconds, 1e-6))
-                backlog.batch_size = max(1, min(_MAX_BATCH, in_time))
-                backlog.withdrawal.add(records)
-                if records:
+                    backlog.give_back(list(batch.numbers[done:]))
+                    backlog.batch_size = _next_size(batch, done, played.seconds)
+                if before < batch.trials:
+                    backlog.on_trial = bool(played.rest and backlog.withdrawal.next_trials())
+                    played = played._replace(records=list(filter(backlog.is_wanted, played.records)))
+                elif batch.trials and not played.rest:
+                    backlog.on_trial = False
+                if played.records:
                     yield backlog, played
 
-    def _submit(self, backlog: Backlog, numbers: range) -> Future[Played]:
-        batch = Batch(
+    def _batch(self, backlog: Backlog, size: int, crowded: bool) -> Batch | None:
+        trials, others = backlog.take(size)
+        if not trials and not others:
+            return None
+        backlog.on_trial = bool(trials)
+        return Batch(
             controller=backlog.controller,
             settings=self._settings,
-            plan=self._plan.part_for(numbers),
-            numbers=numbers,
-            withdrawn=backlog.withdrawal.withdrawn,
+            plan=self._plan.part_for(trials + others),
+            numbers=trials + others,
+            trials=len(trials),
+            withdrawn=backlog.withdrawal.suites,
+            crowded=crowded,
         )
-        return self._pool.submit(batch)
+
+
+def _next_size(batch: Batch, done: int, seconds: float) -> int:
+    if batch.crowded:  # the job ends such a batch when it has played long enough, so it should not run out before
+        return min(_MAX_CROWDED_BATCH, max(_FIRST_BATCH, done * (4 if done == len(batch.numbers) else 2)))
+    return max(1, min(_MAX_BATCH, int(_BATCH_SECONDS * done / max(seconds, 1e-6))))

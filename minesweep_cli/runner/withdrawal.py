@@ -1,4 +1,8 @@
-"""A controller that only hangs would cost a whole timeout in every game, so it is withdrawn after its first few."""
+"""A controller that only hangs would cost a whole timeout in every game, so it is withdrawn from that suite.
+
+It is first tried on a few layouts that are spread through the suite. They depend on the suite alone, and its other
+games wait for the decision, so that is the same at any `--jobs`, `--repeat` and `--shard`, and in any order of suites.
+"""
 
 from collections.abc import Iterable
 
@@ -7,33 +11,44 @@ from minesweep_cli.game.record import WITHDRAWN, GameId, GameRecord
 from minesweep_cli.game.rules import Game
 from minesweep_cli.runner.plan import Plan
 
-FIRST_GAMES = 5
+TRIALS = 5
+
+
+def trial_positions(plan: Plan) -> dict[str, list[int]]:
+    """By suite, from its first layout to its last. A suite with fewer layouts has none, and is played in full."""
+    parts: dict[str, list[range]] = {}
+    for placed in plan.entries if len(plan.positions) > 1 or plan.positions.step > 1 else ():
+        parts.setdefault(placed.suite, []).append(placed.positions)
+    trials = {}
+    for suite, ranges in parts.items():
+        if (total := sum(map(len, ranges))) >= TRIALS:
+            positions = [_nth(ranges, round(step * (total - 1) / (TRIALS - 1))) for step in range(TRIALS)]
+            # A shard tries its own first: a trial on another shard's layout is a game that nobody keeps.
+            trials[suite] = sorted(positions, key=lambda position: position not in plan.positions)
+    return trials
 
 
 class Withdrawal:
-    """Watches one controller's first games."""
+    """The decisions on one controller."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._timeouts = 0
-        self._stays = False
+    def __init__(self, trials: dict[str, list[int]]) -> None:
+        self._untried = {suite: list(positions) for suite, positions in trials.items()}  # of undecided suites
+        self.suites: frozenset[str] = frozenset()  # from which it is withdrawn
 
-    @property
-    def withdrawn(self) -> bool:
-        return self._timeouts == FIRST_GAMES < self._plan.games
-
-    def playable(self, numbers: range) -> range:
-        """Later games wait for the decision, so that it is the same at any `--jobs`."""
-        return numbers if self._stays or self.withdrawn else numbers[: max(0, FIRST_GAMES - numbers.start)]
+    def next_trials(self) -> list[int]:
+        """A position in each undecided suite."""
+        return [positions[0] for positions in self._untried.values()]
 
     def add(self, records: Iterable[GameRecord]) -> None:
-        for record in records:
-            if self._stays or self._plan.number_of(record.position, record.repeat) >= FIRST_GAMES:
-                return
-            if record.outcome == "timeout":
-                self._timeouts += 1
-            else:
-                self._stays = True
+        for record in records if self._untried else ():
+            untried = self._untried.get(record.suite)
+            if untried and record.outcome != "timeout":
+                del self._untried[record.suite]
+            elif untried and record.position in untried and record.repeat == 1 and not record.withdrawn:
+                untried.remove(record.position)
+                if not untried:
+                    del self._untried[record.suite]
+                    self.suites |= {record.suite}
 
 
 def unplayed_timeout(game_id: GameId, layout: Layout) -> GameRecord:
@@ -42,8 +57,16 @@ def unplayed_timeout(game_id: GameId, layout: Layout) -> GameRecord:
     return game.record(game_id, detail=WITHDRAWN)
 
 
-def announcement(name: str) -> str:
+def announcement(name: str, suite: str) -> str:
     return (
-        f"{name} is withdrawn: it timed out in each of its first {FIRST_GAMES} games. "
-        "Its other games are scored as timeouts."
+        f"{name} is withdrawn from {suite}: it timed out on each of {TRIALS} layouts spread through it. "
+        "Its other games there are scored as timeouts; --no-withdrawal plays them."
     )
+
+
+def _nth(ranges: list[range], index: int) -> int:
+    for positions in ranges:
+        if index < len(positions):
+            break
+        index -= len(positions)
+    return positions[index]

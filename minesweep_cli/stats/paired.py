@@ -92,11 +92,23 @@ class PairedTest:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval of the difference (Bonett and Price 2012). With repeats it errs on the wide side."""
+        """The 95% interval of the difference. It leaves out zero exactly when the p-value is below ALPHA.
+
+        It is Bonett and Price's (2012), with the squares of the leads for their variance. The end nearer to zero gives
+        way to the test-based one (Miettinen 1976) where that is tighter after a significant test, or where it alone
+        agrees with a test that is not.
+        """
+        from statistics import NormalDist  # slow to import, and a leaderboard needs no interval of a difference
+
         layouts = self.layouts + 2
-        gain, loss = (self.second_lead + 1) / layouts, (self.first_lead + 1) / layouts
-        half = Z95 * sqrt((gain + loss - (gain - loss) ** 2) / layouts)
-        return max(-1.0, gain - loss - half), min(1.0, gain - loss + half)
+        centre = abs(self.second_lead - self.first_lead) / layouts
+        half = Z95 * sqrt(((self.squares + 2) / layouts - centre**2) / layouts)
+        near, far = max(-1.0, centre - half), min(1.0, centre + half)
+        if (significant := self.p_value < ALPHA) or near > 0:
+            deviations = -NormalDist().inv_cdf(min(0.49, max(self.p_value, 1e-300) / 2))
+            test_based = abs(self.difference) * (1 - Z95 / deviations)
+            near = max(near, test_based) if significant else max(-1.0, test_based)
+        return (near, far) if self.difference >= 0 else (-far, -near)
 
     @property
     def layouts_to_settle(self) -> int | None:

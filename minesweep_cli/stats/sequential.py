@@ -1,20 +1,29 @@
-"""Says when a comparison has seen enough. Feed it layouts in their order, never as they finish.
+"""Says when a comparison has seen enough. Feed it layouts as `in_order` gives them, never as they finish.
 
 Two generalised SPRTs run side by side (Sobel and Wald's three-way test): no difference against `+margin`,
 and against `-margin`. Each likelihood is the best that any distribution with that mean can give the gains.
 """
 
 from collections import Counter
-from math import exp, log
+from collections.abc import Iterator, Sequence
+from hashlib import blake2b
+from heapq import merge
+from math import exp, inf, log
 from typing import Literal
 
 Verdict = Literal["better", "worse", "inconclusive"]
+
+# For each stage of a run, its strata: the first position, the one past the last, and whether to shuffle them.
+Order = Sequence[Sequence[tuple[int, int, bool]]]
 
 DEFAULT_MARGIN = 0.02
 _FALSE_ALARM, _MISS = 0.025, 0.05  # for each direction
 # A difference far beyond the margin shows sooner in a plain bet on the leader, so three bets share the evidence.
 _BETS, _BET_SHARE = (0.2, 0.4, 0.7), 0.1
 _DIRECTIONS: dict[Verdict, int] = {"better": 1, "worse": -1}
+
+
+_RATE_EVIDENCE = log(1000)
 
 
 class SequentialTest:
@@ -64,3 +73,46 @@ class SequentialTest:
             if not low < tilt < high:
                 tilt = (low + high) / 2
         return sum(n * log(1 + tilt * gain) for gain, n in gains)
+
+
+class StoppingRule:
+    """Ends a comparison when its verdict is in, and the candidate is clearly above or below any least win rate."""
+
+    def __init__(self, margin: float, min_win_rate: float | None) -> None:
+        self.test = SequentialTest(margin)
+        self.is_done = False
+        self._least = min_win_rate
+        self._layouts, self._wins = 0, 0.0
+
+    def add(self, baseline: float, candidate: float) -> None:
+        """Their win rates on the next layout."""
+        self._layouts += 1
+        self._wins += candidate
+        if self.test.verdict or self.test.add(candidate - baseline):
+            rate = self._wins / self._layouts
+            # Chernoff's bound: at the least rate itself, one this far off has a chance of exp(-n * divergence) at most.
+            self.is_done = not self._least or self._layouts * _divergence(rate, self._least) >= _RATE_EVIDENCE
+
+
+def in_order(order: Order) -> Iterator[int]:
+    """Positions, such that however few are taken, they are a fair sample: every stratum gives its share.
+
+    A stored run resumes in this order, so it must never change.
+    """
+
+    def placed(start: int, stop: int, shuffled: bool) -> Iterator[tuple[float, int]]:
+        positions = sorted(range(start, stop), key=_fixed_draw) if shuffled else range(start, stop)
+        phase = _fixed_draw(~start)
+        return (((step + phase) / len(positions), position) for step, position in enumerate(positions))
+
+    for strata in order:
+        yield from (position for _, position in merge(*(placed(*stratum) for stratum in strata)))
+
+
+def _fixed_draw(key: int) -> float:
+    return int.from_bytes(blake2b(b"%d" % key, digest_size=6).digest()) / 2**48
+
+
+def _divergence(seen: float, true: float) -> float:
+    """Kullback and Leibler's, between two win rates."""
+    return sum(p * log(p / q) if q else inf for p, q in ((seen, true), (1 - seen, 1 - true)) if p > 0)

@@ -7,8 +7,8 @@ import os
 import random
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
@@ -16,6 +16,8 @@ from typing import Any, Protocol
 
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.tracebacks import crash
+
+UNKNOWN_PARAMETER = "it has no parameter"  # begins the load error that is the user's mistake, and not the bot's
 
 
 class Adapter(Protocol):
@@ -27,13 +29,15 @@ class Adapter(Protocol):
 
 
 class LoadedController:
-    def __init__(self, interface: str, path: str, passing: tuple[type[BaseException], ...] = ()) -> None:
+    def __init__(
+        self, interface: str, path: str, parameters: dict[str, Any], passing: tuple[type[BaseException], ...] = ()
+    ) -> None:
         """`passing` are the exceptions that are not the controller's doing, and so no crash."""
         self._passing: tuple[type[BaseException], ...] = (Fault, *passing)
         make = import_module(f"minesweep_cli.worker.adapters.{interface}").Adapter
         seed_generators(0)  # tables that a module draws as it loads are the same in every process
         try:
-            self._adapter: Adapter = make(path)
+            self._adapter: Adapter = make(path, parameters)
         except self._passing:
             raise
         except BaseException as error:
@@ -55,6 +59,24 @@ class LoadedController:
             raise
         except BaseException as error:
             raise crash(error) from None
+
+
+def refuse_unknown(parameters: Collection[str], target: Callable[..., Any], given: int) -> None:
+    """The first `given` arguments of `target` come from the interface."""
+    if not parameters:
+        return
+    from inspect import signature  # slow to import
+
+    takes = list(signature(target).parameters.values())
+    if not any(each.kind is each.VAR_KEYWORD for each in takes):
+        known = [each.name for each in takes[given:] if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
+        if problem := unknown_parameter(parameters, known):
+            raise Fault("crash", problem)
+
+
+def unknown_parameter(parameters: Collection[str], known: Collection[str]) -> str:
+    takes = f"its parameters are {', '.join(known)}" if known else "it takes none"
+    return next((f'{UNKNOWN_PARAMETER} "{name}"; {takes}' for name in parameters if name not in known), "")
 
 
 def flush_files() -> None:
@@ -94,6 +116,23 @@ def seed_generators(seed: int) -> None:
         sys.modules["numpy.random"].seed(seed)
     elif _numpy_seeder not in sys.meta_path:
         sys.meta_path.insert(0, _numpy_seeder)
+
+
+@contextmanager
+def keeping_generators() -> Iterator[None]:
+    """For a controller that plays in somebody's own process: afterwards, their random numbers go on as before."""
+    numpy = sys.modules.get("numpy.random")
+    ours, numpys = random.getstate(), numpy and numpy.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(ours)
+        if numpy:
+            numpy.set_state(numpys)
+        elif "numpy.random" in sys.modules:
+            sys.modules["numpy.random"].seed()
+        if _numpy_seeder in sys.meta_path:
+            sys.meta_path.remove(_numpy_seeder)
 
 
 class Source:

@@ -62,7 +62,7 @@ def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
     sys.path.insert(0, os.path.dirname(order["path"]))
     sys.dont_write_bytecode = True
     try:
-        controller = LoadedController(order["interface"], order["path"])
+        controller = LoadedController(order["interface"], order["path"], dict(order["parameters"]))
         wire.send(replies, wire.READY)
     except Fault as fault:
         return _report(replies, fault)

@@ -99,3 +99,10 @@ def test_entries_in_one_folder_fail_each_by_itself(minesweep):
 def test_without_mono_it_says_what_to_install(minesweep):
     entry(minesweep, "bot/MinesweeperController.cs")
     assert "mono-runtime mono-mcs" in minesweep("run", "-c", "bot", status=2, env=os.environ | {"PATH": ""}).stderr
+
+
+@needs_mono
+def test_an_entry_that_times_out_is_not_told_to_flush(minesweep):
+    entry(minesweep, "bot/MinesweeperController.cs", "while (x == 0) {}")
+    told = minesweep("run", "bot", "--games", 1, "--move-timeout", 0.3).stderr
+    assert "--move-timeout" in told and "flush" not in told

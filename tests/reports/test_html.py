@@ -11,6 +11,7 @@ from helpers import easy_suite, linux_only
 from minesweep_cli.game.packing import pack
 from minesweep_cli.game.record import WITHDRAWN, GameRecord
 from minesweep_cli.game.rules import game_after
+from minesweep_cli.referee.settings import Settings
 from minesweep_cli.reports.html import replays
 from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
@@ -98,8 +99,12 @@ def game(position, outcome="won", **fields):
 def stored(shell, games, layouts, suites=("suite",), repeat=1):
     """A results file with the given games of each named controller."""
     controllers = [StoredController(name, name) for name in games]
-    setup = Setup(controllers, list(suites), layouts, repeat, layouts * repeat, "", "", {}, [], "0", {})
-    with closing(WriteLock(shell.folder / "made.db")) as claim, closing(Writer.create(claim, setup)) as writer:
+    settings = Settings()._asdict() | {"repeat": repeat, "only": None, "margin": None, "shard": None}
+    order = [[(0, layouts, False)]]
+    setup = Setup(
+        controllers, list(suites), layouts, repeat, layouts * repeat, "", "", settings, [], "0", {}, order=order
+    )
+    with WriteLock(shell.folder / "made.db") as lock, closing(Writer.create(lock, setup, "")) as writer:
         writer.add(dict(enumerate(games.values())))
     return "made.db"
 

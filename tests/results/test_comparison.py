@@ -75,7 +75,7 @@ def test_two_results_files_give_the_verdict_of_their_controllers(minesweep):
     minesweep("run", "-c", "right", "--games", 13, "--out", "other.db")
     assert "different layouts" in minesweep("compare", "left.db", "other.db", status=2).stderr
     assert "--controller" in minesweep("compare", "left.db", "both.db", status=2).stderr
-    assert "two results files" in minesweep("compare", "left.db", "right", status=2).stderr
+    assert minesweep.json("compare", "left.db", "right", status=1)["differing"] == live["differing"]
 
 
 def test_sequential_stops_at_the_same_layout_however_it_is_played(minesweep):
@@ -104,8 +104,8 @@ def test_a_candidate_that_does_not_load_is_bad_input(minesweep):
 def test_an_unfinished_comparison_says_so(minesweep):
     for name, part in (("exact", "1/1"), ("champion", "1/2")):
         minesweep("run", "-c", name, "--games", 10, "--shard", part, "--out", f"{name}.db")
-    assert minesweep.json("compare", "exact.db", "champion.db")["complete"] is False
-    text = minesweep("compare", "exact.db", "champion.db", "--format", "markdown").stdout
+    assert minesweep.json("compare", "exact.db", "champion.db", status=1)["complete"] is False
+    text = minesweep("compare", "exact.db", "champion.db", "--allow-incomplete", "--format", "markdown").stdout
     assert "5 layouts not played by both" in text and "passed" not in text
 
 

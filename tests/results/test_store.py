@@ -2,11 +2,13 @@ import json
 import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import DATA, easy_suite, linux_only, timeless, wait_for
+from helpers import DATA, easy_suite, linux_only, sql, timeless, wait_for
 
 from minesweep_cli.results.store import reading
 
@@ -19,11 +21,6 @@ def reveal(mines):
         time.sleep(0.05)
     return False, 0, 0
 """
-
-
-def sql(path, statement):
-    with closing(sqlite3.connect(path)) as db, db:
-        return db.execute(statement).fetchall()
 
 
 def test_a_report_repeats_the_run_from_one_file(minesweep):
@@ -125,7 +122,7 @@ def test_a_path_that_cannot_be_written_fails_before_any_controller_runs(mineswee
         (Path.unlink, "cannot be read"),
         (lambda file: file.write_bytes(b""), "not a minesweep results file"),
         (lambda file: sql(file, "PRAGMA application_id = 0"), "not a minesweep results file"),
-        (lambda file: sql(file, "PRAGMA user_version = 2"), "upgrade minesweep"),
+        (lambda file: sql(file, "PRAGMA user_version = 3"), "upgrade minesweep"),
         (lambda file: file.write_bytes(file.read_bytes()[:5000]), "is damaged"),
         (lambda file: sql(file, "UPDATE run SET setup = '{'"), "is damaged"),
         (lambda file: sql(file, "UPDATE games SET seconds = 'x', rows = 1e9"), "is damaged"),
@@ -164,3 +161,56 @@ def test_a_game_that_cannot_be_played_again_is_damage(minesweep, change):
 def test_a_bug_of_ours_is_not_blamed_on_the_file():
     with pytest.raises(TypeError), reading(DATA / "results-v1.db"):
         raise TypeError
+
+
+def test_the_one_file_holds_every_game_though_a_reader_never_lets_go(minesweep):
+    command = ("run", "single_point", "--layouts", "beginner", "--out", "r.db", "--update", "--games")
+    minesweep(*command, 5)
+    with closing(sqlite3.connect(minesweep.folder / "r.db", isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        assert reader.execute("SELECT count(*) FROM games").fetchone() == (5,)
+        minesweep(*command, 300)
+        assert os.listdir(minesweep.folder) == ["r.db"]
+        shutil.copy(minesweep.folder / "r.db", minesweep.folder / "copy.db")
+        assert reader.execute("SELECT count(*) FROM games").fetchone() == (5,)
+    assert minesweep.json("report", "copy.db")["controllers"][0]["games"] == 300
+    assert sql(minesweep.folder / "r.db", "PRAGMA journal_mode") == [("delete",)]
+
+
+@linux_only
+def test_a_second_path_to_the_file_gives_no_second_writer(minesweep):
+    minesweep.bot("bot", STALLER)
+    minesweep.write("s.yaml", "grid: ['....*']")
+    command, file = ("run", "bot", "--layouts", "s.yaml", "--isolation", "process", "--out"), minesweep.folder / "r.db"
+    with minesweep.start(*command, "r.db", env=os.environ | {"HOLD": "1"}) as runner:
+        wait_for(lambda: file.exists() and file.stat().st_size)
+        os.link(file, minesweep.folder / "hard.db")
+        os.symlink(file, minesweep.folder / "soft.db")
+        for path in ("hard.db", "soft.db", "bot/../r.db"):
+            assert "another run is writing" in minesweep(*command, path, "--update", status=2).stderr
+        runner.kill()
+
+
+def test_a_kill_in_mid_commit_leaves_the_old_file(minesweep):
+    before = minesweep.json(*RUN, "--out", "r.db", "--per-game")["games"]
+    spill = "db.executescript('PRAGMA cache_size = 1; BEGIN; UPDATE games SET output = zeroblob(9999)')"
+    code = f"import os, sqlite3; db = sqlite3.connect('r.db', isolation_level=None); {spill}; os._exit(0)"
+    subprocess.run([sys.executable, "-c", code], cwd=minesweep.folder, check=True)
+    assert (minesweep.folder / "r.db-journal").exists()
+    assert minesweep.json("report", "r.db", "--per-game")["games"] == before
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "UPDATE games SET outcome = 'won'",
+        "UPDATE suites SET selection = replace(selection, '10', '11')",
+        "DROP TABLE suites",
+        "UPDATE run SET setup = json_set(setup, '$.order', json('[[[0, 99, 0]]]'))",
+        "UPDATE run SET setup = json_set(setup, '$.settings.memory', 'lots')",
+    ],
+)
+def test_a_file_edited_by_hand_is_refused(minesweep, edit):
+    minesweep(*RUN, "--out", "r.db")
+    sql(minesweep.folder / "r.db", edit)
+    assert "is damaged" in minesweep("run", "exact", "--out", "r.db", "--update", status=2).stderr

@@ -43,11 +43,14 @@ def test_resume_refuses_the_same_boards_under_other_names(minesweep):
     assert "layouts differ" in done.stderr
 
 
-def test_shards_with_their_controllers_in_another_order_are_not_merged(minesweep):
-    """The two have the same files, so only their names can tell them apart."""
-    for name in ("one", "two"):
-        minesweep.bot(name, "def reveal(mines):\n    return False, 0, 0")
+def test_shards_with_their_controllers_in_another_order_are_merged_by_name(minesweep):
+    for name, column in (("one", 0), ("two", 3)):
+        minesweep.bot(name, f"def reveal(mines):\n    return False, 0, {column}")
     options = "--layouts", easy_suite(minesweep, 2)
     minesweep("tournament", "one", "two", *options, "--shard", "1/2", "--out", "1.db")
     minesweep("tournament", "two", "one", *options, "--shard", "2/2", "--out", "2.db")
-    assert "order" in minesweep("merge", "1.db", "2.db", "--out", "all.db", status=2).stderr
+    minesweep("merge", "1.db", "2.db", "--out", "all.db")
+    assert [(row["name"], row["wins"]) for row in minesweep.json("report", "all.db")["controllers"]] == [
+        ("one", 2),
+        ("two", 0),
+    ]

@@ -3,11 +3,12 @@ from fractions import Fraction
 from math import comb, erfc, log, sqrt
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from minesweep_cli.stats.paired import PairedTest, holm, mcnemar, wilson
-from minesweep_cli.stats.sequential import SequentialTest
+from minesweep_cli.stats.sequential import SequentialTest, in_order
+from minesweep_cli.stats.standings import time_lead
 
 
 # From SciPy 1.17.1 and statsmodels 0.15.0.
@@ -94,3 +95,61 @@ def test_with_repeats_a_steady_and_an_erratic_controller_of_equal_strength_are_n
             result.add((rng.random() < 0.25) - sum(rng.random() < 0.25 for _ in range(10)) / 10)
         alarms += result.p_value < 0.05
     assert alarms <= 10
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([-1, -0.5, -0.02, 0, 0.1, 0.34, 1]), st.integers(1, 40)), min_size=1, max_size=5)
+)
+@example([(1, 5), (0, 25)])
+@example([(0.1, 20), (0.2, 5), (0, 5)])
+@settings(max_examples=500)
+def test_the_interval_leaves_out_zero_exactly_when_p_is_small(gains):
+    result = PairedTest()
+    for gain, layouts in gains:
+        result.add(gain, layouts)
+    low, high = result.interval
+    assert (low > 0 or high < 0) == (result.p_value < 0.05)
+    assert -1 <= low <= result.difference + 1e-9 and result.difference - 1e-9 <= high <= 1
+
+
+@pytest.mark.parametrize(
+    ("layouts", "repeat", "kinds"),
+    [
+        (30, 1, [(0.5, 0.6)]),
+        (30, 1, [(1, 1)] * 5 + [(0, 1)]),
+        (10, 1, [(0.1, 0.9)]),
+        (300, 1, [(1, 1)] * 20 + [(0.3, 0.7)]),
+        (30, 50, [(0.5, 0.6)]),
+        (30, 10, [(0.2, 0.4), (1, 1), (0.9, 0.8), (0, 1)]),
+    ],
+)
+def test_the_interval_covers_the_true_difference(layouts, repeat, kinds):
+    """Each layout is of a random kind, which gives both controllers' chances on it."""
+    rng, truth, covered = random.Random(4), sum(second - first for first, second in kinds) / len(kinds), 0
+    for _ in range(400):
+        result = PairedTest()
+        for first, second in rng.choices(kinds, k=layouts):
+            result.add(sum((rng.random() < second) - (rng.random() < first) for _ in range(repeat)) / repeat)
+        covered += result.interval[0] <= truth <= result.interval[1]
+    assert covered >= 0.93 * 400
+
+
+@pytest.mark.parametrize("batches", [1, 2, 8, 40])
+def test_equal_controllers_whose_batches_share_their_noise_get_no_lead_in_time(batches):
+    rng = random.Random(5)
+
+    def lead(ratio):
+        of_process = rng.gauss(0, 0.1)
+        noise = [of_process + rng.gauss(0, 0.3) for _ in range(batches)]
+        return time_lead([(log(ratio) + noise[n % batches] + rng.gauss(0, 0.3), n % batches, n) for n in range(120)])
+
+    assert sum(bool(lead(1)) for _ in range(200)) <= 10
+    assert {lead(73) for _ in range(50)} == {1} and {lead(1 / 73) for _ in range(50)} == {-1}
+
+
+def test_a_lead_in_time_must_reach_the_least_ratio_however_sure_it_is():
+    assert [time_lead([(log(ratio), n, n) for n in range(1000)]) for ratio in (1.2, 1.3)] == [0, 1]
+
+
+def test_the_order_of_a_sequential_test_never_changes():
+    assert list(in_order([[(0, 4, True), (4, 6, False)], [(6, 8, False)]])) == [2, 3, 4, 1, 0, 5, 6, 7]

@@ -101,6 +101,7 @@ class MinesweeperAI:
         ("[]", "{(0, 0), (0, 2), (0, 4), (2, 4)}", "won"),
         ("[]", "{(0, 0), (0, 2), (0, 4), (0, 5)}", "wrong_flags"),
         ("[(1, 1)]", "{(0, 0)}", "resigned"),
+        ("[]", "{(0, 0), (0, 2), (0, 4), (2, 4), (3, 5)}", "wrong_flags"),
         ("[(2, 4)]", "set()", "mine"),
         ("[(1, 1)] * 2000", "set()", "stalled"),
         ("['a1']", "set()", "bad_move"),
@@ -115,3 +116,42 @@ def test_a_helper_named_minesweeper_is_no_controller(minesweep):
     minesweep.write("all/student/minesweeper.py", CS50.format(todo=SAFE, mines="set()"))
     minesweep.write("one.yaml", BOARD)
     assert outcomes(minesweep.json("tournament", "all", "--layouts", "one.yaml", "--per-game")) == ["won"]
+
+
+FLOODED = "start: [0, 0]\ngrid: ['...', '...', '..*']"
+ALL_SAFE = "[(y, x) for y in range(3) for x in range(3) if (y, x) not in ((0, 0), (2, 2))]"
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcome"),
+    [
+        ("[]", "resigned"),
+        (ALL_SAFE, "won"),
+        (f"{ALL_SAFE}[1:]", "resigned"),
+        ("[(2, 2)]", "mine"),
+        (f"{ALL_SAFE} + [(2, 2)]", "won"),
+    ],
+)
+def test_our_flood_wins_nothing_for_a_course_bot(minesweep, cells, outcome):
+    minesweep.write("one.yaml", FLOODED)
+    minesweep.write(
+        "all/uci/MyAI.py",
+        f"{UCI}        for y, x in {cells}: yield Action(UNCOVER, x, 2 - y)\n        yield Action(LEAVE)",
+    )
+    minesweep.write(
+        "all/cs50/minesweeper.py",
+        f"""
+        class MinesweeperAI:
+            def __init__(self, height, width): self.todo = iter({cells})
+            def add_knowledge(self, cell, count): ...
+            def make_safe_move(self): ...
+            def make_random_move(self): return next(self.todo, None)
+        """,
+    )
+    assert (
+        outcomes(minesweep.json("tournament", "all", "--layouts", "one.yaml", "--per-game", "--out", "r.db"))
+        == [outcome] * 2
+    )
+    told = minesweep("explain", "r.db").stdout
+    assert "flag" not in told and ("a proven mine\n" in told) == (outcome == "mine")
+    assert f"{outcome} after" in minesweep("replay", "r.db", "-c", "uci", "--probabilities").stdout

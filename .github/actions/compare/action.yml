@@ -24,8 +24,8 @@ inputs:
     description: More options for playing, split at white space.
     default: ""
   base:
-    description: The commit or branch that holds the baseline.
-    default: ${{ github.event.pull_request.base.sha }}
+    description: The commit or branch that holds the baseline. On a pull request, the first parent of its merge commit.
+    default: ""
   base-runner:
     description: Play the baseline with the base branch's own minesweep. For this repository and its forks.
     default: "false"
@@ -37,18 +37,25 @@ runs:
   using: composite
   steps:
     - name: Require a base
-      if: inputs.base == ''
+      if: inputs.base == '' && github.event_name != 'pull_request'
       shell: bash
       run: |
         echo "Error: this is no pull request, so set the input 'base'" >&2
         exit 2
 
     - name: Check out the base
-      uses: actions/checkout@v5
+      uses: actions/checkout@v6
       with:
-        ref: ${{ inputs.base }}
+        ref: ${{ inputs.base || github.sha }}
+        fetch-depth: 2
         path: .base
         persist-credentials: false
+
+    # The event's base.sha can be older than the commit that the pull request was merged into for this run.
+    - name: Take the first parent of the merge commit
+      if: inputs.base == ''
+      shell: bash
+      run: git -C .base checkout -q --detach HEAD^1
 
     - name: Install minesweep from this action's checkout
       shell: bash
@@ -79,7 +86,7 @@ runs:
 
     - name: Keep the results
       if: always()
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ runner.temp }}/${{ inputs.artifact }}

@@ -17,11 +17,20 @@ _FIGURES = (
     *("median_seconds", "p95_seconds", "outcomes_won", "outcomes_mine", "outcomes_wrong_flags", "outcomes_stalled"),
     *("outcomes_timeout", "outcomes_crash", "outcomes_bad_move", "outcomes_resigned"),
 )
-_LEADERBOARD_COLUMNS = ("name", "rank", *_FIGURES, "too_close_to_next", "withdrawn", "error", "complete")
+_LEADERBOARD_COLUMNS = (
+    *("name", "rank", *_FIGURES, "too_close_to_next", "withdrawn", "error", "complete"),
+    *("lead_over_next", "missing_games", "withdrawn_from", "replayed"),
+)
 _COMPARISON_COLUMNS = (
     *("verdict", "passed", "complete", "layouts", "only_baseline", "only_candidate", "p_value", "difference"),
     *("difference_ci_low", "difference_ci_high", "games_to_settle", "within_margin", "moves_change", "slowdown"),
     *(f"{role}_{column}" for role in ("baseline", "candidate") for column in ("name", *_FIGURES)),
+    *(
+        f"{role}_{column}"
+        for role in ("baseline", "candidate")
+        for column in ("withdrawn", "withdrawn_from", "replayed")
+    ),
+    *("left_out_baseline", "left_out_candidate"),
 )
 _GAME_COLUMNS = ("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason")
 _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")  # some spreadsheets obey the full-width signs too
@@ -44,6 +53,8 @@ def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
     for key, value in fields.items():
         if key == "outcomes":
             value = dict.fromkeys(OUTCOMES, 0) | value
+        elif key == "withdrawn_from":
+            value = ", ".join(value)
         elif key.endswith("_ci"):
             value = dict(zip(("low", "high"), value, strict=True))
         if isinstance(value, dict):

@@ -18,7 +18,7 @@ _OPEN_SUITES = 4  # with more, each is folded
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     playing = [row for row in results.standings if row.tally.total.games]
     games = sum(row.tally.total.games for row in playing)
-    scores = [(row.controller.name, row.tally.total) for row in playing]
+    scores = [(row.controller.label, row.tally.total) for row in playing]
     sections: dict[str, Iterable[str]] = {
         "Leaderboard": [
             *_scores((row, row.tally.total) for row in results.standings),
@@ -28,8 +28,8 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     if playing:
         sections["Win rates"] = plots.win_rates(scores)
         sections["Times"] = plots.times(scores)
-    if len(playing) > 1:
-        sections["Head to head"] = head_to_head(playing)
+    if len(ranked := [row for row in playing if row.rank]) > 1:
+        sections["Head to head"] = head_to_head(ranked)
     if playing and len(results.setup.suites) > 1:
         sections["Suites"] = _suites(results)
     if faults := [line for row in playing for line in _faults(row)]:
@@ -82,7 +82,7 @@ def _suites(results: Results) -> Iterator[str]:
 
 def _faults(row: Standing) -> Iterator[list[str]]:
     """Headlines only: a traceback quotes a controller's source, and the page is for passing around."""
-    name = row.controller.name
+    name = row.controller.label
     kinds, others = row.tally.commonest_faults()
     for kind in kinds:
         yield [name, kind.first.outcome, f"{kind.games:,}", clipped(kind.first.layout), clipped(kind.first.reason)]

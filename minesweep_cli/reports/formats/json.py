@@ -44,6 +44,7 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "within_margin": result.within_margin,
         "moves_change": result.moves[1] - result.moves[0],
         "slowdown": result.slowdown,
+        "left_out": dict(zip(("baseline", "candidate"), result.left_out, strict=True)),
         "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
         "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
     }
@@ -88,11 +89,12 @@ def games(results: Results) -> Iterator[dict[str, Any]]:
 
 def _controller(row: Standing) -> dict[str, Any]:
     fields = {
-        "name": row.controller.name,
+        "name": row.controller.label,
         "rank": row.rank,
         **_score(row.tally.total),
-        "too_close_to_next": row.too_close,
-        "withdrawn": row.tally.withdrawn,
+        "too_close_to_next": row.too_close_in_wins,
+        "lead_over_next": row.lead,
+        "missing_games": row.missing,
         "error": row.controller.load_error.partition("\n")[0] or None,
     }
     if row.tally.by_suite:
@@ -111,6 +113,9 @@ def _score(score: Score) -> dict[str, Any]:
         "median_seconds": score.won_seconds(0.5),
         "p95_seconds": score.won_seconds(0.95),
         "outcomes": score.outcomes,
+        "withdrawn": bool(score.withdrawn_from),
+        "withdrawn_from": sorted(score.withdrawn_from),
+        "replayed": score.replayed,
     }
 
 

@@ -6,10 +6,8 @@ from html import escape
 from typing import Literal, NamedTuple, TextIO
 
 from minesweep_cli.reports import wording
-from minesweep_cli.reports.wording import below_gate
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.tally import Score
 from minesweep_cli.text import one_line
 
 
@@ -44,18 +42,18 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         for row in sorted(results.standings, key=lambda row: row.number):
             if (score := row.tally.total).games:
                 tags = Counter({"": score.wins, "failure": score.games - score.wins})
-                suites.append(_Suite(f"minesweep.{row.controller.name}", tags, score.seconds, _games(results, row)))
+                suites.append(_Suite(f"minesweep.{row.controller.label}", tags, score.seconds, _games(results, row)))
     _write(wording.title(results), suites, notes, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
     verdict, notes = wording.verdict(result), wording.verdict_notes(result)
     worse = _Mark("failure", "worse", verdict) if result.verdict == "worse" else None
-    slow = _Mark("failure", "too_slow", wording.too_slow(result)) if result.too_slow else None
-    low = _gate(result.candidate.name, result.scores[1], result.min_win_rate)
-    if result.max_slowdown is None:
+    marks = {gate: _Mark("failure", gate, reason) for gate, reason in result.failures.items()}
+    worse, slow, low = worse or marks.get("unfinished"), marks.get("too_slow"), marks.get("min_win_rate")
+    if result.gates.max_slowdown is None:
         slow = _Mark("skipped", "no_gate", "--max-slowdown is not set.")
-    if result.min_win_rate is None:
+    if result.gates.min_win_rate is None:
         low = _Mark("skipped", "no_gate", "--min-win-rate is not set.")
     differing = [f"{heading}: {layouts}" for heading, layouts in wording.differing(result)]
     cases = [
@@ -68,18 +66,14 @@ def comparison(result: Comparison, out: TextIO) -> None:
     _write(title, [_suite(f"minesweep.{result.candidate.name}", cases)], [*notes, *figures], out)
 
 
-def _gate(name: str, score: Score, min_win_rate: float | None) -> _Mark | None:
-    message = below_gate(name, score, min_win_rate)
-    return _Mark("failure", "min_win_rate", message) if message else None
-
-
 def _controller(results: Results, row: Standing) -> _Case:
-    name, score = row.controller.name, row.tally.total
+    name, score = row.controller.label, row.tally.total
     if error := row.controller.load_error:
         return _Case(name, mark=_Mark("error", "not_loaded", error.partition("\n")[0]))
     figures = zip(("rank", *wording.COLUMNS[1:]), wording.cells(row, score), strict=True)
     lines = [f"{heading}: {cell}" for heading, cell in figures]
-    return _Case(name, score.seconds, _gate(name, score, results.min_win_rate), lines)
+    failure = results.failure(row)
+    return _Case(name, score.seconds, _Mark("failure", "min_win_rate", failure) if failure else None, lines)
 
 
 def _games(results: Results, row: Standing) -> Iterator[_Case]:

@@ -5,7 +5,6 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
 from minesweep_cli.reports import wording
-from minesweep_cli.reports.wording import below_gate
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.tally import Score
@@ -29,7 +28,7 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     out.write(f"## {_text(wording.title(results))}\n")
     _scores([(row, row.tally.total) for row in results.standings], out)
     for row in results.standings:
-        _alarm(below_gate(row.controller.name, row.tally.total, results.min_win_rate), out)
+        _alarm(results.failure(row), out)
     _paragraphs(wording.notes(results), out)
     for suite, scores in results.by_suite():
         _heading(suite, out)
@@ -41,12 +40,14 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    gate = below_gate(result.candidate.name, result.scores[1], result.min_win_rate)
     state = "failed" if not result.passed else "unfinished" if result.unfinished else "passed"
     out.write(f"## Comparison {state}\n")
     _alarm(wording.verdict(result), out)
-    _alarm(gate, out)
-    _paragraphs(wording.verdict_notes(result), out)
+    for line in wording.verdict_notes(result):
+        if line in result.failures.values():
+            _alarm(line, out)
+        else:
+            _paragraphs([line], out)
     _table(wording.figure_headings(result), wording.figures(result), out, left=(0,))
     for heading, layouts in wording.differing(result):
         _heading(heading, out)

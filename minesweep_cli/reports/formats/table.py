@@ -55,7 +55,7 @@ def _layout_times(playing: list[Standing]) -> Table:
         for row in playing:
             if score := row.tally.by_layout.get(key):
                 time = wording.milliseconds(score.mean_seconds)
-                rows.append([label, one_line(row.controller.name), f"{score.wins}/{score.games}", time])
+                rows.append([label, one_line(row.controller.label), f"{score.wins}/{score.games}", time])
                 label = ""
     return grid(["layout", "controller", "wins/games", "mean ms"], rows, left=(0, 1))
 

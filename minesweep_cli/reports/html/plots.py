@@ -123,11 +123,11 @@ def _plot(rows: Iterable[Row], ticks: Sequence[Tick]) -> str:
 
 def head_to_head(playing: Sequence[Standing]) -> list[str]:
     shown = playing[:MAX_ROWS]
-    headings = "".join(f'<th scope="col" title="{escape(row.controller.name)}">{_label(row)}</th>' for row in shown)
+    headings = "".join(f'<th scope="col" title="{escape(row.controller.label)}">{_label(row)}</th>' for row in shown)
     lines = [f'<div class="scroll"><table class="matrix"><thead><tr><td></td>{headings}</tr></thead><tbody>']
     for row in shown:
         cells = "".join(_cell(row, rival) for rival in shown)
-        lines.append(f'<tr><th scope="row" title="{escape(row.controller.name)}">{_label(row)}</th>{cells}</tr>')
+        lines.append(f'<tr><th scope="row" title="{escape(row.controller.label)}">{_label(row)}</th>{cells}</tr>')
     lines.append("</tbody></table></div>")
     if len(shown) < len(playing):
         lines.append(note(f"Only the top {len(shown)} of {len(playing):,} controllers are shown."))
@@ -139,7 +139,7 @@ def head_to_head(playing: Sequence[Standing]) -> list[str]:
 
 
 def _label(row: Standing) -> str:
-    return f"<small>{row.rank}</small> {escape(row.controller.name)}"
+    return f"<small>{row.rank}</small> {escape(row.controller.label)}"
 
 
 def _cell(row: Standing, rival: Standing) -> str:
@@ -151,7 +151,7 @@ def _cell(row: Standing, rival: Standing) -> str:
         kind, mark, claim = "ahead", "▲", "beats"
     elif row.number in rival.beats:
         kind, mark, claim = "behind", "▼", "loses to"
-    title = f"{row.controller.name} {claim} {rival.controller.name} on {count(paired.layouts, 'layout')}"
+    title = f"{row.controller.label} {claim} {rival.controller.label} on {count(paired.layouts, 'layout')}"
     lead = points(-paired.difference) if paired.difference else "0"
     return (
         f'<td class="{kind}" title="{escape(title)}">{mark}{lead}'

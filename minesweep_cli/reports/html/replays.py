@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 
 from minesweep_cli.game.layout import window
 from minesweep_cli.game.packing import cell_of, opening, pack_change, unpack, unpack_change
-from minesweep_cli.game.record import WITHDRAWN, GameRecord, Outcome
+from minesweep_cli.game.record import NOT_PLAYED, GameRecord, Outcome
 from minesweep_cli.game.rules import game_after
 from minesweep_cli.reports.html.markup import clipped, element, note
 from minesweep_cli.reports.wording import ending, rerun_command
@@ -24,7 +24,7 @@ _KEPT_FOR_WINS = 10
 # One row, where a plain condition would fetch hundreds, and a large board's row is megabytes.
 _NEXT_GAME = """(position, repeat) = (
     SELECT position, repeat FROM games WHERE controller = :controller AND position > :after AND outcome = :outcome
-    AND detail != :withdrawn
+    AND instr(detail, :withdrawn) != 1
     ORDER BY position, repeat LIMIT 1
 )"""
 
@@ -87,9 +87,9 @@ def _games(results: Results, row: Standing, outcome: Outcome) -> Iterator[Group]
     """One for each layout: repeats would mostly show the same game."""
     store, position = results.store, -1
     assert store
-    while record := store.first(row.number, _NEXT_GAME, after=position, outcome=outcome, withdrawn=WITHDRAWN):
+    while record := store.first(row.number, _NEXT_GAME, after=position, outcome=outcome, withdrawn=NOT_PLAYED):
         position = record.position
-        yield (Pick(row.controller.name, record, store.path, rerun_command(results, row, record)),)
+        yield (Pick(row.controller.label, record, store.path, rerun_command(results, row, record)),)
 
 
 def _loss_and_win(result: Comparison, pair: Pair) -> Group:

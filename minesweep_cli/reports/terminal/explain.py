@@ -9,9 +9,10 @@ from typing import TextIO
 from minesweep_cli.analysis.losses import CAUSES, Click, Explanation, Loss
 from minesweep_cli.reports.terminal.screen import Screen, grid
 from minesweep_cli.reports.wording import percent
-from minesweep_cli.text import one_line
+from minesweep_cli.text import count, one_line
 
 _SHOWN = 5
+_WITHOUT_A_REASON = {"mine": "past the solver's budget", "wrong_flags": "a flag was on a safe cell"}
 _HEADINGS = (
     "controller",
     "games",
@@ -57,6 +58,8 @@ def describe(click: Click, cols: int) -> str:
     risk = "a proven mine" if click.risk == 1 else f"{percent(click.risk)} risk"
     if click.least_risk == 0:
         return f"{risk}; {divmod(click.safest, cols)} was provably safe"
+    if click.least_risk == 1:
+        return risk
     if click.cause == "forced_guess":
         return f"{risk}; no cell was safer"
     return f"{risk}; {divmod(click.safest, cols)} had {percent(click.least_risk)}"
@@ -71,7 +74,7 @@ def _story(loss: Loss) -> str:
     game = loss.game
     if loss.fatal:
         return f"move {game.moves} on {divmod(loss.fatal.cell, game.cols)}, {describe(loss.fatal, game.cols)}"
-    return game.reason or ("past the solver's budget" if game.outcome == "mine" else "a flag was on a safe cell")
+    return game.reason or _WITHOUT_A_REASON.get(game.outcome, f"after {count(game.moves, 'move')}")
 
 
 def _row(each: Explanation) -> list[str]:

@@ -75,12 +75,17 @@ class ClusterPool:
             raise InputError(
                 f"--cluster {self._address}: it has no workers; start some with `dask worker {self._address}`"
             ) from None
+        if mismatch := self._other_version():
+            raise mismatch
+        return sum(self._client.nthreads().values())
+
+    def _other_version(self) -> InputError | None:
         # A function of the standard library, since a worker may not have ours.
         versions = self._client.run(pkgutil.resolve_name, "minesweep_cli:__version__", on_error="return")
         for worker, version in versions.items():
             if version != __version__:
-                raise cluster_node.wrong_version(worker, version if isinstance(version, str) else None, __version__)
-        return sum(self._client.nthreads().values())
+                return cluster_node.wrong_version(worker, version if isinstance(version, str) else None, __version__)
+        return None
 
     def _send(self, bundle: ControllerBundle) -> Any:
         """As a task, which the scheduler can run again: data scattered to a worker would die with it."""
@@ -99,6 +104,9 @@ class ClusterPool:
             return error
         if self._client.status != "running":
             return self._no_scheduler()
+        with suppress(Exception):  # a worker that joined in mid-run may not even be able to read our task
+            if mismatch := self._other_version():
+                return mismatch
         cause = str(error).partition("\n")[0]
         return RunnerError(
             f"the cluster at {self._address} failed ({type(error).__name__}: {cause}); with --out, --resume goes on"

@@ -4,25 +4,29 @@ from collections.abc import Iterator, Sequence
 from operator import index
 from typing import Any
 
-from minesweep_cli.game.packing import opened_cells, pack_move
+from minesweep_cli.game.packing import ALL_UNCOVERED, opened_cells, pack_move
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.adapters.native import not_a_move
-from minesweep_cli.worker.loading import Source
+from minesweep_cli.worker.loading import Source, refuse_unknown
 
 
 class CourseAdapter:
     """A subclass plays a whole game in `turns`, and yields whenever it needs the referee."""
 
     class_name: str
+    given: int  # how many arguments the course passes to the constructor
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         self.bot_class: Any = getattr(Source(path).run(), self.class_name, None)
         if not callable(self.bot_class):
             raise Fault("crash", f"no class {self.class_name} found; define it in this file")
+        refuse_unknown(parameters, self.bot_class, self.given)
+        self.parameters = parameters
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
         self.rows, self.cols, self.mines, self.start = rows, cols, mines, start
         self.counts: dict[int, int] = {}  # of the cells that the referee has opened
+        self.uncovered: set[int] = set()  # the safe cells that the bot has chosen or was given
         self._turns = self.turns()
         next(self._turns, None)  # as far as making the bot, which is start-up and no move
 
@@ -33,6 +37,11 @@ class CourseAdapter:
     def turns(self) -> Iterator[list[int]]:
         """Yields once when the bot is made, and then packed moves."""
         raise NotImplementedError
+
+    def win_if_cleared(self) -> Iterator[list[int]]:
+        """A cell that only our flood has opened does not count: in its course the bot would still have to choose it."""
+        if len(self.uncovered) == self.rows * self.cols - self.mines:
+            yield [ALL_UNCOVERED]
 
     def move(self, use_flag: bool, cell: Any, wanted: str) -> int:
         try:

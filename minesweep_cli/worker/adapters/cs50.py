@@ -1,6 +1,7 @@
 """Harvard CS50 AI's interface: `minesweeper.py` with `MinesweeperAI`."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from minesweep_cli.game.packing import OFF_BOARD, cell_of
 from minesweep_cli.game.record import Fault
@@ -10,23 +11,29 @@ _WANTED = "(row, column)"
 
 
 class Adapter(CourseAdapter):
-    class_name = "MinesweeperAI"
+    class_name, given = "MinesweeperAI", 2
 
     def turns(self) -> Iterator[list[int]]:
-        bot = self.bot_class(height=self.rows, width=self.cols)
+        bot = self.bot_class(height=self.rows, width=self.cols, **self.parameters)
         yield []
-        told = set()
         if self.start is not None:
-            told.add(self.start)
-            bot.add_knowledge(divmod(self.start, self.cols), self.counts[self.start])
+            yield from self._tell(bot, self.start)
         while (choice := bot.make_safe_move()) is not None or (choice := bot.make_random_move()) is not None:
             move = self.move(False, choice, _WANTED)
             cell = cell_of(move)
-            if cell in told or cell not in self.counts:  # the referee counts a repeat, so a loop ends as `stalled`
+            # The referee counts a repeated choice as ignored, so that a loop ends as `stalled`.
+            if cell in self.uncovered or cell not in self.counts:
                 yield [move]
             if move != OFF_BOARD:
-                told.add(cell)
-                bot.add_knowledge(divmod(cell, self.cols), self.counts[cell])
-        if flags := sorted(self.move(True, mine, _WANTED) for mine in getattr(bot, "mines", ())):
+                yield from self._tell(bot, cell)
+        flags = sorted({self.move(True, mine, _WANTED) for mine in getattr(bot, "mines", ())})
+        if len(flags) > self.mines:  # the referee would stop at the last flag that it has, and miss the rest
+            raise Fault("wrong_flags", "")
+        if flags:
             yield flags
         raise Fault("resigned", "")
+
+    def _tell(self, bot: Any, cell: int) -> Iterator[list[int]]:
+        self.uncovered.add(cell)
+        yield from self.win_if_cleared()
+        bot.add_knowledge(divmod(cell, self.cols), self.counts[cell])

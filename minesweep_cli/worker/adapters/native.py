@@ -3,6 +3,7 @@
 import re
 import reprlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from operator import index
 from types import FunctionType, ModuleType
 from typing import Any
@@ -10,18 +11,22 @@ from typing import Any
 from minesweep_cli.game.packing import pack_move
 from minesweep_cli.game.record import Fault
 from minesweep_cli.game.view import Grid, View
-from minesweep_cli.worker.loading import Source
+from minesweep_cli.worker.loading import Source, refuse_unknown
 from minesweep_cli.worker.wire import MAX_MOVES
 
 
 class Adapter:
-    def __init__(self, path: str) -> None:
-        self._source = Source(path)
-        self._class = _controller_class(self._source.run())
+    def __init__(self, path: str, parameters: dict[str, Any]) -> None:
+        self._source, self._parameters = Source(path), parameters
+        module = self._source.run()
+        self._class = _controller_class(module)
+        refuse_unknown(parameters, self._class or module.reveal, given=0 if self._class else 1)
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
-        owner = self._class() if self._class else self._source.run()
+        owner = self._class(**self._parameters) if self._class else self._source.run()
         self._reveal: Callable[[Grid], Any] = owner.reveal
+        if self._parameters and not self._class:
+            self._reveal = partial(owner.reveal, **self._parameters)
         self._view = View(rows, cols, mines)
         self._rows, self._cols = rows, cols
 

@@ -40,23 +40,25 @@ class Action:
 
 
 class Adapter(CourseAdapter):
-    class_name = "MyAI"
+    class_name, given = "MyAI", 5
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         for supplied in (AI, Action):
             file = os.path.join(os.path.dirname(path), f"{supplied.__name__}.py")
             if not os.path.exists(file):
                 sys.modules[supplied.__name__] = module = ModuleType(supplied.__name__)
                 vars(module).update({"__file__": file, supplied.__name__: supplied})
-        super().__init__(path)
+        super().__init__(path, parameters)
 
     def turns(self) -> Iterator[list[int]]:
         rows, cols = self.rows, self.cols
         start = 0 if self.start is None else self.start  # it expects an open cell, and a corner is most often a 0
-        bot = self.bot_class(rows, cols, self.mines, start % cols, rows - 1 - start // cols)
+        bot = self.bot_class(rows, cols, self.mines, start % cols, rows - 1 - start // cols, **self.parameters)
         yield []
         if start not in self.counts:
             yield [opening(start)]
+        self.uncovered.add(start)
+        yield from self.win_if_cleared()
         number, moves_left, complained = self.counts[start], 2 * rows * cols + 1, False
         while moves_left:
             try:
@@ -72,9 +74,13 @@ class Adapter(CourseAdapter):
                 yield [move]
                 continue
             moves_left -= 1
-            if kind is AI.Action.UNCOVER and cell_of(move) not in self.counts:
-                yield [move]
-            number = self.counts[cell_of(move)] if kind is AI.Action.UNCOVER else -1
+            number = -1
+            if kind is AI.Action.UNCOVER:
+                if (cell := cell_of(move)) not in self.counts:
+                    yield [move]
+                number = self.counts[cell]
+                self.uncovered.add(cell)
+                yield from self.win_if_cleared()
         raise Fault("stalled", f"used up the course's {2 * rows * cols + 1:,} moves")
 
     def _read(self, action: Any) -> tuple[AI.Action, int]:

@@ -1,0 +1,189 @@
+"""The layouts of a run: what `--layouts`, `--games` and `--seed` choose, and how a results file keeps that."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from minesweep_cli.errors import InputError
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED
+from minesweep_cli.layouts.finding import find_suites
+from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.layouts.suite import Entry, Suite, refuse_hopeless
+from minesweep_cli.text import count
+
+RANDOM = "random"
+GUESSABLE = 2**48  # a controller could try all seeds below this
+
+
+class Source(NamedTuple):
+    """One `--layouts`, whole and with its own seeds."""
+
+    typed: str
+    suites: list[Suite]
+
+    def first(self, games: int | None) -> list[Suite]:
+        """Its first layouts. A source that is one `generate` grows to that many."""
+        [first, *others] = self.suites
+        if games is None:
+            return self.suites
+        if not others and len(first.entries) == 1 and not isinstance(first.entries[0].source, Layout):
+            return [first._replace(entries=(first.entries[0]._replace(total=games),))]
+        cut = []
+        for suite in self.suites:
+            entries = []
+            for entry in suite.entries:
+                if games:
+                    entries.append(entry._replace(total=min(entry.total, games)))
+                    games -= entries[-1].total
+            if entries:
+                cut.append(suite._replace(entries=tuple(entries)))
+        return cut
+
+    def total(self, games: int | None) -> int:
+        return sum(suite.total for suite in self.first(games))
+
+
+class Selection(NamedTuple):
+    sources: list[Source]
+    games: int | None  # the option, as last given
+    seed: int | None
+    seed_is_secret: bool
+    # How many layouts of each source the run has: as it began, and then after each update that added some.
+    stages: list[list[int]]
+
+    def suites_by_source(self, stage: int = -1) -> list[list[Suite]]:
+        """Cut, and with `--seed` in place of their own seeds."""
+        twins = Counter[tuple[int, int, int]]()
+
+        def reseed(entry: Entry) -> Entry:
+            if self.seed is None or not isinstance(entry.source, Generator):
+                return entry
+            # Under one seed, two generators of one size would draw the same boards twice.
+            size = entry.source.rows, entry.source.cols, entry.source.mines
+            own_seed = self.seed + (twins[size] << 64)
+            twins[size] += 1
+            return entry._replace(source=entry.source._replace(seed=own_seed))
+
+        return [
+            [suite._replace(entries=tuple(map(reseed, suite.entries))) for suite in source.first(total)]
+            for source, total in zip(self.sources, self.stages[stage], strict=False)
+        ]
+
+    @property
+    def suites(self) -> list[Suite]:
+        return [suite for suites in self.suites_by_source() for suite in suites]
+
+    def grown(self, given: Sequence[Source], games: int | None) -> "Selection":
+        """With more layouts of the `given` sources, or of all its own if none is given. It never loses any."""
+        games = self.games if games is None else games
+        sources, totals = list(self.sources), list(self.stages[-1])
+        matched: set[int] = set()
+        for source in given or self.sources:
+            at = self._find(source, matched)
+            if at is None:
+                sources.append(source)
+                totals.append(source.total(games))
+                continue
+            matched.add(at)
+            if _names(source.first(totals[at])) == _names(sources[at].first(totals[at])):  # else the stored names stay
+                sources[at] = source
+            totals[at] = max(totals[at], sources[at].total(games))
+        stages = self.stages + [totals] * (totals != self.stages[-1])
+        grown = self._replace(sources=sources, games=max(games, self.games or 0) if games else None, stages=stages)
+        for source, before, after in zip(sources, self.suites_by_source(), grown.suites_by_source(), strict=False):
+            if any(old != new for (old, _), (new, _) in zip(_boards(before), _boards(after), strict=False)):
+                raise InputError(
+                    f"--games: with this --seed, more layouts would reseed {source.typed}; use a new --out"
+                )
+        refuse_hopeless(grown.suites)
+        return grown
+
+    def _find(self, source: Source, taken: set[int]) -> int | None:
+        pairs = [(at, each, self.stages[-1][at]) for at, each in enumerate(self.sources) if at not in taken]
+        for at, stored, total in pairs:
+            if _boards(stored.first(total)) == _boards(source.first(total)):
+                return at
+        if any(os.path.normpath(stored.typed) == os.path.normpath(source.typed) for _, stored, _ in pairs):
+            raise InputError(
+                f"--layouts {source.typed}: its boards are not those that were played under this name; "
+                "leave it out to play the stored ones, or rename it to add the new ones"
+            )
+        return None
+
+    def to_json(self) -> str:
+        sources = [{"typed": each.typed, "suites": list(map(_suite_fields, each.suites))} for each in self.sources]
+        fields = {"games": self.games, "seed": self.seed, "secret": self.seed_is_secret, "stages": self.stages}
+        return json.dumps(fields | {"sources": sources}, separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Selection":
+        """For text that `to_json` wrote."""
+        stored = json.loads(text)
+        sources = [Source(each["typed"], list(map(_stored_suite, each["suites"]))) for each in stored["sources"]]
+        return cls(
+            sources,
+            games=stored["games"],
+            seed=stored["seed"],
+            seed_is_secret=stored["secret"],
+            stages=stored["stages"],
+        )
+
+
+def read_sources(typed: Sequence[str]) -> list[Source]:
+    return [Source(each, find_suites(each)) for each in dict.fromkeys(typed)]
+
+
+def select(sources: list[Source], games: int | None, seed: int | str | None) -> Selection:
+    stages = [[source.total(games) for source in sources]]
+    selection = Selection(sources, games=games, seed=chosen_seed(seed), seed_is_secret=seed == RANDOM, stages=stages)
+    refuse_hopeless(selection.suites)
+    return selection
+
+
+def chosen_seed(seed: int | str | None) -> int | None:
+    if seed == RANDOM:
+        return int.from_bytes(os.urandom(8)) | 1 << 63
+    if seed is not None and not (isinstance(seed, int) and MIN_SEED <= seed <= MAX_SEED):
+        raise InputError(f"--seed: it must be from {MIN_SEED:,} to {MAX_SEED:,}, or the word {RANDOM}")
+    return seed
+
+
+def shortfall(suites: Sequence[Suite], games: int | None) -> str:
+    """A notice for `--games N` where fewer layouts exist."""
+    total = sum(suite.total for suite in suites)
+    if games is None or total >= games:
+        return ""
+    return f"Only {count(total, 'layout')} to play: a suite grows to --games only if it is one `generate`."
+
+
+def _boards(suites: list[Suite]) -> list[tuple[Layout | Generator, int]]:
+    return [(entry.source, entry.total) for suite in suites for entry in suite.entries]
+
+
+def _names(suites: list[Suite]) -> list[tuple[str, str | None]]:
+    return [(suite.name, entry.name) for suite in suites for entry in suite.entries]
+
+
+def _suite_fields(suite: Suite) -> dict[str, Any]:
+    """This and the next function are part of the format of results files."""
+    entries = []
+    for name, board, total, _ in suite.entries:
+        fields = [name, board.rows, board.cols, board.start, board.first_click, board.mines]
+        entries.append(fields if isinstance(board, Layout) else [*fields, board.seed, board.no_guess, total])
+    return {"name": suite.name, "path": str(suite.path), "entries": entries}
+
+
+def _stored_suite(stored: dict[str, Any]) -> Suite:
+    entries = []
+    for name, rows, cols, start, first_click, mines, *generated in stored["entries"]:
+        if generated:
+            seed, no_guess, total = generated
+            boards = Generator(rows, cols, mines, seed, start=start, first_click=first_click, no_guess=no_guess)
+            entries.append(Entry(name, boards, total, where=stored["path"]))
+        else:
+            entries.append(Entry(name, Layout(rows, cols, tuple(mines), start=start, first_click=first_click)))
+    return Suite(stored["name"], tuple(entries), Path(stored["path"]))

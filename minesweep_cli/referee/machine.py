@@ -1,0 +1,75 @@
+"""Measures the time that the machine takes from a controller, which no limit may count against it."""
+
+import os
+import time
+from contextlib import suppress
+from time import perf_counter, process_time, thread_time
+
+TICK = 0.05  # how often a watchdog looks
+_STANDSTILL = 0.1  # a watchdog that is this late was not running
+_MOST_WAITING = 0.95  # of any stretch of time, so that a controller that waits on purpose still reaches its limit
+
+
+class StolenTime:
+    """Two things count, and a controller can bring about neither.
+
+    One is time in which the watchdog too stood still, as under a closed lid. The other, known on Linux only, is time in
+    which a thread was ready but had no core, beyond what the controller's other threads can have taken from it.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._pid = pid
+        self.total = 0.0
+        self.restart()
+
+    def restart(self) -> None:
+        """After a pause in which nobody looked."""
+        self._at, self._our_work, self._uncounted = perf_counter(), process_time(), 0.0
+        self._work, self._threads = _usage(self._pid)
+
+    def total_at(self, now: float) -> float:
+        """Call it at least once every TICK."""
+        our_work, (work, threads) = process_time(), _usage(self._pid)
+        passed, worked = max(0.0, now - self._at), max(0.0, work - self._work)
+        waited = 0.0
+        for thread, (running, waiting) in threads.items():
+            running_before, waiting_before = self._threads.get(thread, (0.0, 0.0))
+            by_the_others = max(0.0, worked - (running - running_before))
+            waited = max(waited, waiting - waiting_before - by_the_others)
+        # The kernel adds a wait only when it ends, so one look may find more than has passed since the last.
+        self._uncounted += waited
+        stolen = min(self._uncounted, _MOST_WAITING * passed)
+        self._uncounted -= stolen
+        if (unexplained := passed - TICK - worked - (our_work - self._our_work)) > _STANDSTILL:
+            stolen = max(stolen, unexplained)
+        self._at, self._our_work, self._work, self._threads = now, our_work, work, threads
+        self.total += stolen
+        return self.total
+
+
+def is_overloaded() -> bool:
+    """Whether a busy thread of ours gets little of a core."""
+    began, work = perf_counter(), thread_time()
+    while perf_counter() - began < 0.3:
+        pass
+    return thread_time() - work < 0.6 * (perf_counter() - began)
+
+
+def _usage(first: int) -> tuple[float, dict[str, tuple[float, float]]]:
+    """The processor seconds of a process and its descendants, and each thread's seconds of running and of waiting."""
+    work, threads, pids = 0.0, {}, [first]
+    for pid in pids:  # it grows as we go
+        with suppress(OSError):
+            names = os.listdir(f"/proc/{pid}/task")
+            work += time.clock_gettime(~pid << 3 | 2)  # Linux's id for the processor clock of a process
+            for name in names:
+                with suppress(OSError, ValueError):
+                    running, waiting, _ = _numbers(f"/proc/{pid}/task/{name}/schedstat")
+                    threads[name] = running / 1e9, waiting / 1e9
+                    pids += _numbers(f"/proc/{pid}/task/{name}/children")
+    return work, threads
+
+
+def _numbers(path: str) -> list[int]:
+    with open(path, "rb", buffering=0) as file:
+        return list(map(int, file.read(4096).split()))

@@ -1,0 +1,32 @@
+"""A gate passes only on evidence: where it could not look, it fails and says so."""
+
+from typing import NamedTuple
+
+from minesweep_cli.results.tally import Score
+from minesweep_cli.text import count, one_line
+
+
+class Gates(NamedTuple):
+    """Each method gives the reason for a failure, or nothing."""
+
+    min_win_rate: float | None = None
+    max_slowdown: float | None = None
+    allow_incomplete: bool = False
+
+    def unfinished(self, missing: int, noun: str, who: str) -> str:
+        if not missing or self.allow_incomplete:
+            return ""
+        return (
+            f"The results are unfinished, so the gate fails: {count(missing, noun)} not played by {one_line(who)}. "
+            "Play the rest with --resume or --update, or judge what is there with --allow-incomplete."
+        )
+
+    def too_few_wins(self, name: str, score: Score) -> str:
+        if score.reaches(self.min_win_rate):
+            return ""
+        return f"{one_line(name)} won {score.wins} of {score.games} games, below --min-win-rate {self.min_win_rate:g}."
+
+    def too_slow(self, slowdown: float | None) -> str:
+        if not (self.max_slowdown and slowdown and slowdown > self.max_slowdown):
+            return ""
+        return f"Too slow: {slowdown:.2f}× the baseline's time, past --max-slowdown {self.max_slowdown:g}."

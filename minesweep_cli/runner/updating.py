@@ -1,0 +1,288 @@
+"""How a command goes on with a results file: `--resume` asks for the very same run, and `--update` lets it grow."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from minesweep_cli import bundled
+from minesweep_cli.controllers.finding import holds_a_controller
+from minesweep_cli.controllers.naming import name_parts, read_reference
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.errors import InputError
+from minesweep_cli.layouts.selection import RANDOM, Selection, read_sources, select
+from minesweep_cli.results.schema import FAULTED, is_sqlite
+from minesweep_cli.results.setup import Setup, StoredController
+from minesweep_cli.results.store import Store
+from minesweep_cli.runner.options import Options, parse_size
+from minesweep_cli.runner.plan import make_plan
+from minesweep_cli.text import count
+
+# Raising one of these changes no game but those that ended in a fault.
+_LIMITS = ("move_timeout", "game_timeout", "load_timeout", "memory", "no_withdrawal")
+
+
+def inherited(given: dict[str, Any], file: Path, *, sequential: bool = False) -> dict[str, Any]:
+    """The options that were given, and the file's settings for the others."""
+    if not is_sqlite(file):
+        return given
+    with closing(Store.open(file)) as store:
+        stored = store.setup.settings | {"margin": store.setup.settings["margin"] if sequential else None}
+    if stored["memory"] == parse_size(Options.memory):
+        del stored["memory"]
+    return stored | given
+
+
+def stored_sources(options: Options) -> list[str]:
+    """The controllers for an update that names none."""
+    if not (options.update and options.out and is_sqlite(Path(options.out))):
+        return []
+    with closing(Store.open(Path(options.out))) as store:
+        return [store.setup.controllers[number].source for number in store.setup.current]
+
+
+def choose_layouts(options: Options, stored: Store | None) -> Selection:
+    """`stored` is the file that the run goes on with."""
+    if stored and options.update:
+        return _grown(options, stored)
+    if len(options.layouts) == 1 and is_sqlite(file := Path(options.layouts[0])):
+        with closing(Store.open(file)) as store:
+            if store.setup.format == 1:
+                raise InputError(
+                    f"{file}: is of version 1, which holds no suites; give the --layouts that it was played on"
+                )
+            return _with_seed_checked(Selection.from_json(store.selection()), options, store).grown([], options.games)
+    seed, before = options.seed, Selection.from_json(text) if stored and (text := stored.selection()) else None
+    is_secret = bool(before and before.seed_is_secret and seed in (None, RANDOM, before.seed))
+    sources = read_sources(options.layouts or [bundled.DEFAULT_SUITE])
+    selection = select(sources, options.games, before.seed if before and is_secret else seed)
+    return selection._replace(seed_is_secret=True) if is_secret else selection
+
+
+def _grown(options: Options, stored: Store) -> Selection:
+    if text := stored.selection():
+        before = Selection.from_json(text)
+        return _with_seed_checked(before, options, stored).grown(read_sources(options.layouts), options.games)
+    # Version 1 kept only the command line. With the suites given again, that tells which layouts it has.
+    words = stored.setup.arguments
+    values = {
+        name: [value for word, value in pairwise(words) if word == name] for name in ("--layouts", "--games", "--seed")
+    }
+    then = list(dict.fromkeys(values["--layouts"])) or [bundled.DEFAULT_SUITE]
+    advice = f"give the suites that it was played on ({', '.join(then)}) as --layouts, before any new one"
+    if not options.layouts:
+        raise InputError(f"{stored.path}: is of version 1, which holds no suites; {advice}")
+    sources = read_sources(options.layouts)
+    by_name = [source for typed in then for source in sources if source.typed == typed]
+    with suppress(ValueError):
+        games, seed = (int(found[0]) if found else None for found in (values["--games"], values["--seed"]))
+        before = select(by_name if len(by_name) == len(then) else sources[: len(then)], games, seed)
+        if make_plan(before, 1).digests() == (stored.setup.boards_digest, stored.setup.names_digest):
+            return _with_seed_checked(before, options, stored).grown(sources, options.games)
+    raise InputError(f"{stored.path}: the layouts differ from those of its games; {advice}")
+
+
+def _with_seed_checked(selection: Selection, options: Options, stored: Store) -> Selection:
+    if options.seed not in (None, selection.seed, RANDOM if selection.seed_is_secret else None):
+        raise InputError(f"{stored.path}: --seed differs, and would change the boards of its games; leave it out")
+    return selection
+
+
+def stored_as(controller: ControllerSpec, out: str | os.PathLike[str] | None) -> StoredController:
+    """Its home is kept in two forms, since the results file may be moved alone or together with it."""
+    locations = [controller.location] * bool(controller.location)
+    if out and locations:
+        with suppress(ValueError):  # on another drive
+            locations.append(os.path.relpath(controller.location, os.path.dirname(os.path.realpath(out))))
+    return StoredController(
+        name=controller.name,
+        source=controller.source,
+        digest=controller.digest,
+        version_1_digest=next(iter(controller.version_1_digests), ""),
+        locations=tuple(locations),
+        variant=controller.variant,
+    )
+
+
+def resumed(
+    stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec], notice: Callable[[str], None]
+) -> tuple[Setup, list[int]]:
+    """The setup to go on with, and each controller's number in it. `fresh` is the command's own."""
+    setup = stored.setup
+    numbers = {setup.controllers[number].name: number for number in setup.current}
+    if odd := sorted(numbers.keys() ^ {each.name for each in controllers}):
+        difference = f"the controllers differ ({', '.join(odd[:5])})"
+    else:
+        changed = (each.name for each in controllers if not _is_unchanged(setup.controllers[numbers[each.name]], each))
+        difference = (
+            f"the files of controller {name} differ" if (name := next(changed, "")) else setup.difference(fresh)
+        )
+    if difference:
+        raise InputError(
+            f"{stored.path}: cannot resume, as {difference}; restore that, add to the file with --update, "
+            "or start anew with --overwrite"
+        )
+    for variable in setup.differing_variables(fresh):
+        notice(f"Warning: --env {variable} has another value than for the stored games.")
+    return setup, [numbers[each.name] for each in controllers]
+
+
+def refuse_other_settings(stored: Store, fresh: Setup, options: Options) -> bool:
+    """Raises InputError for a setting that could change a stored game. Tells whether limits are raised."""
+    before, raised = stored.setup, False
+    for name in before.differing_settings(fresh):
+        is_higher = name in (*_LIMITS, "repeat") and fresh.settings[name] > before.settings[name]
+        if name == "margin" or (name == "repeat" and is_higher):
+            continue
+        if not (is_higher and options.retry_faults):
+            mend = "add --update --retry-faults" if is_higher else "leave it out, or play into another file"
+            raise InputError(
+                f"{stored.path}: {before.setting_difference(fresh, name)}, which could change its games; {mend}"
+            )
+        raised = True
+    for variable in before.differing_variables(fresh):
+        if variable not in options.ignore_env:
+            raise InputError(
+                f"{stored.path}: --env {variable} has another value than for its games; "
+                f"if that cannot change a game, add --ignore-env {variable}"
+            )
+    return raised
+
+
+def updated(
+    stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec], options: Options
+) -> tuple[Setup, list[int]]:
+    """The setup with the command's controllers and layouts added, and each controller's number in it."""
+    before, held = stored.setup, stored.count_games()
+    rows = list(before.controllers)
+    if refuse_other_settings(stored, fresh, options):
+        for faulted in stored.count_games(FAULTED):
+            rows[faulted] = rows[faulted]._replace(under_lower_limits=True)
+    numbers = []
+    for controller, new, number in zip(controllers, fresh.controllers, _match(stored, controllers), strict=True):
+        if number is None:
+            new = new._replace(name=_unused_name(controller, rows))
+        elif _is_unchanged(old := rows[number], controller) or not held[number]:
+            lower = old.under_lower_limits and not options.retry_faults
+            rows[number] = new._replace(name=old.name, under_lower_limits=lower)
+            numbers.append(number)
+            continue
+        else:
+            rows = [row._replace(age=row.age + 1) if row.name == old.name else row for row in rows]
+            new = new._replace(name=old.name)
+        numbers.append(len(rows))
+        rows.append(new)
+    if twice := [label for label, uses in Counter(row.label for row in rows).items() if uses > 1]:
+        raise InputError(
+            f'{stored.path}: "{twice[0]}" would name both a controller and an earlier version; rename its folder'
+        )
+    # A sequential run of version 1 keeps the order that it began in. Another has no order of its own to keep.
+    kept = before.order if before.format > 1 or before.settings["margin"] else ()
+    setup = fresh._replace(
+        controllers=rows,
+        settings=fresh.settings | {"margin": options.margin or before.settings["margin"]},
+        hosts=before.hosts,
+        shards=max(before.shards, fresh.shards),
+        order=[*kept, *fresh.order[len(kept) :]],
+    )
+    return setup, numbers
+
+
+def summary(stored: Store, setup: Setup, numbers: Sequence[int], left: Sequence[int], options: Options) -> list[str]:
+    """What an update keeps and what it will play. `left` counts the games that each of `numbers` lacks."""
+    before, held = stored.setup, stored.count_games()
+    retried = stored.count_games(FAULTED) if options.retry_faults else Counter[int]()
+    kept = held.total() - sum(retried[number] for number in numbers)
+    new_layouts = f", {count(setup.layouts - before.layouts, 'new layout')}" * (setup.layouts > before.layouts)
+    most = "up to " * bool(options.margin)
+    lines = [f"Updating {stored.path}: {count(kept, 'game')} kept, {most}{sum(left):,} to play{new_layouts}."]
+    for number, games in zip(numbers, left, strict=True):
+        row = setup.controllers[number]
+        if number < len(before.controllers):
+            state = f"has {held[number] - retried[number]:,}"
+            state += f" and {count(retried[number], 'fault')} to retry" * bool(retried[number])
+        elif any(each.name == row.name for each in before.controllers):
+            state = f"has changed; its earlier games are kept as {row.name}~1"
+        else:
+            state = "is new"
+        lines += [f"  {row.name}: {count(games, 'game')} to play; it {state}"] * bool(games)
+    return lines[:21] + [f"  and {len(lines) - 21:,} more"] * (len(lines) > 21)
+
+
+def _is_unchanged(row: StoredController, controller: ControllerSpec) -> bool:
+    return row.is_same_version(controller.digest, controller.version_1_digests)
+
+
+def _match(stored: Store, controllers: Sequence[ControllerSpec]) -> list[int | None]:
+    """For each controller, the number of its row: by its path, then by its name. None for a new one."""
+    rows = {number: stored.setup.controllers[number] for number in stored.setup.current}
+    homes = {number: _homes(row, stored) for number, row in rows.items()}
+    matches: list[int | None] = [None] * len(controllers)
+    for at, controller in enumerate(controllers):
+        found = [n for n, row in rows.items() if row.variant == controller.variant and controller.location in homes[n]]
+        found = [n for n in found if controller.location or _first_name(rows[n].name) == _first_name(controller.name)]
+        if len({homes[number][0] for number in found}) > 1:
+            raise _ambiguous(stored, controller, [rows[number] for number in found])
+        matches[at] = next((number for number in found if number not in matches), None)  # `compare bot bot` has two
+    for at, controller in enumerate(controllers):
+        if matches[at] is None and controller.location:
+            # A row whose controller is still in its place has not moved here: that is another's bot of the same name.
+            moved = [
+                number
+                for number, row in rows.items()
+                if number not in matches and _are_namesakes(row.name, controller.name)
+                if not any(home == "" or holds_a_controller(home) for home in homes[number])
+            ]
+            sure = [n for n in moved if _is_unchanged(rows[n], controller) or _share_a_path(rows[n], controller)]
+            if moved and len(sure) != 1:
+                raise _ambiguous(stored, controller, [rows[number] for number in moved])
+            matches[at] = sure[0] if sure else None
+    return matches
+
+
+def _homes(row: StoredController, stored: Store) -> list[str]:
+    """Where it may be now. A bundled one is at ""."""
+    folder = os.path.dirname(os.path.realpath(stored.path or ""))
+    if row.locations:
+        homes = [os.path.realpath(os.path.join(folder, each)) for each in row.locations]
+        return homes[:1] if holds_a_controller(homes[0]) else homes
+    if row.digest or (row.source in bundled.controllers() and not os.path.exists(row.source)):
+        return [""]
+    # Version 1 kept only the path as it was typed, which may be of a file, and from a folder that is not known.
+    paths = [Path(os.path.realpath(os.path.join(base, row.source))) for base in (os.curdir, folder)]
+    return [str(each) for path in paths for each in (path, *([path.parent] if path.is_file() else []))]
+
+
+def _first_name(name: str) -> str:
+    """Without its parents, and without the number that tells it from a twin."""
+    return name.partition(":")[0].partition("@")[0].rpartition("/")[2].partition("#")[0]
+
+
+def _are_namesakes(stored: str, name: str) -> bool:
+    return f"/{stored}".endswith(f"/{name}") or f"/{name}".endswith(f"/{stored}")
+
+
+def _share_a_path(row: StoredController, controller: ControllerSpec) -> bool:
+    """Whether one path, as typed, is the end of the other: the same project, seen from elsewhere."""
+    first, second = (Path(read_reference(each.source).path).parts for each in (row, controller))
+    return all(one == other for one, other in zip(reversed(first), reversed(second), strict=False))
+
+
+def _ambiguous(stored: Store, controller: ControllerSpec, rows: Sequence[StoredController]) -> InputError:
+    played = " or ".join(f'"{row.name}" (played from {row.source})' for row in rows)
+    return InputError(
+        f"{stored.path}: cannot tell whether {controller.source} is a new version of {played} or another controller; "
+        "put it at that path if it is, and rename its folder if it is not"
+    )
+
+
+def _unused_name(controller: ControllerSpec, rows: Sequence[StoredController]) -> str:
+    taken, name = {row.name for row in rows}, controller.name
+    parents = list(name_parts(Path(controller.location))[:-1]) if controller.location else []
+    del parents[max(0, len(parents) - name.partition(":")[0].partition("@")[0].count("/")) :]
+    while name in taken and parents:
+        name = f"{parents.pop()}/{name}"
+    return next(each for each in (name, *(f"{name}#{n}" for n in range(2, len(taken) + 3))) if each not in taken)

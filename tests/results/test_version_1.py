@@ -1,0 +1,83 @@
+"""Files that the first release wrote."""
+
+import shutil
+
+import pytest
+from helpers import DATA, WINNER, by_name, linux_only, sql
+
+AS_THEN = ("--layouts", "suite.yaml", "--isolation", "process")
+BOTH_SUITES = ("--layouts", "suite.yaml", "--layouts", "beginner")
+
+
+@pytest.fixture
+def old(minesweep):
+    shutil.copytree(DATA / "version-1", minesweep.folder, dirs_exist_ok=True)
+    return minesweep
+
+
+def version(shell, file):
+    return sql(shell.folder / file, "PRAGMA user_version")[0][0]
+
+
+def games(shell, file):
+    return shell.json("report", file, "--per-game", "--history")["games"]
+
+
+def test_a_killed_run_is_read_and_resumed_and_stays_of_its_version(old):
+    before = games(old, "killed.db")
+    old.write("bot/games.csv", old("report", "killed.db", "--per-game", "--format", "csv").stdout)
+    assert old.json("run", "bot", *AS_THEN, "--out", "killed.db", "--resume")["controllers"][0]["wins"] == 40
+    assert len(before) == 12 and games(old, "killed.db")[:12] == before
+    assert version(old, "killed.db") == 1 and not list(old.folder.glob("killed.db-*"))
+
+
+def test_a_sequential_run_resumes_in_the_order_that_it_began_in(old):
+    command = ("compare", "bot", "bot", *AS_THEN, "--sequential", "--margin", 0.1, "--out", "sequential.db", "--resume")
+    assert old.json(*command)["layouts"] == 30
+    report = old.json("report", "sequential.db", "--per-game", "--min-win-rate", 1)
+    assert report["complete"] and [game["layout"] for game in report["games"]] == [str(n) for n in range(1, 31)] * 2
+
+
+def test_shards_merge_with_each_other_and_with_new_ones(old):
+    old("run", "bot", *AS_THEN, "--shard", "2/2", "--out", "new-2.db")
+    for second in ("shard-2.db", "new-2.db"):
+        old("merge", second, "shard-1.db", "--out", "all.db", "--overwrite")
+        assert (version(old, "all.db"), len(games(old, "all.db"))) == (1, 40)
+
+
+def test_an_update_needs_the_suites_again_and_migrates(old):
+    before, update = games(old, "finished.db"), ("--out", "finished.db", "--update")
+    assert "holds no suites" in old("run", "bot", *update, status=2).stderr
+    assert "layouts differ" in old("run", "bot", "--layouts", "expert", *update, status=2).stderr
+    assert version(old, "finished.db") == 1
+    assert "40 games kept, 0 to play" in old("run", "bot", *BOTH_SUITES, *update).stderr
+    assert (version(old, "finished.db"), games(old, "finished.db")) == (2, before)
+    old.bot("late", WINNER)
+    assert {row["games"] for row in old.json("tournament", "bot", "late", "--games", 25, *update)["controllers"]} == {
+        50
+    }
+    assert games(old, "finished.db")[:40] == before
+
+
+def test_an_edit_since_then_is_a_new_version(old):
+    old.bot("bot", WINNER)
+    old("run", "bot", *AS_THEN, "--out", "killed.db", "--update")
+    rows = by_name(old.json("report", "killed.db", "--history"))
+    assert {name: row["games"] for name, row in rows.items()} == {"bot": 40, "bot~1": 12}
+
+
+def test_a_controller_is_compared_with_such_a_file(old):
+    assert "holds no suites" in old("compare", "finished.db", "bot", status=2).stderr
+    assert old.json("compare", "finished.db", "bot", *BOTH_SUITES, "--games", 20, "--seed", 5)["layouts"] == 40
+
+
+@linux_only
+@pytest.mark.parametrize("room", [0, 4096, 8192])
+def test_a_full_disk_in_the_migration_leaves_a_whole_file(old, room):
+    import resource
+
+    before, most = games(old, "finished.db"), (old.folder / "finished.db").stat().st_size - 4096 + room
+    command = ("run", "bot", *BOTH_SUITES, "--games", 400, "--out", "finished.db", "--update")
+    old(*command, status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)))
+    assert games(old, "finished.db")[:40] == before
+    assert old.json(*command)["controllers"][0]["games"] == 440
