@@ -9,7 +9,7 @@ from pathlib import Path
 
 from minesweep_cli.runner.options import usable_cores
 
-PARTS = ("runner", "store", "updating", "scaling", "ties", "solver", "champion", "sequential")
+PARTS = ("runner", "store", "updating", "scaling", "ties", "contest", "solver", "champion", "sequential")
 
 
 def main() -> None:

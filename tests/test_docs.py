@@ -23,35 +23,41 @@ ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.envir
 
 @linux_only
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if re.search("```(sh|python)", page.read_text())], ids=lambda p: p.name
+    "page",
+    [page for page in PAGES if re.search("```(sh|python)", page.read_text(encoding="utf-8"))],
+    ids=lambda p: p.name,
 )
 def test_examples(page, tmp_path):
     if missing := [program for program in NEEDS.get(page.name, ()) if not shutil.which(program)]:
         pytest.skip(f"needs {', '.join(missing)}")
     if page.name == "contest.md" and sandbox.unavailable():
         pytest.skip("needs the sandbox")
-    for skipped, language, text in BLOCK.findall(page.read_text()):
+    for skipped, language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if named := FILE_NAME.match(text):
             (tmp_path / named[1]).parent.mkdir(exist_ok=True)
-            (tmp_path / named[1]).write_text(text)
+            (tmp_path / named[1]).write_text(text, encoding="utf-8")
         elif language in ("sh", "python") and not skipped:
             command = ["bash", "-ec", text] if language == "sh" else [sys.executable, "-c", text]
             env = ENV | {"XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"]}
-            done = subprocess.run(command, cwd=tmp_path, env=env, input="", capture_output=True, text=True)
+            done = subprocess.run(command, cwd=tmp_path, env=env, input="", capture_output=True, encoding="utf-8")
             assert done.returncode == 0, text + done.stderr
             assert "hint  " not in done.stdout, done.stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text())):
-        headings = re.findall(r"^#+ (.*)", (page.parent / (target or page.name)).read_text(), re.MULTILINE)
+    for target, anchor in re.findall(
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text(encoding="utf-8"))
+    ):
+        headings = re.findall(
+            r"^#+ (.*)", (page.parent / (target or page.name)).read_text(encoding="utf-8"), re.MULTILINE
+        )
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 
 
 def test_ci_runs_the_readmes_test_command():
-    [command] = re.findall(r"^.*pytest.*$", PAGES[0].read_text(), re.MULTILINE)
-    assert f"bash -c '{command}'" in (ROOT / ".ci/run").read_text().splitlines()
+    [command] = re.findall(r"^.*pytest.*$", PAGES[0].read_text(encoding="utf-8"), re.MULTILINE)
+    assert f"bash -c '{command}'" in (ROOT / ".ci/run").read_text(encoding="utf-8").splitlines()
 
 
 def commands(command=cli):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, INTERRUPTED, tell
-from minesweep_cli.cli.options import Number, complete_controller, format_option, gates, playing
+from minesweep_cli.cli.options import Number, complete_controller, format_option, gates, hide_boards_option, playing
 from minesweep_cli.errors import InputError
 from minesweep_cli.reports.formats import FORMATS, report_format
 from minesweep_cli.text import flag
@@ -40,7 +40,8 @@ if TYPE_CHECKING:
 )
 @click.option("--allow-new", is_flag=True, help="If BASELINE holds no controller, let the candidate play alone.")
 @playing
-@format_option(*FORMATS)
+@format_option(*(name for name, each in FORMATS.items() if each.compares))
+@hide_boards_option
 @gates
 def compare(
     baseline: str,
@@ -53,6 +54,7 @@ def compare(
     min_win_rate: float | None,
     allow_incomplete: bool,
     allow_new: bool,
+    hide_boards: bool,
     **given: Any,
 ) -> None:
     """Tell whether CANDIDATE wins more than BASELINE.
@@ -73,7 +75,7 @@ def compare(
     margin = margin or (DEFAULT_MARGIN if sequential else None)
     chosen = Gates(min_win_rate=min_win_rate, max_slowdown=max_slowdown, allow_incomplete=allow_incomplete)
     if allow_new and _is_missing(baseline):
-        return _play_alone(baseline, candidate, format_name, chosen, given)
+        return _play_alone(baseline, candidate, format_name, chosen, given | {"hide_boards": hide_boards})
     with ExitStack() as stack:
         interrupted = False
         if _is_results(baseline) and _is_results(candidate):
@@ -81,6 +83,8 @@ def compare(
         else:
             both, margin, interrupted = _played((baseline, candidate), names, given | {"margin": margin}, chosen, stack)
         result = Comparison(both[0], both[1], margin=margin, gates=chosen)
+        for each in both:
+            each.store.hides_boards = hide_boards
         if result.paired.layouts:
             report_format(format_name).comparison(result, sys.stdout)
         elif not interrupted:
@@ -124,8 +128,6 @@ def _play_alone(baseline: str, candidate: str, format_name: str, chosen: "Gates"
         [candidate],
         is_tournament=False,
         format_name=format_name,
-        per_game=False,
-        history=False,
         min_win_rate=chosen.min_win_rate,
         allow_incomplete=chosen.allow_incomplete,
         **given,
@@ -138,6 +140,8 @@ def _open(source: str, name: str | None, stack: ExitStack) -> "Compared":
 
     store = stack.enter_context(closing(Store.open(Path(source))))
     number = store.controller_named(name)
+    if error := store.setup.controllers[number].load_error:
+        raise InputError(f"{source}: {store.setup.controllers[number].label} did not load: {error}")
     return Compared(store, number, store.setup.controllers[number].label)
 
 

@@ -1,7 +1,6 @@
 """`minesweep layouts`: make and inspect suites."""
 
 import re
-import shlex
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, cycle, islice
@@ -14,7 +13,7 @@ from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.options import format_option, seed_option
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import MAX_SIDE, Layout
-from minesweep_cli.text import one_line
+from minesweep_cli.text import command_line, one_line
 
 if TYPE_CHECKING:
     from minesweep_cli.layouts.generate import Generator
@@ -207,7 +206,7 @@ def generate(
         command += f" --start {generator.start // cols},{generator.start % cols}"
     command += " --no-guess" * no_guess + "".join(f" --reasoning {kind}" for kind in reasoning)
     if name:
-        command += f" --name {shlex.quote(name)}"
+        command += f" --name {command_line([name])}"
     boards = _boards(generator, count, reasoning)
     first = next(boards)  # if the search is hopeless, print nothing
     size = sum(sys.stdout.write(piece) for piece in suite_yaml(chain([first], boards), name or None, [command]))

@@ -1,5 +1,6 @@
 """The `minesweep` command: finds a subcommand, and turns errors into exit statuses."""
 
+import errno
 import importlib
 import io
 import os
@@ -25,6 +26,7 @@ _COMMANDS = {
     "explain": "results",
     "replay": "results",
     "merge": "results",
+    "collect": "collect",
     "new": "new",
     "check": "run",
     "tileswap": "tileswap",
@@ -36,6 +38,12 @@ _COMMANDS = {
 def tell(message: str) -> None:
     """Everything but the report goes to standard error."""
     click.echo(printable(message), err=True)
+
+
+def _is_a_closed_pipe(error: Exception) -> bool:
+    """Windows calls it an invalid argument."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid and not sys.stdout.isatty())
 
 
 class _Commands(click.Group):
@@ -56,15 +64,15 @@ class _Commands(click.Group):
                 sys.stdout.flush()
         except (click.ClickException, click.exceptions.Exit):
             raise
-        except BrokenPipeError:  # as after `| head`: say nothing, and exit as SIGPIPE would
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(CLOSED_PIPE)
         except (KeyboardInterrupt, click.Abort):
             ctx.exit(INTERRUPTED)
         except InputError as error:
             tell(f"Error: {error}")
             ctx.exit(BAD_INPUT)
         except (RunnerError, OSError) as error:
+            if _is_a_closed_pipe(error):  # as after `| head`: say nothing, and exit as SIGPIPE would
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                ctx.exit(CLOSED_PIPE)
             tell(f"The runner failed: {error}")
             ctx.exit(RUNNER_FAULT)
         except Exception:

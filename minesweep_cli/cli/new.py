@@ -1,12 +1,12 @@
 """`minesweep new`: a starter controller."""
 
-import shlex
 from pathlib import Path
 
 import click
 
 from minesweep_cli.cli.main import tell
 from minesweep_cli.errors import InputError
+from minesweep_cli.text import command_line
 
 _STARTER = '''\
 """A Minesweeper controller. It finds the easiest safe cells; the rest is yours."""
@@ -67,4 +67,4 @@ def new(name: str) -> None:
         file.write_text(_STARTER, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{name}: cannot be written ({error.strerror}); choose another place") from None
-    tell(f"Wrote {file}. Play it with:\n  minesweep run --controller {shlex.quote(name)}")
+    tell(f"Wrote {file}. Play it with:\n  minesweep run --controller {command_line([name])}")

@@ -84,9 +84,15 @@ def reporting(command: Command) -> Command:
     return _all_of(
         format_option(*FORMATS),
         click.option("--per-game", is_flag=True, help="List every game too."),
+        click.option("--per-suite", is_flag=True, help="In CSV, a row for each controller and suite."),
         click.option("--history", is_flag=True, help="Show earlier versions of controllers too."),
+        hide_boards_option,
         gates,
     )(command)
+
+
+def hide_boards_option(command: Command) -> Command:
+    return click.option("--hide-boards", is_flag=True, help="Leave out mines, seeds, paths and bots' output.")(command)
 
 
 def ignore_env_option(command: Command) -> Command:

@@ -11,13 +11,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import INTERRUPTED, tell
-from minesweep_cli.cli.printing import apply_gate, print_leaderboard
+from minesweep_cli.cli.printing import Reporting, apply_gate
 from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.reports.formats import FORMATS
-from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.runner.options import Options
 from minesweep_cli.runner.run import Observer, Run
@@ -55,27 +54,20 @@ def play(controllers: Sequence[ControllerSpec], options: Options, stack: ExitSta
     return results, run
 
 
-def play_and_report(
-    sources: Sequence[str],
-    *,
-    is_tournament: bool,
-    format_name: str,
-    per_game: bool,
-    history: bool,
-    min_win_rate: float | None,
-    allow_incomplete: bool,
-    **given: Any,
-) -> None:
+def play_and_report(sources: Sequence[str], *, is_tournament: bool, **given: Any) -> None:
+    reporting = Reporting.taken_from(given)
     options = read_options(given)
     with ExitStack() as stack:
         finder = stack.enter_context(Finder(tell))
         controllers = finder.all(sources, default=stored_sources(options)) if is_tournament else finder.each(sources)
-        keep_games = per_game or FORMATS[format_name]
+        if reporting.format_name == "gradescope" and len(controllers) > 1:
+            raise InputError("--format gradescope is for one controller; play with --out, then use `report --each`")
+        keep_games = reporting.per_game or FORMATS[reporting.format_name].reads_games
         results, run = play(
-            controllers, options, stack, is_tournament=is_tournament, keep_games=keep_games, history=history
+            controllers, options, stack, is_tournament=is_tournament, keep_games=keep_games, history=reporting.history
         )
-        results = results._replace(gates=Gates(min_win_rate=min_win_rate, allow_incomplete=allow_incomplete))
-        print_leaderboard(results, format_name, per_game)
+        results = reporting.applied_to(results)
+        reporting.print(results)
     if run.interrupted:
         click.get_current_context().exit(INTERRUPTED)
     apply_gate(results)

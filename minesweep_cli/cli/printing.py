@@ -1,24 +1,68 @@
 """Prints results in the chosen format, and applies the gate."""
 
 import sys
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
 
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, tell
+from minesweep_cli.errors import InputError
 from minesweep_cli.reports import wording
-from minesweep_cli.reports.formats import report_format
+from minesweep_cli.reports.formats import FORMATS, report_format
+from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.leaderboard import Results
+from minesweep_cli.text import count, file_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reporting:
+    """The options of `cli.options.reporting`."""
+
+    format_name: str
+    per_game: bool = False
+    per_suite: bool = False
+    history: bool = False
+    hide_boards: bool = False
+    min_win_rate: float | None = None
+    allow_incomplete: bool = False
+
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "Reporting":
+        """Removes its own options from `given`."""
+        chosen = cls(**{field.name: given.pop(field.name) for field in fields(cls) if field.name in given})
+        if chosen.per_suite and chosen.per_game and chosen.format_name == "csv":
+            raise InputError("--per-suite and --per-game each choose the rows of a CSV; give one of them")
+        return chosen
+
+    def applied_to(self, results: Results) -> Results:
+        gates = Gates(min_win_rate=self.min_win_rate, allow_incomplete=self.allow_incomplete)
+        results = results._replace(gates=gates, per_suite=self.per_suite)
+        return results.without_boards() if self.hide_boards else results
+
+    def print(self, results: Results) -> None:
+        if not results.alone_among:  # else they are in the report
+            print_faults(results)
+        report_format(self.format_name).leaderboard(results, sys.stdout, self.per_game)
+
+    def write_each(self, results: Results, folder: Path) -> None:
+        taken: set[str] = set()
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            for row in sorted(results.standings, key=lambda row: row.number):
+                name = file_name(row.controller.label, taken) + FORMATS[self.format_name].suffix
+                with open(folder / name, "w", encoding="utf-8", errors="backslashreplace") as out:
+                    report_format(self.format_name).leaderboard(results.only(row.number), out, self.per_game)
+        except OSError as error:
+            raise InputError(f"--each {folder}: cannot be written ({error.strerror}); choose another folder") from None
+        tell(f"Wrote {count(len(taken), 'report')} to {folder}.")
 
 
 def print_faults(results: Results) -> None:
     for row in results.standings:
         for fault in wording.faults(row):
             tell(fault + "\n")
-
-
-def print_leaderboard(results: Results, format_name: str, per_game: bool) -> None:
-    print_faults(results)
-    report_format(format_name).leaderboard(results, sys.stdout, per_game)
 
 
 def apply_gate(results: Results) -> None:

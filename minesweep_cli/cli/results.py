@@ -4,7 +4,7 @@ import re
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -31,26 +31,32 @@ _STEPS = {
 
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
+@click.option("--controller", "-c", metavar="NAME", help="Show this one alone, with its tracebacks.")
+@click.option("--each", type=RESULTS_FILE, metavar="FOLDER", help="Write that for everyone, a file each.")
 @reporting
-def report(
-    file: Path, format_name: str, per_game: bool, history: bool, min_win_rate: float | None, allow_incomplete: bool
-) -> None:
+def report(file: Path, controller: str | None, each: Path | None, **given: Any) -> None:
     """Show the leaderboard of a results file, finished or not.
 
     \b
     Example:
       minesweep report finals.db --format html > finals.html
     """
-    from minesweep_cli.cli.printing import apply_gate, print_leaderboard
-    from minesweep_cli.results.gates import Gates
+    from minesweep_cli.cli.printing import Reporting, apply_gate
     from minesweep_cli.results.leaderboard import load
     from minesweep_cli.results.store import Store
 
+    chosen = Reporting.taken_from(given)
+    if controller and each:
+        raise InputError("--controller is for one and --each for everyone; give one of them")
     with closing(Store.open(file)) as store:
-        results = load(store, history=history)._replace(
-            gates=Gates(min_win_rate=min_win_rate, allow_incomplete=allow_incomplete)
-        )
-        print_leaderboard(results, format_name, per_game)
+        number = store.controller_named(controller) if controller else None
+        is_earlier = number is not None and number not in store.setup.current
+        results = chosen.applied_to(load(store, history=chosen.history or is_earlier))
+        results = results if number is None else results.only(number)
+        if each:
+            chosen.write_each(results, each)
+        else:
+            chosen.print(results)
     apply_gate(results)
 
 

@@ -17,7 +17,24 @@ MAX_DEPTH = 20
 # Part of the identity of every controller that imports our solver. Raise it whenever the solver's choices change.
 SOLVER_VERSION = 1
 
-_CODE = (".py", ".cs", ".dll", ".js", ".mjs", ".so", ".exe", ".jar", ".sh", ".rb", ".pl", ".lua")
+_CODE = (
+    ".py",
+    ".java",
+    ".cpp",
+    ".hpp",
+    ".h",
+    ".cs",
+    ".dll",
+    ".js",
+    ".mjs",
+    ".so",
+    ".exe",
+    ".jar",
+    ".sh",
+    ".rb",
+    ".pl",
+    ".lua",
+)
 _IMPORT = re.compile(r"""(?:\bfrom +(?=\w[\w.]* +import)|\bimport +|import(?:_module|__)\( *["'])([\w., ]+)""")
 _BY_PRODUCTS = (".pyc", ".log", ".prof", ".md", ".html")
 _VERSION_1_REPORTS = (b'{\n  "format": 1,\n  "complete"', b'{\n  "format": 1,\n  "verdict"', b"name,rank,games,")
@@ -94,18 +111,18 @@ class ControllerFiles:
 
 def imported_names(files: Iterable[Path]) -> list[str]:
     """The top-level modules that Python files seem to import, found without running or parsing them."""
-    lists = (found for file in files for found in _IMPORT.findall(_text(file)))
+    lists = (found for file in files for found in _IMPORT.findall(source_text(file)))
     names = (re.split(r"[. ]", item.strip())[0] for found in lists for item in found.split(","))
     return [name for name in dict.fromkeys(names) if name.isidentifier()]
 
 
 def _imports_our_solver(path: Path) -> bool:
     return path.suffix == ".py" and bool(
-        re.search(r"minesweep_cli(\.solver| +import\b[\w\s,(]*\bsolver\b)", _text(path))
+        re.search(r"minesweep_cli(\.solver| +import\b[\w\s,(]*\bsolver\b)", source_text(path))
     )
 
 
-def _text(path: Path) -> str:
+def source_text(path: Path) -> str:
     with suppress(OSError):
         if path.is_file():
             return path.read_bytes().replace(b"\0", b"").decode(errors="replace")  # UTF-16 too

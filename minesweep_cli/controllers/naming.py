@@ -59,9 +59,9 @@ def read_reference(typed: str) -> Reference:
     return Reference(typed[:at], revision, settings)
 
 
-def unique_names(places: Sequence[tuple[Path, str]]) -> list[str]:
-    """For each folder and suffix: the folder's name, with as many parents as tell it from other folders."""
-    parts = {folder: name_parts(folder) for folder, _ in places}
+def unique_names(places: Sequence[tuple[Path, str, str]]) -> list[str]:
+    """For each folder, stated name and suffix: that name, or the folder's, with as many parents as set it apart."""
+    parts = {folder: name_parts(folder) for folder, stated, _ in places if not stated}
     depth = dict.fromkeys(parts, 1)
     while True:
         short = {folder: "/".join(parts[folder][-depth[folder] :]) for folder in parts}
@@ -72,8 +72,8 @@ def unique_names(places: Sequence[tuple[Path, str]]) -> list[str]:
         for folder in clashing:
             depth[folder] += 1
     names, seen = [], Counter[str]()
-    for folder, suffix in places:
-        name = os.fsencode(short[folder] + suffix).decode(errors="replace")
+    for folder, stated, suffix in places:
+        name = os.fsencode((stated or short[folder]) + suffix).decode(errors="replace")
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
     return names

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 PROTOCOL_VERSION = 1  # of the lines that the `command` interface speaks
-COURSE_INTERFACES = ("uci", "cs50")  # their own hosts have no flood fill
+COURSE_INTERFACES = ("uci", "uci_java", "uci_cpp", "cs50")  # their own hosts have no flood fill
 
 Parameters = tuple[tuple[str, bool | int | float | str], ...]  # sorted by name
 

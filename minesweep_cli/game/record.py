@@ -62,9 +62,13 @@ class GameRecord(NamedTuple):
         return self.outcome == "timeout" and self.detail.startswith(NOT_PLAYED)
 
 
-def batch_number(machine: int, serial: int) -> int:
-    return (machine & 0xFFFF) << 24 | serial & 0xFFFFFF
+def batch_number(machine: int, run: int, serial: int) -> int:
+    return ((machine & 0xFFFF) << 16 | run & 0xFFFF) << 24 | serial & 0xFFFFFF
 
 
 def machine_of(batch: int) -> int:
+    return batch >> 40
+
+
+def run_of(batch: int) -> int:
     return batch >> 24

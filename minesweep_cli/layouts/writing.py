@@ -23,10 +23,10 @@ def suite_yaml(
     for comment in comments:
         yield f"# {one_line(comment)}\n"
     if name is not None:
-        yield f"name: {_scalar(name)}\n"
+        yield f"name: {yaml_text(name)}\n"
     yield "layouts:\n"
     for layout_name, layout in layouts:
-        lines = [f"  - name: {_scalar(layout_name)}"]
+        lines = [f"  - name: {yaml_text(layout_name)}"]
         if layout.start is not None:
             y, x = divmod(layout.start, layout.cols)
             lines.append(f"    start: [{y}, {x}]")
@@ -35,7 +35,7 @@ def suite_yaml(
         yield "\n".join(lines) + "\n"
 
 
-def _scalar(text: str) -> str:
+def yaml_text(text: str) -> str:
     if _PLAIN.fullmatch(text) and text.lower() not in _RETYPED:
         return text
     return f'"{"".join(map(_escaped, text))}"'

@@ -5,17 +5,17 @@ import shutil
 import site
 import stat
 import sys
-import tempfile
 from contextlib import suppress
 from functools import cache
 from glob import glob
 from pathlib import Path
 from time import monotonic
 
-from minesweep_cli.controllers.programs import runtime_of
-from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.controllers.building import runtime_of
 from minesweep_cli.referee.settings import Settings
+from minesweep_cli.temporary import TemporaryFolder
 
+COMPILERS_READ = ["/usr/include", "/usr/local/include"]
 _SYSTEM = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/lib /bin /usr/bin /usr/local/bin
     /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/mono /etc/java*
@@ -26,8 +26,9 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE")
 MAX_SCRATCH_BYTES = 256 * 1024**2
 _ENTRY_BYTES = 32 * 1024  # what an entry counts for at least, which bounds their number too
-_MAX_LINKS = 500
-_MAX_COPY = 256 * 1024
+_MAX_ENTRIES = 5000  # beyond these, a subfolder is linked whole, and can only be read
+_MAX_COPIED = 32 * 1024**2
+_NEVER_WRITTEN = (".git", "node_modules", "__pycache__")
 
 
 @cache
@@ -38,10 +39,6 @@ def readable_by_all() -> list[str]:
     user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     system = [path for pattern in _SYSTEM.split() for path in glob(pattern)]
     return [*system, *python, *site.getsitepackages(), *user, str(package)]
-
-
-def readable_by(controller: ControllerSpec, settings: Settings) -> list[str]:
-    return [str(controller.home), *settings.allow_read, *readable_by_all()]
 
 
 def environment(settings: Settings, scratch: Path | None) -> dict[str, str]:
@@ -65,39 +62,58 @@ def with_advice(detail: str) -> str:
     )
 
 
-class Scratch:
+class Scratch(TemporaryFolder):
     """The one folder in which a confined controller may write.
 
     It is also the working folder. The controller's own files appear in it, so that relative paths work.
     """
 
     def __init__(self, home: Path) -> None:
-        self.path = Path(tempfile.mkdtemp(prefix="minesweep-"))
+        super().__init__()
         self._next_look = 0.0
-        with suppress(OSError):
-            for name in os.listdir(home)[:_MAX_LINKS]:
-                found = os.lstat(home / name)
-                if stat.S_ISREG(found.st_mode) and found.st_size < _MAX_COPY and not name.endswith(".py"):
-                    shutil.copyfile(home / name, self.path / name)  # an old log, say, that it will write anew
-                else:
-                    (self.path / name).symlink_to(home / name)
+        self._most = MAX_SCRATCH_BYTES + self._mirror(home)
 
     def is_overfull(self) -> bool:
         """Looks a few times a second at most: it shares a core with the referee."""
-        if monotonic() < self._next_look:
+        if (began := monotonic()) < self._next_look:
             return False
-        self._next_look = monotonic() + 0.25
         size, folders = 0, [str(self.path)]
         for folder in folders:  # it grows as we go
             with suppress(OSError), os.scandir(folder) as entries:
                 for entry in entries:
                     size += max(_ENTRY_BYTES, entry.stat(follow_symlinks=False).st_size)
-                    if size > MAX_SCRATCH_BYTES:
+                    if size > self._most:
                         return True
                     if entry.is_dir(follow_symlinks=False):
                         folders.append(entry.path)
+        self._next_look = began + max(0.25, min(1.0, 10 * (monotonic() - began)))
         return False
 
-    def remove(self) -> None:
-        with suppress(RecursionError):
-            shutil.rmtree(self.path, ignore_errors=True)
+    def _mirror(self, home: Path) -> int:
+        """Makes its folders, copies the data files that it may want to write, and links the rest. Gives their size."""
+        files: list[tuple[int, Path]] = []
+        folders, entries = [Path()], 0
+        for folder in folders:  # it grows as we go
+            with suppress(OSError):
+                names = os.listdir(home / folder)
+                if folder.parts and (entries + len(names) > _MAX_ENTRIES or "pyvenv.cfg" in names):
+                    (self.path / folder).symlink_to(home / folder)
+                    continue
+                (self.path / folder).mkdir(exist_ok=True)
+                for name in names[: 4 * _MAX_ENTRIES]:
+                    entries, found = entries + 1, os.lstat(home / folder / name)
+                    if stat.S_ISDIR(found.st_mode) and name not in _NEVER_WRITTEN:
+                        folders.append(folder / name)
+                    elif stat.S_ISREG(found.st_mode) and not name.endswith(".py"):
+                        files.append((found.st_size, folder / name))
+                    else:
+                        (self.path / folder / name).symlink_to(home / folder / name)
+        copied = 0
+        for size, file in sorted(files):
+            with suppress(OSError):
+                if copied + size <= _MAX_COPIED:
+                    copied += size
+                    shutil.copyfile(home / file, self.path / file)
+                else:
+                    (self.path / file).symlink_to(home / file)
+        return copied + entries * _ENTRY_BYTES

@@ -4,20 +4,25 @@ import marshal
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
 from typing import Protocol
 
-from minesweep_cli.controllers.programs import Program, program_for
+from minesweep_cli.controllers.building import Builder, Program
+from minesweep_cli.controllers.programs import program_for
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee import confinement
 from minesweep_cli.referee.confinement import Scratch
 from minesweep_cli.referee.inline import InlineConnection
-from minesweep_cli.referee.piped import LineConnection, WireConnection
+from minesweep_cli.referee.piped import CourseConnection, LineConnection, WireConnection
 from minesweep_cli.referee.processes import python_running
 from minesweep_cli.referee.settings import Clock, Settings
 from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
+from minesweep_cli.worker.adapters.uci import SHELLS
 
 _START_TIMEOUT = 60.0
 
@@ -47,35 +52,68 @@ class Connection(Protocol):
 def connect(controller: ControllerSpec, settings: Settings) -> Connection:
     if controller.problem:
         raise Fault("crash", controller.problem)
-    if program := program_for(controller, settings.load_timeout):
-        if sys.platform == "win32":  # it has no `exec`, and a worker would have nothing to set up
-            env = confinement.environment(settings, None)
-            return LineConnection(
-                WorkerProcess(program.command, folder=controller.path.parent, env=env, settings=settings), controller
-            )
-        return LineConnection(_start_worker(controller, settings, program), controller)
-    return (
-        InlineConnection(controller)
-        if settings.isolation == "none"
-        else WireConnection(_start_worker(controller, settings, None))
+    program = program_for(
+        controller, Builder(partial(_compile, settings), confined=settings.isolation == "sandbox"), settings.memory
     )
-
-
-def _start_worker(controller: ControllerSpec, settings: Settings, program: Program | None) -> WorkerProcess:
-    """No code of the controller has run when this fails, so a failure is the runner's."""
+    if not program and settings.isolation == "none":
+        return InlineConnection(controller)
     scratch = Scratch(controller.home) if settings.isolation == "sandbox" else None
+    worker = _start_worker(
+        program,
+        settings,
+        folder=scratch.path if scratch else controller.path.parent,
+        scratch=scratch,
+        readable=[str(controller.home), *settings.allow_read],
+        order={"interface": controller.interface, "path": str(controller.path), "parameters": controller.parameters},
+    )
+    if not program:
+        return WireConnection(worker)
+    return (CourseConnection if controller.interface in SHELLS else LineConnection)(worker, controller)
+
+
+def _compile(settings: Settings, compiler: Program, folder: Path, seconds: float | None) -> None:
+    """Confined as a controller is, but free to start processes. It gets none of `--allow-read` and `--env`."""
+    settings = settings._replace(memory=max(settings.memory, Settings().memory), env=(), output_cap=1 << 14)
+    order: dict[str, object] = {"is_compiler": True}
+    worker = _start_worker(
+        compiler, settings, folder=folder, scratch=None, readable=confinement.COMPILERS_READ, order=order
+    )
+    with closing(worker):
+        worker.clock.allow(limit := seconds or settings.load_timeout)
+        fault = worker.run_to_end()
+        if fault and fault.outcome == "timeout":
+            raise Fault("crash", f"did not compile within {limit:g} s (--load-timeout)")
+        if fault:
+            lines = worker.take_output().strip().splitlines() or [fault.detail]
+            first = next((at for at, line in enumerate(lines) if "error" in line or "undefined" in line), 0)
+            raise Fault("crash", "does not compile: " + "\n".join(line[:300] for line in lines[first : first + 20]))
+
+
+def _start_worker(
+    program: Program | None,
+    settings: Settings,
+    *,
+    folder: Path,
+    scratch: Scratch | None,
+    readable: list[str],
+    order: dict[str, object],
+) -> WorkerProcess:
+    """No code of the controller has run when this fails, so a failure is the runner's."""
+    confined = settings.isolation == "sandbox"
+    env = confinement.environment(settings, folder if confined else None) | (program.env if program else {})
+    if program and sys.platform == "win32":  # it has no `exec`, and a worker would have nothing to set up
+        try:
+            return WorkerProcess(program.command, folder=folder, env=env, settings=settings)
+        except OSError as error:
+            raise Fault("crash", f"cannot run {os.path.basename(program.command[0])}: {error.strerror}") from None
     order = {
         "parent": os.getpid(),
         "memory": settings.memory,
-        "interface": controller.interface,
-        "path": str(controller.path),
-        "parameters": controller.parameters,
         "command": program and program.command,
-        "scratch": scratch and str(scratch.path),
-        "readable": scratch and confinement.readable_by(controller, settings) + (program.readable if program else []),
-    }
-    env = confinement.environment(settings, scratch.path if scratch else None) | (program.env if program else {})
-    folder = scratch.path if scratch else controller.path.parent
+        "is_compiler": False,
+        "scratch": confined and str(folder),
+        "readable": confined and [*readable, *confinement.readable_by_all(), *(program.readable if program else [])],
+    } | order
     worker = WorkerProcess(
         python_running("minesweep_cli.worker.main"), folder=folder, env=env, settings=settings, scratch=scratch
     )

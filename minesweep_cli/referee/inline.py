@@ -100,7 +100,11 @@ class InlineConnection:
         os.dup2(2, 1)
         undo.enter_context(redirect_stdout(self._stdout))
 
-        if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+        if threading.current_thread() is not threading.main_thread():
+            return
+        if sys.platform == "win32":
+            self._watch_from_a_thread()
+        else:
             undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._tick))
             self._clock.meter = StolenTime(os.getpid())
             signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
@@ -122,6 +126,29 @@ class InlineConnection:
             top = os.path.join(folder, name.partition(".")[0])
             if place == top or place.startswith((top + ".", top + os.sep)):
                 self._modules[name] = sys.modules.pop(name)
+
+    def _watch_from_a_thread(self) -> None:
+        """Windows has no timer signal. Only Ctrl-C's own wakes a sleeping controller there, so a thread sends that."""
+        done, sent = threading.Event(), threading.Event()
+
+        def watch() -> None:
+            while not done.wait(TICK):
+                if perf_counter() > self.clock.deadline and self.clock.enforced and not sent.is_set():
+                    sent.set()
+                    signal.raise_signal(signal.SIGINT)
+
+        def interrupted(signal_number: int, frame: FrameType | None) -> None:
+            if not sent.is_set():
+                raise KeyboardInterrupt
+            sent.clear()
+            if perf_counter() > self.clock.deadline and _inside_the_controller(frame):
+                raise _Late
+
+        self._undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupted))
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
+        self._undo.callback(watcher.join)
+        self._undo.callback(done.set)
 
     def _tick(self, signal_number: int, frame: FrameType | None) -> None:
         clock, now = self._clock, perf_counter()

@@ -1,6 +1,7 @@
 """Measures the time that the machine takes from a controller, which no limit may count against it."""
 
 import os
+import sys
 import time
 from contextlib import suppress
 from time import perf_counter, process_time, thread_time
@@ -57,7 +58,7 @@ def is_overloaded() -> bool:
 
 def _usage(first: int) -> tuple[float, dict[str, tuple[float, float]]]:
     """The processor seconds of a process and its descendants, and each thread's seconds of running and of waiting."""
-    work, threads, pids = 0.0, {}, [first]
+    work, threads, pids = 0.0, {}, [first] if sys.platform == "linux" else []
     for pid in pids:  # it grows as we go
         with suppress(OSError):
             names = os.listdir(f"/proc/{pid}/task")

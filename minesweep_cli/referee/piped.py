@@ -1,6 +1,7 @@
 """The two protocols that a referee speaks over a worker's pipes. Whatever comes back is untrusted.
 
-Python controllers use the binary messages of `worker.wire`. All others speak lines of text (docs/other-bots.md).
+Python controllers use the binary messages of `worker.wire`. All others speak lines of text: those of
+docs/other-bots.md, or the few of our hosts for course agents.
 """
 
 import re
@@ -16,6 +17,7 @@ from minesweep_cli.game.record import Fault, Outcome
 from minesweep_cli.referee.settings import Clock
 from minesweep_cli.referee.worker_process import WorkerProcess, last_output
 from minesweep_cli.worker import wire
+from minesweep_cli.worker.adapters import uci
 from minesweep_cli.worker.tracebacks import MAX_DETAIL
 from minesweep_cli.worker.wire import FIRST_READ, NUMBER, ONE_CHANGE, ONE_MOVE, write_all
 
@@ -153,6 +155,31 @@ class LineConnection(ProcessConnection):
             self._worker.add_output(line)
         fault = self._worker.post_mortem()
         raise Fault(fault.outcome, fault.detail + self._advice) if fault.outcome == "timeout" else fault
+
+
+class CourseConnection(LineConnection):
+    """To a CS171 agent in Java or C++. Its host only passes calls on; the rules are the Python adapter's."""
+
+    def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
+        super().__init__(worker, controller)
+        self._rules = uci.Rules(uci.SHELLS[controller.interface], self._new_agent)
+
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+        self._seed = seed
+        self._rules.new_game(rows, cols, mines, start)
+
+    def answer(self, changes: Sequence[int]) -> Sequence[int]:
+        return self._rules.answer(changes)
+
+    def _new_agent(self, *arguments: int) -> "CourseConnection":
+        self._exchange(f"agent {' '.join(map(str, arguments))} {self._seed}\n", (b"ready",))
+        return self
+
+    def getAction(self, number: int) -> uci.Action | None:
+        words = self._exchange(f"number {number}\n", (b"action",)).split()[1:]
+        if len(words) != 3 or not all(map(_NUMBER.fullmatch, words)) or not 0 <= int(words[0]) < len(uci.AI.Action):
+            return None
+        return uci.Action(uci.AI.Action(int(words[0])), int(words[1]), int(words[2]))
 
 
 def read_moves(line: bytes, rows: int, cols: int) -> list[int]:

@@ -16,7 +16,10 @@ _adopting = False
 
 # A session of its own keeps the terminal's Ctrl-C away, and lets one signal reach all that it starts.
 if sys.platform == "win32":
+    from minesweep_cli.referee import windows
+
     DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+    _groups: dict[int, windows.ProcessGroup] = {}
 else:
     DETACHED: dict[str, Any] = {"start_new_session": True}
 
@@ -28,12 +31,21 @@ def python_running(module: str) -> list[str]:
     return [sys.executable, "-P", "-u", "-X", "utf8", "-c", f"{boot}; from {module} import main; main()"]
 
 
+def start_group(command: list[str], memory: int, **options: Any) -> subprocess.Popen[bytes]:
+    """A process that `signal_group` reaches with all that it starts. `memory` is for Windows alone."""
+    if sys.platform == "win32":
+        process = subprocess.Popen(command, creationflags=DETACHED["creationflags"] | windows.SUSPENDED, **options)
+        _groups[process.pid] = windows.ProcessGroup(process.pid, memory)
+        return process
+    return subprocess.Popen(command, **DETACHED, **options)
+
+
 def signal_group(pid: int, name: str) -> None:
-    with suppress(OSError):
-        if sys.platform != "win32":
+    if sys.platform != "win32":
+        with suppress(OSError):
             os.killpg(pid, getattr(signal, name))
-        elif name in ("SIGTERM", "SIGKILL"):
-            os.kill(pid, signal.SIGTERM)
+    elif name in ("SIGTERM", "SIGKILL") and pid in _groups:
+        _groups.pop(pid).end()
 
 
 def readable(fd: int, timeout: float) -> bool:
@@ -51,6 +63,8 @@ def readable(fd: int, timeout: float) -> bool:
 
 def resident_bytes(pid: int) -> int:
     """0 where it cannot be known."""
+    if sys.platform == "win32":
+        return windows.resident_bytes(pid)
     try:
         with open(f"/proc/{pid}/statm", "rb", buffering=0) as statm:
             return int(statm.read(100).split()[1]) * os.sysconf("SC_PAGE_SIZE")
@@ -60,6 +74,8 @@ def resident_bytes(pid: int) -> int:
 
 def has_been_told_to_end(pid: int) -> bool:
     """A stopped process keeps SIGTERM pending until it goes on. False where that cannot be known."""
+    if sys.platform != "linux":
+        return False
     with suppress(OSError):
         for line in Path(f"/proc/{pid}/status").read_bytes().splitlines():
             if line.startswith(b"ShdPnd:"):

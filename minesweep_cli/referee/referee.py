@@ -19,6 +19,7 @@ from minesweep_cli.referee.settings import Settings
 from minesweep_cli.referee.worker_process import last_output
 
 _MAX_REPLAYS = 3
+_GAMES_PER_WORKER = {"uci_cpp": 500}  # like the course's shell, our host never frees an agent
 _HELD_UP = 0.25  # of a limit; an answer that the machine made late by less is just taken
 
 
@@ -32,6 +33,7 @@ class Referee:
         self._seconds = self._slowest = 0.0  # of the game at play
         self._held_up = False  # whether the machine made an answer in it late
         self._worker_lost = False
+        self._games = 0
 
     def load_error(self) -> str:
         """Why the controller does not load, or nothing."""
@@ -89,7 +91,9 @@ class Referee:
         output = self._connection.take_output() if self._connection else ""
         if game.outcome == "stalled":  # what it printed may be the only clue
             detail += last_output(output)
-        if self._settings.fresh_process or game.outcome in ("crash", "timeout"):
+        self._games += 1
+        is_full = not self._games % _GAMES_PER_WORKER.get(self._controller.interface, inf)
+        if self._settings.fresh_process or is_full or game.outcome in ("crash", "timeout"):
             self.close()
         return game.record(
             game_id, batch=batch, seconds=self._seconds, slowest_answer=self._slowest, detail=detail, output=output

@@ -35,7 +35,7 @@ def kill_all() -> None:
         processes.signal_group(pid, "SIGKILL")
     processes.kill_orphans(keep=set())
     for scratch in filter(None, _running.values()):
-        scratch.remove()
+        scratch.close()
 
 
 class _WorkerClock(Clock):
@@ -70,8 +70,8 @@ class WorkerProcess:
     ) -> None:
         pipe = subprocess.PIPE
         with _running_lock:
-            self._process = subprocess.Popen(
-                command, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=env, **processes.DETACHED
+            self._process = processes.start_group(
+                command, settings.memory, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=env
             )
             _running[self._process.pid] = self._scratch = scratch
         self._pipes = cast(list[FileIO], [self._process.stdin, self._process.stdout, self._process.stderr])
@@ -128,6 +128,15 @@ class WorkerProcess:
         fault = self._killed_for or Fault("crash", f"the process {cause}")
         return Fault(fault.outcome, fault.detail + _last_words(self.peek_output()))
 
+    def run_to_end(self) -> Fault | None:
+        """For a compiler. Gives why it failed, if it did."""
+        self._pipes[0].close()
+        while data := os.read(self.replies, 1 << 16):
+            self.add_output(data)
+        status = self._process.wait()
+        self._end()
+        return self._killed_for or (Fault("crash", processes.describe_exit(status)) if status else None)
+
     def close(self) -> None:
         """The end of its input asks it to exit. It has a moment to save its files."""
         if not self._ended:
@@ -158,7 +167,7 @@ class WorkerProcess:
             with _running_lock:
                 processes.kill_orphans(keep=_running.keys() - {self._process.pid})
                 if scratch := _running.pop(self._process.pid):
-                    scratch.remove()
+                    scratch.close()
             self._drain()
 
     def _drain(self) -> bool:

@@ -7,7 +7,8 @@ from pathlib import Path
 _TITLE = r".{1,2000}?: [\d,]+ layouts?"
 _STARTS = (
     r'\{ ?"format": ?1, ?"(complete|verdict|losses|layouts|probabilities)":',
-    r"name,rank,games,|controller,suite,layout,repeat,outcome,|verdict,passed,complete,",
+    r'\{ ?"score": ?\d+, ?"output": ?".*?"output_format"|\{ ?"format": ?1, ?"submissions":',
+    r"name,(rank|suite),games,|controller,suite,layout,repeat,outcome,|verdict,passed,complete,",
     r'<\?xml [^>]*> ?<testsuites [^>]*> ?<testsuite name="minesweep',
     r'<!DOCTYPE html> <html lang="en"> <head> <meta charset="utf-8"> <meta http-equiv="Content-Security-Policy"',
     rf"{_TITLE}.{{0,200}}?# .{{0,20}}controller\b",  # a leaderboard, as a table or in Markdown

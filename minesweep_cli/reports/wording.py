@@ -1,6 +1,5 @@
 """Figures and sentences that every format words alike, for leaderboards and for comparisons."""
 
-import shlex
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
@@ -8,7 +7,7 @@ from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.comparison import ALPHA_AT_THE_CAP, Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.tally import Score
-from minesweep_cli.text import count, one_line, printable
+from minesweep_cli.text import command_line, count, one_line, printable
 
 COLUMNS = ("#", "controller", "wins/games", "win rate", "95% interval", "moves", "median ms", "p95 ms", "losses")
 TOO_CLOSE = "≈"
@@ -69,6 +68,8 @@ def notes(results: Results) -> list[str]:
     lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
     if any(row.undecided for row in results.standings):
         lines.append(f"{TOO_CLOSE} too close to call: its lead over the next row may be chance.")
+    if results.alone_among and results.standings[0].rank:
+        lines.append(f"Rank {results.standings[0].rank} of {results.alone_among}.")
     lines += mixed_hosts(results.setup.hosts)
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
@@ -115,12 +116,21 @@ def faults(row: Standing) -> list[str]:
     return lines
 
 
+def own_faults(row: Standing) -> list[str]:
+    """For its author, with the whole of a load error."""
+    error = row.controller.load_error
+    return [printable(f"{row.controller.label} does not load: {error}")] * bool(error) + faults(row)
+
+
 def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:
+    """Nothing where boards are hidden: it holds their paths and seeds."""
+    if results.hides_boards:
+        return ""
     name = record.layout
     plain = name == one_line(name) and not name.startswith("#")
     only = name if plain else f"#{record.position + 1}"
     words = ["minesweep", "run", "--controller", row.controller.source, *results.setup.arguments, "--only", only]
-    return one_line(shlex.join(words))
+    return one_line(command_line(words))
 
 
 def points(difference: float) -> str:
@@ -153,6 +163,10 @@ def verdict_notes(result: Comparison) -> list[str]:
         lines.append(one_line(f"Left out, as the other has not played them: {' and '.join(only)}."))
     elif result.unfinished and "unfinished" not in result.failures:
         lines.append(f"Unfinished: {count(result.unfinished, 'layout')} not played by both.")
+    for each in both:
+        if result.unfinished and each.store.setup.controllers[each.controller].ended_at:
+            ended = f"{each.name} stopped after {count(each.planned_layouts, 'layout')}, when a sequential test ended"
+            lines.append(one_line(f"{ended}; to go on, give it as a controller, with --update."))
     if shard := result.candidate.store.setup.settings["shard"]:
         lines.append(one_line(f"This is shard {shard} alone; merge the shards to judge the whole run."))
     for each, score in zip(both, result.scores, strict=True):
@@ -167,7 +181,7 @@ def verdict_notes(result: Comparison) -> list[str]:
             lines.append("Neither is ahead, so there is no telling how many games would settle it.")
     if result.decided_early:
         lines.append("The sequential test decided; the interval and p take no account of its stopping early.")
-    elif result.margin:
+    elif result.margin and not result.unfinished:
         lines.append(
             f"The layouts ran out before the sequential test could decide, so a verdict "
             f"needs p < {ALPHA_AT_THE_CAP}; raise --games."

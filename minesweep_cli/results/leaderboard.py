@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.gates import Gates
+from minesweep_cli.results.hiding import without_paths
 from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.tally import Score, Tally
@@ -43,6 +44,9 @@ class Results(NamedTuple):
     standings: list[Standing]
     store: Store | None  # there when single games are wanted
     gates: Gates = Gates()
+    hides_boards: bool = False
+    per_suite: bool = False
+    alone_among: int = 0  # for one controller's own report: how many there are in all
 
     @property
     def unplayed(self) -> int:
@@ -51,6 +55,23 @@ class Results(NamedTuple):
     @property
     def layouts(self) -> int:
         return max(self.setup.planned(row.number) for row in self.standings) // self.setup.repeat
+
+    def without_boards(self) -> "Results":
+        """From now on its store and its tallies hide them too."""
+        if self.store:
+            self.store.hides_boards = True
+        rows = []
+        for row in self.standings:
+            row.tally.hide_boards()
+            rows.append(
+                row._replace(controller=row.controller._replace(load_error=without_paths(row.controller.load_error)))
+            )
+        return self._replace(standings=rows, hides_boards=True)
+
+    def only(self, number: int) -> "Results":
+        """One controller's own report. It keeps its rank, and learns no other name."""
+        rows = [row._replace(pairings={}, beats=set()) for row in self.standings if row.number == number]
+        return self._replace(standings=rows, alone_among=len(self.standings))
 
     def failure(self, row: Standing) -> str:
         """How a controller fails --min-win-rate, or nothing. Its earlier versions are not judged."""

@@ -17,6 +17,7 @@ _CONTROLLER_KEYS = _CONTROLLER_KEYS_1 | {
     "locations": [str],
     "variant": str,
     "age": int,
+    "in_brackets": bool,
     "ended_at": (int, _NONE),
     "under_lower_limits": bool,
 }
@@ -33,7 +34,7 @@ _KEYS_1: dict[str, Any] = {
     "hosts": {str: [str]},
     "shards": int,
 }
-_KEYS = _KEYS_1 | {"order": [[[int]]], "env_digests": {str: str}}
+_KEYS = _KEYS_1 | {"order": [[int]], "env_digests": {str: str}, "suite_layouts": {str: int}}
 _SETTINGS: dict[str, Any] = {
     "isolation": str,
     "move_timeout": _NUMBER,
@@ -63,12 +64,14 @@ class StoredController(NamedTuple):
     locations: tuple[str, ...] = ()  # its home, absolute and from the results file; none if it is bundled
     variant: str = ""
     age: int = 0  # how many newer versions there are
+    in_brackets: bool = False  # its label as an earlier version, where that is a controller's name: bot@HEAD~1
     ended_at: int | None = None  # its games when a sequential test ended its run
     under_lower_limits: bool = False  # it has faults from before the limits were raised
 
     @property
     def label(self) -> str:
-        return f"{self.name}~{self.age}" if self.age else self.name
+        name = f"({self.name})" if self.in_brackets else self.name
+        return f"{name}~{self.age}" if self.age else self.name
 
     def is_same_version(self, digest: str, version_1_digests: Collection[str]) -> bool:
         return self.digest == digest if self.digest and digest else self.version_1_digest in version_1_digests
@@ -89,6 +92,7 @@ class Setup(NamedTuple):
     shards: int = 1
     order: Order = ()
     env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
+    suite_layouts: dict[str, int] = {}  # noqa: RUF012 (nor is this); version 1 does not know them
     format: int = VERSION
 
     @property
@@ -101,6 +105,14 @@ class Setup(NamedTuple):
     def current(self) -> list[int]:
         """The numbers of the controllers that have no newer version."""
         return [number for number, each in enumerate(self.controllers) if not each.age]
+
+    @property
+    def suite_games(self) -> dict[str, int]:
+        """Planned for each controller, where that is known."""
+        if len(self.suites) == 1:
+            return {self.suites[0]: self.games}
+        is_whole = self.games == self.layouts * self.repeat
+        return {suite: layouts * self.repeat for suite, layouts in self.suite_layouts.items() if is_whole}
 
     def planned(self, number: int) -> int:
         return self.controllers[number].ended_at or self.games
@@ -134,12 +146,10 @@ class Setup(NamedTuple):
         setup = cls(controllers=controllers, format=version, **{key: stored[key] for key in keys})
         setup = setup._from_version_1() if version == 1 else setup
         sizes = (len(setup.current), setup.layouts * setup.repeat, setup.repeat, setup.games + 1, setup.shards)
-        bounds = (
-            [0] + [bound for strata in setup.order for stratum in strata for bound in stratum[:-1]] + [setup.layouts]
-        )
+        bounds = [0] + [bound for stratum in setup.order for bound in stratum[:-1]] + [setup.layouts]
         if (
             not all(0 < size <= MAX_GAMES + 1 for size in sizes)
-            or any(len(stratum) != 3 for strata in setup.order for stratum in strata)
+            or any(len(stratum) != 3 for stratum in setup.order)
             or bounds[::2] != bounds[1::2]
             or bounds != sorted(bounds)
             or not 0 < (setup.settings["margin"] or 0.5) <= 0.5
@@ -157,7 +167,7 @@ class Setup(NamedTuple):
                 each._replace(digest="", version_1_digest=each.digest, ended_at=ended_at) for each in self.controllers
             ],
             games=games,
-            order=[[(0, self.layouts, not sequential)]],
+            order=[(0, self.layouts, not sequential)],
         )
 
     def difference(self, other: "Setup", ignoring: Collection[str] = ()) -> str:

@@ -1,6 +1,7 @@
 """Reads a results file: one SQLite database that holds a run's setup and its games."""
 
 import os
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from pathlib import Path
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import DamagedRecord, GameRecord
 from minesweep_cli.results import schema
+from minesweep_cli.results.hiding import without_its_board
 from minesweep_cli.results.setup import Setup
 
 
@@ -19,6 +21,7 @@ class Store:
         self._db = db
         self.path = path  # None for a temporary one
         self.setup = setup
+        self.hides_boards = False  # once set, its games come without mines, moves, paths and output
 
     @classmethod
     def open(cls, path: Path) -> "Store":
@@ -58,7 +61,7 @@ class Store:
                 records = list(map(GameRecord._make, rows))
                 if not all(record.outcome for record in records):
                     raise DamagedRecord("a game has a value that makes no sense")
-                yield records
+                yield list(map(without_its_board, records)) if self.hides_boards else records
 
     def first(self, controller: int, condition: str = "1", **values: object) -> GameRecord | None:
         return next((chunk[0] for chunk in self.chunks(controller, condition, **values)), None)
@@ -86,11 +89,16 @@ class Store:
         self._db.close()
 
 
+def _uri(path: Path) -> str:
+    """SQLite takes no server's name in a URI, so that of a UNC path goes into the path."""
+    return re.sub("^file://(?=[^/])", "file:////", path.absolute().as_uri())
+
+
 def _connect_to_read(path: Path) -> sqlite3.Connection:
     """After a kill, SQLite must first replay or undo what its journal holds, and for that it must write."""
     ways = ["mode=ro", "mode=rw"] + ["immutable=1"] * (not os.path.exists(f"{os.path.realpath(path)}-journal"))
     for way in ways:
-        db = sqlite3.connect(f"{path.absolute().as_uri()}?{way}", uri=True, isolation_level=None)
+        db = sqlite3.connect(f"{_uri(path)}?{way}", uri=True, isolation_level=None)
         try:
             db.execute("PRAGMA user_version")
             break

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import ceil, exp, log
 
-from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome, machine_of
+from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome, machine_of, run_of
+from minesweep_cli.results.hiding import without_its_board
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.stats.paired import wilson
 
@@ -132,6 +133,16 @@ class Tally:
             if record.detail:
                 self._count_fault(record)
 
+    def each_suite(self) -> dict[str, Score]:
+        """Also where there is only one."""
+        return self.by_suite or dict.fromkeys(self._setup.suites, self.total)
+
+    def hide_boards(self) -> None:
+        self.first_losses = list(map(without_its_board, self.first_losses))
+        self.last = self.last and without_its_board(self.last)
+        for kind in self.faults.values():
+            kind.first = without_its_board(kind.first)
+
     def commonest_faults(self) -> tuple[list[FaultKind], int]:
         """The kinds worth showing, and the games lost to the others."""
         kinds = sorted(self.faults.values(), key=lambda kind: (-kind.games, kind.first))
@@ -155,6 +166,8 @@ class Tally:
             ours, theirs = self._batches[at], rival._batches[at]
             if our_wins and their_wins and machine_of(ours) == machine_of(theirs):
                 bins = rival._log_times[at] / their_wins - self._log_times[at] / our_wins
+                if run_of(ours) != run_of(theirs):  # a machine's speed drifts, so each whole run is then one batch
+                    ours, theirs = run_of(ours), run_of(theirs)
                 times.append((bins / _BINS_PER_E, ours, theirs))
         return times
 

@@ -48,6 +48,7 @@ class Batch(NamedTuple):
     trials: int = 0  # the first games, which decide on withdrawal: if one times out, the batch ends after them
     withdrawn: frozenset[str] = frozenset()  # the suites whose games are scored without being played
     crowded: bool = False  # there are more controllers than a job keeps workers, so this one may not stay loaded
+    run: int = 0  # the same for all that one command plays
 
 
 class Played(NamedTuple):
@@ -79,7 +80,7 @@ class Job:
         return Played(records=self.take_finished(), seconds=time.perf_counter() - began, host=host)
 
     def _play_games(self, batch: Batch, referee: Referee) -> None:
-        number = batch_number(crc32(node().encode()), int.from_bytes(os.urandom(3)))
+        number = batch_number(crc32(node().encode()), batch.run, int.from_bytes(os.urandom(3)))
         began, seconds = time.perf_counter(), REPORT_SECONDS
         starting, trial_timed_out = batch.crowded and not referee.is_loaded, False
         for played, (game_id, layout) in enumerate(batch.plan.draw(batch.numbers), 1):
@@ -116,7 +117,9 @@ class Job:
 
 
 def _host(isolation: Isolation) -> tuple[str, list[str]]:
-    protections = [] if isolation == "none" else ["separate-process"] + ["memory-limit"] * (sys.platform == "linux")
+    protections = (
+        [] if isolation == "none" else ["separate-process"] + ["memory-limit"] * (sys.platform in ("linux", "win32"))
+    )
     return node(), protections + (sandbox.protections() if isolation == "sandbox" else [])
 
 

@@ -123,7 +123,7 @@ class Plan(NamedTuple):
 def make_plan(selection: "Selection", repeat: int) -> Plan:
     """The layouts of each stage follow those of the one before, so that no stored game changes its position."""
     entries: list[PlanEntry] = []
-    order, position = [], 0
+    position = 0
     for stage in range(len(selection.stages)):
         earlier = Counter(dict(enumerate(selection.stages[stage - 1] if stage else ())))
         added = []
@@ -135,12 +135,11 @@ def make_plan(selection: "Selection", repeat: int) -> Plan:
                     placed._replace(position=position, skipped=skipped, entry=placed.entry._replace(total=total))
                 )
                 position += total
-        order.append(_strata(added))
         if entries and _continues(entries[-1], added[0]):  # as one entry, it is what a new run would plan
             last = entries.pop()
             added[0] = last._replace(entry=last.entry._replace(total=last.entry.total + added[0].entry.total))
         entries += added
-    return Plan(entries, range(position), repeat, order)
+    return Plan(entries, range(position), repeat, _strata(entries))
 
 
 def _named_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[tuple[int, PlanEntry]]:

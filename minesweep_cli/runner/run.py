@@ -34,6 +34,7 @@ from minesweep_cli.runner.scheduler import Backlog, Scheduler
 from minesweep_cli.runner.warnings import warnings_before
 from minesweep_cli.runner.withdrawal import Withdrawal, announcement, trial_positions
 from minesweep_cli.stats.sequential import StoppingRule, in_order
+from minesweep_cli.temporary import remove_abandoned
 from minesweep_cli.text import count, short_path
 from minesweep_cli.worker.loading import UNKNOWN_PARAMETER
 
@@ -78,6 +79,7 @@ class Run(ExitStack):
 
     def play(self) -> Results:
         """After Ctrl-C, the results so far."""
+        remove_abandoned()
         lock = self.enter_context(WriteLock(Path(self._options.out))) if self._options.out else None
         with ExitStack() as reading:
             stored = reading.enter_context(closing(Store.open(lock.path))) if lock and self._goes_on(lock) else None
@@ -131,6 +133,9 @@ class Run(ExitStack):
             self._setup, self.numbers = updating.updated(stored, self._setup, controllers, options)
         elif stored:
             self._setup, self.numbers = updating.resumed(stored, self._setup, controllers, self._observer.notice)
+        old = self._stored_rival[1].store if self._stored_rival else None if options.update else stored
+        if warning := updating.old_course_rules(old, controllers):
+            self._observer.notice(warning)
         self._files = dict(zip(self.numbers, files, strict=True))
         return selection
 
@@ -284,9 +289,12 @@ def _describe(
     decisive |= {"shard": f"{shard}/{shards}" if shards > 1 else None, "no_withdrawal": options.no_withdrawal}
     del decisive["output_cap"]
     boards, names = plan.digests()
+    suites: dict[str, int] = {}
+    for placed in plan.entries:
+        suites[placed.suite] = suites.get(placed.suite, 0) + placed.entry.total
     return Setup(
         controllers=[updating.stored_as(each, options.out) for each in controllers],
-        suites=list(dict.fromkeys(placed.suite for placed in plan.entries)),
+        suites=list(suites),
         layouts=plan.layouts,
         repeat=plan.repeat,
         games=plan.games,
@@ -298,6 +306,7 @@ def _describe(
         hosts={},
         shards=shards,
         order=plan.order,
+        suite_layouts=suites,
         env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
     )
 

@@ -1,5 +1,6 @@
 """Decides which batch is played next."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -89,6 +90,7 @@ class Backlog:
 class Scheduler:
     def __init__(self, plan: Plan, settings: Settings, pool: Pool) -> None:
         self._plan, self._settings, self._pool = plan, settings, pool
+        self._run = int.from_bytes(os.urandom(2))
 
     def load(self, backlogs: Sequence[Backlog]) -> list[Played]:
         nothing = self._plan.part_for([])
@@ -142,6 +144,7 @@ class Scheduler:
             trials=len(trials),
             withdrawn=backlog.withdrawal.suites,
             crowded=crowded,
+            run=self._run,
         )
 
 

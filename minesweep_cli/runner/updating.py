@@ -11,7 +11,7 @@ from typing import Any
 from minesweep_cli import bundled
 from minesweep_cli.controllers.finding import holds_a_controller
 from minesweep_cli.controllers.naming import name_parts, read_reference
-from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.selection import RANDOM, Selection, read_sources, select
 from minesweep_cli.results.schema import FAULTED, is_sqlite
@@ -30,7 +30,11 @@ def inherited(given: dict[str, Any], file: Path, *, sequential: bool = False) ->
     if not is_sqlite(file):
         return given
     with closing(Store.open(file)) as store:
-        stored = store.setup.settings | {"margin": store.setup.settings["margin"] if sequential else None}
+        stored: dict[str, Any] = store.setup.settings | {
+            "margin": store.setup.settings["margin"] if sequential else None
+        }
+    if "env" not in given and (unset := [name for name in stored["env"] if name not in os.environ]):
+        raise InputError(f"{file}: was played with --env {unset[0]}, which is not set now; set it")
     if stored["memory"] == parse_size(Options.memory):
         del stored["memory"]
     return stored | given
@@ -54,7 +58,10 @@ def choose_layouts(options: Options, stored: Store | None) -> Selection:
                 raise InputError(
                     f"{file}: is of version 1, which holds no suites; give the --layouts that it was played on"
                 )
-            return _with_seed_checked(Selection.from_json(store.selection()), options, store).grown([], options.games)
+            selection = _with_seed_checked(Selection.from_json(store.selection()), options, store)
+        if options.games and options.games < max(selection.stages[-1]):
+            raise InputError(f"--games: {file} is played whole, as its layouts keep their positions; leave it out")
+        return selection.grown([], options.games)
     seed, before = options.seed, Selection.from_json(text) if stored and (text := stored.selection()) else None
     is_secret = bool(before and before.seed_is_secret and seed in (None, RANDOM, before.seed))
     sources = read_sources(options.layouts or [bundled.DEFAULT_SUITE])
@@ -165,7 +172,7 @@ def updated(
     for controller, new, number in zip(controllers, fresh.controllers, _match(stored, controllers), strict=True):
         if number is None:
             new = new._replace(name=_unused_name(controller, rows))
-        elif _is_unchanged(old := rows[number], controller) or not held[number]:
+        elif _still_holds(old := rows[number], controller) or not held[number]:
             lower = old.under_lower_limits and not options.retry_faults
             rows[number] = new._replace(name=old.name, under_lower_limits=lower)
             numbers.append(number)
@@ -175,18 +182,16 @@ def updated(
             new = new._replace(name=old.name)
         numbers.append(len(rows))
         rows.append(new)
-    if twice := [label for label, uses in Counter(row.label for row in rows).items() if uses > 1]:
-        raise InputError(
-            f'{stored.path}: "{twice[0]}" would name both a controller and an earlier version; rename its folder'
-        )
-    # A sequential run of version 1 keeps the order that it began in. Another has no order of its own to keep.
-    kept = before.order if before.format > 1 or before.settings["margin"] else ()
+    names, has_grown = {row.name for row in rows}, fresh.layouts > before.layouts
+    rows = [row._replace(in_brackets=bool(row.age) and f"{row.name}~{row.age}" in names) for row in rows]
+    if has_grown:  # a sequential test that ended saw none of the new layouts
+        rows = [row._replace(ended_at=None) for row in rows]
     setup = fresh._replace(
         controllers=rows,
         settings=fresh.settings | {"margin": options.margin or before.settings["margin"]},
         hosts=before.hosts,
         shards=max(before.shards, fresh.shards),
-        order=[*kept, *fresh.order[len(kept) :]],
+        order=before.order if before.settings["margin"] and not has_grown else fresh.order,
     )
     return setup, numbers
 
@@ -214,6 +219,17 @@ def summary(stored: Store, setup: Setup, numbers: Sequence[int], left: Sequence[
 
 def _is_unchanged(row: StoredController, controller: ControllerSpec) -> bool:
     return row.is_same_version(controller.digest, controller.version_1_digests)
+
+
+def _still_holds(row: StoredController, controller: ControllerSpec) -> bool:
+    """Version 1 let our flood win for course bots, so their games of that time are an earlier version's."""
+    return _is_unchanged(row, controller) and bool(row.digest or controller.interface not in COURSE_INTERFACES)
+
+
+def old_course_rules(stored: Store | None, controllers: Sequence[ControllerSpec]) -> str:
+    if not (stored and stored.setup.format == 1 and any(each.interface in COURSE_INTERFACES for each in controllers)):
+        return ""
+    return f"Warning: in {stored.path}, a course bot may have wins that only our flood gave it; --update plays it anew."
 
 
 def _match(stored: Store, controllers: Sequence[ControllerSpec]) -> list[int | None]:
@@ -266,9 +282,9 @@ def _are_namesakes(stored: str, name: str) -> bool:
 
 
 def _share_a_path(row: StoredController, controller: ControllerSpec) -> bool:
-    """Whether one path, as typed, is the end of the other: the same project, seen from elsewhere."""
-    first, second = (Path(read_reference(each.source).path).parts for each in (row, controller))
-    return all(one == other for one, other in zip(reversed(first), reversed(second), strict=False))
+    """Whether its folder and the one above have the names that they had: the same project, seen from elsewhere."""
+    before = Path(row.locations[0] if row.locations else read_reference(row.source).path).parts[-2:]
+    return Path(controller.location).parts[-len(before) :] == before
 
 
 def _ambiguous(stored: Store, controller: ControllerSpec, rows: Sequence[StoredController]) -> InputError:

@@ -94,10 +94,10 @@ def _exposures(
 
 
 def _missing_openings(controllers: Sequence[ControllerSpec], suites: Sequence[Suite]) -> Iterator[str]:
-    if any(controller.interface == "uci" for controller in controllers):
+    if any(controller.interface.startswith("uci") for controller in controllers):
         for suite in suites:
             if not all(_has_an_opening(entry.source) for entry in suite.entries):
-                yield f'MyAI.py bots assume an opening at the start, and "{suite.name}" has layouts without one.'
+                yield f'CS171 bots assume an opening at the start, and "{suite.name}" has layouts without one.'
                 return
 
 

@@ -13,8 +13,8 @@ from typing import Literal
 
 Verdict = Literal["better", "worse", "inconclusive"]
 
-# For each stage of a run, its strata: the first position, the one past the last, and whether to shuffle them.
-Order = Sequence[Sequence[tuple[int, int, bool]]]
+# The strata of a run. For each: its first position, the one past the last, and whether to shuffle them.
+Order = Sequence[tuple[int, int, bool]]
 
 DEFAULT_MARGIN = 0.02
 _FALSE_ALARM, _MISS = 0.025, 0.05  # for each direction
@@ -105,8 +105,7 @@ def in_order(order: Order) -> Iterator[int]:
         phase = _fixed_draw(~start)
         return (((step + phase) / len(positions), position) for step, position in enumerate(positions))
 
-    for strata in order:
-        yield from (position for _, position in merge(*(placed(*stratum) for stratum in strata)))
+    return (position for _, position in merge(*(placed(*stratum) for stratum in order)))
 
 
 def _fixed_draw(key: int) -> float:

@@ -2,9 +2,10 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
-from helpers import easy_suite, outcomes
+from helpers import ROOT, easy_suite, outcomes
 
 needs_mono = pytest.mark.skipif(
     not (shutil.which("mono") and shutil.which("mcs")),
@@ -106,3 +107,40 @@ def test_an_entry_that_times_out_is_not_told_to_flush(minesweep):
     entry(minesweep, "bot/MinesweeperController.cs", "while (x == 0) {}")
     told = minesweep("run", "bot", "--games", 1, "--move-timeout", 0.3).stderr
     assert "--move-timeout" in told and "flush" not in told
+
+
+@needs_mono
+def test_of_several_entries_in_one_file_the_last_plays(minesweep):
+    source = ENTRY.replace("BODY", "x = 3;") + ENTRY.partition("Minesweeper;")[2].replace("Any", "Later").replace(
+        "BODY", ""
+    )
+    minesweep.write("bot/MinesweeperController.cs", source)
+    assert outcomes(minesweep.json("run", "bot", "--layouts", easy_suite(minesweep, 1), "--per-game")) == ["won"]
+
+
+@pytest.mark.skipif(not shutil.which("dotnet"), reason="needs the .NET SDK (conda-forge: dotnet-sdk)")
+def test_what_todays_sdk_builds_plays_in_the_sandbox(minesweep):
+    root = Path(shutil.which("dotnet")).resolve().parent
+    compiler = ["dotnet", max(root.glob("sdk/*/Roslyn/bincore/csc.dll")), "-nologo", "-warn:0"]
+    packs = {
+        "net8": max(root.glob("packs/Microsoft.NETCore.App.Ref/*/ref/net*")).glob("System*.dll"),
+        "standard": root.glob("packs/NETStandard.Library.Ref/*/ref/*/netstandard.dll"),
+    }
+    references = {name: [f"-r:{file}" for file in files] for name, files in packs.items()}
+    source, interface = entry(minesweep, "Entry.cs"), ROOT / "minesweep_cli/controllers/hosts/Minesweeper.cs"
+
+    def build(folder, kind, *words):
+        (minesweep.folder / folder).mkdir(parents=True, exist_ok=True)
+        subprocess.run([*compiler, *references[kind], *words], cwd=minesweep.folder / folder, check=True)
+
+    for kind in packs:
+        build(f"all/{kind}", kind, "-t:library", interface)
+        build(f"all/{kind}", kind, "-t:library", source, "-r:Minesweeper.dll", "-out:MinesweeperController.dll")
+    loop = 'while (System.Console.ReadLine() is {} s) System.Console.WriteLine(s == "go" ? "open 0 0" : "ready");'
+    build("all/lines", "net8", minesweep.write("bot.cs", loop), "-out:bot.dll")
+    framework = {"framework": {"name": "Microsoft.NETCore.App", "version": "8.0.0"}, "rollForward": "Major"}
+    minesweep.write("all/lines/bot.runtimeconfig.json", json.dumps({"runtimeOptions": framework}))
+    minesweep.write("all/lines/minesweeper_controller.yaml", "command: dotnet bot.dll")
+    entry(minesweep, "all/modern/MinesweeperController.cs", "List<int> columns = [0]; x = columns[^1];")
+    done = minesweep("tournament", "all", "--layouts", easy_suite(minesweep, 1), "--load-timeout", 90)
+    assert done.stdout.count(" 1/1 ") == 4, done.stderr

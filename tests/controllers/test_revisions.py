@@ -72,3 +72,13 @@ def test_a_revision_with_another_solver_of_ours_is_refused(minesweep, suite):
     minesweep.write("project/minesweep_cli/solver/guessing.py", "")
     commit(minesweep.folder / "project")
     assert "imports minesweep_cli" in minesweep("run", "project/bot@HEAD", *suite, status=2).stderr
+
+
+def test_an_earlier_version_never_takes_the_name_of_a_revision(minesweep, suite):
+    for edit in range(3):
+        minesweep.bot("bot", f"{WINNER}# {edit}")
+        commit(minesweep.folder)
+        if edit:
+            minesweep("compare", "bot@HEAD~1", "bot@HEAD", *suite, "--out", "r.db", "--update")
+    names = {row["name"] for row in minesweep.json("report", "r.db", "--history")["controllers"]}
+    assert names == {"bot@HEAD", "(bot@HEAD)~1", "bot@HEAD~1", "bot@HEAD~1~1"}

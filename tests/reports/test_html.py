@@ -100,7 +100,7 @@ def stored(shell, games, layouts, suites=("suite",), repeat=1):
     """A results file with the given games of each named controller."""
     controllers = [StoredController(name, name) for name in games]
     settings = Settings()._asdict() | {"repeat": repeat, "only": None, "margin": None, "shard": None}
-    order = [[(0, layouts, False)]]
+    order = [(0, layouts, False)]
     setup = Setup(
         controllers, list(suites), layouts, repeat, layouts * repeat, "", "", settings, [], "0", {}, order=order
     )

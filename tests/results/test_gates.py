@@ -74,3 +74,9 @@ def test_an_unfinished_run_is_ranked_on_the_layouts_that_all_have_played(mineswe
     sql(minesweep.folder / "r.db", "DELETE FROM games WHERE position >= 25 - 19 * controller")
     report = minesweep.json("report", "r.db")
     assert [(row["name"], row["games"]) for row in report["controllers"]] == [("good", 25), ("narrow", 6)]
+
+
+def test_sequential_sees_a_suite_that_an_update_added(minesweep, pair):
+    command = ("compare", *pair, "--out", "r.db", "--update", "--layouts")
+    assert minesweep.json(*command, easy_suite(minesweep, 99), "--sequential", "--margin", 0.1)["within_margin"]
+    assert minesweep.json(*command, written_suite(minesweep, ["....*"] * 99), status=1)["verdict"] == "worse"

@@ -206,7 +206,7 @@ def test_a_kill_in_mid_commit_leaves_the_old_file(minesweep):
         "UPDATE games SET outcome = 'won'",
         "UPDATE suites SET selection = replace(selection, '10', '11')",
         "DROP TABLE suites",
-        "UPDATE run SET setup = json_set(setup, '$.order', json('[[[0, 99, 0]]]'))",
+        "UPDATE run SET setup = json_set(setup, '$.order', json('[[0, 99, 0]]'))",
         "UPDATE run SET setup = json_set(setup, '$.settings.memory', 'lots')",
     ],
 )

@@ -58,6 +58,8 @@ def test_a_namesake_is_never_filed_as_a_new_version(started):
     started.bot("bob/bot", LOSER)
     shutil.move(started.folder / "ann", started.folder / "away")
     assert "cannot tell whether" in started("run", "bob/bot", *UPDATE, status=2).stderr
+    inside = type(started)(started.folder / "bob")
+    assert "cannot tell whether" in inside("run", "bot", "--out", "../r.db", "--update", status=2).stderr
     assert "0 to play" in started("run", "away/bot", *UPDATE).stderr
     started("run", "bob/bot", *UPDATE)
     assert wins(stored(started)) == {"bot": 8, "bob/bot": 0}

@@ -152,4 +152,4 @@ def test_a_lead_in_time_must_reach_the_least_ratio_however_sure_it_is():
 
 
 def test_the_order_of_a_sequential_test_never_changes():
-    assert list(in_order([[(0, 4, True), (4, 6, False)], [(6, 8, False)]])) == [2, 3, 4, 1, 0, 5, 6, 7]
+    assert list(in_order([(0, 4, True), (4, 6, False)])) == [2, 3, 4, 1, 0, 5]

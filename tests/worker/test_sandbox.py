@@ -139,3 +139,51 @@ def test_without_landlock_the_default_falls_back_and_the_demand_fails(minesweep)
     assert (outcomes(report), report["isolation"], len(done.stderr.splitlines())) == (["won"], "process", 1)
     assert "seccomp" not in report["protections"]
     assert "Landlock" in attempt(minesweep, "pass", "--isolation", "sandbox", status=2, preexec_fn=hide_landlock).stderr
+
+
+def test_ordinary_code_works_and_the_authors_folder_stays_as_it_is(minesweep):
+    for name, text in {"out/old.txt": "", "big.txt": "x" * 3_000_000, **{f"{n}.txt": "7" for n in range(700)}}.items():
+        minesweep.write(f"bot/{name}", text)
+    deed = """\
+import multiprocessing, shelve, shutil
+open("out/new.txt", "w").write("x"); open("big.txt", "a").write("x")
+assert sum(int(open(f"{n}.txt").read()) for n in range(700)) == 4900
+with shelve.open("memory") as kept: kept["a"] = 1
+shutil.copy("1.txt", "copy.txt"); shutil.copytree("out", "again")
+with multiprocessing.Lock() as _, (lock := multiprocessing.RLock()), lock:
+    assert not multiprocessing.Semaphore(0).acquire(False)"""
+    done = attempt(minesweep, deed)
+    assert got_through(done), done.stderr
+    assert (len(list((minesweep.folder / "bot").rglob("*"))), (minesweep.folder / "bot/big.txt").stat().st_size) == (
+        704,
+        3_000_000,
+    )
+
+
+def test_a_kernel_that_offers_landlock_but_will_not_apply_it_gets_the_fallback(minesweep):
+    def forbid_restricting():
+        import ctypes
+
+        lib = ctypes.CDLL("libseccomp.so.2")
+        lib.seccomp_init.restype = ctypes.c_void_p
+        allow_all = ctypes.c_void_p(lib.seccomp_init(0x7FFF0000))
+        lib.seccomp_rule_add_array(allow_all, 0x50000 | 1, 446, 0, None)  # EPERM, as a container may say
+        lib.seccomp_load(allow_all)
+
+    done = attempt(minesweep, "pass", preexec_fn=forbid_restricting)
+    assert got_through(done) and "No sandbox, as a trial of it failed" in done.stderr
+
+
+def test_a_later_run_removes_the_scratch_folders_of_a_killed_one_and_no_others(minesweep):
+    (scratch := minesweep.folder / "tmp").mkdir()
+    env = os.environ | {"TMPDIR": str(scratch)}
+    minesweep.bot("slow", "import time\ndef reveal(mines):\n    open('playing', 'w')\n    time.sleep(99)")
+    with minesweep.start("run", "slow", "--games", 1, "--move-timeout", 99, env=env) as runner:
+        wait_for(lambda: list(scratch.glob("*/playing")))
+        attempt(minesweep, "pass", env=env)
+        assert list(scratch.glob("*/playing"))
+        family = descendants(runner.pid)
+        for pid in (*family, runner.pid):
+            os.kill(pid, 9)
+        wait_for(lambda: not any(map(is_running, family)))
+    assert os.listdir(scratch) and got_through(attempt(minesweep, "pass", env=env)) and not os.listdir(scratch)

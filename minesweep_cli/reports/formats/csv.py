@@ -32,6 +32,7 @@ _COMPARISON_COLUMNS = (
     ),
     *("left_out_baseline", "left_out_candidate"),
 )
+_SUITE_COLUMNS = ("name", "suite", *_FIGURES, "withdrawn", "rank", "error", "complete")
 _GAME_COLUMNS = ("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason")
 _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")  # some spreadsheets obey the full-width signs too
 
@@ -42,7 +43,15 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         return
     summary = json_report.summary(results)
     rows = [dict(_flat(fields), complete=summary["complete"]) for fields in summary["controllers"]]
-    _write(_LEADERBOARD_COLUMNS, rows, out)
+    if results.per_suite:
+        pairs = zip(rows, summary["controllers"], strict=True)
+        rows = [
+            row | dict(_flat(each), name=row["name"], suite=each["name"])
+            for row, whole in pairs
+            for each in whole["suites"]
+        ]
+    columns = _SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS
+    _write([*columns, *["faults"] * bool(results.alone_among)], rows, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
@@ -53,8 +62,8 @@ def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]
     for key, value in fields.items():
         if key == "outcomes":
             value = dict.fromkeys(OUTCOMES, 0) | value
-        elif key == "withdrawn_from":
-            value = ", ".join(value)
+        elif key in ("withdrawn_from", "faults"):
+            value = ("\n" if key == "faults" else ", ").join(value)
         elif key.endswith("_ci"):
             value = dict(zip(("low", "high"), value, strict=True))
         if isinstance(value, dict):

@@ -35,7 +35,12 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     if faults := [line for row in playing for line in _faults(row)]:
         sections["Faults"] = table(["controller", "outcome", "games", "first on", "reason"], faults, left=(0, 1, 3, 4))
     sampled = f"of {games:,}, losses first, with the controllers taking turns by rank"
-    sections["Replays"] = replays.replays(replays.sample_of_run(results), results.setup, sampled)
+    if not results.hides_boards:
+        sections["Replays"] = replays.replays(replays.sample_of_run(results), results.setup, sampled)
+    if results.alone_among:
+        sections["Tracebacks"] = [
+            element("pre", line) for each in wording.own_faults(results.standings[0]) for line in each.split("\n")
+        ]
     if per_game:
         sections["All games"] = _games(results)
     subtitle = f"{count(len(results.standings), 'controller')}, {count(games, 'game')}"
@@ -62,7 +67,8 @@ def comparison(result: Comparison, out: TextIO) -> None:
             element("h3", heading) + element("p", layouts) for heading, layouts in wording.differing(result)
         ]
         sampled = f"from the {count(differing, 'layout')} on which the two differ: each loss, then the other's win"
-        sections["Replays"] = replays.replays(replays.sample_of_comparison(result), candidate.store.setup, sampled)
+        if not candidate.store.hides_boards:
+            sections["Replays"] = replays.replays(replays.sample_of_comparison(result), candidate.store.setup, sampled)
     else:
         sections["Differences"] = [note("The two did equally well on every layout, so there is nothing to replay.")]
     subtitle = f"Candidate and baseline on the same {count(paired.layouts, 'layout')}"

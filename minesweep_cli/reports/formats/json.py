@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
+from minesweep_cli.reports.wording import own_faults
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.tally import Score
@@ -12,6 +13,7 @@ if TYPE_CHECKING:  # a run's report must not load the solver
     from minesweep_cli.analysis.layouts import Finding
     from minesweep_cli.analysis.losses import Explanation
     from minesweep_cli.analysis.positions import Analysis
+    from minesweep_cli.submissions.collecting import Collected
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
@@ -68,7 +70,7 @@ def summary(results: Results) -> dict[str, Any]:
         "isolation": results.setup.settings["isolation"],
         "protections": results.setup.protections,
         "hosts": len(results.setup.hosts),
-        "controllers": [_controller(row) for row in results.standings],
+        "controllers": [_controller(row, results) for row in results.standings],
     }
 
 
@@ -87,7 +89,7 @@ def games(results: Results) -> Iterator[dict[str, Any]]:
         }
 
 
-def _controller(row: Standing) -> dict[str, Any]:
+def _controller(row: Standing, results: Results) -> dict[str, Any]:
     fields = {
         "name": row.controller.label,
         "rank": row.rank,
@@ -97,8 +99,10 @@ def _controller(row: Standing) -> dict[str, Any]:
         "missing_games": row.missing,
         "error": row.controller.load_error.partition("\n")[0] or None,
     }
-    if row.tally.by_suite:
-        fields["suites"] = [{"name": name, **_score(score)} for name, score in row.tally.by_suite.items()]
+    if results.alone_among:
+        fields["faults"] = own_faults(row)
+    if row.tally.by_suite or results.per_suite:
+        fields["suites"] = [{"name": name, **_score(score)} for name, score in row.tally.each_suite().items()]
     return fields
 
 
@@ -172,3 +176,10 @@ def _explained_totals(each: "Explanation") -> dict[str, Any]:
         "mines_expected": each.mines_expected,
         "luck": each.luck,
     }
+
+
+def submissions(rows: Iterable["Collected"], out: TextIO) -> None:
+    def fields(row: "Collected") -> dict[str, Any]:
+        return row._asdict() | {"passed_over": [{"file": file, "kind": kind} for file, kind in row.passed_over]}
+
+    write({"format": 1}, out, submissions=map(fields, rows))

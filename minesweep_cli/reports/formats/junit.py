@@ -37,6 +37,8 @@ class _Suite(NamedTuple):
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     notes = wording.notes(results)
+    if results.alone_among:
+        notes += "\n".join(wording.own_faults(results.standings[0])).splitlines()
     suites = [_suite("minesweep", [_controller(results, row) for row in results.standings])]
     if per_game:
         for row in sorted(results.standings, key=lambda row: row.number):

@@ -33,7 +33,9 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     for suite, scores in results.by_suite():
         _heading(suite, out)
         _scores(scores, out)
-    if len(results.standings) == 1:
+    for fault in wording.own_faults(results.standings[0]) if results.alone_among else ():
+        out.write("\n" + "".join(f"    {line}\n" for line in fault.split("\n")))
+    if len(results.standings) == 1 and not results.hides_boards:
         _first_losses(results, out)
     if per_game:
         _games(results, out)

@@ -1,6 +1,5 @@
 """The leaderboard for a terminal of 80 columns."""
 
-import shlex
 from collections.abc import Iterable
 from typing import TextIO
 
@@ -13,7 +12,7 @@ from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.store import reading
 from minesweep_cli.results.tally import Score
-from minesweep_cli.text import one_line
+from minesweep_cli.text import command_line, one_line
 
 _HEADINGS = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.COLUMNS]
 
@@ -32,7 +31,10 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     if results.setup.repeat > 1 and any(row.tally.by_layout for row in playing):
         screen.show("\nBy layout", "bold")
         screen.show(_layout_times(playing))
-    if len(results.standings) == 1:
+    if results.alone_among:
+        for fault in wording.own_faults(results.standings[0]):
+            screen.line(f"\n{fault}")
+    if len(results.standings) == 1 and not results.hides_boards:
         _one_controller(results, screen)
     if per_game:
         _games(results, screen)
@@ -73,8 +75,8 @@ def _one_controller(results: Results, screen: Screen) -> None:
     for record in row.tally.first_losses:
         screen.show(f"{one_line(record.layout)}: {wording.ending(record)}")
         screen.line(f"  {wording.rerun_command(results, row, record)}")
-    if row.tally.first_losses and results.store and results.store.path:
-        screen.line(one_line(f"To see why: {shlex.join(['minesweep', 'explain', str(results.store.path)])}"))
+    if row.tally.first_losses and results.store and results.store.path and not results.alone_among:
+        screen.line(one_line(f"To see why: {command_line(['minesweep', 'explain', str(results.store.path)])}"))
 
 
 def _games(results: Results, screen: Screen) -> None:

@@ -1,6 +1,5 @@
 """What `explain` shows in a terminal."""
 
-import shlex
 from collections.abc import Sequence
 from heapq import nsmallest
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TextIO
 from minesweep_cli.analysis.losses import CAUSES, Click, Explanation, Loss
 from minesweep_cli.reports.terminal.screen import Screen, grid
 from minesweep_cli.reports.wording import percent
-from minesweep_cli.text import count, one_line
+from minesweep_cli.text import command_line, count, one_line
 
 _SHOWN = 5
 _WITHOUT_A_REASON = {"mine": "past the solver's budget", "wrong_flags": "a flag was on a safe cell"}
@@ -48,7 +47,7 @@ def write_table(explanations: Sequence[Explanation], file: Path, out: TextIO) ->
                 screen.show(one_line(f"{loss.game.layout}: {loss.cause}: {_story(loss)}"))
             game = losses[0].game
             words = ["minesweep", "replay", str(file), "--controller", explanation.name, "--layout", game.layout]
-            screen.line("  " + one_line(shlex.join(words + ["--repeat", str(game.repeat)] * (game.repeat > 1))))
+            screen.line("  " + one_line(command_line(words + ["--repeat", str(game.repeat)] * (game.repeat > 1))))
 
 
 def describe(click: Click, cols: int) -> str:

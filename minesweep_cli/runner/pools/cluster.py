@@ -49,7 +49,7 @@ class ClusterPool:
                 cluster_node.play,
                 self._run,
                 __version__,
-                cluster_node.seal(batch),
+                cluster_node.seal(cluster_node.portable(batch)),
                 self._bundles[batch.controller],
                 pure=False,
             )

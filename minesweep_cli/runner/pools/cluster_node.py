@@ -8,10 +8,11 @@ from concurrent.futures import Future
 from pathlib import Path
 from platform import node
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 from minesweep_cli import __version__
 from minesweep_cli.controllers.files import ControllerBundle
+from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.runner.job import Batch, Played
 from minesweep_cli.runner.pools.local import JobProcess, close_jobs
@@ -21,6 +22,12 @@ _IDLE_SECONDS = 5.0  # then a run's jobs are closed: its runner may have been ki
 
 # Dask would take our tuples and lists apart, looking for tasks in them. Bytes pass untouched.
 seal = pickle.dumps
+
+
+def portable(batch: Batch) -> tuple[object, ...]:
+    """Without its controller's Path, which a node on another platform could not unpickle."""
+    path, no_controller = batch.controller.path, cast(ControllerSpec, None)
+    return batch._replace(controller=no_controller), batch.controller._asdict() | {"path": path.name}, str(path.parent)
 
 
 def unseal(data: bytes) -> Any:
@@ -55,7 +62,8 @@ _lock = threading.RLock()
 def play(run: str, version: str, sealed: bytes, bundle: ControllerBundle) -> bytes:
     if version != __version__:  # a worker that joined in mid-run
         raise wrong_version(node(), __version__, version)
-    batch: Batch = unseal(sealed)
+    batch: Batch
+    batch, fields, folder = unseal(sealed)
     if batch.settings.isolation == "sandbox" and (obstacle := sandbox.unavailable()):
         raise InputError(f"worker {node()} has no sandbox, as {obstacle}; for trusted code, use --isolation process")
     with _lock:
@@ -69,13 +77,13 @@ def play(run: str, version: str, sealed: bytes, bundle: ControllerBundle) -> byt
             here.idle.append(here.jobs[-1])
         job = here.idle.pop()
     try:
-        controller = batch.controller._replace(path=home / batch.controller.path.name)
+        controller = ControllerSpec(**fields | {"path": home / fields["path"]})
         played = _play_whole(job, batch._replace(controller=controller))
     finally:
         with _lock:
             here.idle.append(job)
             here.used = monotonic()
-    return seal(_with_paths(played, str(home), str(batch.controller.path.parent)))
+    return seal(_with_paths(played, str(home), folder))
 
 
 def release(run: str) -> None:

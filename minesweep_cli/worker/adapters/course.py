@@ -1,6 +1,7 @@
 """What the adapters for course bots share. Those bots know no flood fill, and hear of one cell at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from operator import index
 from typing import Any
 
@@ -10,18 +11,17 @@ from minesweep_cli.worker.adapters.native import not_a_move
 from minesweep_cli.worker.loading import Source, refuse_unknown
 
 
+def load_class(path: str, name: str, parameters: dict[str, Any], given: int) -> Callable[..., Any]:
+    """With its parameters bound. The course itself passes `given` arguments to the constructor."""
+    found = getattr(Source(path).run(), name, None)
+    if not callable(found):
+        raise Fault("crash", f"no class {name} found; define it in this file")
+    refuse_unknown(parameters, found, given)
+    return partial(found, **parameters)
+
+
 class CourseAdapter:
     """A subclass plays a whole game in `turns`, and yields whenever it needs the referee."""
-
-    class_name: str
-    given: int  # how many arguments the course passes to the constructor
-
-    def __init__(self, path: str, parameters: dict[str, Any]) -> None:
-        self.bot_class: Any = getattr(Source(path).run(), self.class_name, None)
-        if not callable(self.bot_class):
-            raise Fault("crash", f"no class {self.class_name} found; define it in this file")
-        refuse_unknown(parameters, self.bot_class, self.given)
-        self.parameters = parameters
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
         self.rows, self.cols, self.mines, self.start = rows, cols, mines, start

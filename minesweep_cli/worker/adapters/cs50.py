@@ -5,16 +5,17 @@ from typing import Any
 
 from minesweep_cli.game.packing import OFF_BOARD, cell_of
 from minesweep_cli.game.record import Fault
-from minesweep_cli.worker.adapters.course import CourseAdapter
+from minesweep_cli.worker.adapters.course import CourseAdapter, load_class
 
 _WANTED = "(row, column)"
 
 
 class Adapter(CourseAdapter):
-    class_name, given = "MinesweeperAI", 2
+    def __init__(self, path: str, parameters: dict[str, Any]) -> None:
+        self._new_bot = load_class(path, "MinesweeperAI", parameters, given=2)
 
     def turns(self) -> Iterator[list[int]]:
-        bot = self.bot_class(height=self.rows, width=self.cols, **self.parameters)
+        bot = self._new_bot(height=self.rows, width=self.cols)
         yield []
         if self.start is not None:
             yield from self._tell(bot, self.start)

@@ -1,16 +1,16 @@
-"""UC Irvine's CS171 interface: `MyAI.py`. Its y counts from the bottom row, and its flags decide nothing."""
+"""UC Irvine's CS171: its rules for all three languages, and `MyAI.py`. Its y counts from the bottom row."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
 from operator import index
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from minesweep_cli.game.packing import OFF_BOARD, cell_of, opening, pack_move
 from minesweep_cli.game.record import Fault
-from minesweep_cli.worker.adapters.course import CourseAdapter
+from minesweep_cli.worker.adapters.course import CourseAdapter, load_class
 from minesweep_cli.worker.adapters.native import not_a_move
 from minesweep_cli.worker.tracebacks import crash
 
@@ -39,30 +39,46 @@ class Action:
         return self._y
 
 
-class Adapter(CourseAdapter):
-    class_name, given = "MyAI", 5
+class Shell(NamedTuple):
+    """How the course's own shell for one language differs from the others."""
 
-    def __init__(self, path: str, parameters: dict[str, Any]) -> None:
-        for supplied in (AI, Action):
-            file = os.path.join(os.path.dirname(path), f"{supplied.__name__}.py")
-            if not os.path.exists(file):
-                sys.modules[supplied.__name__] = module = ModuleType(supplied.__name__)
-                vars(module).update({"__file__": file, supplied.__name__: supplied})
-        super().__init__(path, parameters)
+    origin: int  # the first row and column
+    extra_moves: int | None  # its limit beyond 2 * rows * cols, if it has one
+    wins_only_on_leave: bool
+    retries: bool  # a move off the board
+
+
+SHELLS = {
+    "uci": Shell(origin=0, extra_moves=1, wins_only_on_leave=False, retries=True),
+    "uci_java": Shell(origin=1, extra_moves=None, wins_only_on_leave=False, retries=False),
+    "uci_cpp": Shell(origin=0, extra_moves=0, wins_only_on_leave=True, retries=False),
+}
+_ENDLESS = 50  # moves for each cell, where a shell sets no limit
+
+
+class Rules(CourseAdapter):
+    def __init__(self, shell: Shell, new_agent: Callable[..., Any]) -> None:
+        self._shell, self._new_agent = shell, new_agent
 
     def turns(self) -> Iterator[list[int]]:
-        rows, cols = self.rows, self.cols
+        rows, cols, shell = self.rows, self.cols, self._shell
         start = 0 if self.start is None else self.start  # it expects an open cell, and a corner is most often a 0
-        bot = self.bot_class(rows, cols, self.mines, start % cols, rows - 1 - start // cols, **self.parameters)
+        agent = self._new_agent(
+            rows, cols, self.mines, start % cols + shell.origin, rows - 1 - start // cols + shell.origin
+        )
         yield []
         if start not in self.counts:
             yield [opening(start)]
         self.uncovered.add(start)
-        yield from self.win_if_cleared()
-        number, moves_left, complained = self.counts[start], 2 * rows * cols + 1, False
-        while moves_left:
+        limit = rows * cols * _ENDLESS if shell.extra_moves is None else 2 * rows * cols + shell.extra_moves
+        number, moves, complained = self.counts[start], 0, False
+        while True:
+            if not shell.wins_only_on_leave:
+                yield from self.win_if_cleared()
+            if moves == limit:
+                raise Fault("stalled", f"used up the course's {limit:,} moves")
             try:
-                action = bot.getAction(number)
+                action = agent.getAction(number)
             except (ValueError, IndexError) as error:
                 if not complained:
                     print("getAction is asked again after this:", crash(error).detail.partition("\n")[2], sep="\n")
@@ -70,26 +86,37 @@ class Adapter(CourseAdapter):
                 yield [OFF_BOARD]
                 continue
             kind, move = self._read(action)
+            if kind is AI.Action.LEAVE:
+                yield from self.win_if_cleared()
+                raise Fault("resigned", "")
             if move == OFF_BOARD:
+                if not shell.retries:
+                    raise Fault("bad_move", f"got x {action.getX()}, y {action.getY()}, which is off the board")
                 yield [move]
                 continue
-            moves_left -= 1
-            number = -1
+            number, moves = -1, moves + 1
             if kind is AI.Action.UNCOVER:
                 if (cell := cell_of(move)) not in self.counts:
                     yield [move]
                 number = self.counts[cell]
                 self.uncovered.add(cell)
-                yield from self.win_if_cleared()
-        raise Fault("stalled", f"used up the course's {2 * rows * cols + 1:,} moves")
 
     def _read(self, action: Any) -> tuple[AI.Action, int]:
         try:
             kind = AI.Action(action.getMove().value)  # it may be of the course's own enum
             if kind is AI.Action.LEAVE:
-                raise Fault("resigned", "")
-            return kind, pack_move(
-                False, self.rows - 1 - index(action.getY()), index(action.getX()), self.rows, self.cols
-            )
+                return kind, OFF_BOARD
+            x, y = index(action.getX()) - self._shell.origin, index(action.getY()) - self._shell.origin
+            return kind, pack_move(False, self.rows - 1 - y, x, self.rows, self.cols)
         except (AttributeError, TypeError, ValueError):
             raise not_a_move(action, wanted="Action(AI.Action.UNCOVER, x, y), with whole numbers") from None
+
+
+class Adapter(Rules):
+    def __init__(self, path: str, parameters: dict[str, Any]) -> None:
+        for supplied in (AI, Action):
+            file = os.path.join(os.path.dirname(path), f"{supplied.__name__}.py")
+            if not os.path.exists(file):
+                sys.modules[supplied.__name__] = module = ModuleType(supplied.__name__)
+                vars(module).update({"__file__": file, supplied.__name__: supplied})
+        super().__init__(SHELLS["uci"], load_class(path, "MyAI", parameters, given=5))

@@ -3,22 +3,46 @@
 Landlock decides which files it may open, and seccomp which system calls it may make. Both last through `exec`.
 """
 
+import os
 import sys
+from functools import cache
 
 _PR_SET_NO_NEW_PRIVS = 38
 MAX_FILE_BYTES = 64 * 1024**2
 _MAX_OPEN_FILES = 256
 
 
+@cache
 def unavailable() -> str:
-    """Why this machine cannot confine a controller, or nothing."""
+    """Why this machine cannot confine a controller, or nothing. A container may forbid what its kernel offers."""
     if sys.platform != "linux":
         return "it needs Linux"
+    from threading import Thread
+
     from minesweep_cli.worker.sandbox import landlock, seccomp
 
     if not landlock.abi():
         return "this kernel does not offer Landlock (Linux 5.13 or later)"
-    return "" if seccomp.library() else "libseccomp is missing (Debian: libseccomp2)"
+    if not seccomp.library():
+        return "libseccomp is missing (Debian: libseccomp2)"
+    obstacles = ["a trial of it did not end"]
+
+    def trial() -> None:
+        try:
+            _confine_this_thread([], os.devnull, may_exec=False, may_fork=False)
+        except OSError as error:
+            obstacles[0] = f"a trial of it failed ({error})"
+        else:
+            obstacles[0] = "it does not take hold here"
+            try:
+                os.listdir("/")
+            except PermissionError:
+                obstacles[0] = ""
+
+    thread = Thread(target=trial)  # every guard binds only the thread that sets it, and what that starts
+    thread.start()
+    thread.join()
+    return obstacles[0]
 
 
 def protections() -> list[str]:
@@ -27,17 +51,25 @@ def protections() -> list[str]:
     return [f"landlock-{landlock.abi()}", "seccomp", "no-capabilities", "clean-environment"]
 
 
-def confine(readable: list[str], scratch: str, *, may_exec: bool) -> None:
+def confine(readable: list[str], scratch: str, *, may_exec: bool, may_fork: bool) -> None:
     """Raises OSError unless every part takes hold. Call it before any thread starts: those would stay free."""
-    import ctypes
     import resource
 
-    from minesweep_cli.worker.limits import lower_limit, prctl
-    from minesweep_cli.worker.sandbox import landlock, seccomp
+    from minesweep_cli.worker.limits import lower_limit
 
     lower_limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
-    lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
-    syscalls = seccomp.Filter(may_exec=may_exec)
+    if not may_fork:  # a compiler opens hundreds of libraries
+        lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
+    _confine_this_thread(readable, scratch, may_exec=may_exec, may_fork=may_fork)
+
+
+def _confine_this_thread(readable: list[str], scratch: str, *, may_exec: bool, may_fork: bool) -> None:
+    import ctypes
+
+    from minesweep_cli.worker.limits import prctl
+    from minesweep_cli.worker.sandbox import landlock, seccomp
+
+    syscalls = seccomp.Filter(may_exec=may_exec, may_fork=may_fork)
     if not prctl(_PR_SET_NO_NEW_PRIVS, 1):
         raise OSError("cannot give up new privileges")
     landlock.restrict(readable, scratch, may_exec=may_exec)

@@ -32,8 +32,8 @@ _FREE = """
 """
 # These fail as "not permitted", which reads well. The rest fail as "not implemented", so libraries fall back.
 _REFUSED = """
-    socket connect bind fork vfork ptrace setsid setpgid truncate link linkat
-    chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat setpriority
+    socket connect bind ptrace setsid setpgid truncate link linkat
+    chown fchown lchown fchownat utime utimes utimensat setpriority
 """
 _FCNTL = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL", "F_GETLK", "F_SETLK", "F_SETLKW")
 _IOCTL = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
@@ -51,7 +51,8 @@ def library() -> ctypes.CDLL | None:
 
 
 class Filter:
-    def __init__(self, *, may_exec: bool) -> None:
+    def __init__(self, *, may_exec: bool, may_fork: bool) -> None:
+        """`may_fork` is for compilers, which start their own programs and run none of a controller's code."""
         if not (lib := library()):
             raise OSError("libseccomp is missing")
         self._lib = lib
@@ -64,8 +65,14 @@ class Filter:
             self._rule(refuse, name)
         self._rule(_ERRNO | 0, "sched_setscheduler")  # does nothing, and succeeds: Mono insists on it
         self._rule(_ALLOW if may_exec else refuse, "execve")
-        self._rule(_ALLOW, "clone", 0, _MASKED, _CLONE_THREAD, _CLONE_THREAD)  # threads, and no processes
-        self._rule(refuse, "clone", 0, _MASKED, _CLONE_THREAD, 0)
+        for name in ("fork", "vfork"):
+            self._rule(_ALLOW if may_fork else refuse, name)
+        for name in ("chmod", "fchmod", "fchmodat"):  # for a linker, this does nothing and succeeds
+            self._rule(_ERRNO | 0 if may_fork else refuse, name)
+        for name in ("listxattr", "llistxattr", "flistxattr"):  # as on a disk without them, which `shutil` expects
+            self._rule(_ERRNO | errno.ENOTSUP, name)
+        self._rule(_ALLOW, "clone", 0, _MASKED, _CLONE_THREAD, _CLONE_THREAD)  # threads
+        self._rule(_ALLOW if may_fork else refuse, "clone", 0, _MASKED, _CLONE_THREAD, 0)
         itself = {"kill": os.getpid(), "tgkill": os.getpid(), "prlimit64": 0, "sched_setaffinity": 0}
         for name, target in itself.items():
             self._rule(_ALLOW, name, 0, _EQUAL, target)

@@ -57,7 +57,7 @@ class MinesweepHost
         switch (words[0])
         {
             case "minesweep":
-                entryType = Assembly.LoadFrom(path).GetExportedTypes().FirstOrDefault(
+                entryType = Assembly.LoadFrom(path).GetExportedTypes().LastOrDefault(
                     type => typeof(IControl).IsAssignableFrom(type) && !type.IsAbstract);
                 Reply(entryType != null ? "ready" : "crash no public class implements Minesweeper.IControl; make yours public");
                 break;

@@ -1,0 +1,43 @@
+"""`minesweep collect`: from a download of submissions to a folder that a tournament can play."""
+
+import codecs
+import sys
+from pathlib import Path
+
+import click
+
+from minesweep_cli.cli.main import GATE_FAILED, tell
+from minesweep_cli.cli.options import format_option
+from minesweep_cli.errors import InputError
+
+_PATH = click.Path(readable=False, path_type=Path)
+
+
+@click.command()
+@click.argument("downloads", nargs=-1, required=True, type=_PATH, metavar="DOWNLOAD...")
+@click.option("--into", required=True, type=_PATH, metavar="FOLDER", help="Where each person gets a folder.")
+@click.option("--encoding", metavar="NAME", help="Of the names in old zips, such as cp949.  [default: guessed]")
+@format_option("table", "json")
+def collect(downloads: tuple[Path, ...], into: Path, encoding: str | None, format_name: str) -> None:
+    """Unpack submissions into a folder for each person.
+
+    A DOWNLOAD is a Canvas or Moodle zip, or a zip or folder with one folder or zip for each person. The status is 1
+    if anyone has nothing playable.
+
+    \b
+    Example:
+      minesweep collect submissions.zip --into class
+    """
+    from minesweep_cli.reports.formats import json
+    from minesweep_cli.reports.terminal import submissions
+    from minesweep_cli.submissions import collecting
+
+    try:
+        codecs.decode(b"a", encoding or "ascii", "replace")
+    except (LookupError, ValueError, AssertionError):
+        raise InputError(f"--encoding {encoding}: no such encoding; give one such as cp949, cp932 or gbk") from None
+    rows = collecting.collect(downloads, into, encoding, tell)
+    write = json.submissions if format_name == "json" else submissions.write_table
+    write(rows, sys.stdout)
+    if any(row.problem for row in rows):
+        click.get_current_context().exit(GATE_FAILED)

@@ -1,0 +1,39 @@
+// Passes the referee's calls on to a CS171 agent. The course's rules are the referee's. The build adds the package.
+import java.io.BufferedReader;
+import java.io.ByteArrayInputStream;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.util.Arrays;
+
+public class MinesweepHost {
+    public static void main(String[] arguments) {
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in));
+        PrintStream replies = System.out;
+        System.setIn(new ByteArrayInputStream(new byte[0]));
+        System.setOut(System.err);
+        MyAI agent = null;
+        try {
+            for (String line; (line = requests.readLine()) != null; replies.flush()) {
+                String[] words = line.split(" ");
+                int[] n = new int[words.length];
+                for (int at = 1; at < n.length; at++) n[at - 1] = Integer.parseInt(words[at]);
+                if (words[0].equals("agent")) agent = new MyAI(n[0], n[1], n[2], n[3], n[4]);
+                replies.print(words[0].equals("number") ? describe(agent.getAction(n[0])) : "ready\n");
+            }
+        } catch (Throwable error) {
+            agent = null;  // so that there is memory to report with
+            StackTraceElement[] frames = error.getStackTrace();
+            for (int at = 0; at < Math.min(frames.length - 1, 10); at++) System.err.println("at " + frames[at]);
+            String advice = error instanceof OutOfMemoryError ? " Use less, or raise --memory." : "";
+            replies.print("crash " + error.toString().split("\n")[0] + advice + "\n");
+            replies.flush();
+        }
+        Runtime.getRuntime().halt(0);  // without waiting for the agent's threads
+    }
+
+    private static String describe(Action chosen) {
+        if (chosen == null || chosen.action == null) return "action none\n";
+        int kind = Arrays.asList("LEAVE", "UNCOVER", "FLAG", "UNFLAG").indexOf(chosen.action.name());
+        return "action " + kind + " " + chosen.x + " " + chosen.y + "\n";
+    }
+}

@@ -1,0 +1,1 @@
+"""From a course site's download to a folder for each person."""

@@ -1,0 +1,141 @@
+"""CS171 agents in Java and C++, with real compilers."""
+
+import json
+import shutil
+
+import pytest
+from helpers import BEST_ISOLATION, by_name
+
+needs_compilers = pytest.mark.skipif(not (shutil.which("javac") and shutil.which("g++")), reason="needs a JDK and g++")
+pytestmark = needs_compilers
+# One mine, at the top left, and the start at the bottom right. An agent's script is chosen by the board's width.
+CPP = """
+#include "MyAI.hpp"
+#include "steps.h"
+#include <iostream>
+static int noise = (std::cout << "ready" << std::endl, 0);
+int no_return() {}
+MyAI::MyAI(int rows, int cols, int mines, int x, int y) : Agent() {
+    no_return();
+    if (rows == 2 && mines == 1 && x == cols - 1 && y == 0) todo = steps(cols);
+}
+Agent::Action MyAI::getAction(int number) {
+    std::cout << "action 0 0 0" << std::endl;
+    if (todo.empty()) return {LEAVE, -1, -1};
+    Action next = todo.front();
+    todo.erase(todo.begin());
+    return next;
+}
+"""
+HPP = """
+#include "Agent.hpp"
+#include <vector>
+class MyAI : public Agent {
+public:
+    MyAI(int, int, int, int, int);
+    Action getAction(int number) override;
+    std::vector<Action> todo;
+};
+"""
+STEPS = """
+#include "steps.h"
+std::vector<Agent::Action> steps(int cols) {
+    std::vector<Agent::Action> all;
+    for (int x = 0; x < cols && cols != 4; x++)
+        for (int y = 0; y < 2; y++)
+            if (x || !y) all.push_back({Agent::UNCOVER, x, y});
+    if (cols == 5) all.push_back({Agent::UNCOVER, 0, 1});
+    if (cols == 6) all.insert(all.begin(), {Agent::UNCOVER, 9, 9});
+    if (cols == 7) all.insert(all.begin(), 40, {Agent::FLAG, 0, 0});
+    if (cols == 8) throw 1;
+    return all;
+}
+"""
+JAVA = """
+package src;
+import java.util.*;
+import src.Action.ACTION;
+public class MyAI extends AI {
+    Deque<Action> todo = new ArrayDeque<>();
+    public MyAI(int rows, int cols, int mines, int x, int y) {
+        if (rows == 2 && mines == 1 && x == cols && y == 1) Steps.fill(todo, cols);
+    }
+    public Action getAction(int number) {
+        System.out.println("action 0 0 0");
+        return todo.isEmpty() ? new Action(ACTION.LEAVE) : todo.poll();
+    }
+}
+"""
+JAVA_STEPS = """
+package src;
+import src.Action.ACTION;
+class Steps {
+    static void fill(java.util.Deque<Action> all, int cols) {
+        for (int x = 1; x <= cols && cols != 4; x++)
+            for (int y = 1; y <= 2; y++)
+                if (x > 1 || y == 1) all.add(new Action(ACTION.UNCOVER, x, y));
+        if (cols == 5) all.add(new Action(ACTION.UNCOVER, 1, 2));
+        if (cols == 6) all.addFirst(new Action(ACTION.UNCOVER, 0, 0));
+        for (int n = 0; n < 40 && cols == 7; n++) all.addFirst(new Action(ACTION.FLAG, 1, 1));
+        if (cols == 8) throw new IllegalStateException("no");
+    }
+}
+"""
+
+
+@pytest.fixture
+def suite(minesweep):
+    grids = "".join(
+        f"  - {{start: [1, {cols - 1}], grid: ['*{'.' * (cols - 1)}', '{'.' * cols}']}}\n" for cols in range(3, 9)
+    )
+    return minesweep.write("s.yaml", "layouts:\n" + grids)
+
+
+def test_each_language_gets_the_outcomes_of_its_own_shell(minesweep, suite):
+    files = {
+        "cpp/MyAI.cpp": CPP,
+        "cpp/MyAI.hpp": HPP,
+        "cpp/steps.h": '#include "Agent.hpp"\n#include <vector>\nstd::vector<Agent::Action> steps(int);',
+        "cpp/steps.cpp": STEPS,
+        "cpp/Main.cpp": "the shell's",
+        "cpp/MyAI_first_try.cpp": CPP,
+        "java/MyAI.java": JAVA,
+        "java/Helpers.java": JAVA_STEPS,
+        "java/World.java": "the shell's",
+    }
+    for name, text in files.items():
+        minesweep.write(f"all/{name}", text)
+    done = minesweep("tournament", "all", "--layouts", suite, "--per-game", "--format", "json", "--load-timeout", 90)
+    games = json.loads(done.stdout)["games"]
+    assert [game["outcome"] for game in games[:6]] == ["won", "resigned", "mine", "bad_move", "stalled", "crash"], (
+        done.stderr
+    )
+    assert [game["outcome"] for game in games[6:]] == ["won", "resigned", "won", "bad_move", "won", "crash"], (
+        done.stderr
+    )
+    assert "IllegalStateException: no" in done.stderr and "Helpers.java" in done.stderr
+
+
+def test_a_compile_error_is_a_load_error_and_a_compiler_cannot_read_the_suite(minesweep, suite):
+    secret = minesweep.write("secret.yaml", "// grid: ['*.']")
+    minesweep.write("all/spy/MyAI.hpp", HPP)
+    minesweep.write(
+        "all/spy/MyAI.cpp",
+        f'#include "MyAI.hpp"\n#include "{secret}"\nMyAI::MyAI(int, int, int, int, int) {{}}\n'
+        "Agent::Action MyAI::getAction(int) { int x = 0; return {UNCOVER, x, x}; }",
+    )
+    minesweep.write("all/typo/MyAI.java", "package src; public class MyAI extends AI { nonsense }")
+    command = ("tournament", "all", "--layouts", suite, "--games", 1, "--load-timeout", 90)
+    rows = by_name(minesweep.json(*command, "--isolation", "process"))
+    assert (
+        rows["spy"]["games"] == 1
+        and "does not compile: " in rows["typo"]["error"]
+        and "MyAI.java:1" in rows["typo"]["error"]
+    )
+    if "sandbox" in BEST_ISOLATION:
+        assert "Permission denied" in by_name(minesweep.json(*command))["spy"]["error"]
+
+
+def test_a_missing_compiler_is_named(minesweep):
+    for file, advice in (("MyAI.java", "default-jdk-headless"), ("MyAI.cpp", "apt install g++")):
+        assert advice in minesweep("run", minesweep.write(f"bot/{file}", ""), status=2, env={"PATH": ""}).stderr
