@@ -9,7 +9,19 @@ from pathlib import Path
 
 from minesweep_cli.runner.options import usable_cores
 
-PARTS = ("runner", "store", "updating", "scaling", "ties", "contest", "solver", "champion", "sequential")
+PARTS = (
+    "runner",
+    "store",
+    "updating",
+    "scaling",
+    "ties",
+    "contest",
+    "solver",
+    "kernel",
+    "luck",
+    "champion",
+    "sequential",
+)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import random
+import resource
 import sqlite3
 import subprocess
 import sys
@@ -21,10 +22,8 @@ from minesweep_cli.referee.referee import bot_seed
 
 # Its first random number tells it which game this is.
 ORACLE = """
-import json
 import pickle
-import sqlite3
-from contextlib import closing, random
+import random
 with open("answers.pickle", "rb") as file:
     ANSWERS = pickle.load(file)
 
@@ -63,6 +62,24 @@ def minesweep(*args: object, folder: Path, status: int = 0) -> Timing:
             raise subprocess.CalledProcessError(process.returncode, command)
         report.seek(0)
         return Timing(seconds, usage.ru_maxrss / 1024, report.read())
+
+
+def processor_seconds(python: str, *args: object, folder: Path) -> float:
+    """Of the command and all its children."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    command = [python, "-m", "minesweep_cli", *map(str, args)]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def release(folder: Path) -> str:
+    """A Python with version 0.1.0: the one that RELEASE_PYTHON names, else one made from git's history."""
+    if python := os.environ.get("RELEASE_PYTHON"):
+        return python
+    subprocess.run([sys.executable, "-m", "venv", folder / "release"], check=True)
+    source = f"git+{Path(__file__).resolve().parent.parent.as_uri()}@250f15e"
+    subprocess.run([folder / "release/bin/pip", "install", "-q", source], check=True)
+    return str(folder / "release/bin/python")
 
 
 @contextmanager

@@ -34,14 +34,17 @@ def tournament(
     chosen, quiet = Options(layouts=_strings(layouts), **given), Observer()
     with Finder(quiet.notice) as finder:
         found = finder.all(_strings(controllers), default=stored_sources(chosen))
-        return _play(Run(found, chosen, quiet, is_tournament=True, keep_games=per_game, history=history), per_game)
+        run = Run(found, chosen, quiet, is_tournament=True, keep_games=per_game, history=history)
+        return _play(run, per_game, chosen.adjust_luck)
 
 
-def _play(run: Run, per_game: bool) -> dict[str, Any]:
+def _play(run: Run, per_game: bool, adjust_luck: bool) -> dict[str, Any]:
     with run:
         results = run.play()
         if run.interrupted:
             raise KeyboardInterrupt
+        if adjust_luck:
+            results = results.adjusted(lambda _: None)
         document = json_report.summary(results)
         if per_game:
             document["games"] = list(json_report.games(results))

@@ -101,7 +101,7 @@ def test_inputs_are_never_shell_code(minesweep, step):
 
 def test_workflows_have_least_privilege_and_no_expressions_in_scripts():
     steps = [step for workflow in WORKFLOWS for job in workflow["jobs"].values() for step in job["steps"]]
-    assert [workflow["permissions"] for workflow in WORKFLOWS] == [{"contents": "read"}] * 2
+    assert [workflow["permissions"] for workflow in WORKFLOWS] == [{"contents": "read"}] * 3
     for step in steps + ACTION["runs"]["steps"]:
         assert "${{" not in step.get("run", "")
         if step.get("uses", "").startswith("actions/checkout"):

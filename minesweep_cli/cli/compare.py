@@ -17,6 +17,7 @@ from minesweep_cli.text import flag
 if TYPE_CHECKING:
     from minesweep_cli.results.comparison import Compared
     from minesweep_cli.results.gates import Gates
+    from minesweep_cli.runner.options import Options
 
 
 @click.command()
@@ -66,6 +67,7 @@ def compare(
     Example:
       minesweep compare mybot@HEAD mybot --layouts beginner --sequential
     """
+    from minesweep_cli.cli.progress import Bar
     from minesweep_cli.results.comparison import Comparison
     from minesweep_cli.results.gates import Gates
     from minesweep_cli.stats.sequential import DEFAULT_MARGIN
@@ -79,10 +81,19 @@ def compare(
     with ExitStack() as stack:
         interrupted = False
         if _is_results(baseline) and _is_results(candidate):
+            adjust_luck = given.pop("adjust_luck")
             both = _stored((baseline, candidate), names, given, stack)
         else:
-            both, margin, interrupted = _played((baseline, candidate), names, given | {"margin": margin}, chosen, stack)
-        result = Comparison(both[0], both[1], margin=margin, gates=chosen)
+            both, options, interrupted = _played(
+                (baseline, candidate), names, given | {"margin": margin}, chosen, stack
+            )
+            margin, adjust_luck = options.margin, options.adjust_luck
+        with closing(Bar()) as bar:
+            if adjust_luck:
+                bar.start(sum(each.store.count_games()[each.controller] for each in both), what="games adjusted")
+            result = Comparison(
+                both[0], both[1], margin=margin, gates=chosen, adjust_luck=adjust_luck, progress=bar.advance
+            )
         for each in both:
             each.store.hides_boards = hide_boards
         if result.paired.layouts:
@@ -167,8 +178,8 @@ def _stored(
 
 def _played(
     sources: tuple[str, str], names: tuple[str, ...], given: dict[str, Any], chosen: "Gates", stack: ExitStack
-) -> tuple[list["Compared"], float | None, bool]:
-    """Plays two controllers, or one against a file. Gives both, the margin, and whether Ctrl-C cut it short."""
+) -> tuple[list["Compared"], "Options", bool]:
+    """Plays two controllers, or one against a file. Gives both, the options, and whether Ctrl-C cut it short."""
     from minesweep_cli.cli.playing import play, read_options
     from minesweep_cli.cli.printing import print_faults
     from minesweep_cli.controllers.finding import Finder
@@ -193,7 +204,7 @@ def _played(
     if rival:
         role, stored = rival
         both.insert(role, stored._replace(name=f"{stored.name} in {file}") if stored.name == both[0].name else stored)
-    return both, options.margin, run.interrupted
+    return both, options, run.interrupted
 
 
 def _on_the_layouts_of(stored: "Compared", given: dict[str, Any]) -> dict[str, Any]:

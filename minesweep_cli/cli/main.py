@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from minesweep_cli import __version__
+from minesweep_cli.compiled import kernel
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.text import printable
 
@@ -81,7 +82,9 @@ class _Commands(click.Group):
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(__version__, prog_name="minesweep")
+@click.version_option(
+    __version__, message=f"minesweep, version %(version)s ({'compiled' if kernel else 'Python'} solver)"
+)
 def cli() -> None:
     """Play Minesweeper bots on the same layouts, and rank them.
 

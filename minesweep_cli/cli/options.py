@@ -76,6 +76,7 @@ def gates(command: Command) -> Command:
         click.option(
             "--min-win-rate", type=Number(0, 1), metavar="RATE", help="Exit with status 1 below this, such as 0.9."
         ),
+        click.option("--adjust-luck", is_flag=True, help="Judge by win rates with the luck of guesses taken out."),
         click.option("--allow-incomplete", is_flag=True, help="Let gates judge unfinished results."),
     )(command)
 

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from minesweep_cli.cli.main import INTERRUPTED, tell
 from minesweep_cli.cli.printing import Reporting, apply_gate
+from minesweep_cli.cli.progress import Bar
 from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
@@ -21,10 +22,7 @@ from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.runner.options import Options
 from minesweep_cli.runner.run import Observer, Run
 from minesweep_cli.runner.updating import inherited, stored_sources
-from minesweep_cli.text import one_line, printable
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from minesweep_cli.text import one_line
 
 
 def read_options(given: dict[str, Any], settings_from: Path | None = None) -> Options:
@@ -56,7 +54,7 @@ def play(controllers: Sequence[ControllerSpec], options: Options, stack: ExitSta
 
 def play_and_report(sources: Sequence[str], *, is_tournament: bool, **given: Any) -> None:
     reporting = Reporting.taken_from(given)
-    options = read_options(given)
+    options = read_options(given | {"adjust_luck": reporting.adjust_luck})
     with ExitStack() as stack:
         finder = stack.enter_context(Finder(tell))
         controllers = finder.all(sources, default=stored_sources(options)) if is_tournament else finder.each(sources)
@@ -95,38 +93,17 @@ class Notices(Observer):
 class ProgressDisplay(Observer):
     def __init__(self, options: Options) -> None:
         self._options = options
-        self._bar: Progress | None = None
+        self._bar = Bar()
 
     def notice(self, message: str) -> None:
-        if self._bar:
-            self._bar.console.print(printable(message), soft_wrap=True)
-        else:
-            tell(message)
+        self._bar.notice(message)
 
     def started(self, games: int, done: int) -> None:
-        # In this process a bar would draw over the debugger's prompt.
-        if not sys.stderr.isatty() or os.environ.get("NO_COLOR") or self._options.isolation == "none":
-            return
-        from rich import progress
-
-        from minesweep_cli.reports.terminal.screen import Screen
-
-        self._bar = progress.Progress(
-            progress.BarColumn(),
-            progress.MofNCompleteColumn(),
-            "games, ETA",
-            progress.TimeRemainingColumn(),
-            console=Screen(sys.stderr).console,
-            transient=True,
-            redirect_stdout=False,
-            refresh_per_second=4,
-        )
-        self._bar.add_task("", total=games, completed=done)
-        self._bar.start()
+        if self._options.isolation != "none":  # in this process a bar would draw over the debugger's prompt
+            self._bar.start(games, done)
 
     def played(self, controller: str, records: list[GameRecord]) -> None:
-        if self._bar:
-            self._bar.advance(self._bar.task_ids[0], len(records))
+        self._bar.advance(len(records))
         if self._options.verbose:
             for record in records:
                 if record.output:
@@ -134,6 +111,4 @@ class ProgressDisplay(Observer):
                     self.notice(f"{heading}\n{record.output.rstrip()}")
 
     def close(self) -> None:
-        if self._bar:
-            self._bar.stop()
-            self._bar = None
+        self._bar.close()

@@ -1,6 +1,7 @@
 """Prints results in the chosen format, and applies the gate."""
 
 import sys
+from contextlib import closing
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, tell
+from minesweep_cli.cli.progress import Bar
 from minesweep_cli.errors import InputError
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.formats import FORMATS, report_format
@@ -25,6 +27,7 @@ class Reporting:
     per_suite: bool = False
     history: bool = False
     hide_boards: bool = False
+    adjust_luck: bool = False
     min_win_rate: float | None = None
     allow_incomplete: bool = False
 
@@ -39,6 +42,10 @@ class Reporting:
     def applied_to(self, results: Results) -> Results:
         gates = Gates(min_win_rate=self.min_win_rate, allow_incomplete=self.allow_incomplete)
         results = results._replace(gates=gates, per_suite=self.per_suite)
+        if self.adjust_luck:
+            games = sum(row.tally.total.games for row in results.standings)
+            with closing(Bar().start(games, what="games adjusted")) as bar:
+                results = results.adjusted(bar.advance)
         return results.without_boards() if self.hide_boards else results
 
     def print(self, results: Results) -> None:

@@ -21,7 +21,9 @@ _DOES_NOTHING = re.compile(
     r"getAction\s*\([^)]*\)[^:{;]*[:{]\s*return\b[^;\n]*\bLEAVE\b(?![^;\n]*\belse\b)"
     r"|def make_safe_move\(self\):\s*raise NotImplementedError"
 )
-_BACKUP = re.compile(r"(?<![a-z])(back[ _-]?ups?|bak|old|older|copy|archived?|previous|orig|original)(?![a-z])")
+_BACKUP = re.compile(
+    r"(?<![a-z])(back[ _-]?ups?|bak|old|older|copy|archived?|previous|orig|original|drafts?|v\d+)(?![a-z])"
+)
 _SHELL_FOLDER = re.compile(r"minesweeper_(python|cpp|java)", re.IGNORECASE)
 
 

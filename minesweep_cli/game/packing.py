@@ -36,6 +36,11 @@ def is_flag(move: int) -> bool:
     return bool(move & 1)
 
 
+def opened_by(moves: Iterable[int]) -> list[int]:
+    """The cells of those that are no flags."""
+    return [move >> 1 for move in moves if not move & 1]
+
+
 def pack_change(cell: int, shown: int) -> int:
     return cell << 4 | shown
 

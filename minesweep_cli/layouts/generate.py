@@ -4,6 +4,7 @@ import struct
 from hashlib import shake_128
 from typing import TYPE_CHECKING, NamedTuple
 
+from minesweep_cli.compiled import kernel
 from minesweep_cli.game.layout import FirstClick, Layout, neighbours
 
 if TYPE_CHECKING:
@@ -65,7 +66,11 @@ def random_order(key: str, size: int, wanted: int) -> tuple[int, ...]:
     SHAKE gives the same stream on every Python and platform, and one board tells nothing of the next.
     """
     wanted = min(wanted, size)
-    draws = struct.unpack(f"<{wanted}Q", shake_128(key.encode()).digest(8 * wanted))
+    stream = shake_128(key.encode()).digest(8 * wanted)
+    if kernel:
+        shuffled: tuple[int, ...] = kernel.shuffled(stream, size)
+        return shuffled
+    draws = struct.unpack(f"<{wanted}Q", stream)
     swapped: dict[int, int] = {}
     order = []
     for place, draw in enumerate(draws):

@@ -10,7 +10,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.generate import random_order
 from minesweep_cli.solver.budget import BudgetExceeded
-from minesweep_cli.solver.deduction import REASONING_NAMES, Reasoning, grade, has_coin_toss
+from minesweep_cli.solver.deduction import REASONING_NAMES, Reasoning, has_coin_toss, verdict_on
 from minesweep_cli.text import count
 
 # Work is counted from the boards alone, so a search ends at the same candidate on every machine.
@@ -48,7 +48,7 @@ def search(wanted: Wanted, index: int) -> Layout:
         if has_coin_toss(layout):
             continue
         try:
-            found = grade(layout)
+            found = verdict_on(layout)
         except BudgetExceeded:
             problem = (
                 "a candidate is too hard for the solver to judge; use fewer mines, a smaller board or another seed"

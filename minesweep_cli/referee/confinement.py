@@ -23,7 +23,7 @@ _SYSTEM = """
 """
 # One core for each game, as for every other controller.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-_NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE")
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "MINESWEEP_SOLVER")
 MAX_SCRATCH_BYTES = 256 * 1024**2
 _ENTRY_BYTES = 32 * 1024  # what an entry counts for at least, which bounds their number too
 _MAX_ENTRIES = 5000  # beyond these, a subfolder is linked whole, and can only be read

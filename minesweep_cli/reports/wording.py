@@ -14,6 +14,11 @@ TOO_CLOSE = "≈"
 _LAYOUTS_SHOWN = 20
 
 
+def columns(score: Score) -> list[str]:
+    """COLUMNS, for a table of such scores."""
+    return ["adjusted rate" if score.adjusted and name == "win rate" else name for name in COLUMNS]
+
+
 def percent(rate: float, sign: str = "%") -> str:
     """Never rounded to all or nothing."""
     for digits in (1, 2, 3):
@@ -36,13 +41,13 @@ def cells(row: Standing, score: Score) -> list[str]:
     place = str(row.rank or "-")
     if not score.games:
         return [place, name, "0/0", *"-----", "not loaded" if row.controller.load_error else "-"]
-    low, high = score.interval
+    low, high = score.judged_interval
     losses = [f"{outcome} {games}" for outcome, games in score.outcomes.items() if outcome != "won"]
     return [
         f"{place}{TOO_CLOSE if row.undecided and score is row.tally.total else ''}",
         name,
         f"{score.wins}/{score.games}",
-        percent(score.win_rate),
+        percent(score.judged_rate),
         f"{percent(low, '')}–{percent(high, '')}",
         f"{score.mean_moves:.1f}",
         milliseconds(score.won_seconds(0.5)),
@@ -66,6 +71,8 @@ def title(results: Results) -> str:
 def notes(results: Results) -> list[str]:
     """What a reader must know to trust the leaderboard."""
     lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
+    if results.is_adjusted:
+        lines.append("Rates, intervals and ranks are adjusted for luck; wins/games are as played.")
     if any(row.undecided for row in results.standings):
         lines.append(f"{TOO_CLOSE} too close to call: its lead over the next row may be chance.")
     if results.alone_among and results.standings[0].rank:
@@ -78,12 +85,12 @@ def notes(results: Results) -> list[str]:
     for row in results.standings:
         name, lacks = row.controller.label, results.layouts * results.setup.repeat - row.tally.total.games
         if error := row.controller.load_error:
-            lines.append(f"{name} did not load: {error.splitlines()[0]}")
+            lines += [f"{name} did not load: {error.splitlines()[0]}"] * (not results.alone_among)
         elif not row.rank:
             lines.append(f"{name} lacks {count(lacks, 'game')} that others have played, so it has no rank.")
         if row.controller.under_lower_limits:
             lines.append(f"{name} has faults from before the limits were raised; --retry-faults plays them again.")
-        lines += _withdrawal(name, row.tally.total)
+        lines += _withdrawal(name, row.tally.total) + _luck(name, row.tally.total)
     return list(map(one_line, lines + _replays(row.tally.total for row in results.standings)))
 
 
@@ -91,6 +98,11 @@ def _withdrawal(name: str, score: Score) -> list[str]:
     suites = ", ".join(sorted(score.withdrawn_from))
     line = f"{name} was withdrawn from {suites}: it timed out on every layout tried, and the rest count as timeouts."
     return [one_line(line)] if suites else []
+
+
+def _luck(name: str, score: Score) -> list[str]:
+    line = f"{name} survived far more guesses than chance allows, which is a sign that it knows the boards."
+    return [one_line(line)] * score.is_too_lucky
 
 
 def _replays(scores: Iterable[Score]) -> list[str]:
@@ -149,7 +161,8 @@ def verdict(result: Comparison) -> str:
     p_value = "p < 0.0001" if paired.p_value < 1e-4 else f"p = {paired.p_value:.2g}"
     return one_line(
         f"{'Inconclusive: ' if result.verdict == 'inconclusive' else ''}"
-        f"{result.candidate.name} {claim} {result.baseline.name}: {points(paired.difference)} points of win rate "
+        f"{result.candidate.name} {claim} {result.baseline.name}: {points(paired.difference)} points of "
+        f"{'adjusted ' * result.is_adjusted}win rate "
         f"on {count(paired.layouts, 'layout')} (95% interval {low} to {high}; {p_value})."
     )
 
@@ -170,7 +183,7 @@ def verdict_notes(result: Comparison) -> list[str]:
     if shard := result.candidate.store.setup.settings["shard"]:
         lines.append(one_line(f"This is shard {shard} alone; merge the shards to judge the whole run."))
     for each, score in zip(both, result.scores, strict=True):
-        lines += _withdrawal(each.name, score)
+        lines += _withdrawal(each.name, score) + _luck(each.name, score)
     lines += _replays(result.scores)
     if result.verdict == "inconclusive" and not result.within_margin:
         if needed := result.paired.layouts_to_settle:
@@ -179,6 +192,8 @@ def verdict_notes(result: Comparison) -> list[str]:
             )
         else:
             lines.append("Neither is ahead, so there is no telling how many games would settle it.")
+        if result.could_be_adjusted:
+            lines.append("These layouts allow --adjust-luck, which often needs a fraction of the games.")
     if result.decided_early:
         lines.append("The sequential test decided; the interval and p take no account of its stopping early.")
     elif result.margin and not result.unfinished:
@@ -201,9 +216,12 @@ def figure_headings(result: Comparison) -> list[str]:
 def figures(result: Comparison) -> list[list[str]]:
     """Rows under `headings`."""
     paired, where = result.paired, " where both won" if result.both_won else ""
+    played = result.scores[1].win_rate - result.scores[0].win_rate if result.is_adjusted else paired.difference
+    adjusted = ["adjusted rate", *(percent(score.judged_rate) for score in result.scores), points(paired.difference)]
     return [
         ["wins/games", *(f"{score.wins}/{score.games}" for score in result.scores), ""],
-        ["win rate", *(percent(score.win_rate) for score in result.scores), points(paired.difference)],
+        ["win rate", *(percent(score.win_rate) for score in result.scores), points(played)],
+        *[adjusted] * result.is_adjusted,
         ["layouts won alone", str(paired.only_first), str(paired.only_second), ""],
         [f"moves{where}", *(f"{moves:.1f}" for moves in result.moves), f"{result.moves[1] - result.moves[0]:+.1f}"],
         [f"ms{where}", *map(milliseconds, result.seconds), f"{result.slowdown:.2f}×" if result.slowdown else "-"],

@@ -1,20 +1,24 @@
 """A candidate against a baseline, layout by layout."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import neighbours
 from minesweep_cli.game.packing import cell_of, is_flag, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.gates import Gates
-from minesweep_cli.results.store import Store
+from minesweep_cli.results.store import Store, reading
 from minesweep_cli.results.tally import Score
+from minesweep_cli.stats.luck import AdjustedPair, Mean
 from minesweep_cli.stats.paired import ALPHA, PairedTest
 from minesweep_cli.stats.sequential import StoppingRule, Verdict, in_order
+
+if TYPE_CHECKING:
+    from minesweep_cli.results.adjusting import Adjusted
 
 # Where the layouts run out before a sequential test decides, a difference counts from this p-value on. The test has
 # spent most of ALPHA by then.
@@ -31,6 +35,9 @@ class Compared(NamedTuple):
     @property
     def planned_layouts(self) -> int:
         return self.store.setup.planned(self.controller) // self.store.setup.repeat
+
+    def games_on(self, position: int) -> list[GameRecord]:
+        return self.store.games_on(self.controller, position)
 
     def finished_positions(self) -> set[int]:
         return {games[0].position for games in _by_layout(self)}
@@ -55,17 +62,51 @@ class Pair(NamedTuple):
         return _win_rate(self.candidate) - _win_rate(self.baseline)
 
 
+class Feeder:
+    """Gives each layout to a stopping rule: its win rates, or its adjusted scores."""
+
+    def __init__(self, rule: StoppingRule) -> None:
+        self.rule = rule
+        if rule.is_adjusted:
+            from minesweep_cli.results.adjusting import AdjustedInOrder
+
+            self.scorers = AdjustedInOrder(), AdjustedInOrder()
+
+    def add(self, pair: Pair) -> None:
+        if self.rule.is_adjusted:
+            self.rule.add(self.scorers[0].score(pair.baseline), self.scorers[1].score(pair.candidate))
+        else:
+            self.rule.add(*pair.win_rates)
+
+
 class Comparison:
     """Differences are the candidate's figure less the baseline's."""
 
-    def __init__(self, baseline: Compared, candidate: Compared, *, margin: float | None, gates: Gates) -> None:
+    def __init__(
+        self,
+        baseline: Compared,
+        candidate: Compared,
+        *,
+        margin: float | None,
+        gates: Gates,
+        adjust_luck: bool = False,
+        progress: Callable[[int], None] = lambda _: None,
+    ) -> None:
         """With a `margin` it is sequential, and counts no further than it must."""
         self.baseline, self.candidate, self.gates = baseline, candidate, gates
-        self.margin = margin or self._margin_that_ended_them()
+        ended = {} if margin else self._settings_that_ended_them()
+        self.margin: float | None = margin or ended.get("margin")
+        self.is_adjusted = bool(adjust_luck or ended.get("adjust_luck"))
+        if self.is_adjusted:
+            from minesweep_cli.results import adjusting
+
+            for each in (baseline, candidate):
+                adjusting.refuse_unless_uniform(each.store.is_uniform(), each.store.path or "this run")
         self._matches = self._match_layouts()
-        self._rule = StoppingRule(self.margin, gates.min_win_rate) if self.margin else None
+        self._rule = StoppingRule(self.margin, gates.min_win_rate, adjusted=self.is_adjusted) if self.margin else None
         self._skipped_a_layout = False
-        self._counted = self._count_in_order(self._rule) if self._rule else None
+        feeder = self._rule and Feeder(self._rule)
+        self._counted = self._count_in_order(feeder, progress) if feeder else None
         self.paired = PairedTest()
         self.scores = [Score(each.store.setup.repeat) for each in (baseline, candidate)]
         self.both_won = 0
@@ -81,6 +122,14 @@ class Comparison:
         # A lost game is short, so effort is compared where both won, if there is such a layout.
         means = [total / (self.both_won or self.paired.layouts or 1) for total in effort[bool(self.both_won)]]
         self.moves, self.seconds = (means[0], means[1]), (means[2], means[3])
+        if self.is_adjusted and feeder:
+            self._adjust(*(scorer.adjusted for scorer in feeder.scorers))
+        elif self.is_adjusted:
+            self._adjust(*(adjusting.adjust(each.store, each.controller, progress) for each in (baseline, candidate)))
+
+    @property
+    def could_be_adjusted(self) -> bool:
+        return not self.is_adjusted and self.baseline.store.is_uniform() and self.candidate.store.is_uniform()
 
     @property
     def verdict(self) -> Verdict:
@@ -137,28 +186,42 @@ class Comparison:
         """The layouts that one controller won more often, in order."""
         return (pair for pair in self._pairs() if pair.gain)
 
-    def _margin_that_ended_them(self) -> float | None:
-        """Games that stopped when they looked decisive would mislead a test of fixed size."""
+    def _settings_that_ended_them(self) -> dict[str, Any]:
+        """Games that stopped when they looked decisive would mislead any other test."""
         for each in (self.candidate, self.baseline):
             if each.store.setup.controllers[each.controller].ended_at:
-                return float(each.store.setup.settings["margin"] or 0) or None
-        return None
+                return each.store.setup.settings
+        return {}
 
-    def _count_in_order(self, rule: StoppingRule) -> set[int]:
+    def _count_in_order(self, feeder: Feeder, progress: Callable[[int], None]) -> set[int]:
         """The baseline's positions that the sequential test takes."""
-        win_rates = {pair.baseline[0].position: pair.win_rates for pair in self._all_pairs()}
-        self._shared = len(win_rates)
+        shared = {pair.baseline[0].position: pair.candidate[0].position for pair in self._all_pairs()}
+        self._shared = len(shared)
         counted: set[int] = set()
         stopped = self.candidate.store.setup.controllers[self.candidate.controller].ended_at and self._matches is None
         for position in in_order((self.candidate if stopped else self.baseline).store.setup.order):
-            if rule.is_done or len(counted) == len(win_rates):
+            if feeder.rule.is_done or len(counted) == len(shared):
                 break
-            if position in win_rates:
-                rule.add(*win_rates[position])
+            if position in shared:
+                pair = Pair(self.baseline.games_on(position), self.candidate.games_on(shared[position]))
+                with reading(self.candidate.store.path):
+                    feeder.add(pair)
+                progress(len(pair.baseline) + len(pair.candidate))
                 counted.add(position)
             else:
                 self._skipped_a_layout = True
         return counted
+
+    def _adjust(self, *both: "Adjusted") -> None:
+        pairs = [
+            (score, both[1].scores[theirs])
+            for ours, score in both[0].scores.items()
+            if (theirs := ours if self._matches is None else self._matches.get(ours, -1)) in both[1].scores
+        ]
+        for role, (score, adjusted) in enumerate(zip(self.scores, both, strict=True)):
+            score.adjusted = Mean.of(pair[role] for pair in pairs)
+            score.is_too_lucky = adjusted.luck.is_beyond_chance
+        self.paired = AdjustedPair(self.paired, Mean.of(candidate - baseline for baseline, candidate in pairs))
 
     def _pairs(self) -> Iterator[Pair]:
         counted = self._counted
@@ -169,7 +232,7 @@ class Comparison:
         if self._matches is not None:
             for games in _by_layout(self.baseline):
                 if (position := self._matches.get(games[0].position)) is not None:
-                    yield Pair(games, self.candidate.store.games_on(self.candidate.controller, position))
+                    yield Pair(games, self.candidate.games_on(position))
             return
         theirs = _by_layout(self.candidate)
         other = next(theirs, None)
@@ -190,7 +253,7 @@ class Comparison:
         matches = {}
         for game, *_ in _by_layout(self.baseline):
             for position in (positions := alike.get(_board_key(game), [])):
-                if _is_same_board(game, theirs.games_on(self.candidate.controller, position)[0]):
+                if _is_same_board(game, self.candidate.games_on(position)[0]):
                     matches[game.position] = position
                     positions.remove(position)
                     break

@@ -24,7 +24,9 @@ class Gates(NamedTuple):
     def too_few_wins(self, name: str, score: Score) -> str:
         if score.reaches(self.min_win_rate):
             return ""
-        return f"{one_line(name)} won {score.wins} of {score.games} games, below --min-win-rate {self.min_win_rate:g}."
+        adjusted = f", or {score.judged_rate:.4f} adjusted for luck" if score.adjusted else ""
+        won = f"won {score.wins} of {score.games} games{adjusted}"
+        return f"{one_line(name)} {won}, below --min-win-rate {self.min_win_rate:g}."
 
     def too_slow(self, slowdown: float | None) -> str:
         if not (self.max_slowdown and slowdown and slowdown > self.max_slowdown):

@@ -1,6 +1,6 @@
 """Ranks the controllers of a run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from itertools import zip_longest
 from math import inf
@@ -14,7 +14,7 @@ from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.tally import Score, Tally
 from minesweep_cli.stats.paired import PairedTest
-from minesweep_cli.stats.standings import LayoutsByWinRate, pair_all, real_leads, time_lead
+from minesweep_cli.stats.standings import LayoutsByWinRate, adjust_pairings, pair_all, real_leads, time_lead
 
 Lead = Literal["wins", "time"]
 
@@ -55,6 +55,23 @@ class Results(NamedTuple):
     @property
     def layouts(self) -> int:
         return max(self.setup.planned(row.number) for row in self.standings) // self.setup.repeat
+
+    @property
+    def is_adjusted(self) -> bool:
+        return any(row.tally.total.adjusted for row in self.standings)
+
+    def adjusted(self, progress: Callable[[int], None]) -> "Results":
+        """For luck, and ranked anew."""
+        from minesweep_cli.results import adjusting  # other runs never load the solver
+
+        assert self.store
+        adjusting.refuse_unless_uniform(self.store.is_uniform(), self.store.path or "this run")
+        tallies = {row.number: row.tally for row in sorted(self.standings, key=lambda row: row.number)}
+        for number, tally in tallies.items():
+            scores, suites, luck = adjusting.adjust(self.store, number, progress)
+            tally.adjust(scores, suites)
+            tally.total.is_too_lucky = luck.is_beyond_chance
+        return self._replace(standings=rank(self.setup, tallies))
 
     def without_boards(self) -> "Results":
         """From now on its store and its tallies hide them too."""
@@ -110,9 +127,13 @@ def rank(setup: Setup, tallies: Mapping[int, Tally]) -> list[Standing]:
         win_rates = {number: tallies[number].total.win_rate for number in whole}
     else:
         win_rates = _on_shared_layouts(layouts) or {number: 0.0 for number in tallies if number not in broken}
+    adjusted = _adjusted_on_shared_layouts({number: tallies[number] for number in win_rates if number in layouts})
+    win_rates |= {number: max(0.0, round(sum(each) / (len(each) or 1), 12)) for number, each in adjusted.items()}
     order = sorted(win_rates, key=lambda n: (-win_rates[n], tallies[n].total.won_seconds(0.5) or inf))
     quicker = _order_by_time(order, win_rates, tallies)
     pairings = pair_all({number: layouts[number] for number in order if number in layouts})
+    if adjusted:
+        adjust_pairings(pairings, adjusted)
     leads = real_leads(pairings)
 
     def standing(number: int, place: int | None, below: int | None = None) -> Standing:
@@ -153,6 +174,12 @@ def _on_shared_layouts(layouts: Mapping[int, LayoutsByWinRate]) -> dict[int, flo
         )
         for number, each in layouts.items()
     }
+
+
+def _adjusted_on_shared_layouts(tallies: Mapping[int, Tally]) -> dict[int, tuple[float, ...]]:
+    scores = {number: tally.adjusted for number, tally in tallies.items() if tally.adjusted is not None}
+    shared = sorted(set.intersection(*map(set, scores.values()))) if scores else []
+    return {number: tuple(map(each.__getitem__, shared)) for number, each in scores.items()}
 
 
 def _order_by_time(

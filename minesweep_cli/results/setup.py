@@ -34,7 +34,12 @@ _KEYS_1: dict[str, Any] = {
     "hosts": {str: [str]},
     "shards": int,
 }
-_KEYS = _KEYS_1 | {"order": [[int]], "env_digests": {str: str}, "suite_layouts": {str: int}}
+_KEYS = _KEYS_1 | {
+    "order": [[int]],
+    "env_digests": {str: str},
+    "suite_layouts": {str: int},
+    "uniform": (bool, _NONE),
+}
 _SETTINGS: dict[str, Any] = {
     "isolation": str,
     "move_timeout": _NUMBER,
@@ -50,7 +55,9 @@ _SETTINGS: dict[str, Any] = {
     "margin": (*_NUMBER, _NONE),
     "shard": (str, _NONE),
     "no_withdrawal": bool,
+    "adjust_luck": bool,  # of the sequential test
 }
+_NOT_IN_VERSION_1 = {"no_withdrawal": False, "adjust_luck": False}  # each with the value that it had then
 
 
 class StoredController(NamedTuple):
@@ -93,6 +100,7 @@ class Setup(NamedTuple):
     order: Order = ()
     env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
     suite_layouts: dict[str, int] = {}  # noqa: RUF012 (nor is this); version 1 does not know them
+    uniform: bool | None = None  # whether every board is drawn uniformly; version 1 does not say
     format: int = VERSION
 
     @property
@@ -129,7 +137,7 @@ class Setup(NamedTuple):
             setup = self._replace(
                 controllers=[each._replace(digest=each.version_1_digest) for each in self.controllers],
                 games=self.planned(0),
-                settings={name: value for name, value in self.settings.items() if name != "no_withdrawal"},
+                settings={name: value for name, value in self.settings.items() if name not in _NOT_IN_VERSION_1},
             )
         controllers = [{key: getattr(each, key) for key in controller_keys} for each in setup.controllers]
         return json.dumps({"contenders": controllers} | {key: getattr(setup, key) for key in keys})
@@ -140,7 +148,7 @@ class Setup(NamedTuple):
         keys, controller_keys = (_KEYS_1, _CONTROLLER_KEYS_1) if version == 1 else (_KEYS, _CONTROLLER_KEYS)
         stored = json.loads(text)
         _check(stored, keys | {"contenders": [controller_keys]}, "the setup")
-        stored["settings"].setdefault("no_withdrawal", False)
+        stored["settings"] = _NOT_IN_VERSION_1 | stored["settings"]
         _check(stored["settings"], _SETTINGS, "the settings")
         controllers = [StoredController(**{key: each[key] for key in controller_keys}) for each in stored["contenders"]]
         setup = cls(controllers=controllers, format=version, **{key: stored[key] for key in keys})

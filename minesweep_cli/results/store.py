@@ -75,6 +75,10 @@ class Store:
             query = f"SELECT controller, count(*) FROM games WHERE {condition} GROUP BY controller"
             return Counter(dict(self._db.execute(query)))
 
+    def is_uniform(self) -> bool:
+        """Version 1 cannot tell a uniform board with a `start` from a no-guess or written one."""
+        return not self.count_games("first_click = 'any'") if self.setup.uniform is None else self.setup.uniform
+
     def controller_named(self, name: str | None) -> int:
         """Its number. A file with one controller needs no name, whatever earlier versions it has."""
         labels = [controller.label for controller in self.setup.controllers]

@@ -10,6 +10,7 @@ from math import ceil, exp, log
 from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome, machine_of, run_of
 from minesweep_cli.results.hiding import without_its_board
 from minesweep_cli.results.setup import Setup
+from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.paired import wilson
 
 FIRST_LOSSES = 5
@@ -32,6 +33,8 @@ class Score:
     won_times: Counter[int] = field(default_factory=Counter)
     replayed: int = 0  # games that were played again, through the machine's fault
     withdrawn_from: set[str] = field(default_factory=set)  # suites
+    adjusted: Mean | None = None  # with --adjust-luck
+    is_too_lucky: bool = False
 
     def add(self, records: list[GameRecord]) -> None:
         self.moves += sum([record.moves for record in records])
@@ -64,6 +67,15 @@ class Score:
         return wilson(self.win_rate, ceil(self.games / self.repeat))
 
     @property
+    def judged_rate(self) -> float:
+        """What ranks and gates go by."""
+        return max(0.0, self.adjusted.value) if self.adjusted else self.win_rate
+
+    @property
+    def judged_interval(self) -> tuple[float, float]:
+        return self.adjusted.interval(0.0) if self.adjusted else self.interval
+
+    @property
     def mean_moves(self) -> float:
         return self.moves / (self.games or 1)
 
@@ -72,7 +84,7 @@ class Score:
         return self.seconds / (self.games or 1)
 
     def reaches(self, min_win_rate: float | None) -> bool:
-        return self.win_rate >= (min_win_rate or 0)
+        return self.judged_rate >= (min_win_rate or 0)
 
     def won_seconds(self, quantile: float) -> float | None:
         """Over won games only: a lost game is short, and would flatter its controller."""
@@ -112,6 +124,7 @@ class Tally:
         self._log_times = array("q", [0]) * (layouts // self._every + 1)
         self._batches = self._log_times[:]
         self.last: GameRecord | None = None
+        self.adjusted: dict[int, float] | None = None  # each layout's score, by position
 
     def add(self, records: list[GameRecord]) -> None:
         self.total.add(records)
@@ -132,6 +145,12 @@ class Tally:
         for record in losses:
             if record.detail:
                 self._count_fault(record)
+
+    def adjust(self, scores: dict[int, float], suites: dict[int, str]) -> None:
+        self.adjusted = scores
+        self.total.adjusted = Mean.of(scores.values())
+        for suite, score in self.by_suite.items():
+            score.adjusted = Mean.of(value for position, value in scores.items() if suites[position] == suite)
 
     def each_suite(self) -> dict[str, Score]:
         """Also where there is only one."""

@@ -6,14 +6,14 @@ Short games finish first, and lost games are short: a test fed in finishing orde
 from collections.abc import Iterator, Sequence
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.comparison import Compared, Pair
+from minesweep_cli.results.comparison import Compared, Feeder, Pair
 from minesweep_cli.stats.sequential import StoppingRule
 
 
 class InOrder:
     def __init__(self, both: Sequence[Compared], positions: Iterator[int], rule: StoppingRule) -> None:
         """The games that their stores hold already count in their turn, as new ones do."""
-        self.rule = rule
+        self.rule, self._feeder = rule, Feeder(rule)
         self._both, self._positions = both, positions
         self._has_stored = [each.store.first(each.controller) is not None for each in both]
         self._held: list[dict[int, list[GameRecord]]] = [{}, {}]
@@ -34,7 +34,7 @@ class InOrder:
             )
             if any(len(games) < each.store.setup.repeat for games, each in zip(pair, self._both, strict=True)):
                 break
-            self.rule.add(*pair.win_rates)
+            self._feeder.add(pair)
             for games, held in zip(released, self._held, strict=True):
                 games += held.pop(position, [])
             self._advance()
@@ -43,6 +43,6 @@ class InOrder:
     def _advance(self) -> None:
         self._position = position = next(self._positions, None)
         self._stored = [
-            each.store.games_on(each.controller, position) if has_stored and position is not None else []
+            each.games_on(position) if has_stored and position is not None else []
             for each, has_stored in zip(self._both, self._has_stored, strict=True)
         ]

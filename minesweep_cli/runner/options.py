@@ -53,6 +53,7 @@ class Options:
     ignore_env: Sequence[str] = ()
     overwrite: bool = False
     margin: float | None = None  # of `compare --sequential`
+    adjust_luck: bool = False
     verbose: bool = False
 
     def __post_init__(self) -> None:

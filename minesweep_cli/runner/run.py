@@ -122,6 +122,10 @@ class Run(ExitStack):
         if options.out:
             self._controllers = controllers = [each.identified(belongs_to_results) for each in files]
         self._setup = _describe(controllers, selection, plan, options, self._settings)
+        if options.adjust_luck:
+            from minesweep_cli.results.adjusting import refuse_unless_uniform
+
+            refuse_unless_uniform(bool(self._setup.uniform), "this run")
         if self._stored_rival:
             rival = self._stored_rival[1].store
             updating.refuse_other_settings(rival, self._setup, options)
@@ -210,7 +214,7 @@ class Run(ExitStack):
                 selection=selection.to_json() if self._options.update else "",
                 without_faults=self.numbers if self._options.retry_faults else (),
             )
-        elif lock or self._keep_games:
+        elif lock or self._keep_games or self._options.adjust_luck:
             self._store = self.enter_context(
                 closing(Writer.create(lock, self._setup, selection.to_json() if lock else ""))
             )
@@ -246,7 +250,8 @@ class Run(ExitStack):
         both = [Compared(self._store, number, "") for number in roles if number is not None]
         if self._stored_rival:
             both.insert(*self._stored_rival)
-        return InOrder(both, self._positions(), StoppingRule(self._options.margin, self._min_win_rate))
+        rule = StoppingRule(self._options.margin, self._min_win_rate, adjusted=self._options.adjust_luck)
+        return InOrder(both, self._positions(), rule)
 
     def _positions(self) -> Iterator[int]:
         """In the order of play. Against a stored rival, only those that it has finished."""
@@ -287,6 +292,7 @@ def _describe(
     decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
     shard, shards = options.shard_numbers
     decisive |= {"shard": f"{shard}/{shards}" if shards > 1 else None, "no_withdrawal": options.no_withdrawal}
+    decisive["adjust_luck"] = bool(options.margin and options.adjust_luck)  # else it changes no game
     del decisive["output_cap"]
     boards, names = plan.digests()
     suites: dict[str, int] = {}
@@ -307,6 +313,7 @@ def _describe(
         shards=shards,
         order=plan.order,
         suite_layouts=suites,
+        uniform=not any(isinstance(each.entry.source, Layout) or each.entry.source.no_guess for each in plan.entries),
         env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
     )
 

@@ -23,6 +23,7 @@ from minesweep_cli.text import count
 
 # Raising one of these changes no game but those that ended in a fault.
 _LIMITS = ("move_timeout", "game_timeout", "load_timeout", "memory", "no_withdrawal")
+_SEQUENTIAL = ("margin", "adjust_luck")
 
 
 def inherited(given: dict[str, Any], file: Path, *, sequential: bool = False) -> dict[str, Any]:
@@ -31,7 +32,8 @@ def inherited(given: dict[str, Any], file: Path, *, sequential: bool = False) ->
         return given
     with closing(Store.open(file)) as store:
         stored: dict[str, Any] = store.setup.settings | {
-            "margin": store.setup.settings["margin"] if sequential else None
+            "margin": store.setup.settings["margin"] if sequential else None,
+            "adjust_luck": store.setup.settings["adjust_luck"] and sequential,
         }
     if "env" not in given and (unset := [name for name in stored["env"] if name not in os.environ]):
         raise InputError(f"{file}: was played with --env {unset[0]}, which is not set now; set it")
@@ -142,7 +144,7 @@ def refuse_other_settings(stored: Store, fresh: Setup, options: Options) -> bool
     before, raised = stored.setup, False
     for name in before.differing_settings(fresh):
         is_higher = name in (*_LIMITS, "repeat") and fresh.settings[name] > before.settings[name]
-        if name == "margin" or (name == "repeat" and is_higher):
+        if name in _SEQUENTIAL or (name == "repeat" and is_higher):
             continue
         if not (is_higher and options.retry_faults):
             mend = "add --update --retry-faults" if is_higher else "leave it out, or play into another file"
@@ -188,7 +190,7 @@ def updated(
         rows = [row._replace(ended_at=None) for row in rows]
     setup = fresh._replace(
         controllers=rows,
-        settings=fresh.settings | {"margin": options.margin or before.settings["margin"]},
+        settings=fresh.settings | ({} if options.margin else {name: before.settings[name] for name in _SEQUENTIAL}),
         hosts=before.hosts,
         shards=max(before.shards, fresh.shards),
         order=before.order if before.settings["margin"] and not has_grown else fresh.order,

@@ -3,6 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
+from minesweep_cli.compiled import kernel
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import opened_cells, opening
 from minesweep_cli.game.rules import Game
@@ -19,6 +20,7 @@ class Reasoning(IntEnum):
 
 
 REASONING_NAMES = {kind: kind.name.lower().replace("_", " ") for kind in Reasoning}
+_REASONINGS = (None, *Reasoning)
 
 
 def deduce(position: Position, budget: Budget) -> Reasoning | None:
@@ -72,6 +74,20 @@ def grade(layout: Layout) -> Grade:
             hardest = reasoning
         game.play(list(map(opening, position.safe or position.unknown_cells())))
     return Grade(game, hardest, position)
+
+
+class Verdict(NamedTuple):
+    no_guess: bool
+    hardest: Reasoning | None
+    opened: int
+
+
+def verdict_on(layout: Layout) -> Verdict:
+    """As `grade`, for a layout with a start, and without the position that it ends in."""
+    if found := kernel and kernel.grade(layout.rows, layout.cols, layout.mines, layout.start, Budget().steps):
+        return Verdict(found[0], _REASONINGS[found[1]], found[2])
+    graded = grade(layout)
+    return Verdict(graded.no_guess, graded.hardest, graded.opened)
 
 
 def _easiest_step(position: Position) -> Reasoning | None:

@@ -3,64 +3,75 @@
 from contextlib import suppress
 from heapq import nsmallest
 from itertools import combinations
+from typing import NamedTuple
 
 from minesweep_cli.solver.budget import Budget, BudgetExceeded, ImpossiblePosition
 from minesweep_cli.solver.endgame import perfect_guess
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, Position
 
-ENDGAME_LAYOUTS = 4000
-ENDGAME_STEPS = 1000  # for each cell of the board: a longer game can afford a longer search
-SHORTLIST = 0.8  # of the safest cell's safety
-INTERIOR_CELLS = 6
-STUCK = 0.05  # what being stuck costs, beyond the risk of the next guess
-DEAD_END = 0.3  # the chance that a safe cell leads to no other
-SECOND_BEST = 0.2  # the weight of the second safest cell in a position's safety
-_MAX_CANDIDATES = 24
+
+class Effort(NamedTuple):
+    """The kernel reads these in this order."""
+
+    endgame_layouts: int = 4000
+    endgame_steps: int = 1000  # for each cell of the board: a longer game can afford a longer search
+    shortlist: float = 0.8  # of the safest cell's safety
+    interior_cells: int = 6
+    candidates: int = 24
+    stuck: float = 0.05  # what being stuck costs, beyond the risk of the next guess
+    dead_end: float = 0.3  # the chance that a safe cell leads to no other
+    second_best: float = 0.2  # the weight of the second safest cell in a position's safety
+
+
+EFFORTS = {
+    "normal": Effort(),
+    "high": Effort(endgame_layouts=50_000, endgame_steps=20_000, interior_cells=16, candidates=48),
+}
 _MAX_MINES = 2000  # beyond this, weighing one position against another takes huge integers
 
 
-def best_guess(position: Position, budget: Budget) -> int:
+def best_guess(position: Position, budget: Budget, effort: Effort) -> int:
     """For a settled position with no safe cell."""
     odds = Odds(position, budget)
     if position.mines_left > _MAX_MINES:
-        return _candidates(position, odds)[0]
-    if odds.layouts <= ENDGAME_LAYOUTS:
+        return _candidates(position, odds, effort)[0]
+    if odds.layouts <= effort.endgame_layouts:
         with suppress(BudgetExceeded):
-            cell, _ = perfect_guess(position, odds, Budget(ENDGAME_STEPS * len(position.state)))
+            cell, _ = perfect_guess(position, odds, Budget(effort.endgame_steps * len(position.state)))
             return odds.safest(position) if cell is None else cell
     if (cell := unavoidable_guess(position)) is not None:
         return cell
-    candidates = _candidates(position, odds)
+    candidates = _candidates(position, odds, effort)
     best, best_worth = candidates[0], 0.0
     with suppress(BudgetExceeded):
         for cell in candidates:
-            if (worth := _worth(position, odds, cell, best_worth, budget)) > best_worth:
+            if (worth := _worth(position, odds, cell, best_worth, budget, effort)) > best_worth:
                 best, best_worth = cell, worth
     return best
 
 
-def _candidates(position: Position, odds: Odds) -> list[int]:
+def _candidates(position: Position, odds: Odds, effort: Effort) -> list[int]:
     """The safest cells, and among equals those with fewest unknown neighbours, which most often show a 0."""
     risks = dict(odds.frontier)
     least = min([*risks.values(), odds.interior_risk])
-    if 1 - odds.interior_risk >= SHORTLIST * (1 - least):
-        risks.update(dict.fromkeys(_interior_candidates(position, odds), odds.interior_risk))
+    if 1 - odds.interior_risk >= effort.shortlist * (1 - least):
+        risks.update(dict.fromkeys(_interior_candidates(position, odds, effort), odds.interior_risk))
     ranked = sorted((risk, len(position.unknown_around(cell)), cell) for cell, risk in risks.items())
-    return [cell for _, _, cell in ranked[:_MAX_CANDIDATES]]
+    return [cell for _, _, cell in ranked[: effort.candidates]]
 
 
-def _interior_candidates(position: Position, odds: Odds) -> list[int]:
+def _interior_candidates(position: Position, odds: Odds, effort: Effort) -> list[int]:
     """One cell for each kind of neighbourhood: those of a kind tell the same, but for where."""
     kinds: dict[tuple[int, frozenset[int]], int] = {}
     frontier = frozenset(odds.frontier)
     for cell in odds.interior_cells(position):
         around = position.unknown_around(cell)
         kinds.setdefault((len(around), frontier.intersection(around)), cell)
-    return [kinds[kind] for kind in nsmallest(INTERIOR_CELLS, kinds, key=lambda kind: kind[0] - len(kind[1]))]
+    return [kinds[kind] for kind in nsmallest(effort.interior_cells, kinds, key=lambda kind: kind[0] - len(kind[1]))]
 
 
-def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Budget) -> float:
+def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Budget, effort: Effort) -> float:
     """The chance to survive this guess and to get going after it; 0 as soon as that cannot pass `to_beat`."""
     unseen, worth, shown = 1 - odds.risk(cell), 0.0, 0
     known = position.mines_around(cell)
@@ -78,19 +89,19 @@ def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Bu
         chance = odds_then.layouts / odds.layouts
         unseen -= chance
         shown += 1
-        worth += chance * _prospect(odds_then, len(then.safe) + len(odds_then.safe))
+        worth += chance * _prospect(odds_then, len(then.safe) + len(odds_then.safe), effort)
     # A cell that can show only one count is a risk for nothing.
     return worth if shown > 1 else worth / 100
 
 
-def _prospect(odds: Odds, safe_cells: int) -> float:
+def _prospect(odds: Odds, safe_cells: int, effort: Effort) -> float:
     """1 for a position that flows on; less by the risk of its next guess, times the chance to need one."""
     if odds.layouts == 1:
         return 1.0
     risks = [risk for risk, cells in odds.groups for _ in cells[:2] if risk] + [odds.interior_risk] * 2
     first, second = sorted(risks)[:2]
-    when_stuck = (1 - min(first + SECOND_BEST * (second - first), 2 / 3)) * (1 - STUCK)
-    return 1 - (1 - when_stuck) * DEAD_END**safe_cells
+    when_stuck = (1 - min(first + effort.second_best * (second - first), 2 / 3)) * (1 - effort.stuck)
+    return 1 - (1 - when_stuck) * effort.dead_end**safe_cells
 
 
 def unavoidable_guess(position: Position) -> int | None:

@@ -74,8 +74,7 @@ class Position:
         self._settle(touched)
 
     def clash(self, clue: int) -> ImpossiblePosition:
-        y, x = divmod(clue, self.cols)
-        return ImpossiblePosition(f"the clue at ({y}, {x}) clashes with the cells around it", (y, x))
+        return clash_at(clue, self.cols)
 
     def _settle(self, touched: list[int]) -> None:
         clues = self.clues
@@ -110,3 +109,8 @@ class Position:
                 cells, need = clues[clue]
                 clues[clue] = cells - gone, need - mine
                 touched.append(clue)
+
+
+def clash_at(clue: int, cols: int) -> ImpossiblePosition:
+    y, x = divmod(clue, cols)
+    return ImpossiblePosition(f"the clue at ({y}, {x}) clashes with the cells around it", (y, x))

@@ -7,7 +7,7 @@ from math import ceil, sqrt
 
 ALPHA = 0.05
 Z95 = 1.959963984540054
-_Z80 = 0.8416212335729143
+Z80 = 0.8416212335729143
 
 
 def wilson(rate: float, layouts: int) -> tuple[float, float]:
@@ -118,6 +118,11 @@ class PairedTest:
             return None
         split, lead = (first + second) / self.layouts, abs(first - second) / self.layouts
         # The last term pays for the exact test, which is stricter than the formula's.
-        needed = ((Z95 * sqrt(split) + _Z80 * sqrt(max(0, split - lead**2))) / lead) ** 2 + 2 / lead
-        step: int = 10 ** max(0, len(str(int(needed))) - 2)
-        return ceil(max(needed, self.layouts + 1) / step) * step
+        needed = ((Z95 * sqrt(split) + Z80 * sqrt(max(0, split - lead**2))) / lead) ** 2 + 2 / lead
+        return rounded_up(max(needed, self.layouts + 1))
+
+
+def rounded_up(number: float) -> int:
+    """To two digits."""
+    step: int = 10 ** max(0, len(str(int(number))) - 2)
+    return ceil(number / step) * step

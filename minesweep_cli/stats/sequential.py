@@ -11,6 +11,8 @@ from heapq import merge
 from math import exp, inf, log
 from typing import Literal
 
+from minesweep_cli.stats.luck import UNSEEN, Mean
+
 Verdict = Literal["better", "worse", "inconclusive"]
 
 # The strata of a run. For each: its first position, the one past the last, and whether to shuffle them.
@@ -75,11 +77,41 @@ class SequentialTest:
         return sum(n * log(1 + tilt * gain) for gain, n in gains)
 
 
+class AdjustedSequentialTest:
+    """The same test for gains of any size, with normal likelihoods. Larger changes take the place of the bets."""
+
+    def __init__(self, margin: float) -> None:
+        self.verdict: Verdict | None = None
+        self._margin = margin
+        self._gains = Mean()
+        self._open = dict(_DIRECTIONS)
+
+    def add(self, gain: float) -> Verdict | None:
+        self._gains.add(gain)
+        for verdict, sign in list(self._open.items()):
+            ratio = self._log_ratio(sign * self._margin)
+            larger = (self._log_ratio(sign * change) for change in (3 * self._margin, 0.2, 0.6))
+            evidence = (1 - _BET_SHARE * len(_BETS)) * exp(ratio) + _BET_SHARE * sum(map(exp, larger))
+            if evidence >= (1 - _MISS) / _FALSE_ALARM:
+                self.verdict = verdict
+            elif ratio <= log(_MISS / (1 - _FALSE_ALARM)):
+                del self._open[verdict]
+        if not self._open:
+            self.verdict = "inconclusive"
+        return self.verdict
+
+    def _log_ratio(self, mean: float) -> float:
+        """Of this mean against zero, at the variance that the gains have if it is zero."""
+        gains = self._gains
+        return min(50.0, mean * (gains.total - gains.layouts * mean / 2) * gains.layouts / (gains.squares + UNSEEN))
+
+
 class StoppingRule:
     """Ends a comparison when its verdict is in, and the candidate is clearly above or below any least win rate."""
 
-    def __init__(self, margin: float, min_win_rate: float | None) -> None:
-        self.test = SequentialTest(margin)
+    def __init__(self, margin: float, min_win_rate: float | None, *, adjusted: bool = False) -> None:
+        self.test = AdjustedSequentialTest(margin) if adjusted else SequentialTest(margin)
+        self.is_adjusted = adjusted
         self.is_done = False
         self._least = min_win_rate
         self._layouts, self._wins = 0, 0.0
@@ -89,7 +121,7 @@ class StoppingRule:
         self._layouts += 1
         self._wins += candidate
         if self.test.verdict or self.test.add(candidate - baseline):
-            rate = self._wins / self._layouts
+            rate = max(0.0, self._wins / self._layouts)
             # Chernoff's bound: at the least rate itself, one this far off has a chance of exp(-n * divergence) at most.
             self.is_done = not self._least or self._layouts * _divergence(rate, self._least) >= _RATE_EVIDENCE
 

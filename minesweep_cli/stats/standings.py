@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations, compress, product
-from math import log, sqrt
+from math import dist, log, sqrt
 
+from minesweep_cli.stats.luck import AdjustedPair, Mean
 from minesweep_cli.stats.paired import Z95, PairedTest, holm
 
 # For each win rate that a controller had on some layout: those layouts, as the set bits of an integer.
@@ -24,6 +25,16 @@ def pair_all(controllers: Mapping[int, LayoutsByWinRate]) -> Pairings:
             paired.add(their_rate - our_rate, shared)
             mirrored.add(our_rate - their_rate, shared)
     return pairings
+
+
+def adjust_pairings(pairings: Pairings, scores: Mapping[int, tuple[float, ...]]) -> None:
+    """`scores` has each one's adjusted score on the same layouts, in the same order."""
+    totals = {number: sum(each) for number, each in scores.items()}
+    for first, second in combinations(pairings, 2):
+        squares = dist(scores[first], scores[second]) ** 2
+        for ours, theirs in ((first, second), (second, first)):
+            gains = Mean(len(scores[ours]), totals[theirs] - totals[ours], squares)
+            pairings[ours][theirs] = AdjustedPair(pairings[ours][theirs], gains)
 
 
 def real_leads(pairings: Pairings) -> set[tuple[int, int]]:

@@ -39,6 +39,8 @@ class Collected(NamedTuple):
     missing_packages: Sequence[str] = ()
     links: Sequence[str] = ()  # left out
     changed: bool = True
+    replaces: bool = False  # what an earlier download gave this person
+    moved_aside: Sequence[str] = ()  # files that somebody had edited, under their new names
 
 
 def collect(
@@ -90,11 +92,29 @@ def _collect(key: str, person: Submission, folder: Path, encoding: str | None) -
     says = f"problem: {yaml_text(row.problem)}" if row.problem else f"file: {yaml_text(row.file or '')}"
     files[MANIFEST_FILE] = f"name: {yaml_text(row.name)}\n{says}\n".encode(), False
     try:
-        return row._replace(changed=_synchronise(folder, key, files))
+        was_there, moved = bool(_record(folder).get("files")), list[Path]()
+        changed = _synchronise(folder, key, files, moved)
+        moved_aside = [each.relative_to(folder).as_posix() for each in moved]
+        return _as_it_plays(
+            row._replace(changed=changed, replaces=changed and was_there, moved_aside=moved_aside), folder
+        )
     except OSError as error:
         raise InputError(
             f"{error.filename or folder}: cannot be written ({error.strerror}); mend that, and collect again"
         ) from None
+
+
+def _as_it_plays(row: Collected, folder: Path) -> Collected:
+    """Somebody may have overruled our choice, in the manifest."""
+    with suppress(InputError, ValueError):
+        file, manifest = followed(folder / MANIFEST_FILE)
+        chosen = file.resolve().relative_to(folder.resolve()).as_posix()
+        ours = row.file and followed(folder / row.file)[0].resolve()
+        if not manifest.problem and file.resolve() != ours:
+            others = [each for each in row.passed_over if each[0] != chosen]
+            others += [(row.file, "overruled in the manifest")] if row.file else []
+            return row._replace(file=chosen, interface=interface_of(file), problem=None, passed_over=others)
+    return row
 
 
 def _examined(row: Collected, files: _Files) -> Collected:
@@ -131,7 +151,7 @@ def _missing_packages(files: _Files) -> list[str]:
     return sorted(missing)
 
 
-def _synchronise(folder: Path, key: str, files: _Files) -> bool:
+def _synchronise(folder: Path, key: str, files: _Files, moved: list[Path]) -> bool:
     """Tells whether anything changed. A file that somebody else wrote or edited is moved aside, and never lost."""
     before: dict[str, str] = _record(folder).get("files", {})
     hashes = {name: hashlib.sha256(content).hexdigest() for name, (content, _) in files.items()}
@@ -143,14 +163,14 @@ def _synchronise(folder: Path, key: str, files: _Files) -> bool:
         path = folder / name
         for above in reversed(Path(name).parents[:-1]):
             if os.path.islink(folder / above) or os.path.isfile(folder / above):
-                _move_aside(folder / above)
+                moved.append(_move_aside(folder / above))
         found = hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() and not path.is_symlink() else ""
         if found and name in files and (found == hashes[name] or before.get(name) == hashes[name]):
             continue
         if found and found == before.get(name):
             path.unlink()
         elif os.path.lexists(path):
-            _move_aside(path)
+            moved.append(_move_aside(path))
         if name in files:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(files[name][0])
@@ -163,8 +183,10 @@ def _synchronise(folder: Path, key: str, files: _Files) -> bool:
     return True
 
 
-def _move_aside(path: Path) -> None:
-    path.rename(path.with_name(file_name(f"{path.name}.orig", {name.casefold() for name in os.listdir(path.parent)})))
+def _move_aside(path: Path) -> Path:
+    return path.rename(
+        path.with_name(file_name(f"{path.name}.orig", {name.casefold() for name in os.listdir(path.parent)}))
+    )
 
 
 def _record(folder: Path) -> dict[str, Any]:

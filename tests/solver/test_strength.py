@@ -81,16 +81,19 @@ LOOK_AHEAD = {
 
 
 @pytest.mark.parametrize(("rows", "mines", "tempting"), LOOK_AHEAD.values(), ids=LOOK_AHEAD)
-def test_without_the_endgame_search_the_guess_is_still_that_of_perfect_play(monkeypatch, rows, mines, tempting):
-    monkeypatch.setattr(guessing, "ENDGAME_LAYOUTS", 0)
+def test_without_the_endgame_search_the_guess_is_still_that_of_perfect_play(rows, mines, tempting):
     position = stuck(rows, mines)
-    assert winnable_after(position, guessing.best_guess(position, Budget())) == winnable(position)
+    assert winnable_after(
+        position, guessing.best_guess(position, Budget(), guessing.Effort(endgame_layouts=0))
+    ) == winnable(position)
     assert winnable_after(position, tempting[0] * position.cols + tempting[1]) < winnable(position)
 
 
 def test_the_endgame_search_wins_layouts_that_the_look_ahead_would_lose():
     position = stuck(["?????", "?????", "?5???", "?3232", "?1000"], 9)
-    assert winnable_after(position, guessing.best_guess(position, Budget())) == 17  # of 70; the look-ahead wins 15
+    assert (
+        winnable_after(position, guessing.best_guess(position, Budget(), guessing.Effort())) == 17
+    )  # of 70; the look-ahead wins 15
 
 
 def test_where_no_cell_can_tell_anything_the_guess_is_the_safest():

@@ -216,3 +216,13 @@ def test_a_wrong_download_is_named(minesweep):
     ):
         assert advice in minesweep("collect", *words, "--into", "class", status=2).stderr
     assert "lies in the download" in minesweep("collect", "all", "--into", "all/class", status=2).stderr
+
+
+def test_a_second_collect_says_what_plays_and_what_it_displaced(minesweep):
+    first = {"dee/p/a/MyAI.py": AGENT + "\nmore = 1", "dee/p/b/MyAI.py": AGENT, "dee/draft/MyAI.py": AGENT * 2}
+    assert collect(minesweep, first)["dee"]["file"] == "p/a/MyAI.py"
+    manifest = minesweep.folder / "class/dee/minesweeper_controller.yaml"
+    manifest.write_text(manifest.read_text().replace("p/a/", "p/b/"))
+    minesweep.write("class/dee/p/b/MyAI.py", AGENT + "\nmended = 1")
+    row = collect(minesweep, first | {"dee/p/b/MyAI.py": AGENT + "\n"})["dee"]
+    assert (row["file"], row["replaces"], row["moved_aside"]) == ("p/b/MyAI.py", True, ["p/b/MyAI.py.orig"])

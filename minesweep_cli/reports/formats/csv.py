@@ -32,6 +32,7 @@ _COMPARISON_COLUMNS = (
     ),
     *("left_out_baseline", "left_out_candidate"),
 )
+_ADJUSTED = ("adjusted_win_rate", "adjusted_win_rate_ci_low", "adjusted_win_rate_ci_high", "too_lucky")
 _SUITE_COLUMNS = ("name", "suite", *_FIGURES, "withdrawn", "rank", "error", "complete")
 _GAME_COLUMNS = ("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason")
 _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")  # some spreadsheets obey the full-width signs too
@@ -51,11 +52,12 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
             for each in whole["suites"]
         ]
     columns = _SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS
-    _write([*columns, *["faults"] * bool(results.alone_among)], rows, out)
+    _write([*columns, *["faults"] * bool(results.alone_among), *_ADJUSTED * results.is_adjusted], rows, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    _write(_COMPARISON_COLUMNS, [dict(_flat(json_report.verdict(result)))], out)
+    adjusted = [f"{role}_{column}" for role in ("baseline", "candidate") for column in _ADJUSTED * result.is_adjusted]
+    _write([*_COMPARISON_COLUMNS, *adjusted], [dict(_flat(json_report.verdict(result)))], out)
 
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -35,7 +35,7 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         "output_format": "text",
         "tests": tests,
         "leaderboard": [
-            {"name": "Win rate (%)", "value": round(100 * total.win_rate, 2), "order": "desc"},
+            {"name": "Win rate (%)", "value": round(100 * total.judged_rate, 2), "order": "desc"},
             *([{"name": "Median time (ms)", "value": round(1000 * median, 2), "order": "asc"}] if median else []),
         ],
     }

@@ -76,7 +76,8 @@ def comparison(result: Comparison, out: TextIO) -> None:
 
 
 def _scores(scores: Iterable[tuple[Standing, Score]]) -> Iterator[str]:
-    return table(wording.COLUMNS, (wording.cells(row, score) for row, score in scores), left=(1, 8))
+    scores = list(scores)
+    return table(wording.columns(scores[0][1]), (wording.cells(row, score) for row, score in scores), left=(1, 8))
 
 
 def _suites(results: Results) -> Iterator[str]:

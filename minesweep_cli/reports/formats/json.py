@@ -107,6 +107,11 @@ def _controller(row: Standing, results: Results) -> dict[str, Any]:
 
 
 def _score(score: Score) -> dict[str, Any]:
+    adjusted = {
+        "adjusted_win_rate": score.judged_rate,
+        "adjusted_win_rate_ci": list(score.judged_interval),
+        "too_lucky": score.is_too_lucky,
+    }
     return {
         "games": score.games,
         "wins": score.wins,
@@ -120,6 +125,7 @@ def _score(score: Score) -> dict[str, Any]:
         "withdrawn": bool(score.withdrawn_from),
         "withdrawn_from": sorted(score.withdrawn_from),
         "replayed": score.replayed,
+        **(adjusted if score.adjusted else {}),
     }
 
 

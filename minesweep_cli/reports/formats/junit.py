@@ -72,7 +72,7 @@ def _controller(results: Results, row: Standing) -> _Case:
     name, score = row.controller.label, row.tally.total
     if error := row.controller.load_error:
         return _Case(name, mark=_Mark("error", "not_loaded", error.partition("\n")[0]))
-    figures = zip(("rank", *wording.COLUMNS[1:]), wording.cells(row, score), strict=True)
+    figures = zip(("rank", *wording.columns(score)[1:]), wording.cells(row, score), strict=True)
     lines = [f"{heading}: {cell}" for heading, cell in figures]
     failure = results.failure(row)
     return _Case(name, score.seconds, _Mark("failure", "min_win_rate", failure) if failure else None, lines)

@@ -57,7 +57,8 @@ def comparison(result: Comparison, out: TextIO) -> None:
 
 
 def _scores(scores: list[tuple[Standing, Score]], out: TextIO) -> None:
-    _table(wording.COLUMNS, (wording.cells(row, score) for row, score in scores), out, left=(0, 1, 8))
+    scores = list(scores)
+    _table(wording.columns(scores[0][1]), (wording.cells(row, score) for row, score in scores), out, left=(0, 1, 8))
 
 
 def _first_losses(results: Results, out: TextIO) -> None:

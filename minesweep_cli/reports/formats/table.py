@@ -1,6 +1,5 @@
 """The leaderboard for a terminal of 80 columns."""
 
-from collections.abc import Iterable
 from typing import TextIO
 
 from rich.table import Table
@@ -14,13 +13,11 @@ from minesweep_cli.results.store import reading
 from minesweep_cli.results.tally import Score
 from minesweep_cli.text import command_line, one_line
 
-_HEADINGS = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.COLUMNS]
-
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     screen = Screen(out)
     screen.show(wording.title(results), "bold")
-    screen.show(_scores((row, row.tally.total) for row in results.standings))
+    screen.show(_scores([(row, row.tally.total) for row in results.standings]))
     screen.show()
     for note in wording.notes(results):
         screen.show(note, "dim")
@@ -40,9 +37,10 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         _games(results, screen)
 
 
-def _scores(scores: Iterable[tuple[Standing, Score]]) -> Table:
+def _scores(scores: list[tuple[Standing, Score]]) -> Table:
     rows = [wording.cells(row, score) for row, score in scores]
-    table = grid(_HEADINGS, ([*row[:-1], row[-1].replace(", ", "\n")] for row in rows), left=(1, 8))
+    headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.columns(scores[0][1])]
+    table = grid(headings, ([*row[:-1], row[-1].replace(", ", "\n")] for row in rows), left=(1, 8))
     table.padding = 0, 0
     table.columns[0].justify = "left"
     table.columns[1].style = "bold"

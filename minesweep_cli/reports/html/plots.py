@@ -26,12 +26,12 @@ MAX_ROWS = 16
 def win_rates(scores: Sequence[Named]) -> list[str]:
     rows = []
     for name, score in scores:
-        low, high = score.interval
+        low, high = score.judged_interval
         shapes = (
             f'<line class="interval" x1="{low:.2%}" x2="{high:.2%}" y1="50%" y2="50%"/>'
-            f'<circle cx="{score.win_rate:.2%}" cy="50%" r="5"/>'
+            f'<circle cx="{score.judged_rate:.2%}" cy="50%" r="5"/>'
         )
-        rate = percent(score.win_rate)
+        rate = percent(score.judged_rate)
         rows.append((name, shapes, rate, f"{rate}, 95% interval {percent(low)} to {percent(high)}"))
     return [
         _plot(rows, [(quarter / 4, f"{quarter * 25}%") for quarter in range(5)]),

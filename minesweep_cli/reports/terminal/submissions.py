@@ -27,6 +27,10 @@ def _state(row: Collected) -> str:
 def _notes(row: Collected) -> Iterator[str]:
     if row.problem:
         yield row.problem
+    if row.replaces:
+        yield "this replaces an earlier submission"
+    if row.moved_aside:
+        yield f"edited files no longer play, and are kept as {', '.join(row.moved_aside)}"
     if row.passed_over:
         yield "passed over " + ", ".join(f"{file} ({kind})" for file, kind in row.passed_over)
     if row.missing_packages:

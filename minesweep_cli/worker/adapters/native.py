@@ -31,7 +31,12 @@ class Adapter:
         self._rows, self._cols = rows, cols
 
     def answer(self, changes: Sequence[int]) -> list[int]:
-        return read_answer(self._reveal(self._view.update(changes)), self._rows, self._cols)
+        answer = self._reveal(self._view.update(changes))
+        if type(answer) is tuple and len(answer) == 3:  # the usual answer takes a short cut
+            use_flag, y, x = answer
+            if type(use_flag) is bool and type(y) is type(x) is int:
+                return [pack_move(use_flag, y, x, self._rows, self._cols)]
+        return read_answer(answer, self._rows, self._cols)
 
 
 def _controller_class(module: ModuleType) -> type[Any] | None:
@@ -72,10 +77,6 @@ def _takes_a_grid(cls: type) -> bool:
 
 def read_answer(answer: Any, rows: int, cols: int) -> list[int]:
     """The packed moves of a move or of a list of moves."""
-    if type(answer) is tuple and len(answer) == 3:  # the usual answer takes a short cut
-        use_flag, y, x = answer
-        if type(use_flag) is bool and type(y) is type(x) is int:
-            return [pack_move(use_flag, y, x, rows, cols)]
     move = _read_move(answer, rows, cols)
     if move is not None:
         return [move]

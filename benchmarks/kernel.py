@@ -1,0 +1,104 @@
+"""The solver beside version 0.1.0 and beside ms-toollib, in processor time on one core."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import Figure, one_core, processor_seconds, release, write_oracle
+
+from minesweep_cli.layouts.generate import Generator
+
+# Each level's board, its games, and how many times as fast a whole run should be.
+LEVELS = {
+    "beginner": ((9, 9, 10), 3000, 2.5),
+    "intermediate": ((16, 16, 40), 1000, 3),
+    "expert": ((16, 30, 99), 250, 7),
+}
+# Runs under either version, so it keeps to what both have. It prints processor seconds.
+PROBE = """
+import json, sys, time
+from types import SimpleNamespace as Cell
+from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.solver import Solver
+work, rows, cols, mines, times = sys.argv[1], *map(int, sys.argv[2:])
+clock, spent = time.process_time, 0.0
+
+class Board(list):
+    changed = ()
+
+def play(index, stuck):
+    hidden = set(Generator(rows, cols, mines, 7).layout(index).mines_after(0))
+    board = Board([Cell(idx=y * cols + x, mine_count_hint=None) for x in range(cols)] for y in range(rows))
+    solver, cells, left, spent = Solver(rows, cols, mines), [(0, 0)], rows * cols - mines, 0.0
+    while not any(y * cols + x in hidden for y, x in cells):
+        board.changed, cells = [], list(cells)
+        for y, x in cells:
+            if board[y][x].mine_count_hint is None:
+                around = [(v, u) for v in range(max(0, y - 1), min(rows, y + 2))
+                          for u in range(max(0, x - 1), min(cols, x + 2))]
+                board[y][x].mine_count_hint = count = sum(v * cols + u in hidden for v, u in around)
+                board.changed.append((y, x))
+                cells += [] if count else around
+        if not (left := left - len(board.changed)):
+            break
+        began = clock()
+        solver.update(board)
+        cells = (safe := solver.some_safe_cells()) or [solver.best_guess()]
+        spent += clock() - began
+        if not safe:
+            stuck.append([[10 if c.mine_count_hint is None else c.mine_count_hint for c in row] for row in board])
+    return spent
+
+stuck = []
+if work.startswith(("thinking", "odds")):
+    spent = sum(play(index, stuck) for index in range(times))
+if work.endswith("toollib"):
+    import ms_toollib
+texts = [["".join("012345678??"[cell] for cell in row) for row in board] for board in stuck]
+calls = {
+    "boards": lambda: [Generator(rows, cols, mines, 1, no_guess=True).layout(index) for index in range(times)],
+    "boards-toollib": lambda: [ms_toollib.laymine_solvable(rows, cols, mines, rows // 2, cols // 2)
+                               for _ in range(times)],
+    "odds": lambda: [Solver.from_rows(text, mines).probabilities() for text in texts],
+    "odds-toollib": lambda: [ms_toollib.cal_probability_onboard(board, mines) for board in stuck],
+}
+if work in calls:
+    began = clock()
+    calls[work]()
+    spent = clock() - began
+print(json.dumps(spent))
+"""
+
+
+def measure(folder: Path) -> Iterator[Figure]:
+    old, new = release(folder), sys.executable
+
+    def probe(python: str, work: str, level: str, times: int) -> float:
+        command = [python, "-c", PROBE, work, *map(str, LEVELS[level][0]), str(times)]
+        return float(json.loads(subprocess.check_output(command, cwd=folder)))
+
+    def ratio(what: str, theirs: float, ours: float, target: float) -> Figure:
+        return Figure(
+            what, f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s)", f"{target}×", theirs / ours >= target
+        )
+
+    def runs(*words: object) -> list[float]:
+        return [processor_seconds(python, "run", *words, folder=folder) for python in (old, new)]
+
+    with one_core():
+        for level, (_, games, target) in LEVELS.items():
+            thinking = [probe(python, "thinking", level, games) for python in (old, new)]
+            yield ratio(f"the champion's thinking, {games:,} {level} games", *thinking, 12)
+            whole = runs("--controller", "champion", "--layouts", level, "--games", 2 * games)
+            yield ratio(f"a sandboxed run of {2 * games:,} {level} games", *whole, target)
+        expert = probe(new, "boards", "expert", 200)
+        yield ratio("200 no-guess expert boards", probe(old, "boards", "expert", 200), expert, 5)
+        yield ratio("the same, beside ms-toollib", probe(new, "boards-toollib", "expert", 200), expert, 1)
+        beginner = [probe(new, work, "beginner", 5000) for work in ("boards-toollib", "boards")]
+        yield ratio("5,000 no-guess beginner boards, beside ms-toollib", *beginner, 1)
+        odds = [probe(new, work, "expert", 300) for work in ("odds-toollib", "odds")]
+        yield ratio("probabilities at each guess of 300 expert games, beside ms-toollib", *odds, 2)
+        oracle, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), 10_000)
+        yield ratio(f"{moves:,} isolated moves of a trivial bot", *runs(*oracle), 1.3)
