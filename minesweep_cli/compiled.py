@@ -1,4 +1,4 @@
-"""The compiled kernel of the solver, if it was built. `MINESWEEP_SOLVER=python` leaves it unused."""
+"""The compiled kernel, if it was built. `MINESWEEP_SOLVER=python` leaves it unused."""
 
 import os
 from importlib import import_module

@@ -26,7 +26,7 @@ class Grid(list[list[Cell]]):
     """`grid[y][x]`, the same objects all game long. `changed` lists the `(y, x)` new since the last call."""
 
     def __init__(self, rows: int, cols: int, mine_count: int) -> None:
-        cells = [Cell(idx) for idx in range(rows * cols)]
+        cells = list(map(Cell, range(rows * cols)))
         super().__init__([cells[at : at + cols] for at in range(0, len(cells), cols)])
         self.rows = rows
         self.cols = cols
@@ -39,11 +39,11 @@ class View:
 
     def __init__(self, rows: int, cols: int, mine_count: int) -> None:
         self.grid = Grid(rows, cols, mine_count)
-        self._cells = list(chain.from_iterable(self.grid))
+        self.cells = list(chain.from_iterable(self.grid))
         self._cols = cols
 
     def update(self, changes: Iterable[int]) -> Grid:
-        cells, cols = self._cells, self._cols
+        cells, cols = self.cells, self._cols
         changed = []
         for change in changes:
             idx = change >> 4

@@ -9,8 +9,8 @@ import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from io import BufferedReader, FileIO
-from os import read, write
 
+from minesweep_cli.compiled import kernel
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.packing import FLAG, pack, pack_move, unpack, unpack_change
 from minesweep_cli.game.record import Fault, Outcome
@@ -19,8 +19,9 @@ from minesweep_cli.referee.worker_process import WorkerProcess, last_output
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters import uci
 from minesweep_cli.worker.tracebacks import MAX_DETAIL
-from minesweep_cli.worker.wire import FIRST_READ, NUMBER, ONE_CHANGE, ONE_MOVE, write_all
+from minesweep_cli.worker.wire import write_all
 
+_ask = getattr(kernel, "ask", None)
 _OWN_FAULTS: tuple[Outcome, ...] = ("crash", "bad_move", "stalled", "resigned", "wrong_flags")
 _GARBLED = "wrote to the referee's pipe; print to standard output or standard error only"
 _MAX_LINE = 1 << 24  # room for a move on every cell of the largest board
@@ -64,17 +65,14 @@ class WireConnection(ProcessConnection):
 
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
         worker = self._worker
-        try:
-            if len(changes) == 1:
-                write(worker.requests, ONE_CHANGE + NUMBER.pack(changes[0]))
-            else:
+        reply: tuple[int, ...] | bytes | None = _ask and _ask(worker.requests, worker.replies, changes)
+        if type(reply) is tuple:
+            return reply
+        if not isinstance(reply, bytes):
+            with suppress(OSError):  # if the worker has died, reading its reply will say why
                 wire.send(worker.requests, wire.TURN, pack(changes))
-            data = read(worker.replies, FIRST_READ)
-        except OSError:
-            raise worker.post_mortem() from None
-        if len(data) == 12 and data.startswith(ONE_MOVE):
-            return NUMBER.unpack_from(data, 8)
-        moves = self._receive(wire.MOVES, data)
+            reply = b""
+        moves = self._receive(wire.MOVES, reply)
         if not moves or len(moves) % 4:
             raise Fault("crash", _GARBLED)
         return unpack(moves)

@@ -60,6 +60,15 @@ class LoadedController:
         except BaseException as error:
             raise crash(error) from None
 
+    def serve(self, requests: int, replies: int) -> bytes:
+        """Lets an adapter that can do so answer the usual turns itself. Gives what it has read of the next message."""
+        try:
+            return serve(requests, replies) if (serve := getattr(self._adapter, "serve", None)) else b""
+        except self._passing:
+            raise
+        except BaseException as error:
+            raise crash(error) from None
+
 
 def refuse_unknown(parameters: Collection[str], target: Callable[..., Any], given: int) -> None:
     """The first `given` arguments of `target` come from the interface."""

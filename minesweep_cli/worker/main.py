@@ -75,25 +75,16 @@ def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
 
 
 def _answer_turns(controller: LoadedController, requests: int, replies: int) -> None:
-    """Runs for every move, just after a context switch has emptied the caches, so it makes as few calls as it can."""
-    read, write, answer = os.read, os.write, controller.answer
-    pack_one, unpack_one = wire.NUMBER.pack, wire.NUMBER.unpack_from
+    unread = b""
     while True:
-        data = read(requests, wire.FIRST_READ)
-        if len(data) == 12 and data.startswith(wire.ONE_CHANGE):
-            moves = answer(unpack_one(data, 8))
+        kind, payload = wire.receive(requests, unread)
+        if kind == wire.GAME:
+            rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(payload)
+            controller.new_game(rows, cols, mines, None if start < 0 else start, seed)
+            wire.send(replies, wire.READY)
         else:
-            kind, payload = wire.receive(requests, data)
-            if kind == wire.GAME:
-                rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(payload)
-                controller.new_game(rows, cols, mines, None if start < 0 else start, seed)
-                wire.send(replies, wire.READY)
-                continue
-            moves = answer(unpack(payload))
-        if len(moves) == 1:
-            write(replies, wire.ONE_MOVE + pack_one(moves[0]))
-        else:
-            wire.send(replies, wire.MOVES, pack(moves))
+            wire.send(replies, wire.MOVES, pack(controller.answer(unpack(payload))))
+        unread = controller.serve(requests, replies)
 
 
 def _report(replies: int, fault: Fault) -> None:

@@ -1,6 +1,7 @@
 """Messages between a referee and a Python worker: a kind, a length, and that many bytes.
 
-The two sides strictly take turns, so one read never holds more than one message.
+The two sides strictly take turns, so one read never holds more than one message. The kernel's `turns.h` passes the
+usual turns without Python.
 """
 
 import os
@@ -13,11 +14,8 @@ READY, MOVES, FAULT = 5, 6, 7
 
 GAME_FIELDS = struct.Struct("<5i")  # rows, cols, mines, start or -1, seed
 MAX_MOVES = 4_000_000  # in one answer: four for each cell of the largest board
-FIRST_READ = 448  # small enough for Python's fast allocator
+_FIRST_READ = 448  # small enough for Python's fast allocator
 _HEAD = struct.Struct("<II")
-# Most turns carry one change, and most answers one move. Both ends take a short cut for those 12 bytes.
-NUMBER = struct.Struct("<i")
-ONE_CHANGE, ONE_MOVE = _HEAD.pack(TURN, NUMBER.size), _HEAD.pack(MOVES, NUMBER.size)
 
 
 class WireError(Exception):
@@ -37,7 +35,7 @@ def write_all(fd: int, data: bytes) -> None:
 def receive(fd: int, data: bytes = b"") -> tuple[int, bytes]:
     """The next message, of which `data` is read already. Raises EOFError when the other side is gone."""
     while len(data) < _HEAD.size:
-        data += _read(fd, FIRST_READ)
+        data += _read(fd, _FIRST_READ)
     kind, length = _HEAD.unpack_from(data)
     missing = _HEAD.size + length - len(data)
     if not ORDER <= kind <= FAULT or length > 4 * MAX_MOVES or missing < 0:

@@ -110,9 +110,9 @@ def test_an_inconclusive_comparison_suggests_it_only_where_it_applies(minesweep)
 def test_a_bot_that_knows_the_boards_is_named(minesweep):
     minesweep.write("tosses.yaml", TOSSES)
     safe = [1 - Generator(1, 2, 1, 3, first_click="any").layout(index).mines[0] for index in range(400)]
-    minesweep.bot("cheat", f"safe = iter({safe})\ndef reveal(mines):\n    return False, 0, next(safe)\n")
+    minesweep.bot("cheat", f"safe = iter({safe})\nclass Cheat:\n  def reveal(self, mines): return 0, 0, next(safe)")
     command = ("run", "cheat", "--layouts", "tosses.yaml", "--jobs", 1, "--adjust-luck", "--isolation", "none")
-    assert "knows the boards" in " ".join(minesweep(*command).stdout.split())
+    assert "knows the boards" in " ".join(minesweep(*command, "--no-withdrawal").stdout.split())
 
 
 def test_an_interval_leaves_out_zero_exactly_when_p_is_below_five_percent():

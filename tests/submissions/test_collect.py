@@ -220,6 +220,7 @@ def test_a_wrong_download_is_named(minesweep):
 
 def test_a_second_collect_says_what_plays_and_what_it_displaced(minesweep):
     first = {"dee/p/a/MyAI.py": AGENT + "\nmore = 1", "dee/p/b/MyAI.py": AGENT, "dee/draft/MyAI.py": AGENT * 2}
+    first["eve/MyAI.py"] = AGENT
     assert collect(minesweep, first)["dee"]["file"] == "p/a/MyAI.py"
     manifest = minesweep.folder / "class/dee/minesweeper_controller.yaml"
     manifest.write_text(manifest.read_text().replace("p/a/", "p/b/"))

@@ -26,7 +26,7 @@
 
 enum { MAX_SIDE = 1000 };
 
-static PyObject *CHANGED, *IDX, *HINT;
+static PyObject *CHANGED, *IDX, *HINT, *USE_FLAG, *IS_REVEALED;
 
 typedef struct {
     PyObject_HEAD
@@ -118,14 +118,20 @@ static PyObject *solver_see_text(Solver *self, PyObject *text) {
     return seen(self, count);
 }
 
+static PyObject *point_of(int cell, int cols) {
+    PyObject *y = PyLong_FromLong(cell / cols), *x = PyLong_FromLong(cell % cols);
+    PyObject *point = y && x ? PyTuple_Pack(2, y, x) : NULL;
+    Py_XDECREF(y); Py_XDECREF(x);
+    return point;
+}
+
 static PyObject *points(Solver *self, int state) {
     PyObject *list = PyList_New(0);
     uint8_t *first = self->p.state, *end = first + self->c.size;
     for (uint8_t *found = first; list && (found = memchr(found, state, (size_t)(end - found))); found++) {
-        PyObject *y = PyLong_FromLong((long)((found - first) / self->c.cols)), *x = PyLong_FromLong((long)((found - first) % self->c.cols));
-        PyObject *point = y && x ? PyTuple_Pack(2, y, x) : NULL;
+        PyObject *point = point_of((int)(found - first), self->c.cols);
         if (!point || PyList_Append(list, point)) Py_CLEAR(list);
-        Py_XDECREF(point); Py_XDECREF(y); Py_XDECREF(x);
+        Py_XDECREF(point);
     }
     return list;
 }
@@ -276,6 +282,11 @@ static PyObject *kernel_shuffled(PyObject *module, PyObject *args) {
     return order;
 }
 
+#if !defined(_WIN32) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define HAS_TURNS
+#include "turns.h"
+#endif
+
 static PyMethodDef solver_methods[] = {
     {"update", (PyCFunction)solver_update, METH_O, NULL},
     {"see_text", (PyCFunction)solver_see_text, METH_O, NULL},
@@ -293,6 +304,10 @@ static PyMethodDef functions[] = {
     {"grade", kernel_grade, METH_VARARGS, NULL},
     {"guesses", kernel_guesses, METH_VARARGS, NULL},
     {"shuffled", kernel_shuffled, METH_VARARGS, NULL},
+#ifdef HAS_TURNS
+    {"ask", (PyCFunction)(void (*)(void))kernel_ask, METH_FASTCALL, NULL},
+    {"serve", kernel_serve, METH_VARARGS, NULL},
+#endif
     {NULL},
 };
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "minesweep_cli._kernel", NULL, -1, functions};
@@ -300,7 +315,8 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "minesweep_cli._kernel",
 PyMODINIT_FUNC PyInit__kernel(void) {
     CHANGED = PyUnicode_InternFromString("changed"), IDX = PyUnicode_InternFromString("idx");
     HINT = PyUnicode_InternFromString("mine_count_hint");
-    PyObject *module = CHANGED && IDX && HINT ? PyModule_Create(&definition) : NULL;
+    USE_FLAG = PyUnicode_InternFromString("use_flag"), IS_REVEALED = PyUnicode_InternFromString("is_revealed");
+    PyObject *module = PyErr_Occurred() ? NULL : PyModule_Create(&definition);
     PyObject *type = module ? PyType_FromSpec(&solver_spec) : NULL;
     if (!type || PyModule_AddObjectRef(module, "Solver", type)) Py_CLEAR(module);
     Py_XDECREF(type);

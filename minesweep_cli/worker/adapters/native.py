@@ -8,11 +8,12 @@ from operator import index
 from types import FunctionType, ModuleType
 from typing import Any
 
-from minesweep_cli.game.packing import pack_move
+from minesweep_cli.compiled import kernel
+from minesweep_cli.game.packing import pack, pack_move
 from minesweep_cli.game.record import Fault
 from minesweep_cli.game.view import Grid, View
+from minesweep_cli.worker import wire
 from minesweep_cli.worker.loading import Source, refuse_unknown
-from minesweep_cli.worker.wire import MAX_MOVES
 
 
 class Adapter:
@@ -37,6 +38,16 @@ class Adapter:
             if type(use_flag) is bool and type(y) is type(x) is int:
                 return [pack_move(use_flag, y, x, self._rows, self._cols)]
         return read_answer(answer, self._rows, self._cols)
+
+    def serve(self, requests: int, replies: int) -> bytes:
+        def send(answer: Any) -> None:
+            wire.send(replies, wire.MOVES, pack(read_answer(answer, self._rows, self._cols)))
+
+        if not hasattr(kernel, "serve"):
+            return b""
+        board = self._view.grid, self._view.cells, self._rows, self._cols
+        unread: bytes = kernel.serve(requests, replies, self._reveal, send, *board)
+        return unread
 
 
 def _controller_class(module: ModuleType) -> type[Any] | None:
@@ -82,8 +93,8 @@ def read_answer(answer: Any, rows: int, cols: int) -> list[int]:
         return [move]
     if not _is_sequence(answer) or not len(answer) or not _is_sequence(answer[0]):
         raise not_a_move(answer)
-    if len(answer) > MAX_MOVES:
-        raise Fault("bad_move", f"got {len(answer):,} moves in one list; the limit is {MAX_MOVES:,}")
+    if len(answer) > wire.MAX_MOVES:
+        raise Fault("bad_move", f"got {len(answer):,} moves in one list; the limit is {wire.MAX_MOVES:,}")
     moves = []
     for item in answer:
         move = _read_move(item, rows, cols)
