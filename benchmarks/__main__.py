@@ -16,6 +16,8 @@ PARTS = (
     "scaling",
     "ties",
     "contest",
+    "reading",
+    "environment",
     "solver",
     "kernel",
     "luck",

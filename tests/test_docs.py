@@ -81,3 +81,10 @@ def test_shell_completion(minesweep, typed, offered):
     words = {"COMP_WORDS": f"minesweep {typed}", "COMP_CWORD": str(len(typed.split()))}
     done = minesweep(env=os.environ | words | {"_MINESWEEP_COMPLETE": "bash_complete"})
     assert done.stdout == f"plain,{offered}\n"
+
+
+@pytest.mark.parametrize("name", ["run", "tournament", "compare"])
+def test_help_groups_the_options(name):
+    command = cli.get_command(None, name)
+    first, *groups = re.split(r"\n\n(?=[A-Z][\w ]+:\n)", command.get_help(click.Context(command)))[1:]
+    assert len(groups) == 7 and len(re.findall(r"^  -", first, re.MULTILINE)) == 2

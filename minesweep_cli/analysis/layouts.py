@@ -25,7 +25,7 @@ class Finding(NamedTuple):
     suite: str
     name: str
     three_bv: int
-    no_guess: bool | None = None  # None without a start, or past the budget
+    no_guess: bool | None = None  # None without a start or opened cells, or past the budget
     hardest: Reasoning | None = None
     stuck: Stuck | None = None
     past_budget: bool = False
@@ -38,7 +38,7 @@ def check_suites(suites: Iterable[Suite]) -> Iterator[Finding]:
 
 
 def _judged(finding: Finding, layout: Layout) -> Finding:
-    if layout.start is None:
+    if not layout.given:
         return finding
     try:
         found = grade(layout)

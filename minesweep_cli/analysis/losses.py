@@ -1,68 +1,18 @@
-"""Judges recorded games by what could be known at each move: why a controller lost, and how lucky it was."""
+"""Explains a controller's recorded games: why it lost, where it blundered, and how lucky it was."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from minesweep_cli.game.packing import cell_of, is_flag, opened_cells, unpack
+from minesweep_cli.analysis.blunders import Blunder
+from minesweep_cli.analysis.clicks import Click, Judge
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.game.rules import game_after
+from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.results.store import Store, reading
-from minesweep_cli.solver.budget import Budget, BudgetExceeded
-from minesweep_cli.solver.deduction import deduce
-from minesweep_cli.solver.odds import Odds
-from minesweep_cli.solver.position import MINE, SAFE, Position
+from minesweep_cli.results.tally import Blunders
 
 CAUSES = ("blunder", "risky_guess", "forced_guess")
-
-
-class Click(NamedTuple):
-    cell: int
-    risk: float
-    safest: int  # the best cell to open instead, by risk alone
-    least_risk: float
-
-    @property
-    def cause(self) -> str:
-        """What the loss is called if this click hits a mine."""
-        if self.least_risk == 0 or self.risk == 1:
-            return "blunder"
-        return "risky_guess" if self.risk > self.least_risk + 1e-12 else "forced_guess"
-
-
-def clicks(record: GameRecord) -> Iterator[Click | None]:
-    """For each accepted move; None for a flag, and for a position past the solver's budget."""
-    game_after(record)  # refuses a damaged record before any of it is judged
-    game = game_after(record, 0)
-    position = Position(record.rows, record.cols, len(game.mines))
-    for number, move in enumerate(unpack(record.played)):
-        position.see(opened_cells(game.changes))
-        cell = cell_of(move)
-        if is_flag(move):
-            yield None
-        elif position.state[cell] == SAFE or (not number and record.first_click != "any"):
-            yield Click(cell, 0.0, cell, 0.0)
-        else:
-            yield _judge(position, cell)
-        game.play([move])
-
-
-def _judge(position: Position, cell: int) -> Click | None:
-    try:
-        deduce(position, Budget())
-        if position.state[cell] == SAFE:
-            return Click(cell, 0.0, cell, 0.0)
-        odds = Odds(position, Budget())
-    except BudgetExceeded:
-        return None
-    risk = 1.0 if position.state[cell] == MINE else odds.risk(cell)
-    if position.safe:
-        return Click(cell, risk, min(position.safe), 0.0)
-    if not position.unknown:  # only mines are hidden: a course bot plays on where floods have cleared the board
-        return Click(cell, risk, cell, risk)
-    safest = odds.safest(position)
-    return Click(cell, risk, safest, odds.risk(safest))
 
 
 class Loss(NamedTuple):
@@ -75,16 +25,19 @@ class Loss(NamedTuple):
 
 
 class Explanation:
-    """Its totals are complete once `losses` has run to its end."""
+    """Its totals are complete once `findings` has run to its end."""
 
-    def __init__(self, store: Store, controller: int) -> None:
+    def __init__(self, store: Store, controller: int, progress: Callable[[int], None] = lambda _: None) -> None:
         self.name = store.setup.controllers[controller].label
         self.games = 0
         self.causes = Counter[str]()
         self.mines_hit = 0
         self.mines_expected = 0.0  # the sum of the risks that it took, in won games too
+        self.blunders = self.survived_blunders = self.unjudged = 0
+        # Of the blunders that `note_proof` was given.
+        self.missed_reasoning, self.missed_patterns = Counter[str](), Counter[str]()
         self._variance = 0.0
-        self._store, self._controller = store, controller
+        self._store, self._controller, self._progress = store, controller, progress
 
     @property
     def luck(self) -> float:
@@ -95,17 +48,40 @@ class Explanation:
         """One standard deviation."""
         return sqrt(self._variance)
 
-    def losses(self) -> Iterator[Loss]:
+    def findings(self) -> Iterator[Loss | Blunder]:
         for game in self._store.games(self._controller):
             self.games += 1
-            click = None
             with reading(self._store.path):
-                for click in clicks(game):
-                    if click:
-                        self.mines_expected += click.risk
-                        self._variance += click.risk * (1 - click.risk)
+                judge, click = Judge(game), None
+            for move, click in enumerate(judge.clicks(), 1):
+                self.unjudged += not click
+                if click and not click.is_flag:
+                    self.mines_expected += click.risk
+                    self._variance += click.risk * (1 - click.risk)
+                if click and click.is_blunder:
+                    yield (blunder := Blunder(self.name, game, move, click))
+                    self.blunders += 1
+                    self.survived_blunders += not blunder.is_fatal
+            if not game.ended_on_a_move:  # the answer that never came may have been a blunder
+                self.unjudged += game.outcome != "resigned" or judge.may_have_a_safe_cell()
             if game.outcome != "won":
                 loss = Loss(game, click if game.outcome == "mine" else None)
                 self.causes[loss.cause] += 1
                 self.mines_hit += bool(loss.fatal)
                 yield loss
+            self._progress(1)
+
+    def note_proof(self, blunder: Blunder) -> None:
+        if proof := blunder.proof:
+            self.missed_reasoning[proof.reasoning.name.lower()] += 1
+            self.missed_patterns.update([proof.pattern] * bool(proof.pattern))
+
+
+def count_blunders(results: Results, progress: Callable[[int], None]) -> None:
+    """For `--max-blunders`: into each controller's score."""
+    assert results.store
+    for row in results.standings:
+        explanation = Explanation(results.store, row.number, progress)
+        for _ in explanation.findings():
+            pass
+        row.tally.total.blunders = Blunders(explanation.blunders, explanation.unjudged)

@@ -11,16 +11,15 @@ from minesweep_cli.cli.options import format_option
 
 @click.command()
 @click.argument("file")
-@click.option(
-    "--mines", type=click.IntRange(min=0), required=True, metavar="N", help="On the whole board, flagged or not."
-)
+@click.option("--mines", type=click.IntRange(min=0), metavar="N", help="On the whole board; a .mine file has its own.")
+@click.option("--legend", metavar="SIGNS", help='What other signs mean, such as "x=hidden,.=0,*=flag".')
 @click.option("--budget", type=click.IntRange(min=1), metavar="STEPS", help="The solver's limit.  [default: 3000000]")
 @format_option("table", "json")
-def analyze(file: str, mines: int, budget: int | None, format_name: str) -> None:
+def analyze(file: str, mines: int | None, legend: str | None, budget: int | None, format_name: str) -> None:
     """Show the exact chance of a mine on every hidden cell.
 
     FILE has a line for each row: 0 to 8 for an open cell, ? for a hidden one, and F for a flag, which is not
-    trusted. Give - to read standard input.
+    trusted. It may also be a .mine file, or have other solvers' signs. Give - to read standard input.
 
     \b
     Example:
@@ -28,7 +27,7 @@ def analyze(file: str, mines: int, budget: int | None, format_name: str) -> None
       printf '???\\n121\\n' | minesweep analyze - --mines 2
     """
     from minesweep_cli.analysis.positions import analyze_position
-    from minesweep_cli.layouts.positions import read_position
+    from minesweep_cli.layouts.positions import read_legend, read_position
     from minesweep_cli.parsing.decoding import decode, read_bytes, read_standard_input
     from minesweep_cli.reports.formats import json
     from minesweep_cli.reports.terminal import heat_map
@@ -37,6 +36,11 @@ def analyze(file: str, mines: int, budget: int | None, format_name: str) -> None
     if file == "-" and sys.stdin and sys.stdin.isatty():
         tell("Type the position, a line for each row, and end with Ctrl-D (on Windows, Ctrl-Z and Enter).")
     where, data = ("stdin", read_standard_input()) if file == "-" else (file, read_bytes(Path(file)))
-    analysis = analyze_position(read_position(decode(data, where), where), mines, budget or DEFAULT_BUDGET)
+    position = read_position(decode(data, where), where, None if legend is None else read_legend(legend))
+    if mines is None and (mines := position.mine_count) is None:
+        raise click.UsageError(f"{where} does not say how many mines the board has. Give --mines N.")
+    if position.mine_count not in (None, mines):
+        tell(f"Taking --mines {mines}, although the header of {where} gives {position.mine_count}.")
+    analysis = analyze_position(position, mines, budget or DEFAULT_BUDGET)
     write = json.position if format_name == "json" else heat_map.write_table
     write(analysis, sys.stdout)

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, INTERRUPTED, tell
-from minesweep_cli.cli.options import Number, complete_controller, format_option, gates, hide_boards_option, playing
+from minesweep_cli.cli.options import (
+    Grouped,
+    Number,
+    complete_controller,
+    format_option,
+    gates,
+    hide_boards_option,
+    playing,
+)
 from minesweep_cli.errors import InputError
 from minesweep_cli.reports.formats import FORMATS, report_format
 from minesweep_cli.text import flag
@@ -20,7 +28,7 @@ if TYPE_CHECKING:
     from minesweep_cli.runner.options import Options
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("baseline", shell_complete=complete_controller)
 @click.argument("candidate", shell_complete=complete_controller)
 @click.option("--sequential", is_flag=True, help="Stop as soon as the evidence suffices; --games is the cap.")

@@ -10,7 +10,7 @@ import click
 
 from minesweep_cli import bundled
 from minesweep_cli.cli.main import GATE_FAILED, tell
-from minesweep_cli.cli.options import format_option, seed_option
+from minesweep_cli.cli.options import board_format_option, format_option, seed_option
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import MAX_SIDE, Layout
 from minesweep_cli.text import command_line, one_line
@@ -26,7 +26,8 @@ _SIDE = click.IntRange(1, MAX_SIDE)
 
 @click.command("list")
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
-def list_suites(sources: tuple[str, ...]) -> None:
+@board_format_option
+def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
     """List the bundled suites, or those in the given files and folders.
 
     \b
@@ -41,7 +42,7 @@ def list_suites(sources: tuple[str, ...]) -> None:
 
     table = [("suite", "layouts", "rows×cols/mines", "first click")]
     for source in sources or map(str, bundled.suites().values()):
-        for suite in find_suites(source):
+        for suite in find_suites(source, board_format if sources else None):
             table.append((one_line(suite.name), f"{suite.total:,}", sizes(suite), first_clicks(suite)))
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
     for name, total, size, first_click in table:
@@ -54,11 +55,12 @@ def list_suites(sources: tuple[str, ...]) -> None:
 @click.option("--layout", "wanted", metavar="NAME", help="Draw only the layout of this name.")
 @click.option("--games", type=click.IntRange(min=1), metavar="N", help=f"Draw the first N.  [default: {_SHOWN}]")
 @seed_option("Replace the seeds of `generate`, as a run does.")
-def show(source: str, wanted: str | None, games: int | None, seed: int | str | None) -> None:
+@board_format_option
+def show(source: str, wanted: str | None, games: int | None, seed: int | str | None, board_format: str | None) -> None:
     """Draw the boards of SOURCE: a file, a folder or a bundled name.
 
-    * is a mine and S the start. Where the first click is "safe" or "opening", the mines that it would hit
-    lie elsewhere in that game.
+    * is a mine, S the start and O an opened cell. Where the first click is "safe" or "opening", the mines that it
+    would hit lie elsewhere in that game.
 
     \b
     Example:
@@ -67,7 +69,7 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | str | N
     """
     from minesweep_cli.reports.terminal.layouts import board_lines
 
-    suites = _chosen([source], games, seed)
+    suites = _chosen([source], games, seed, board_format)
     chosen: Iterable[tuple[Suite, str, Layout]]
     if wanted is None:
         boards = ((suite, name, layout) for suite in suites for name, layout in suite.layouts())
@@ -82,10 +84,12 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | str | N
         tell(f"\nThe first {_SHOWN} of {total:,} layouts. See others with --games N or --layout NAME.")
 
 
-def _chosen(sources: Iterable[str], games: int | None, seed: int | str | None) -> list["Suite"]:
+def _chosen(
+    sources: Iterable[str], games: int | None, seed: int | str | None, board_format: str | None
+) -> list["Suite"]:
     from minesweep_cli.layouts.selection import read_sources, select
 
-    selection = select(read_sources(list(sources)), games, seed)
+    selection = select(read_sources(list(sources), board_format), games, seed)
     if selection.seed_is_secret:
         tell(f"These are the boards of --seed {selection.seed}.")
     return selection.suites
@@ -115,13 +119,19 @@ def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite
 @seed_option("Replace the seeds of `generate`, as a run does.")
 @click.option("--require-no-guess", is_flag=True, help="Exit with status 1 unless all are no-guess.")
 @format_option("table", "json")
+@board_format_option
 def check(
-    sources: tuple[str, ...], games: int | None, seed: int | str | None, require_no_guess: bool, format_name: str
+    sources: tuple[str, ...],
+    games: int | None,
+    seed: int | str | None,
+    require_no_guess: bool,
+    format_name: str,
+    board_format: str | None,
 ) -> None:
     """Tell which layouts can be won without a guess.
 
     For each: its 3BV (the fewest clicks that clear it), the hardest reasoning that it takes, and where it first
-    gets stuck. Only a layout with a start can be no-guess.
+    gets stuck. Only a layout with a start or opened cells can be no-guess.
 
     \b
     Example:
@@ -132,7 +142,7 @@ def check(
     from minesweep_cli.reports.formats import json
     from minesweep_cli.reports.terminal.layouts import Summary, write_table
 
-    suites = _chosen(sources, games, seed)
+    suites = _chosen(sources, games, seed, board_format)
     summary = Summary()
     findings = summary.counting(check_suites(suites))
     if format_name == "json":
@@ -240,10 +250,11 @@ def _start_cell(text: str, rows: int, cols: int) -> int:
 @click.command("import")
 @click.argument("sources", nargs=-1, required=True, metavar="FILE...")
 @click.option("--name", metavar="NAME", help="The suite's name.")
-def import_boards(sources: tuple[str, ...], name: str | None) -> None:
+@board_format_option
+def import_boards(sources: tuple[str, ...], name: str | None, board_format: str | None) -> None:
     """Print one suite of the boards in the given files and folders.
 
-    It reads MBF (binary or hex), UC Irvine worlds, .mine files, plain grids and YAML, told apart by content.
+    It reads MBF (binary or hex), UC Irvine worlds, .mine files, plain grids, kata files and YAML.
     Each layout is named after its file. If any file is wrong, nothing is printed.
 
     \b
@@ -257,7 +268,7 @@ def import_boards(sources: tuple[str, ...], name: str | None) -> None:
 
     if name and len(name) > MAX_NAME:
         raise InputError(f"--name: it is over {MAX_NAME} characters long; shorten it")
-    suites = [suite for source in sources for suite in find_suites(source)]
+    suites = [suite for source in sources for suite in find_suites(source, board_format)]
     sys.stdout.write(merged_yaml(suites, name or None))
     boards = (entry.source for suite in suites for entry in suite.entries)
     if any(not isinstance(board, Layout) and board.start is None and board.first_click != "any" for board in boards):

@@ -8,11 +8,40 @@ from typing import Any, TypeVar
 import click
 
 from minesweep_cli import bundled
+from minesweep_cli.layouts.formats import BOARD_FORMATS
 from minesweep_cli.reports.formats import FORMATS
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 RESULTS_FILE = click.Path(readable=False, path_type=Path)
+
+
+# The headings of `--help`. An option that none of them names comes first.
+_GROUPS = {
+    "Which games": "--layouts --board-format --games --seed --bot-seed --repeat --only",
+    "Verdict and gates": "--sequential --margin --adjust-luck --min-win-rate --max-blunders --max-slowdown "
+    "--allow-incomplete --allow-new",
+    "The report": "--format --per-game --per-suite --history --hide-boards --each --verbose",
+    "The results file": "--out --update --retry-faults --ignore-env --resume --overwrite",
+    "Limits": "--move-timeout --game-timeout --load-timeout --memory --max-ignored --no-withdrawal",
+    "The sandbox": "--isolation --fresh-process --allow-read --env --allow-network",
+    "Cores and machines": "--jobs --shard --cluster",
+}
+
+
+class Grouped(click.Command):
+    """Its help lists the options by what they are for."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        records = {option.opts[0]: record for option in options if (record := option.get_help_record(ctx))}
+        groups = {
+            title: [records.pop(name) for name in names.split() if name in records] for title, names in _GROUPS.items()
+        }
+        for title, rows in {"Options": list(records.values()), **groups}.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows, col_max=24)
 
 
 def _all_of(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
@@ -89,11 +118,19 @@ def reporting(command: Command) -> Command:
         click.option("--history", is_flag=True, help="Show earlier versions of controllers too."),
         hide_boards_option,
         gates,
+        click.option(
+            "--max-blunders", type=click.IntRange(min=0), metavar="N", help="Exit with status 1 past N blunders."
+        ),
     )(command)
 
 
 def hide_boards_option(command: Command) -> Command:
     return click.option("--hide-boards", is_flag=True, help="Leave out mines, seeds, paths and bots' output.")(command)
+
+
+def board_format_option(command: Command) -> Command:
+    help_text = "Read layout files as this, whatever they look like."
+    return click.option("--board-format", type=click.Choice(BOARD_FORMATS), help=help_text)(command)
 
 
 def ignore_env_option(command: Command) -> Command:
@@ -113,6 +150,8 @@ def limits(command: Command) -> Command:
         option("--game-timeout", type=float, metavar="SECONDS", help="For a game's answers.  [default: 60]"),
         option("--load-timeout", type=float, metavar="SECONDS", help="For getting ready.  [default: 30]"),
         option("--memory", metavar="SIZE", help="For a controller's process.  [default: 2GiB]"),
+        option("--max-ignored", type=int, metavar="N", help="Ignored moves in a row.  [default: 1000]"),
+        option("--allow-network", is_flag=True, help="Let confined controllers open IP connections."),
         option("--allow-read", multiple=True, type=click.Path(), help="Let confined controllers read this too."),
         option("--env", multiple=True, metavar="NAME", help="Pass this variable to confined controllers."),
     )(command)
@@ -129,6 +168,7 @@ def playing(command: Command) -> Command:
             shell_complete=complete_suite,
             help=f"A file, a folder or a bundled name; repeatable.  [default: {bundled.DEFAULT_SUITE}]",
         ),
+        board_format_option,
         option("--games", type=int, metavar="N", help="The first N layouts of each --layouts."),
         seed_option("Replace the seeds of generated layouts; random is secret."),
         option("--bot-seed", type=int, metavar="N", help="Seed the controllers' randomness.  [default: 0]"),

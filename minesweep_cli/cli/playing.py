@@ -17,7 +17,6 @@ from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports.formats import FORMATS
 from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.runner.options import Options
 from minesweep_cli.runner.run import Observer, Run
@@ -60,9 +59,13 @@ def play_and_report(sources: Sequence[str], *, is_tournament: bool, **given: Any
         controllers = finder.all(sources, default=stored_sources(options)) if is_tournament else finder.each(sources)
         if reporting.format_name == "gradescope" and len(controllers) > 1:
             raise InputError("--format gradescope is for one controller; play with --out, then use `report --each`")
-        keep_games = reporting.per_game or FORMATS[reporting.format_name].reads_games
         results, run = play(
-            controllers, options, stack, is_tournament=is_tournament, keep_games=keep_games, history=reporting.history
+            controllers,
+            options,
+            stack,
+            is_tournament=is_tournament,
+            keep_games=reporting.reads_games,
+            history=reporting.history,
         )
         results = reporting.applied_to(results)
         reporting.print(results)

@@ -29,6 +29,7 @@ class Reporting:
     hide_boards: bool = False
     adjust_luck: bool = False
     min_win_rate: float | None = None
+    max_blunders: int | None = None
     allow_incomplete: bool = False
 
     @classmethod
@@ -39,11 +40,22 @@ class Reporting:
             raise InputError("--per-suite and --per-game each choose the rows of a CSV; give one of them")
         return chosen
 
+    @property
+    def reads_games(self) -> bool:
+        return self.per_game or self.max_blunders is not None or FORMATS[self.format_name].reads_games
+
     def applied_to(self, results: Results) -> Results:
-        gates = Gates(min_win_rate=self.min_win_rate, allow_incomplete=self.allow_incomplete)
+        gates = Gates(
+            min_win_rate=self.min_win_rate, max_blunders=self.max_blunders, allow_incomplete=self.allow_incomplete
+        )
         results = results._replace(gates=gates, per_suite=self.per_suite)
+        games = sum(row.tally.total.games for row in results.standings)
+        if self.max_blunders is not None:
+            from minesweep_cli.analysis.losses import count_blunders  # other runs never load the solver
+
+            with closing(Bar().start(games, what="games judged")) as bar:
+                count_blunders(results, bar.advance)
         if self.adjust_luck:
-            games = sum(row.tally.total.games for row in results.standings)
             with closing(Bar().start(games, what="games adjusted")) as bar:
                 results = results.adjusted(bar.advance)
         return results.without_boards() if self.hide_boards else results

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, format_option, ignore_env_option, reporting
+from minesweep_cli.cli.options import RESULTS_FILE, Grouped, format_option, ignore_env_option, reporting
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.text import count
+from minesweep_cli.text import command_line, count
 
 if TYPE_CHECKING:
+    from minesweep_cli.analysis.losses import Explanation
+    from minesweep_cli.cli.progress import Bar
     from minesweep_cli.reports.terminal.replay import Replay
     from minesweep_cli.results.store import Store
 
@@ -29,7 +31,7 @@ _STEPS = {
 }
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("file", type=RESULTS_FILE)
 @click.option("--controller", "-c", metavar="NAME", help="Show this one alone, with its tracebacks.")
 @click.option("--each", type=RESULTS_FILE, metavar="FOLDER", help="Write that for everyone, a file each.")
@@ -84,27 +86,51 @@ def merge(files: tuple[Path, ...], out: Path, overwrite: bool, ignore_env: tuple
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
 @click.option("--controller", "-c", metavar="NAME", help="Only this one.")
-@format_option("table", "json")
+@format_option("table", "json", "layouts")
 def explain(file: Path, controller: str | None, format_name: str) -> None:
-    """Judge each stored loss: a blunder, or a risky or forced guess.
+    """Judge each stored loss, and find every blunder.
+
+    The format `layouts` is a suite that begins just before each blunder.
 
     \b
     Example:
-      minesweep run --controller mybot --out mybot.db
       minesweep explain mybot.db
+      minesweep explain mybot.db --format layouts > blunders.yaml
+      minesweep run mybot --layouts blunders.yaml --max-blunders 0
     """
     from minesweep_cli.analysis.losses import Explanation
+    from minesweep_cli.cli.progress import Bar
     from minesweep_cli.reports.formats import json
-    from minesweep_cli.reports.terminal.explain import write_table
+    from minesweep_cli.reports.terminal.explain import Lessons, write_table
     from minesweep_cli.results.store import Store
 
-    with closing(Store.open(file)) as store:
+    with closing(Store.open(file)) as store, closing(Bar()) as bar:
         numbers = [store.controller_named(controller)] if controller else store.setup.current
-        explanations = [Explanation(store, number) for number in numbers]
+        explanations = [Explanation(store, number, bar.advance) for number in numbers]
         if format_name == "json":
-            json.explanations(explanations, sys.stdout)
-        else:
-            write_table(explanations, file, sys.stdout)
+            return json.explanations(explanations, sys.stdout)
+        bar.start(sum(map(store.count_games().__getitem__, numbers)), what="games judged")
+        if format_name == "layouts":
+            return _print_blunder_suite(explanations, file, bar)
+        lessons = list(map(Lessons, explanations))
+    return write_table(lessons, file, sys.stdout)
+
+
+def _print_blunder_suite(explanations: list["Explanation"], file: Path, bar: "Bar") -> None:
+    from minesweep_cli.analysis.blunders import Blunder, as_layouts
+    from minesweep_cli.layouts.writing import fitting_yaml
+
+    findings = (finding for each in explanations for finding in each.findings())
+    blunders = (finding for finding in findings if isinstance(finding, Blunder))
+    layouts, left_out = as_layouts(blunders, name_controllers=len(explanations) > 1)
+    bar.close()
+    command = command_line(["minesweep", "explain", str(file), "--format", "layouts"])
+    text, written = fitting_yaml(layouts, "blunders", [command])
+    sys.stdout.write(text if layouts else text.rstrip() + " []\n")
+    if not layouts:
+        tell("There are no blunders, so this suite is empty.")
+    if left_out := left_out + len(layouts) - written:
+        tell(f"These are the {written:,} plainest positions; {left_out:,} more are left out.")
 
 
 @click.command()
@@ -112,30 +138,53 @@ def explain(file: Path, controller: str | None, format_name: str) -> None:
 @click.option("--controller", "-c", metavar="NAME", help="Needed if the file has several.")
 @click.option("--layout", metavar="NAME", help="Or #POSITION.  [default: the first lost]")
 @click.option("--repeat", type=click.IntRange(1, 10**6), metavar="N", help="Which of the layout's repeats.")
+@click.option("--move", type=click.IntRange(min=0), metavar="N", help="Begin just before move N.")
 @click.option("--probabilities", "-p", is_flag=True, help="Show the true chances of a mine.")
 @click.option("--verbose", "-v", is_flag=True, help="Show what the controller printed.")
+@format_option("table", "json", "position")
 def replay(
-    file: Path, controller: str | None, layout: str | None, repeat: int | None, probabilities: bool, verbose: bool
+    file: Path,
+    controller: str | None,
+    layout: str | None,
+    repeat: int | None,
+    move: int | None,
+    probabilities: bool,
+    verbose: bool,
+    format_name: str,
 ) -> None:
     """Step through a stored game. Piped, print its moves and its last board.
+
+    The format `position` is for `analyze`: the board before --move, or else before the move that ended the game.
 
     \b
     Example:
       minesweep replay mybot.db --controller mybot --layout '#17'
+      minesweep replay mybot.db --move 9 --format position | minesweep analyze -
     """
+    from minesweep_cli.game.rules import game_after
+    from minesweep_cli.layouts.positions import position_text
+    from minesweep_cli.reports.formats import json
     from minesweep_cli.reports.terminal.replay import Replay
     from minesweep_cli.results.store import Store, reading
 
     with closing(Store.open(file)) as store:
         number = store.controller_named(controller)
         record = _find(store, number, layout, repeat)
+        name = store.setup.controllers[number].label
         with reading(file):
-            shown = Replay(store.setup.controllers[number].label, record, sys.stdout)
-    if sys.stdout.isatty() and sys.stdin.isatty():
-        _step_through(shown, record.moves, probabilities)
+            shown = Replay(name, record, sys.stdout)
+    if move is not None and (move := max(1, move)) > record.moves + 1:
+        raise InputError(f"--move {move}: this game has {count(record.moves, 'move')}; give one of those")
+    if format_name == "json":
+        json.replay(name, record, move or 1, sys.stdout)
+    elif format_name == "position":
+        game = game_after(record, (move or record.deciding_move) - 1)
+        sys.stdout.write(position_text(game.view(), len(game.mines)))
+    elif sys.stdout.isatty() and sys.stdin.isatty():
+        _step_through(shown, (move or 1) - 1, record.moves, probabilities)
         click.echo()
     else:
-        shown.write_whole(probabilities)
+        shown.write_whole(probabilities, move)
     sys.stdout.flush()
     for text in filter(None, (record.detail.partition("\n")[2], record.output if verbose else "")):
         tell(text)
@@ -155,8 +204,7 @@ def _find(store: "Store", number: int, layout: str | None, repeat: int | None) -
     )
 
 
-def _step_through(shown: "Replay", last: int, probabilities: bool) -> None:
-    moves = 0
+def _step_through(shown: "Replay", moves: int, last: int, probabilities: bool) -> None:
     while True:
         click.clear()
         shown.write_step(moves, probabilities)

@@ -5,11 +5,11 @@ from typing import Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, tell
-from minesweep_cli.cli.options import complete_controller, limits, playing, reporting
+from minesweep_cli.cli.options import Grouped, complete_controller, limits, playing, reporting
 from minesweep_cli.text import printable
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("path", required=False, shell_complete=complete_controller)
 @click.option(
     "--controller",
@@ -34,7 +34,7 @@ def run(path: str | None, controller: str | None, **given: Any) -> None:
     play_and_report([source], is_tournament=False, **given)
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_controller)
 @click.option("--controller", "-c", "named", multiple=True, metavar="PATH", help="The same as a PATH.")
 @playing
@@ -54,7 +54,7 @@ def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> 
     play_and_report(paths + named, is_tournament=True, **given)
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("path", type=click.Path(readable=False))
 @limits
 def check(path: str, **given: Any) -> None:

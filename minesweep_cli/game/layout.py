@@ -46,6 +46,12 @@ class Layout(NamedTuple):
     first_click: FirstClick = "any"
     # The cells that follow `mines` in the layout's random order: they take the mines that a first click moves.
     spares: tuple[int, ...] = ()
+    opened: tuple[int, ...] = ()  # safe cells that the referee opens after the start
+
+    @property
+    def given(self) -> tuple[int, ...]:
+        """All the cells that the referee opens before the first move."""
+        return self.opened if self.start is None else (self.start, *self.opened)
 
     def mines_after(self, first_cell: int) -> tuple[int, ...]:
         """The mines of a game whose first move opens `first_cell`."""

@@ -52,10 +52,22 @@ class GameRecord(NamedTuple):
     played: bytes  # packed accepted moves
     batch: int = 0  # games with one number share their timing noise; see `batch_number`
     replays: int = 0  # how often it was started again, through the machine's fault
+    opened: bytes = b""  # packed cells: the layout's `opened`
+    cleared: float = 0.0  # the share of the safe cells that are open at the end; 1 for a win
 
     @property
     def reason(self) -> str:
         return self.detail.partition("\n")[0]
+
+    @property
+    def ended_on_a_move(self) -> bool:
+        """Else it ended for want of one."""
+        return self.outcome in ("won", "mine", "wrong_flags")
+
+    @property
+    def deciding_move(self) -> int:
+        """From 1: the last, or the one that never came."""
+        return max(1, self.moves + (not self.ended_on_a_move))
 
     @property
     def withdrawn(self) -> bool:

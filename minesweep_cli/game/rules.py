@@ -13,7 +13,7 @@ _MINE = 16  # added to a mine's own count
 class Game:
     """The referee's side of a game: it knows the mines. A move costs what it changes."""
 
-    def __init__(self, layout: Layout, *, floods_win: bool = True) -> None:
+    def __init__(self, layout: Layout, *, floods_win: bool = True, max_ignored: int | None = None) -> None:
         """Without `floods_win`, a cleared board is won only once the controller answers ALL_UNCOVERED."""
         self._floods_win = floods_win
         self.layout = layout
@@ -21,7 +21,7 @@ class Game:
         self.outcome: Outcome | None = None
         self.played: list[int] = []
         self.ignored = 0
-        self.changes: list[int] = []  # made by the last call of `play`, or by the start
+        self.changes: list[int] = []  # made by the last call of `play`, or by the referee before that
         self._size = size = layout.rows * layout.cols
         self._steps = steps(layout.rows, layout.cols)
         # An open cell holds the turn that opened it, which tells a skipped move from an ignored one.
@@ -32,10 +32,16 @@ class Game:
         self._flags_left = len(layout.mines)
         self._wrong_flag = False
         self._ignored_in_a_row = 0
-        self.stall_limit = max(1000, size)
-        if layout.start is not None:
+        self.stall_limit = max_ignored or max(1000, size)
+        if given := layout.given:
             self._lay_mines()
-            self._open(layout.start)
+            for cell in given:
+                if self._state[cell] == _HIDDEN:
+                    self._open(cell)
+
+    @property
+    def cleared(self) -> float:
+        return 1.0 if self.outcome == "won" else 1 - self._safe_left / (self._size - len(self.mines) or 1)
 
     def play(self, moves: Iterable[int]) -> None:
         """Apply one answer of a controller: packed moves, in order, until the game ends."""
@@ -108,6 +114,8 @@ class Game:
             mines=pack(self.mines),
             played=pack(self.played),
             batch=batch,
+            opened=pack(layout.opened) if layout.opened else b"",
+            cleared=self.cleared,
         )
 
     def _lay_mines(self) -> None:
@@ -149,10 +157,11 @@ class Game:
 def game_after(record: GameRecord, moves: int | None = None) -> Game:
     """Plays a recorded game again, as far as its first `moves` accepted moves; by default all of them."""
     mines, size = tuple(unpack(record.mines)), record.rows * record.cols
-    cells = [*mines, *([] if record.start is None else [record.start])]
+    layout = Layout(record.rows, record.cols, mines, record.start, opened=tuple(unpack(record.opened)))
+    cells = [*mines, *set(layout.given)]
     if len(set(cells)) < len(cells) or not all(0 <= cell < size for cell in cells):
         raise DamagedRecord(f'the mines of layout "{record.layout}" do not fit its board')
-    game = Game(Layout(record.rows, record.cols, mines, record.start), floods_win=record.outcome == "won")
+    game = Game(layout, floods_win=record.outcome == "won")
     played = unpack(record.played)[:moves]
     if played:
         game.play(played)

@@ -2,8 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from minesweep_cli.game.packing import FLAG
+
+if TYPE_CHECKING:
+    from numpy import int8
+    from numpy.typing import NDArray
 
 Move = tuple[bool, int, int]
 """`(use_flag, y, x)`: row first, 0-based, from the top left."""
@@ -32,6 +37,13 @@ class Grid(list[list[Cell]]):
         self.cols = cols
         self.mine_count = mine_count
         self.changed: list[tuple[int, int]] = []
+
+    def to_numpy(self) -> "NDArray[int8]":
+        """The counts as an int8 array of rows × cols, with −1 for a hidden or flagged cell. It needs NumPy."""
+        import numpy
+
+        counts = [[-1 if cell.mine_count_hint is None else cell.mine_count_hint for cell in row] for row in self]
+        return numpy.array(counts, numpy.int8)
 
 
 class View:

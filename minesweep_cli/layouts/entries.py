@@ -8,7 +8,7 @@ from minesweep_cli.game.layout import MAX_SIDE, FirstClick, Layout
 from minesweep_cli.layouts.generate import Generator, centre
 from minesweep_cli.layouts.grids import read_grid
 from minesweep_cli.layouts.suite import MAX_GAMES, Entry
-from minesweep_cli.parsing.yaml_tree import Mapping, Node, Scalar, Sequence
+from minesweep_cli.parsing.yaml_tree import Mapping, Node, NumberPairs, Scalar, Sequence
 from minesweep_cli.parsing.yaml_values import Reader, describe, whole_number
 from minesweep_cli.text import count
 
@@ -67,15 +67,34 @@ def read_mines(node: Node, rows: int, cols: int, reader: Reader) -> tuple[int, .
             node.line,
             f"mines lists cells, as in [[0, 3], [4, 4]]; for random ones write generate: {{mines: {number}}}",
         )
+    return tuple(sorted(read_cells(node, "mines", "mine", rows, cols, reader)))
+
+
+def read_cells(node: Node, key: str, noun: str, rows: int, cols: int, reader: Reader) -> list[int]:
+    """A list of distinct cells, in its order."""
+    if isinstance(node, NumberPairs):
+        numbers = node.numbers()
+        cells = [y * cols + x for y, x in zip(numbers[::2], numbers[1::2], strict=True) if y < rows and x < cols]
+        if 2 * len(set(cells)) == len(numbers):  # else the slow way finds the mistake, and its line
+            return cells
     lines: dict[int, int] = {}
-    for item in _join_tuples(reader.sequence(node, "mines")):
-        point = read_point(item, "each mine", reader)
-        cell = point.cell(rows, cols, "the mine", reader)
+    for item in _join_tuples(reader.sequence(node, key)):
+        point = read_point(item, f"each {noun}", reader)
+        cell = point.cell(rows, cols, f"the {noun}", reader)
         if cell in lines:
-            problem = f"the mine {point} is listed twice (first on line {lines[cell]}); delete one"
+            problem = f"the {noun} {point} is listed twice (first on line {lines[cell]}); delete one"
             raise reader.error(point.line, problem)
         lines[cell] = point.line
-    return tuple(sorted(lines))
+    return list(lines)
+
+
+def _read_opened(node: Node, layout: Layout, reader: Reader) -> tuple[int, ...]:
+    opened, mines = read_cells(node, "opened", "opened cell", layout.rows, layout.cols, reader), set(layout.mines)
+    for at, cell in enumerate(opened):
+        if cell in mines:
+            line = list(_join_tuples(reader.sequence(node, "opened")))[at].line
+            raise reader.error(line, f"the opened cell {list(divmod(cell, layout.cols))} is a mine; list safe cells")
+    return tuple(opened)
 
 
 def _join_tuples(items: list[Node]) -> Iterator[Node]:
@@ -124,6 +143,10 @@ def read_entry(name: str | None, fields: Fields, line: int, defaults: Settings, 
     if len(boards) > 1:
         raise reader.error(fields[boards[1]].line, f"{boards[0]} and {boards[1]} each give a board; keep one")
     if "generate" in fields:
+        if opened := _given(fields, "opened"):
+            raise reader.error(
+                opened.line, "opened needs mines that are written out; delete it, or give a start instead"
+            )
         return _generated(name, fields, defaults, reader)
     if "no_guess" in fields:
         problem = "no_guess belongs to generate; delete it, and test written mines with `minesweep layouts check`"
@@ -168,7 +191,8 @@ def _written(fields: Fields, defaults: Settings, reader: Reader) -> Layout:
     start = settings.start_cell(rows, cols, reader)
     if settings.start and start in mines:
         raise reader.error(settings.start.line, f"start {settings.start} is on a mine; choose a safe cell")
-    return Layout(rows, cols, mines, start)
+    layout, opened = Layout(rows, cols, mines, start), _given(fields, "opened")
+    return layout._replace(opened=_read_opened(opened, layout, reader)) if opened else layout
 
 
 def _generated(name: str | None, outer: Fields, defaults: Settings, reader: Reader) -> Entry:

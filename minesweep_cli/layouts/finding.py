@@ -26,14 +26,14 @@ _SUITE_KEY = re.compile(r"^(?:(?:layouts|grid|generate): *(?:[\[{|>#]|$)|mines: 
 _HEAD = 2**18  # holds the largest MBF board
 
 
-def find_suites(source: str) -> list[Suite]:
+def find_suites(source: str, board_format: str | None = None) -> list[Suite]:
     path = Path(source)
     is_folder = os.path.isdir(source)
     if is_folder:
-        if files := read_folder(path):
+        if files := read_folder(path, board_format):
             return _gathered(path, files)
     elif _may_be_a_file(source):
-        return [read_file(path).suite]
+        return [read_file(path, board_format).suite]
     known = bundled.suites()
     if source.lower() in known:
         return [read_file(known[source.lower()]).suite]
@@ -80,8 +80,10 @@ def _named_apart(singles: list[Suite]) -> list[Entry]:
     return entries
 
 
-def read_folder(folder: Path) -> list[LayoutFile]:
+def read_folder(folder: Path, board_format: str | None = None) -> list[LayoutFile]:
     """The layout files, in natural order."""
+    if board_format:
+        return [read_file(path, board_format) for path in _candidates(folder) if os.path.isfile(path)]
     files = {path: _read_if_layout(path) for path in _candidates(folder)}
     others = [path for path, file in files.items() if file is None]
     if others and len(others) < len(files):

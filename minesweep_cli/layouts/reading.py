@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
+from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.entries import BOARD_KEYS, SETTING_KEYS, Settings, read_entry
 from minesweep_cli.layouts.suite import MAX_GAMES, Entry, Names, Suite
 from minesweep_cli.parsing.decoding import decode, read_bytes
@@ -17,7 +18,7 @@ MAX_NAME = 1000
 YAML_SUFFIXES = (".yaml", ".yml")
 MBF_SUFFIXES = (".mbf", ".abf")
 
-_LAYOUT_KEYS = ("name", *SETTING_KEYS, *BOARD_KEYS, "no_guess")
+_LAYOUT_KEYS = ("name", *SETTING_KEYS, *BOARD_KEYS, "no_guess", "opened")
 # No board in another format has a key outside its comments.
 _KEY = re.compile(r"""^[^#\n]*?[A-Za-z]["']? ?:""", re.MULTILINE)
 
@@ -27,8 +28,22 @@ class LayoutFile(NamedTuple):
     single: bool  # it holds one layout at its top level
 
 
-def read_file(path: Path) -> LayoutFile:
-    return read_data(read_bytes(path), path)
+def read_file(path: Path, board_format: str | None = None) -> LayoutFile:
+    data = read_bytes(path)
+    if board_format is None:
+        return read_data(data, path)
+    if board_format == "yaml":
+        return read_text(decode(data, str(path)), path)
+    from minesweep_cli.layouts.formats.recognition import parser_for
+
+    return _of_boards(parser_for(board_format, data, str(path))(str(path)), path)
+
+
+def _of_boards(boards: Layout | list[Layout], path: Path) -> LayoutFile:
+    if isinstance(boards, Layout):
+        return LayoutFile(Suite(path.stem, (Entry(path.stem, boards),), path), single=True)
+    entries = tuple(Entry(f"{path.stem}-{number}", board) for number, board in enumerate(boards, 1))
+    return LayoutFile(Suite(path.stem, entries, path), single=False)
 
 
 def read_data(data: bytes, path: Path) -> LayoutFile:
@@ -45,13 +60,14 @@ def read_data(data: bytes, path: Path) -> LayoutFile:
     if parser is None and suffix in MBF_SUFFIXES and not keyed and (text is None or len(data) < 4 or b"\0" in data):
         parser = partial(mbf.read_binary, data)
     if parser:
-        return LayoutFile(Suite(path.stem, (Entry(path.stem, parser(where)),), path), single=True)
+        return _of_boards(parser(where), path)
     text = decode(data, where)
     if keyed or suffix in YAML_SUFFIXES or not text.strip() or text.lstrip().startswith(("[", "{", "- ", "---")):
         return read_text(text, path)
     raise InputError(
         f"{where}:1: this is no layout in YAML, MBF, a UC Irvine world, a .mine file or a plain grid; "
-        "for a grid, write only its rows, with * for a mine and . for a safe cell"
+        "for a grid, write only its rows, with * for a mine and . for a safe cell; "
+        "or name its format with --board-format"
     )
 
 
@@ -76,9 +92,9 @@ def read_text(text: str, path: Path) -> LayoutFile:
     name = _name(root, reader) or path.stem
     boards = [key for key in fields if key in BOARD_KEYS]
     if "layouts" in fields:
-        if boards:
-            problem = f'{boards[0]} belongs to one layout; move it into an item under "layouts:"'
-            raise reader.error(pairs[boards[0]].key.line, problem)
+        if stray := next((key for key in fields if key in (*BOARD_KEYS, "opened")), None):
+            problem = f'{stray} belongs to one layout; move it into an item under "layouts:"'
+            raise reader.error(pairs[stray].key.line, problem)
         if "no_guess" in fields:
             raise reader.error(fields["no_guess"].line, "no_guess belongs to one layout; move it into each generate")
         entries = _entries(fields["layouts"], Settings().overridden(fields, reader), reader)

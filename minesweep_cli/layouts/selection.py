@@ -133,8 +133,8 @@ class Selection(NamedTuple):
         )
 
 
-def read_sources(typed: Sequence[str]) -> list[Source]:
-    return [Source(each, find_suites(each)) for each in dict.fromkeys(typed)]
+def read_sources(typed: Sequence[str], board_format: str | None = None) -> list[Source]:
+    return [Source(each, find_suites(each, board_format)) for each in dict.fromkeys(typed)]
 
 
 def select(sources: list[Source], games: int | None, seed: int | str | None) -> Selection:
@@ -173,17 +173,19 @@ def _suite_fields(suite: Suite) -> dict[str, Any]:
     entries = []
     for name, board, total, _ in suite.entries:
         fields = [name, board.rows, board.cols, board.start, board.first_click, board.mines]
-        entries.append(fields if isinstance(board, Layout) else [*fields, board.seed, board.no_guess, total])
+        more = [board.opened] if isinstance(board, Layout) else [board.seed, board.no_guess, total]
+        entries.append([*fields, *more])
     return {"name": suite.name, "path": str(suite.path), "entries": entries}
 
 
 def _stored_suite(stored: dict[str, Any]) -> Suite:
     entries = []
-    for name, rows, cols, start, first_click, mines, *generated in stored["entries"]:
-        if generated:
-            seed, no_guess, total = generated
+    for name, rows, cols, start, first_click, mines, *more in stored["entries"]:
+        if len(more) > 1:
+            seed, no_guess, total = more
             boards = Generator(rows, cols, mines, seed, start=start, first_click=first_click, no_guess=no_guess)
             entries.append(Entry(name, boards, total, where=stored["path"]))
         else:
-            entries.append(Entry(name, Layout(rows, cols, tuple(mines), start=start, first_click=first_click)))
+            layout = Layout(rows, cols, tuple(mines), start=start, first_click=first_click, opened=tuple(more[0]))
+            entries.append(Entry(name, layout))
     return Suite(stored["name"], tuple(entries), Path(stored["path"]))

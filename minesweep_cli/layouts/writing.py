@@ -9,6 +9,7 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.reading import MAX_NAME
 from minesweep_cli.layouts.suite import Suite, refuse_hopeless
 from minesweep_cli.parsing.decoding import MAX_BYTES
+from minesweep_cli.parsing.yaml_tree import MAX_NODES
 from minesweep_cli.text import one_line
 
 _PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
@@ -30,9 +31,23 @@ def suite_yaml(
         if layout.start is not None:
             y, x = divmod(layout.start, layout.cols)
             lines.append(f"    start: [{y}, {x}]")
+        if layout.opened:
+            lines.append(f"    opened: {[list(divmod(cell, layout.cols)) for cell in layout.opened]}")
         lines.append("    grid: |")
         lines.extend(f"      {row}" for row in layout.grid())
         yield "\n".join(lines) + "\n"
+
+
+def fitting_yaml(layouts: Sequence[tuple[str, Layout]], name: str, comments: Sequence[str]) -> tuple[str, int]:
+    """A suite of as many of the first layouts as a layout file may hold, and their number."""
+    fitting, size = [], sum(map(len, comments)) * 4 + 100
+    for named in zip(_unique([name[:MAX_NAME] for name, _ in layouts]), (each for _, each in layouts), strict=True):
+        # A pair of coordinates is three YAML values, and those have a limit of their own.
+        size += len("".join(suite_yaml([named])).encode()) + 3 * len(named[1].opened) * MAX_BYTES // MAX_NODES
+        if size > MAX_BYTES:
+            break
+        fitting.append(named)
+    return "".join(suite_yaml(fitting, name, comments)), len(fitting)
 
 
 def yaml_text(text: str) -> str:

@@ -29,6 +29,19 @@ _PLAIN_TAGS = {None, "!"} | {
 }
 STAR_HINT = 'YAML takes a leading * for an alias: put the row in quotes, or the rows under "grid: |"'
 
+# Eight pairs or more: in brackets, a line each, or two lines each as `yaml.dump` writes them.
+_PAIR = r"\[[ ]*[0-9]{1,4}[ ]*,[ ]*[0-9]{1,4}[ ]*\]"
+_WRAPPED = _PAIR.replace("[ ]", r"[ \n]")
+_NUMBER_PAIRS = re.compile(
+    rf"""(?<=:[ ])\[[ \n]*+{_WRAPPED}(?:[ \n]*+,[ \n]*+{_WRAPPED}){{7,}}+[ \n,]*+\]
+    |(?<=:\n)(?P<indent>[ ]*+)-[ ]{_PAIR}(?:\n(?P=indent)-[ ]{_PAIR}){{7,}}+$
+    |(?<=:\n)(?P<dumped>[ ]*+)-[ ]-[ ][0-9]{{1,4}}\n(?P=dumped)[ ][ ]-[ ][0-9]{{1,4}}
+        (?:\n(?P=dumped)-[ ]-[ ][0-9]{{1,4}}\n(?P=dumped)[ ][ ]-[ ][0-9]{{1,4}}){{7,}}+$""",
+    re.VERBOSE | re.MULTILINE,
+)
+_ONLY_NUMBERS = str.maketrans("[],-", "    ")
+_MARK = "\ue000"  # a character for private use
+
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -48,6 +61,27 @@ class Scalar:
 class Sequence:
     line: int
     items: list["Node"]
+
+
+class NumberPairs(Sequence):
+    """A list of `[y, x]`, kept as it was typed. Millions of them would take long to parse, and much room as nodes."""
+
+    __slots__ = ("_typed",)
+
+    def __init__(self, line: int, typed: str) -> None:
+        self.line, self._typed = line, typed
+
+    def numbers(self) -> list[int]:
+        return list(map(int, self._typed.translate(_ONLY_NUMBERS).split()))
+
+    @property
+    def items(self) -> list["Node"]:  # type: ignore[override]
+        numbers = [
+            Scalar(line, number)
+            for line, text in enumerate(self._typed.translate(_ONLY_NUMBERS).split("\n"), self.line)
+            for number in text.split()
+        ]
+        return [Sequence(y.line, [y, x]) for y, x in zip(numbers[::2], numbers[1::2], strict=True)]
 
 
 @dataclass(slots=True)
@@ -74,17 +108,27 @@ def fold(key: str) -> str:
 def parse(text: str, where: str) -> Node:
     """The one document in `text`. `where` names the file in errors."""
     text = _unpasted(unify_line_ends(text))
-    builder = _Builder(text, where)
-    try:
-        parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text)
-        while (event := parser.get_event()) is not None:
-            builder.take(event)
-    # The pure Python scanner lets the last two out, on an escape such as "\UFFFFFFFF".
-    except (yaml.YAMLError, ValueError, OverflowError) as error:
-        raise _with_hint(error, text, where) from None
-    if builder.root is None:
-        raise InputError(f"{where}:1: the file is empty, or holds only comments; check that it was saved")
-    return builder.root
+    shortened, lists = _without_number_pairs(text)
+    builder = _Builder(shortened, where, lists)
+    root = builder.build()
+    # What looked like such a list may have been part of a comment, of quoted text, or of a longer list.
+    return _Builder(text, where, {}).build() if builder.lists else root
+
+
+def _without_number_pairs(text: str) -> tuple[str, dict[str, str]]:
+    """Puts a list of one mark in the place of each list of pairs, and keeps the lines. Gives those lists by mark."""
+    lists: dict[str, str] = {}
+
+    def marked(found: re.Match[str]) -> str:
+        typed, mark = found[0], f"{_MARK}{len(lists)}"
+        lists[mark] = typed
+        before, newline, last = typed.rpartition("\n")
+        lines = "\n" * before.count("\n") + newline
+        if typed.startswith("["):
+            return f"[{mark}{lines}{' ' * (len(last) - len(last.lstrip()) if newline else 0)}]"
+        return f"{found['indent'] or found['dumped'] or ''}- {mark}{lines}"
+
+    return (text if _MARK in text else _NUMBER_PAIRS.sub(marked, text)), lists
 
 
 def _unpasted(text: str) -> str:
@@ -106,7 +150,8 @@ class _Open:
 
 
 class _Builder:
-    def __init__(self, text: str, where: str) -> None:
+    def __init__(self, text: str, where: str, lists: dict[str, str]) -> None:
+        self.lists = lists  # of pairs, whose marks have not come yet
         self.root: Node | None = None
         self._text = text
         self._where = where
@@ -116,7 +161,19 @@ class _Builder:
         self._weight = 0  # of the tree so far, were its aliases written out
         self._expansion = 0
 
-    def take(self, event: Any) -> None:
+    def build(self) -> Node:
+        try:
+            parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(self._text)
+            while (event := parser.get_event()) is not None:
+                self._take(event)
+        # The pure Python scanner lets the last two out, on an escape such as "\UFFFFFFFF".
+        except (yaml.YAMLError, ValueError, OverflowError) as error:
+            raise _with_hint(error, self._text, self._where) from None
+        if self.root is None:
+            raise self._error(1, "the file is empty, or holds only comments; check that it was saved")
+        return self.root
+
+    def _take(self, event: Any) -> None:
         kind = type(event)
         if kind is yaml.ScalarEvent:
             before = self._weight
@@ -133,22 +190,33 @@ class _Builder:
             self._open.append(_Open(line, event.anchor, before, []))
         elif kind is yaml.SequenceEndEvent:
             done = self._open.pop()
-            self._finish(Sequence(done.line, done.children), done.anchor, done.weight_before)
+            self._finish(self._sequence(done), done.anchor, done.weight_before)
         elif kind is yaml.MappingEndEvent:
             done = self._open.pop()
             self._finish(Mapping(done.line, self._pairs(done.children)), done.anchor, done.weight_before)
         elif kind is yaml.AliasEvent:
             self._alias(event.anchor, event.start_mark.line + 1)
 
+    def _sequence(self, done: _Open) -> Sequence:
+        only = done.children[0] if len(done.children) == 1 else None
+        if not (isinstance(only, Scalar) and (typed := self.lists.pop(only.text, ""))):
+            return Sequence(done.line, done.children)
+        nodes = 3 * (typed.count("[") - typed.startswith("[") or typed.count("- -"))
+        self._count(nodes - 1, done.line)
+        return NumberPairs(only.line, typed)
+
     def _begin(self, event: Any) -> int:
         line: int = event.start_mark.line + 1
         if event.tag not in _PLAIN_TAGS:
             raise self._error(line, f"the tag {quoted(event.tag)} is not read; delete it, or quote the text")
-        self._nodes += 1
-        self._weight += _NODE_WEIGHT
+        self._count(1, line)
+        return line
+
+    def _count(self, nodes: int, line: int) -> None:
+        self._nodes += nodes
+        self._weight += _NODE_WEIGHT * nodes
         if self._nodes > MAX_NODES:
             raise self._error(line, f"the file holds over {MAX_NODES:,} values; split it")
-        return line
 
     def _finish(self, node: Node, anchor: str | None, weight_before: int) -> None:
         # An anchor counts only from its node's end, so no alias can make a cycle.

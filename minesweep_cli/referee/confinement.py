@@ -16,6 +16,11 @@ from minesweep_cli.referee.settings import Settings
 from minesweep_cli.temporary import TemporaryFolder
 
 COMPILERS_READ = ["/usr/include", "/usr/local/include"]
+NETWORK_READS = (  # to look up names, and to check certificates
+    *("/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/nsswitch.conf", "/etc/gai.conf", "/etc/services"),
+    *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates"),
+    os.path.join(sys.base_prefix, "ssl"),
+)
 _SYSTEM = """
     /lib /lib64 /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/lib /bin /usr/bin /usr/local/bin
     /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/mono /etc/java*
@@ -57,7 +62,7 @@ def with_advice(detail: str) -> str:
     if not any(sign in detail for sign in signs):
         return detail
     return (
-        f"{detail}\nThe sandbox may be the cause. --allow-read PATH and --env NAME widen it; "
+        f"{detail}\nThe sandbox may be the cause. --allow-read PATH, --env NAME and --allow-network widen it; "
         "--isolation process lifts it, for code that you trust."
     )
 

@@ -63,7 +63,7 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
         settings,
         folder=scratch.path if scratch else controller.path.parent,
         scratch=scratch,
-        readable=[str(controller.home), *settings.allow_read],
+        readable=[str(controller.home), *settings.allow_read, *confinement.NETWORK_READS * settings.allow_network],
         order={"interface": controller.interface, "path": str(controller.path), "parameters": controller.parameters},
     )
     if not program:
@@ -73,7 +73,9 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
 
 def _compile(settings: Settings, compiler: Program, folder: Path, seconds: float | None) -> None:
     """Confined as a controller is, but free to start processes. It gets none of `--allow-read` and `--env`."""
-    settings = settings._replace(memory=max(settings.memory, Settings().memory), env=(), output_cap=1 << 14)
+    settings = settings._replace(
+        memory=max(settings.memory, Settings().memory), env=(), output_cap=1 << 14, allow_network=False
+    )
     order: dict[str, object] = {"is_compiler": True}
     worker = _start_worker(
         compiler, settings, folder=folder, scratch=None, readable=confinement.COMPILERS_READ, order=order
@@ -111,6 +113,7 @@ def _start_worker(
         "memory": settings.memory,
         "command": program and program.command,
         "is_compiler": False,
+        "may_connect": settings.allow_network,
         "scratch": confined and str(folder),
         "readable": confined and [*readable, *confinement.readable_by_all(), *(program.readable if program else [])],
     } | order

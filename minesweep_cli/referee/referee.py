@@ -73,7 +73,8 @@ class Referee:
         return self._connection is not None
 
     def _play_once(self, game_id: GameId, layout: Layout, batch: int) -> GameRecord:
-        game = Game(layout, floods_win=self._controller.interface not in COURSE_INTERFACES)
+        floods_win = self._controller.interface not in COURSE_INTERFACES
+        game = Game(layout, floods_win=floods_win, max_ignored=self._settings.max_ignored)
         self._seconds = self._slowest = 0.0
         self._held_up = False
         detail = ""
@@ -81,9 +82,10 @@ class Referee:
             if not game.outcome:
                 connection = self._connected(playing=True)
                 seed = bot_seed(self._settings.bot_seed, game_id)
+                start = layout.opened[0] if layout.start is None and layout.opened else layout.start
                 self._within_load_timeout(
                     connection,
-                    lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), layout.start, seed),
+                    lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), start, seed),
                 )
                 self._take_turns(connection, game)
         except Fault as fault:

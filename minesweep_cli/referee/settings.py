@@ -18,7 +18,9 @@ class Settings(NamedTuple):
     fresh_process: bool = False
     bot_seed: int = 0
     allow_read: tuple[str, ...] = ()
+    allow_network: bool = False
     env: tuple[tuple[str, str], ...] = ()
+    max_ignored: int | None = None  # in a row; by default, the rules' own limit
     output_cap: int = 8 * 1024  # bytes kept for each game
 
 

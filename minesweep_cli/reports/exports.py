@@ -6,7 +6,7 @@ from pathlib import Path
 
 _TITLE = r".{1,2000}?: [\d,]+ layouts?"
 _STARTS = (
-    r'\{ ?"format": ?1, ?"(complete|verdict|losses|layouts|probabilities)":',
+    r'\{ ?"format": ?1, ?"(complete|verdict|losses|layouts|probabilities|controller)":',
     r'\{ ?"score": ?\d+, ?"output": ?".*?"output_format"|\{ ?"format": ?1, ?"submissions":',
     r"name,(rank|suite),games,|controller,suite,layout,repeat,outcome,|verdict,passed,complete,",
     r'<\?xml [^>]*> ?<testsuites [^>]*> ?<testsuite name="minesweep',
@@ -14,7 +14,8 @@ _STARTS = (
     rf"{_TITLE}.{{0,200}}?# .{{0,20}}controller\b",  # a leaderboard, as a table or in Markdown
     r".{0,1000}? points of win rate on [\d,]+ layouts? \(95% interval",  # a comparison, likewise
     r"risky forced other mines mines controller games blunder",  # explain
-    r'.{1,300}? on layout ".{1,300}?"(, repeat \d+)? (start \(|1 (open|flag) \()',  # replay
+    r"# minesweep explain .{1,1000}? --format layouts",
+    r'.{1,300}? on layout ".{1,300}?"(, repeat \d+)? (start \(|opened \(|Before move |1 (open|flag) \()',  # replay
 )
 
 

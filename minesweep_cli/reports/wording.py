@@ -12,6 +12,7 @@ from minesweep_cli.text import command_line, count, one_line, printable
 COLUMNS = ("#", "controller", "wins/games", "win rate", "95% interval", "moves", "median ms", "p95 ms", "losses")
 TOO_CLOSE = "≈"
 _LAYOUTS_SHOWN = 20
+_NETWORK = "Played with --allow-network: controllers could reach other machines."
 
 
 def columns(score: Score) -> list[str]:
@@ -77,7 +78,7 @@ def notes(results: Results) -> list[str]:
         lines.append(f"{TOO_CLOSE} too close to call: its lead over the next row may be chance.")
     if results.alone_among and results.standings[0].rank:
         lines.append(f"Rank {results.standings[0].rank} of {results.alone_among}.")
-    lines += mixed_hosts(results.setup.hosts)
+    lines += mixed_hosts(results.setup.hosts) + [_NETWORK] * results.setup.settings["allow_network"]
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
     if sum(bool(row.rank and row.missing and row.tally.total.games) for row in results.standings) > 1:
@@ -184,7 +185,7 @@ def verdict_notes(result: Comparison) -> list[str]:
         lines.append(one_line(f"This is shard {shard} alone; merge the shards to judge the whole run."))
     for each, score in zip(both, result.scores, strict=True):
         lines += _withdrawal(each.name, score) + _luck(each.name, score)
-    lines += _replays(result.scores)
+    lines += _replays(result.scores) + [_NETWORK] * result.allows_network
     if result.verdict == "inconclusive" and not result.within_margin:
         if needed := result.paired.layouts_to_settle:
             lines.append(

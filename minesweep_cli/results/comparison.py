@@ -128,6 +128,10 @@ class Comparison:
             self._adjust(*(adjusting.adjust(each.store, each.controller, progress) for each in (baseline, candidate)))
 
     @property
+    def allows_network(self) -> bool:
+        return any(each.store.setup.settings["allow_network"] for each in (self.baseline, self.candidate))
+
+    @property
     def could_be_adjusted(self) -> bool:
         return not self.is_adjusted and self.baseline.store.is_uniform() and self.candidate.store.is_uniform()
 
@@ -280,7 +284,7 @@ def _win_rate(games: Iterable[GameRecord]) -> float:
 def _board_key(game: GameRecord) -> int:
     """Equal for two games on one board. Where a first click moves mines, the board's number must stand for them."""
     mines = frozenset(unpack(game.mines)) if game.first_click == "any" else re.findall(r"\d*$", game.layout)[0]
-    return hash((game.rows, game.cols, game.start, game.first_click, len(game.mines), mines))
+    return hash((game.rows, game.cols, game.start, game.opened, game.first_click, len(game.mines), mines))
 
 
 def _is_same_board(first: GameRecord, second: GameRecord) -> bool:

@@ -11,6 +11,7 @@ class Gates(NamedTuple):
 
     min_win_rate: float | None = None
     max_slowdown: float | None = None
+    max_blunders: int | None = None
     allow_incomplete: bool = False
 
     def unfinished(self, missing: int, noun: str, who: str) -> str:
@@ -27,6 +28,22 @@ class Gates(NamedTuple):
         adjusted = f", or {score.judged_rate:.4f} adjusted for luck" if score.adjusted else ""
         won = f"won {score.wins} of {score.games} games{adjusted}"
         return f"{one_line(name)} {won}, below --min-win-rate {self.min_win_rate:g}."
+
+    def too_many_blunders(self, name: str, score: Score) -> str:
+        if self.max_blunders is None or not score.blunders:
+            return ""
+        made, unjudged = score.blunders
+        gate = f"--max-blunders {self.max_blunders}"
+        if not score.games:
+            return f"{one_line(name)} played no game, so {gate} fails."
+        if made > self.max_blunders:
+            return f"{one_line(name)} made {count(made, 'blunder')}, past {gate}."
+        if made + unjudged > self.max_blunders:
+            return (
+                f"{one_line(name)} made {count(made, 'blunder')}, and {count(unjudged, 'move')} cannot be judged, so "
+                f"{gate} fails. Those are faults, giving up beside a safe cell, and positions past the solver's budget."
+            )
+        return ""
 
     def too_slow(self, slowdown: float | None) -> str:
         if not (self.max_slowdown and slowdown and slowdown > self.max_slowdown):

@@ -20,7 +20,7 @@ def without_its_board(game: GameRecord) -> GameRecord:
     elif game.outcome == "crash" and not reason.startswith(_OUR_OWN_WORDS):
         reason = re.split(r"[:\s]", reason)[0][:60]
     frames = [_FOLDERS.sub("", found[0]) for found in _FRAME.finditer(game.detail)]
-    return game._replace(detail="\n".join([reason, *frames]), output="", mines=b"", played=b"", start=None)
+    return game._replace(detail="\n".join([reason, *frames]), output="", mines=b"", played=b"", start=None, opened=b"")
 
 
 def without_paths(load_error: str) -> str:

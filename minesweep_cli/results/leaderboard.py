@@ -91,11 +91,20 @@ class Results(NamedTuple):
         return self._replace(standings=rows, alone_among=len(self.standings))
 
     def failure(self, row: Standing) -> str:
-        """How a controller fails --min-win-rate, or nothing. Its earlier versions are not judged."""
-        if self.gates.min_win_rate is None or row.controller.age:
-            return ""
-        name = row.controller.label
-        return self.gates.unfinished(row.missing, "game", name) or self.gates.too_few_wins(name, row.tally.total)
+        return " ".join(self.failures(row).values())
+
+    def failures(self, row: Standing) -> dict[str, str]:
+        """By gate, the reason for each that a controller fails. Its earlier versions are not judged."""
+        gates, name, score = self.gates, row.controller.label, row.tally.total
+        if (gates.min_win_rate is None and gates.max_blunders is None) or row.controller.age:
+            return {}
+        if unfinished := gates.unfinished(row.missing, "game", name):
+            return {"max_blunders" if gates.min_win_rate is None else "min_win_rate": unfinished}
+        reasons = {
+            "min_win_rate": gates.too_few_wins(name, score),
+            "max_blunders": gates.too_many_blunders(name, score),
+        }
+        return {gate: reason for gate, reason in reasons.items() if reason}
 
     def by_suite(self) -> Iterator[tuple[str, list[tuple[Standing, Score]]]]:
         """Each of several suites, with the scores of those who played in it."""

@@ -28,6 +28,8 @@ _VERSION_1 = (
 def _to_version_2(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE games ADD COLUMN batch INTEGER NOT NULL DEFAULT 0")
     db.execute("ALTER TABLE games ADD COLUMN replays INTEGER NOT NULL DEFAULT 0")
+    db.execute("ALTER TABLE games ADD COLUMN opened BLOB NOT NULL DEFAULT x''")
+    db.execute("ALTER TABLE games ADD COLUMN cleared REAL")  # null in a game of version 1
     db.execute("CREATE TABLE suites (selection TEXT NOT NULL, sha256 TEXT NOT NULL)")
     # We only ever insert and delete games, so this notices an edit at no cost to a run.
     db.execute("ALTER TABLE run ADD COLUMN edited INTEGER NOT NULL DEFAULT 0")
@@ -42,8 +44,10 @@ VERSION = 1 + len(MIGRATIONS)
 GAME_COLUMNS = (
     *("position", "repeat", "suite", "layout", "outcome", "moves", "ignored", "seconds", "detail", "output"),
     *("slowest_answer", "rows", "cols", "start", "first_click", "mines", "played", "batch", "replays"),
+    *("opened", "cleared"),
 )
-_COLUMNS_IN_VERSION = {1: 17, 2: 19}
+_COLUMNS_IN_VERSION = {1: 17, 2: 21}
+_FOR_VERSION_1 = ("0", "0", "x''", "NULL")  # in place of the columns that it lacks
 # The games that `--retry-faults` plays again. Withdrawn ones are among the timeouts.
 FAULTED = "outcome IN ('timeout', 'crash')"
 # SQLite stores any value in any column, so this is asked of every row that is read. In SQLite's order, numbers come
@@ -56,6 +60,10 @@ _SOUND_GAME = f"""
     AND suite < x'' AND layout < x'' AND detail < x'' AND output < x'' AND first_click < x''
     AND mines >= x'' AND length(mines) % 4 = 0 AND played >= x'' AND length(played) = 4 * moves
 """
+_SOUND_IN_VERSION_2 = """
+    AND typeof(batch) = 'integer' AND typeof(replays) = 'integer'
+    AND opened >= x'' AND length(opened) % 4 = 0 AND ifnull(cleared, 0) BETWEEN 0 AND 1
+"""
 JOURNALS = ("-wal", "-shm", "-journal")  # SQLite's files beside ours
 LOCK, COPY = "-lock", "-being-copied"
 
@@ -67,9 +75,9 @@ def game_columns(version: int) -> tuple[str, ...]:
 def selected_game(version: int) -> str:
     """SQL for the fields of a GameRecord. A row that is not sound comes without its outcome."""
     stored = game_columns(version)
-    sound = _SOUND_GAME + " AND typeof(batch) = 'integer' AND typeof(replays) = 'integer'" * (version > 1)
+    sound = _SOUND_GAME + _SOUND_IN_VERSION_2 * (version > 1)
     fields = [f"CASE WHEN {sound} THEN outcome END" if column == "outcome" else column for column in stored]
-    return ", ".join(fields + ["0"] * (len(GAME_COLUMNS) - len(stored)))
+    return ", ".join([*fields, *_FOR_VERSION_1 * (version == 1)])
 
 
 def is_sqlite(path: Path) -> bool:

@@ -56,8 +56,11 @@ _SETTINGS: dict[str, Any] = {
     "shard": (str, _NONE),
     "no_withdrawal": bool,
     "adjust_luck": bool,  # of the sequential test
+    "allow_network": bool,
+    "max_ignored": (int, _NONE),
 }
-_NOT_IN_VERSION_1 = {"no_withdrawal": False, "adjust_luck": False}  # each with the value that it had then
+# Each with the value that it had then.
+_NOT_IN_VERSION_1 = {"no_withdrawal": False, "adjust_luck": False, "allow_network": False, "max_ignored": None}
 
 
 class StoredController(NamedTuple):

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import DamagedRecord, GameRecord
+from minesweep_cli.game.rules import game_after
 from minesweep_cli.results import schema
 from minesweep_cli.results.hiding import without_its_board
 from minesweep_cli.results.setup import Setup
@@ -61,6 +62,7 @@ class Store:
                 records = list(map(GameRecord._make, rows))
                 if not all(record.outcome for record in records):
                     raise DamagedRecord("a game has a value that makes no sense")
+                records = [_with_cleared(record) if record.cleared is None else record for record in records]
                 yield list(map(without_its_board, records)) if self.hides_boards else records
 
     def first(self, controller: int, condition: str = "1", **values: object) -> GameRecord | None:
@@ -91,6 +93,11 @@ class Store:
 
     def close(self) -> None:
         self._db.close()
+
+
+def _with_cleared(record: GameRecord) -> GameRecord:
+    """Version 1 did not store it."""
+    return record._replace(cleared=1.0 if record.outcome == "won" else game_after(record).cleared)
 
 
 def _uri(path: Path) -> str:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from math import ceil, exp, log
+from typing import NamedTuple
 
 from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome, machine_of, run_of
 from minesweep_cli.results.hiding import without_its_board
@@ -17,8 +18,14 @@ FIRST_LOSSES = 5
 _MAX_FAULT_KINDS = 50
 _FAULTS_SHOWN = 5
 _FEW_LAYOUTS = 20  # up to this many, each has a score of its own
+_PARTS = 2**50
 _BINS_PER_E = 500  # a time's bin is 0.2% wide
 _TIMED_LAYOUTS = 1000  # at most this many, spread through the run, serve the test of two controllers' times
+
+
+class Blunders(NamedTuple):
+    made: int
+    unjudged: int  # moves past the solver's budget, and games that ended in a fault or gave up a safe cell
 
 
 @dataclass(slots=True)
@@ -29,17 +36,20 @@ class Score:
     moves: int = 0
     ignored: int = 0
     seconds: float = 0.0
+    cleared: int = 0  # in _PARTS, so that the sum is the same in any order
     counts: Counter[Outcome] = field(default_factory=Counter)
     won_times: Counter[int] = field(default_factory=Counter)
     replayed: int = 0  # games that were played again, through the machine's fault
     withdrawn_from: set[str] = field(default_factory=set)  # suites
     adjusted: Mean | None = None  # with --adjust-luck
     is_too_lucky: bool = False
+    blunders: Blunders | None = None  # with --max-blunders
 
     def add(self, records: list[GameRecord]) -> None:
         self.moves += sum([record.moves for record in records])
         self.ignored += sum([record.ignored for record in records])
         self.seconds += sum([record.seconds for record in records])
+        self.cleared += sum([round(record.cleared * _PARTS) for record in records])
         self.counts.update([record.outcome for record in records])
         self.won_times.update([round(log(r.seconds + 1e-9) * _BINS_PER_E) for r in records if r.outcome == "won"])
         self.replayed += len([record for record in records if record.replays])
@@ -82,6 +92,10 @@ class Score:
     @property
     def mean_seconds(self) -> float:
         return self.seconds / (self.games or 1)
+
+    @property
+    def mean_cleared(self) -> float:
+        return self.cleared / _PARTS / (self.games or 1)
 
     def reaches(self, min_win_rate: float | None) -> bool:
         return self.judged_rate >= (min_win_rate or 0)

@@ -16,11 +16,11 @@ from minesweep_cli.worker import sandbox
 
 _DEFAULT = Settings()
 _MIN_MEMORY = 32 * 1024**2
-_RANGES = {"games": 100_000_000, "repeat": 10_000, "jobs": 1024}
+_RANGES = {"games": 100_000_000, "repeat": 10_000, "jobs": 1024, "max_ignored": 100_000_000}
 # The options that decide which games are played, and how they end.
 _DECISIVE = (
     *("bot_seed", "repeat", "isolation", "fresh_process", "no_withdrawal"),
-    *("move_timeout", "game_timeout", "load_timeout", "memory"),
+    *("move_timeout", "game_timeout", "load_timeout", "memory", "max_ignored", "allow_network"),
 )
 
 
@@ -29,6 +29,7 @@ class Options:
     """Each field is the command-line option of that name."""
 
     layouts: Sequence[str] = ()
+    board_format: str | None = None
     games: int | None = None
     seed: int | str | None = None  # or "random"
     bot_seed: int = 0
@@ -44,7 +45,9 @@ class Options:
     memory: str | int = "2GiB"
     fresh_process: bool = False
     no_withdrawal: bool = False
+    max_ignored: int | None = None
     allow_read: Sequence[str] = ()
+    allow_network: bool = False
     env: Sequence[str] = ()
     out: str | os.PathLike[str] | None = None
     resume: bool = False
@@ -77,6 +80,11 @@ class Options:
         for name in ("fresh_process", "cluster"):
             if self.isolation == "none" and getattr(self, name):
                 raise InputError(f"{flag(name)} needs other processes, and --isolation none has none; give one of them")
+        if self.allow_network and self.cluster:
+            raise InputError(
+                "--allow-network would let a controller ask the scheduler of --cluster for the layouts; "
+                "give one of them, or use --shard for several machines"
+            )
         if self.shard and (self.only or self.margin):
             raise InputError(
                 f"--shard splits a whole run, so it cannot go with {'--only' if self.only else '--sequential'}"
@@ -103,6 +111,8 @@ class Options:
             memory=parse_size(self.memory),
             fresh_process=self.fresh_process,
             bot_seed=self.bot_seed,
+            max_ignored=self.max_ignored,
+            allow_network=bool(self.allow_network),
             output_cap=_DEFAULT.output_cap * (8 if self.verbose else 1),
         )
 

@@ -59,7 +59,7 @@ class Plan(NamedTuple):
         for placed in self.entries:
             source = placed.entry.source
             if isinstance(source, Layout):
-                board: list[object] = [sorted(source.mines)]
+                board: list[object] = [sorted(source.mines), *source.opened]
             else:
                 first_click = source.first_click if source.start is None else None
                 board = [source.mines, source.seed, first_click, source.no_guess, placed.entry.total]

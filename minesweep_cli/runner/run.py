@@ -324,6 +324,7 @@ def _layout_arguments(selection: Selection, options: Options) -> list[str]:
     typed = [source.typed for source in selection.sources] if options.update else options.layouts
     seed = selection.seed if options.update or options.seed else options.seed
     values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
+    values.append(("--board-format", options.board_format))
     return [str(word) for pair in values if pair[1] is not None for word in pair]
 
 

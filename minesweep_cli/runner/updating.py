@@ -66,7 +66,7 @@ def choose_layouts(options: Options, stored: Store | None) -> Selection:
         return selection.grown([], options.games)
     seed, before = options.seed, Selection.from_json(text) if stored and (text := stored.selection()) else None
     is_secret = bool(before and before.seed_is_secret and seed in (None, RANDOM, before.seed))
-    sources = read_sources(options.layouts or [bundled.DEFAULT_SUITE])
+    sources = read_sources(options.layouts or [bundled.DEFAULT_SUITE], options.board_format)
     selection = select(sources, options.games, before.seed if before and is_secret else seed)
     return selection._replace(seed_is_secret=True) if is_secret else selection
 
@@ -74,7 +74,9 @@ def choose_layouts(options: Options, stored: Store | None) -> Selection:
 def _grown(options: Options, stored: Store) -> Selection:
     if text := stored.selection():
         before = Selection.from_json(text)
-        return _with_seed_checked(before, options, stored).grown(read_sources(options.layouts), options.games)
+        return _with_seed_checked(before, options, stored).grown(
+            read_sources(options.layouts, options.board_format), options.games
+        )
     # Version 1 kept only the command line. With the suites given again, that tells which layouts it has.
     words = stored.setup.arguments
     values = {
@@ -84,7 +86,7 @@ def _grown(options: Options, stored: Store) -> Selection:
     advice = f"give the suites that it was played on ({', '.join(then)}) as --layouts, before any new one"
     if not options.layouts:
         raise InputError(f"{stored.path}: is of version 1, which holds no suites; {advice}")
-    sources = read_sources(options.layouts)
+    sources = read_sources(options.layouts, options.board_format)
     by_name = [source for typed in then for source in sources if source.typed == typed]
     with suppress(ValueError):
         games, seed = (int(found[0]) if found else None for found in (values["--games"], values["--seed"]))

@@ -22,7 +22,7 @@ def guesses_in(record: GameRecord) -> tuple[list[Guess], bool]:
     """
     moves = unpack(record.played)
     is_protected = record.first_click != "any" and bool(moves) and not is_flag(moves[0])
-    if kernel:
+    if kernel and not record.opened:
         board = record.rows, record.cols, tuple(unpack(record.mines)), -1 if record.start is None else record.start
         if (answer := kernel.guesses(*board, opened_by(moves), is_protected, Budget().steps)) is not None:
             found: tuple[list[Guess], bool] = answer

@@ -14,14 +14,17 @@ from minesweep_cli.game.record import Fault
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.limits import die_with, limit_resources
 from minesweep_cli.worker.loading import LoadedController, flush_files
-from minesweep_cli.worker.sandbox import confine, stand_ins
+from minesweep_cli.worker.sandbox import Rights, confine, stand_ins
 
 
 def main() -> None:
     order = marshal.loads(wire.receive(0)[1])
     die_with(order["parent"])
     if order["scratch"]:
-        confine(order["readable"], order["scratch"], may_exec=bool(order["command"]), may_fork=order["is_compiler"])
+        rights = Rights(
+            may_exec=bool(order["command"]), may_fork=order["is_compiler"], may_connect=order["may_connect"]
+        )
+        confine(order["readable"], order["scratch"], rights)
         stand_ins.install(order["scratch"])
     limit_resources(order["memory"])
     wire.send(1, wire.READY)  # from here on, a failure is the controller's

@@ -9,7 +9,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import MAX_SIDE, Layout
 from minesweep_cli.text import count, quoted
 
-TextParser = Callable[[str, str], Layout]  # takes the text, and the file's name for errors
+TextParser = Callable[[str, str], Layout | list[Layout]]  # takes the text, and the file's name for errors
 
 SEPARATORS = " \t,;"
 PAIR = re.compile(r"[ \t]*(-?[0-9]{1,9})[ \t,;]+(-?[0-9]{1,9})[ \t,;]*")

@@ -6,7 +6,7 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.formats.lines import TextParser, board_text, packed
 from minesweep_cli.text import count
 
-_HEADER = re.compile(r"([0-9]{1,9})[xX×]([0-9]{1,9})[xX×]([0-9]{1,9})")
+HEADER = re.compile(r"([0-9]{1,9})[xX×]([0-9]{1,9})[xX×]([0-9]{1,9})")
 _DAMAGED_OR_WHOLE_HEADER = re.compile(r"\s*[1-9][0-9]* *[xX×] *[0-9]+ *(?:[xX×][ 0-9]*)?[\s,;]*")
 _MINES = "MmF?"
 _LEGEND = "write H or 0 to 8 for a safe cell, and M, m, F or ? for a mine"
@@ -19,7 +19,7 @@ def recognise(lines: list[str], text: str) -> TextParser | None:
 def read_mine_file(text: str, where: str) -> Layout:
     board = board_text(text, where)
     header, *rows = packed(board.filled())
-    numbers = _HEADER.fullmatch(header.text)
+    numbers = HEADER.fullmatch(header.text)
     if not numbers:
         raise board.error(header, "this is not a whole .mine header; write WIDTHxHEIGHTxMINES, as in 30x16x99")
     width, height, total = map(int, numbers.groups())

@@ -7,21 +7,41 @@ from functools import partial
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
-from minesweep_cli.layouts.formats import mbf, mine_file, world
+from minesweep_cli.layouts.formats import BOARD_FORMATS, kata, mbf, mine_file, world
 from minesweep_cli.layouts.formats.lines import PAIR, SEPARATORS, Line, TextParser, uncommented
 from minesweep_cli.layouts.formats.plain_grid import read_plain_grid
+from minesweep_cli.parsing.decoding import decode
 from minesweep_cli.text import quoted
 
-Parser = Callable[[str], Layout]  # takes the file's name, for errors
+Parser = Callable[[str], Layout | list[Layout]]  # takes the file's name, for errors
 
 # Asked in turn, with a file's first lines and its whole text. What none of them takes may be a plain grid.
-_TEXT_FORMATS = (mine_file.recognise, world.recognise, mbf.recognise)
+_TEXT_FORMATS = (mine_file.recognise, kata.recognise, world.recognise, mbf.recognise)
+_TEXT_PARSERS: dict[str, TextParser] = {
+    "hex": mbf.read_hex,
+    "world": world.read_world,
+    "mine": mine_file.read_mine_file,
+    "grid": read_plain_grid,
+    "kata": kata.read_kata,
+}
 
 _HEAD_LINES, _HEAD_CHARACTERS = 2000, 2**16
 _TITLE_LINES = 5
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _WORD = re.compile("[A-Za-z]{2}")
 _ROW = re.compile(r"[-+|*.0-9xXoO_?#HMF\s,;]+")
+
+
+def parser_for(board_format: str, data: bytes, where: str) -> Parser:
+    """For `--board-format`, which leaves nothing to tell."""
+    if board_format == "mbf":
+        return partial(mbf.read_binary, data)
+    if board_format not in _TEXT_PARSERS:
+        raise InputError(f"--board-format is {quoted(board_format)}; give one of {', '.join(BOARD_FORMATS)}")
+    text = decode(data, where)
+    if not any(line.text.strip(SEPARATORS) for line in uncommented(text.split("\n"))):
+        raise InputError(f"{where}:1: the file is empty, or holds only comments; check that it was saved")
+    return partial(_TEXT_PARSERS[board_format], text)
 
 
 def recognise(data: bytes, text: str | None, *, strict: bool = False) -> Parser | None:

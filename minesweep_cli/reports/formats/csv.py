@@ -19,7 +19,7 @@ _FIGURES = (
 )
 _LEADERBOARD_COLUMNS = (
     *("name", "rank", *_FIGURES, "too_close_to_next", "withdrawn", "error", "complete"),
-    *("lead_over_next", "missing_games", "withdrawn_from", "replayed"),
+    *("lead_over_next", "missing_games", "withdrawn_from", "replayed", "mean_cleared", "allow_network"),
 )
 _COMPARISON_COLUMNS = (
     *("verdict", "passed", "complete", "layouts", "only_baseline", "only_candidate", "p_value", "difference"),
@@ -30,11 +30,14 @@ _COMPARISON_COLUMNS = (
         for role in ("baseline", "candidate")
         for column in ("withdrawn", "withdrawn_from", "replayed")
     ),
-    *("left_out_baseline", "left_out_candidate"),
+    *("left_out_baseline", "left_out_candidate", "baseline_mean_cleared", "candidate_mean_cleared", "allow_network"),
 )
 _ADJUSTED = ("adjusted_win_rate", "adjusted_win_rate_ci_low", "adjusted_win_rate_ci_high", "too_lucky")
-_SUITE_COLUMNS = ("name", "suite", *_FIGURES, "withdrawn", "rank", "error", "complete")
-_GAME_COLUMNS = ("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason")
+_SUITE_COLUMNS = ("name", "suite", *_FIGURES, "withdrawn", "rank", "error", "complete", "mean_cleared")
+_GAME_COLUMNS = (
+    *("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason"),
+    "cleared",
+)
 _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")  # some spreadsheets obey the full-width signs too
 
 
@@ -43,7 +46,8 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         _write(_GAME_COLUMNS, json_report.games(results), out)
         return
     summary = json_report.summary(results)
-    rows = [dict(_flat(fields), complete=summary["complete"]) for fields in summary["controllers"]]
+    of_the_run = {key: summary[key] for key in ("complete", "allow_network")}
+    rows = [dict(_flat(fields), **of_the_run) for fields in summary["controllers"]]
     if results.per_suite:
         pairs = zip(rows, summary["controllers"], strict=True)
         rows = [
@@ -52,7 +56,8 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
             for each in whole["suites"]
         ]
     columns = _SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS
-    _write([*columns, *["faults"] * bool(results.alone_among), *_ADJUSTED * results.is_adjusted], rows, out)
+    blunders = ("blunders", "unjudged") * (results.gates.max_blunders is not None and not results.per_suite)
+    _write([*columns, *["faults"] * bool(results.alone_among), *_ADJUSTED * results.is_adjusted, *blunders], rows, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:

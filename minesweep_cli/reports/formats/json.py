@@ -4,14 +4,19 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
+from minesweep_cli.game.packing import cell_of, is_flag, unpack
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.game.rules import game_after
 from minesweep_cli.reports.wording import own_faults
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.tally import Score
 
 if TYPE_CHECKING:  # a run's report must not load the solver
+    from minesweep_cli.analysis.blunders import Blunder
+    from minesweep_cli.analysis.clicks import Click
     from minesweep_cli.analysis.layouts import Finding
-    from minesweep_cli.analysis.losses import Explanation
+    from minesweep_cli.analysis.losses import Explanation, Loss
     from minesweep_cli.analysis.positions import Analysis
     from minesweep_cli.submissions.collecting import Collected
 
@@ -47,6 +52,7 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "moves_change": result.moves[1] - result.moves[0],
         "slowdown": result.slowdown,
         "left_out": dict(zip(("baseline", "candidate"), result.left_out, strict=True)),
+        "allow_network": result.allows_network,
         "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
         "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
     }
@@ -69,6 +75,7 @@ def summary(results: Results) -> dict[str, Any]:
         "complete": not results.unplayed,
         "isolation": results.setup.settings["isolation"],
         "protections": results.setup.protections,
+        "allow_network": results.setup.settings["allow_network"],
         "hosts": len(results.setup.hosts),
         "controllers": [_controller(row, results) for row in results.standings],
     }
@@ -86,6 +93,7 @@ def games(results: Results) -> Iterator[dict[str, Any]]:
             "ignored": game.ignored,
             "seconds": game.seconds,
             "reason": game.reason or None,
+            "cleared": game.cleared,
         }
 
 
@@ -125,6 +133,8 @@ def _score(score: Score) -> dict[str, Any]:
         "withdrawn": bool(score.withdrawn_from),
         "withdrawn_from": sorted(score.withdrawn_from),
         "replayed": score.replayed,
+        "mean_cleared": score.mean_cleared,
+        **({"blunders": score.blunders.made, "unjudged": score.blunders.unjudged} if score.blunders else {}),
         **(adjusted if score.adjusted else {}),
     }
 
@@ -154,23 +164,88 @@ def _finding(finding: "Finding") -> dict[str, Any]:
 
 
 def explanations(explained: Sequence["Explanation"], out: TextIO) -> None:
-    write({"format": 1}, out, losses=_losses(explained), controllers=map(_explained_totals, explained))
+    from tempfile import TemporaryFile
+
+    from minesweep_cli.analysis.losses import Loss
+
+    def losses() -> Iterator[dict[str, Any]]:
+        for explanation in explained:
+            for finding in explanation.findings():
+                if isinstance(finding, Loss):
+                    yield _loss(explanation.name, finding)
+                else:
+                    explanation.note_proof(finding)
+                    print(json.dumps(_blunder(finding)), file=blunders)
+        blunders.seek(0)
+
+    with TemporaryFile("w+") as blunders:  # they wait there while the losses are written
+        lists = {"controllers": map(_explained_totals, explained), "blunders": map(json.loads, blunders)}
+        write({"format": 1}, out, losses=losses(), **lists)
 
 
-def _losses(explained: Sequence["Explanation"]) -> Iterator[dict[str, Any]]:
-    for explanation in explained:
-        for loss in explanation.losses():
-            game, fatal = loss
-            yield {
-                "controller": explanation.name,
-                "layout": game.layout,
-                "repeat": game.repeat,
-                "cause": loss.cause,
-                "cell": fatal and divmod(fatal.cell, game.cols),
-                "risk": fatal and fatal.risk,
-                "safest_cell": fatal and divmod(fatal.safest, game.cols),
-                "least_risk": fatal and fatal.least_risk,
-            }
+def _loss(controller: str, loss: "Loss") -> dict[str, Any]:
+    game, fatal = loss
+    return {
+        "controller": controller,
+        "layout": game.layout,
+        "repeat": game.repeat,
+        "cause": loss.cause,
+        "cell": fatal and divmod(fatal.cell, game.cols),
+        **_risks(fatal, game.cols),
+    }
+
+
+def _risks(click: "Click | None", cols: int) -> dict[str, Any]:
+    opens = None if click and click.is_flag else click
+    return {
+        "risk": click and click.risk,
+        "safest_cell": opens and divmod(opens.safest, cols),
+        "least_risk": opens and opens.least_risk,
+    }
+
+
+def _blunder(blunder: "Blunder") -> dict[str, Any]:
+    game, click, proof = blunder.game, blunder.click, blunder.proof
+    return {
+        "controller": blunder.controller,
+        "layout": game.layout,
+        "repeat": game.repeat,
+        "move": blunder.move,
+        "use_flag": click.is_flag,
+        "cell": divmod(click.cell, game.cols),
+        "risk": click.risk,
+        "fatal": blunder.is_fatal,
+        "undecided": click.undecided,
+        "proven_cell": proof and divmod(proof.cell, game.cols),
+        "clues": proof and [divmod(clue, game.cols) for clue in proof.clues],
+        "reasoning": proof and proof.reasoning.name.lower(),
+        "pattern": (proof and proof.pattern) or None,
+    }
+
+
+def replay(controller: str, game: GameRecord, first_move: int, out: TextIO) -> None:
+    from minesweep_cli.analysis.clicks import clicks
+
+    before = game_after(game, first_move - 1)
+    head = {
+        "format": 1,
+        "controller": controller,
+        **{key: getattr(game, key) for key in ("suite", "layout", "repeat", "outcome", "cleared", "rows", "cols")},
+        "mine_count": len(before.mines),
+        "position": before.view(),
+    }
+    moves = (
+        {
+            "move": number,
+            "use_flag": is_flag(move),
+            "cell": divmod(cell_of(move), game.cols),
+            **_risks(click, game.cols),
+            "blunder": click and click.is_blunder,
+        }
+        for number, (move, click) in enumerate(zip(unpack(game.played), clicks(game), strict=True), 1)
+        if number >= first_move
+    )
+    write(head, out, moves=moves)
 
 
 def _explained_totals(each: "Explanation") -> dict[str, Any]:
@@ -181,6 +256,11 @@ def _explained_totals(each: "Explanation") -> dict[str, Any]:
         "mines_hit": each.mines_hit,
         "mines_expected": each.mines_expected,
         "luck": each.luck,
+        "blunders": each.blunders,
+        "survived_blunders": each.survived_blunders,
+        "unjudged": each.unjudged,
+        "missed_reasoning": dict(each.missed_reasoning.most_common()),
+        "missed_patterns": dict(each.missed_patterns.most_common()),
     }
 
 

@@ -74,8 +74,8 @@ def _controller(results: Results, row: Standing) -> _Case:
         return _Case(name, mark=_Mark("error", "not_loaded", error.partition("\n")[0]))
     figures = zip(("rank", *wording.columns(score)[1:]), wording.cells(row, score), strict=True)
     lines = [f"{heading}: {cell}" for heading, cell in figures]
-    failure = results.failure(row)
-    return _Case(name, score.seconds, _Mark("failure", "min_win_rate", failure) if failure else None, lines)
+    gate = next(iter(results.failures(row)), None)
+    return _Case(name, score.seconds, _Mark("failure", gate, results.failure(row)) if gate else None, lines)
 
 
 def _games(results: Results, row: Standing) -> Iterator[_Case]:

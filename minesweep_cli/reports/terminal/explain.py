@@ -1,17 +1,23 @@
 """What `explain` shows in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from pathlib import Path
 from typing import TextIO
 
-from minesweep_cli.analysis.losses import CAUSES, Click, Explanation, Loss
-from minesweep_cli.reports.terminal.screen import Screen, grid
+from rich.text import Text
+
+from minesweep_cli.analysis.blunders import Blunder
+from minesweep_cli.analysis.losses import CAUSES, Explanation, Loss
+from minesweep_cli.analysis.proofs import Proof
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.reports.lessons import because, story
+from minesweep_cli.reports.terminal.screen import Face, Screen, face, grid
 from minesweep_cli.reports.wording import percent
 from minesweep_cli.text import command_line, count, one_line
 
-_SHOWN = 5
-_WITHOUT_A_REASON = {"mine": "past the solver's budget", "wrong_flags": "a flag was on a safe cell"}
+_SHOWN, _DRAWN = 5, 3
+_MOST_CELLS = 12  # to each side of a proven cell
 _HEADINGS = (
     "controller",
     "games",
@@ -25,10 +31,28 @@ _HEADINGS = (
 )
 
 
-def write_table(explanations: Sequence[Explanation], file: Path, out: TextIO) -> None:
+class Lessons:
+    """Reads a controller's games, and keeps the few losses and blunders that teach most."""
+
+    def __init__(self, explanation: Explanation) -> None:
+        self.explanation = explanation
+        self.blunders: list[Blunder] = []
+        self.losses = nsmallest(_SHOWN, self._sorted_out(), key=_instructiveness)
+
+    def _sorted_out(self) -> Iterator[Loss]:
+        for finding in self.explanation.findings():
+            if isinstance(finding, Loss):
+                yield finding
+                continue
+            self.explanation.note_proof(finding)
+            # One of each kind, and of that the plainest.
+            kinds = {_kind(each): each for each in sorted([*self.blunders, finding], key=_plainness)[::-1]}
+            self.blunders = list(kinds.values())
+
+
+def write_table(lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
     screen = Screen(out)
-    lessons = [nsmallest(_SHOWN, each.losses(), key=_instructiveness) for each in explanations]
-    table = grid(_HEADINGS, map(_row, explanations))
+    table = grid(_HEADINGS, (_row(each.explanation) for each in lessons))
     table.padding = 0, 0
     screen.show(table)
     screen.show(
@@ -37,43 +61,89 @@ def write_table(explanations: Sequence[Explanation], file: Path, out: TextIO) ->
         "luck: the mines due for the risks taken, less those hit, ± one deviation.",
         "dim",
     )
-    for explanation, losses in zip(explanations, lessons, strict=True):
-        if losses:
-            total = explanation.causes.total()
-            screen.show(
-                f"\n{one_line(explanation.name)}: {len(losses)} of {total:,} losses, the most avoidable", "bold"
-            )
-            for loss in losses:
-                screen.show(one_line(f"{loss.game.layout}: {loss.cause}: {_story(loss)}"))
-            game = losses[0].game
-            words = ["minesweep", "replay", str(file), "--controller", explanation.name, "--layout", game.layout]
-            screen.line("  " + one_line(command_line(words + ["--repeat", str(game.repeat)] * (game.repeat > 1))))
+    for each in lessons:
+        name, total = each.explanation.name, each.explanation.causes.total()
+        if each.losses:
+            screen.show(f"\n{one_line(name)}: {len(each.losses)} of {total:,} losses, the most avoidable", "bold")
+            for loss in each.losses:
+                screen.show(one_line(f"{loss.game.layout}: {loss.cause}: {story(loss)}"))
+            screen.line(_replay_command(file, name, each.losses[0].game))
+        if each.blunders:
+            _write_blunders(each, file, screen)
 
 
-def describe(click: Click, cols: int) -> str:
-    """A click's risk, beside the best that was on offer."""
-    if click.risk == 0:
-        return "provably safe"
-    risk = "a proven mine" if click.risk == 1 else f"{percent(click.risk)} risk"
-    if click.least_risk == 0:
-        return f"{risk}; {divmod(click.safest, cols)} was provably safe"
-    if click.least_risk == 1:
-        return risk
-    if click.cause == "forced_guess":
-        return f"{risk}; no cell was safer"
-    return f"{risk}; {divmod(click.safest, cols)} had {percent(click.least_risk)}"
+def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
+    each = lessons.explanation
+    screen.show(
+        f"\n{one_line(each.name)}: {count(each.blunders, 'blunder')}, {each.survived_blunders:,} survived", "bold"
+    )
+    for title, kinds in (("Reasoning", each.missed_reasoning), ("Patterns", each.missed_patterns)):
+        if kinds:
+            listed = (f"{kind.replace('_', ' ')} ({blunders:,})" for kind, blunders in kinds.most_common(_SHOWN))
+            screen.show(f"{title} that it missed most: {', '.join(listed)}.")
+
+    suite = command_line(["minesweep", "explain", str(file), "--controller", each.name, "--format", "layouts"])
+    screen.line(f"As layouts to test it on:\n  {one_line(suite)}")
+    screen.show("[2] a clue that proves it  S safe  M a mine  X the move", "dim")
+
+    def commonness(blunder: Blunder) -> tuple[int, int]:
+        reasoning, pattern = _kind(blunder)
+        return -each.missed_reasoning[reasoning], -each.missed_patterns[pattern]
+
+    for blunder in sorted(lessons.blunders, key=commonness)[:_DRAWN]:
+        game, click, proof = blunder.game, blunder.click, blunder.proof
+        move = f"{'flag' if click.is_flag else 'open'} {divmod(click.cell, game.cols)}"
+        risk = "" if click.is_flag else f" at {percent(click.risk)} risk"
+        screen.show("\n" + one_line(f"{game.layout}, move {blunder.move}: {move}{risk}"))
+        if proof:
+            screen.show(because(proof, game.cols))
+            screen.show(_drawing(blunder, proof))
+        screen.line(f"{_replay_command(file, each.name, game)} --move {blunder.move}")
+
+
+def _drawing(blunder: Blunder, proof: Proof) -> Text:
+    """The cells around a proof."""
+    view, cols = blunder.before.view(), blunder.game.cols
+
+    def around(axis: int, size: int) -> range:
+        places = [divmod(cell, cols)[axis] for cell in (proof.cell, *proof.clues)]
+        return range(
+            max(0, min(places) - 1, places[0] - _MOST_CELLS), min(size, max(places) + 2, places[0] + _MOST_CELLS)
+        )
+
+    def face_at(cell: int) -> Face:
+        shown, style = face(view[cell // cols][cell % cols])
+        if cell == proof.cell:
+            return "S" if proof.is_safe else "M", "bold reverse green"
+        if cell == blunder.click.cell:
+            return "X", "bold red"
+        return (f"[{shown}]", f"bold {style}") if cell in proof.clues else (shown, "dim")
+
+    xs = around(1, cols)
+    text = Text("     " + "".join(f"{x % 100:^3}" for x in xs), "dim", no_wrap=True)
+    for y in around(0, len(view)):
+        text.append(f"\n{y:>4} ")
+        for shown, style in (face_at(y * cols + x) for x in xs):
+            text.append(f"{shown:^3}", f"not dim {style}")
+    return text
+
+
+def _replay_command(file: Path, name: str, game: GameRecord) -> str:
+    words = ["minesweep", "replay", str(file), "--controller", name, "--layout", game.layout]
+    return "  " + one_line(command_line(words + ["--repeat", str(game.repeat)] * (game.repeat > 1)))
+
+
+def _kind(blunder: Blunder) -> tuple[str, str]:
+    return (blunder.proof.reasoning.name.lower(), blunder.proof.pattern) if blunder.proof else ("", "")
+
+
+def _plainness(blunder: Blunder) -> tuple[int, int]:
+    return len(blunder.proof.clues) if blunder.proof else 0, blunder.click.undecided
 
 
 def _instructiveness(loss: Loss) -> tuple[int, float]:
     needless_risk = loss.fatal.risk - loss.fatal.least_risk if loss.fatal else 0.0
     return {"risky_guess": 1, "forced_guess": 2}.get(loss.cause, 0), -needless_risk
-
-
-def _story(loss: Loss) -> str:
-    game = loss.game
-    if loss.fatal:
-        return f"move {game.moves} on {divmod(loss.fatal.cell, game.cols)}, {describe(loss.fatal, game.cols)}"
-    return game.reason or _WITHOUT_A_REASON.get(game.outcome, f"after {count(game.moves, 'move')}")
 
 
 def _row(each: Explanation) -> list[str]:

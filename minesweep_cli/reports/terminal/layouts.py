@@ -103,21 +103,18 @@ def _cells(finding: Finding) -> list[str]:
 
 
 def board_lines(name: str, layout: Layout) -> Iterator[str]:
-    if layout.start is None:
-        opening = f"first click {layout.first_click}"
-    else:
-        opening = f"start (S) at {list(divmod(layout.start, layout.cols))}"
+    given = [f"start (S) at {list(divmod(layout.start, layout.cols))}"] if layout.start is not None else []
+    given += [f"{len(layout.opened):,} opened (O)"] * bool(layout.opened)
+    opening = ", ".join(given) or f"first click {layout.first_click}"
     yield f"{one_line(name)}: {layout.rows}×{layout.cols}, {count(len(layout.mines), 'mine')}, {opening}"
     margin = len(str(layout.rows - 1))
     # Column numbers read downwards, so that an expert board fits 80 columns.
     digits = len(str(layout.cols - 1))
     for place in zip(*(str(x).rjust(digits) for x in range(layout.cols)), strict=True):
         yield f"{'':{margin}}  {' '.join(place)}"
+    signs: dict[int | None, str] = {**dict.fromkeys(layout.opened, "O"), layout.start: "S"}
     for y, row in enumerate(layout.grid()):
-        cells = list(row)
-        if layout.start is not None and layout.start // layout.cols == y:
-            cells[layout.start % layout.cols] = "S"
-        yield f"{y:{margin}}  {' '.join(cells)}"
+        yield f"{y:{margin}}  {' '.join(signs.get(y * layout.cols + x, sign) for x, sign in enumerate(row))}"
 
 
 def sizes(suite: Suite) -> str:
@@ -125,8 +122,13 @@ def sizes(suite: Suite) -> str:
 
 
 def first_clicks(suite: Suite) -> str:
-    sources = (entry.source for entry in suite.entries)
-    return _some(source.first_click if source.start is None else "start" for source in sources)
+    return _some(_first_click(entry.source) for entry in suite.entries)
+
+
+def _first_click(source: Layout | Generator) -> str:
+    if isinstance(source, Layout) and source.opened:
+        return "opened"
+    return source.first_click if source.start is None else "start"
 
 
 def _size(source: Layout | Generator) -> str:

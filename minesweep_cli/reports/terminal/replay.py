@@ -3,13 +3,13 @@
 from functools import cached_property
 from typing import TextIO
 
-from minesweep_cli.analysis.losses import Click, clicks
+from minesweep_cli.analysis.clicks import Click, clicks
 from minesweep_cli.analysis.positions import analyze
 from minesweep_cli.game.packing import cell_of, unpack, unpack_move
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import game_after
+from minesweep_cli.reports.lessons import describe
 from minesweep_cli.reports.terminal import heat_map
-from minesweep_cli.reports.terminal.explain import describe
 from minesweep_cli.reports.terminal.screen import LEGEND, MAX_ROWS, Screen, draw_game
 from minesweep_cli.reports.wording import ending
 from minesweep_cli.solver import BudgetExceeded
@@ -27,13 +27,19 @@ class Replay:
         repeat = f", repeat {record.repeat}" if record.repeat > 1 else ""
         self._title = one_line(f'{controller} on layout "{record.layout}"{repeat}')
 
-    def write_whole(self, probabilities: bool) -> None:
+    def write_whole(self, probabilities: bool, first_move: int | None) -> None:
         self._screen.show(self._title, "bold")
-        if self._record.start is not None:
-            self._screen.line(f"start {divmod(self._record.start, self._record.cols)}")
-        for index in range(len(self._moves)):
+        layout = self._end.layout
+        if layout.start is not None:
+            self._screen.line(f"start {divmod(layout.start, layout.cols)}")
+        if layout.opened:
+            self._screen.show(f"opened {' '.join(str(divmod(cell, layout.cols)) for cell in layout.opened)}")
+        if first_move and first_move <= len(self._moves):
+            self._screen.show(f"Before move {first_move}", "bold")
+            self._write_position(first_move - 1, probabilities, MAX_ROWS)
+        for index in range((first_move or 1) - 1, len(self._moves)):
             self._screen.line(f"{index + 1:>4}  {self._move(index, probabilities)}")
-        if probabilities and self._moves:
+        if probabilities and self._moves and first_move != len(self._moves):
             self._screen.show("\nBefore the last move", "bold")
             self._write_chances(len(self._moves) - 1, MAX_ROWS)
         self._screen.line("")
@@ -45,7 +51,10 @@ class Replay:
         if moves == len(self._moves):
             self._write_end(height)
             return
-        self._screen.show(f"Next: {self._move(moves, probabilities)}")
+        self._screen.show(f"Next: {self._move(moves, probabilities)} (move {moves + 1})")
+        self._write_position(moves, probabilities, height)
+
+    def _write_position(self, moves: int, probabilities: bool, height: int) -> None:
         if probabilities:
             self._write_chances(moves, height)
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from minesweep_cli.game.layout import neighbours
 from minesweep_cli.game.packing import OFF_BOARD, cell_of
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.adapters.course import CourseAdapter, load_class
@@ -17,8 +18,8 @@ class Adapter(CourseAdapter):
     def turns(self) -> Iterator[list[int]]:
         bot = self._new_bot(height=self.rows, width=self.cols)
         yield []
-        if self.start is not None:
-            yield from self._tell(bot, self.start)
+        for cell in self._given():
+            yield from self._tell(bot, cell)
         while (choice := bot.make_safe_move()) is not None or (choice := bot.make_random_move()) is not None:
             move = self.move(False, choice, _WANTED)
             cell = cell_of(move)
@@ -33,6 +34,16 @@ class Adapter(CourseAdapter):
         if flags:
             yield flags
         raise Fault("resigned", "")
+
+    def _given(self) -> list[int]:
+        """The cells that the referee opened, but for those of their floods, which the bot finds by itself."""
+        given, flooded = [], set[int]()
+        for cell, count in self.counts.items():
+            if cell not in flooded:
+                given.append(cell)
+            if not count:
+                flooded.update(neighbours(self.rows, self.cols, cell))
+        return given
 
     def _tell(self, bot: Any, cell: int) -> Iterator[list[int]]:
         self.uncovered.add(cell)

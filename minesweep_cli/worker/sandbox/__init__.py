@@ -6,10 +6,17 @@ Landlock decides which files it may open, and seccomp which system calls it may 
 import os
 import sys
 from functools import cache
+from typing import NamedTuple
 
 _PR_SET_NO_NEW_PRIVS = 38
 MAX_FILE_BYTES = 64 * 1024**2
 _MAX_OPEN_FILES = 256
+
+
+class Rights(NamedTuple):
+    may_exec: bool = False
+    may_fork: bool = False  # for compilers, which start their own programs and run none of a controller's code
+    may_connect: bool = False  # to IP addresses; it still cannot listen
 
 
 @cache
@@ -29,7 +36,7 @@ def unavailable() -> str:
 
     def trial() -> None:
         try:
-            _confine_this_thread([], os.devnull, may_exec=False, may_fork=False)
+            _confine_this_thread([], os.devnull, Rights())
         except OSError as error:
             obstacles[0] = f"a trial of it failed ({error})"
         else:
@@ -51,28 +58,28 @@ def protections() -> list[str]:
     return [f"landlock-{landlock.abi()}", "seccomp", "no-capabilities", "clean-environment"]
 
 
-def confine(readable: list[str], scratch: str, *, may_exec: bool, may_fork: bool) -> None:
+def confine(readable: list[str], scratch: str, rights: Rights) -> None:
     """Raises OSError unless every part takes hold. Call it before any thread starts: those would stay free."""
     import resource
 
     from minesweep_cli.worker.limits import lower_limit
 
     lower_limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
-    if not may_fork:  # a compiler opens hundreds of libraries
+    if not rights.may_fork:  # a compiler opens hundreds of libraries
         lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
-    _confine_this_thread(readable, scratch, may_exec=may_exec, may_fork=may_fork)
+    _confine_this_thread(readable, scratch, rights)
 
 
-def _confine_this_thread(readable: list[str], scratch: str, *, may_exec: bool, may_fork: bool) -> None:
+def _confine_this_thread(readable: list[str], scratch: str, rights: Rights) -> None:
     import ctypes
 
     from minesweep_cli.worker.limits import prctl
     from minesweep_cli.worker.sandbox import landlock, seccomp
 
-    syscalls = seccomp.Filter(may_exec=may_exec, may_fork=may_fork)
+    syscalls = seccomp.Filter(**rights._asdict())
     if not prctl(_PR_SET_NO_NEW_PRIVS, 1):
         raise OSError("cannot give up new privileges")
-    landlock.restrict(readable, scratch, may_exec=may_exec)
+    landlock.restrict(readable, scratch, may_exec=rights.may_exec, may_connect=rights.may_connect)
     version_3_of_this_process, no_capabilities = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
     if ctypes.CDLL(None).capset(version_3_of_this_process, no_capabilities):
         raise OSError("cannot drop capabilities")

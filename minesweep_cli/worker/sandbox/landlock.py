@@ -9,6 +9,7 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # one numbering for 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
 _FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
 _MAKE_SPECIAL = 1 << 6 | 1 << 9 | 1 << 10 | 1 << 11  # devices, sockets, FIFOs
+_BIND, _CONNECT = 1, 2
 _RIGHTS_KNOWN = {1: 13, 2: 14, 3: 15, 4: 15}  # by ABI; 16 from then on
 
 _libc = ctypes.CDLL(None, use_errno=True)
@@ -22,10 +23,10 @@ def abi() -> int:
         return 0
 
 
-def restrict(readable: list[str], scratch: str, *, may_exec: bool) -> None:
+def restrict(readable: list[str], scratch: str, *, may_exec: bool, may_connect: bool) -> None:
     version = abi()
     files = (1 << _RIGHTS_KNOWN.get(version, 16)) - 1
-    tcp = 3 if version >= 4 else 0
+    tcp = 0 if version < 4 else _BIND if may_connect else _BIND | _CONNECT
     signals_and_sockets = 3 if version >= 6 else 0
     handled = struct.pack("=3Q", files, tcp, signals_and_sockets)
     ruleset = _call(_CREATE_RULESET, handled, len(handled), 0)

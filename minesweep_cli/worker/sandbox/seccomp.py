@@ -32,7 +32,7 @@ _FREE = """
 """
 # These fail as "not permitted", which reads well. The rest fail as "not implemented", so libraries fall back.
 _REFUSED = """
-    socket connect bind ptrace setsid setpgid truncate link linkat
+    bind ptrace setsid setpgid truncate link linkat
     chown fchown lchown fchownat utime utimes utimensat setpriority
 """
 _FCNTL = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL", "F_GETLK", "F_SETLK", "F_SETLKW")
@@ -41,6 +41,7 @@ _IOCTL = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 _ALLOW, _ERRNO = 0x7FFF0000, 0x00050000
 _NOT_EQUAL, _EQUAL, _MASKED = 1, 4, 7
 _CLONE_THREAD, _SOCK_STREAM = 0x10000, 1
+_IP, _FAMILIES = (2, 10), 18  # later families fail as "not implemented"
 
 
 def library() -> ctypes.CDLL | None:
@@ -51,8 +52,7 @@ def library() -> ctypes.CDLL | None:
 
 
 class Filter:
-    def __init__(self, *, may_exec: bool, may_fork: bool) -> None:
-        """`may_fork` is for compilers, which start their own programs and run none of a controller's code."""
+    def __init__(self, *, may_exec: bool, may_fork: bool, may_connect: bool) -> None:
         if not (lib := library()):
             raise OSError("libseccomp is missing")
         self._lib = lib
@@ -63,6 +63,7 @@ class Filter:
             self._rule(_ALLOW, name)
         for name in _REFUSED.split():
             self._rule(refuse, name)
+        self._network(_ALLOW if may_connect else refuse)
         self._rule(_ERRNO | 0, "sched_setscheduler")  # does nothing, and succeeds: Mono insists on it
         self._rule(_ALLOW if may_exec else refuse, "execve")
         for name in ("fork", "vfork"):
@@ -96,6 +97,12 @@ class Filter:
 
     def load(self) -> None:
         _check(self._lib.seccomp_load(self._context))
+
+    def _network(self, action: int) -> None:
+        for name in ("connect", "setsockopt", "getpeername", "sendmmsg", "recvmmsg"):
+            self._rule(action, name)
+        for family in range(_FAMILIES):  # never a Unix socket, by which it could reach this machine's services
+            self._rule(action if family in _IP else _ERRNO | errno.EPERM, "socket", 0, _EQUAL, family)
 
     def _rule(self, action: int, name: str, index: int = 0, test: int = 0, first: int = 0, second: int = 0) -> None:
         number = self._lib.seccomp_syscall_resolve_name(name.encode())

@@ -1,0 +1,190 @@
+"""From a blunder to a regression test."""
+
+import csv
+import io
+import itertools
+import json
+import random
+import shutil
+
+import pytest
+import yaml
+from helpers import DATA, by_name, outcomes
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from minesweep_cli.analysis.proofs import Prover
+from minesweep_cli.game.layout import Layout, neighbours
+from minesweep_cli.game.packing import opening
+from minesweep_cli.game.rules import Game
+from minesweep_cli.solver import Solver
+from minesweep_cli.solver.deduction import Reasoning
+
+ONE_TWO_ONE = "start: [2, 1]\ngrid: ['*.*', '...', '...']\n"
+BEGINNER = ("--layouts", "beginner", "--games", 60)
+
+
+def scripted(minesweep, *moves, name="bot"):
+    minesweep.bot(name, f"moves = iter({list(moves)})\ndef reveal(mines):\n    return next(moves)\n")
+
+
+def test_blunders_become_layouts_that_fail_their_bot_and_pass_a_better_one(minesweep):
+    minesweep("run", "single_point", *BEGINNER, "--repeat", 2, "--out", "r.db")
+    report = minesweep.json("explain", "r.db")
+    [totals], blunders = report["controllers"], report["blunders"]
+    assert totals["blunders"] == len(blunders) == totals["survived_blunders"] + totals["causes"]["blunder"]
+    assert totals["survived_blunders"] > 0 and sum(totals["missed_reasoning"].values()) == len(blunders)
+    assert next(iter(totals["missed_reasoning"])) == "several_cells" and "1-2" in totals["missed_patterns"]
+
+    minesweep.write("blunders.yaml", minesweep("explain", "r.db", "--format", "layouts").stdout)
+    names = [each["name"] for each in yaml.safe_load((minesweep.folder / "blunders.yaml").read_text())["layouts"]]
+    by_game = {f"{b['layout']}{'-repeat-2' * (b['repeat'] == 2)}-move-{b['move']}": b for b in blunders}
+    undecided = [by_game[name]["undecided"] for name in names]
+    assert undecided == sorted(undecided) and 0 < len(names) < len(blunders)
+
+    failed = minesweep(
+        "run", "single_point", "--layouts", "blunders.yaml", "--max-blunders", 0, "--out", "b.db", status=1
+    )
+    assert "past --max-blunders 0" in failed.stderr
+    first = by_game[names[0]]
+    then = ("--layout", first["layout"], "--repeat", first["repeat"], "--move", first["move"], "--format", "position")
+    now = minesweep("replay", "b.db", "--layout", names[0], "--move", 1, "--format", "position").stdout
+    assert now == minesweep("replay", "r.db", *then).stdout.replace("F", "H")
+    assert first["proven_cell"] in minesweep.json("analyze", "-", input=now)["safe"]
+    passed = minesweep.json("tournament", "exact", "champion", "--layouts", "blunders.yaml", "--max-blunders", 0)
+    assert [(row["blunders"], row["unjudged"]) for row in passed["controllers"]] == [(0, 0), (0, 0)]
+
+
+@pytest.mark.parametrize(
+    ("moves", "blunders", "survived"),
+    [
+        ([(0, 0, 1)], 0, 0),
+        ([(0, 0, 0)], 1, 0),
+        ([(1, 0, 0), (1, 0, 2)], 0, 0),
+        ([(1, 0, 1), (1, 0, 0)], 1, 1),
+    ],
+    ids=["the safe cell", "a proven mine", "flags on mines", "a flag on the safe cell"],
+)
+def test_what_counts_as_a_blunder(minesweep, moves, blunders, survived):
+    scripted(minesweep, *moves)
+    minesweep("run", "bot", "--layouts", minesweep.write("s.yaml", ONE_TWO_ONE), "--out", "r.db")
+    [totals] = minesweep.json("explain", "r.db")["controllers"]
+    assert (totals["blunders"], totals["survived_blunders"]) == (blunders, survived)
+    minesweep("report", "r.db", "--max-blunders", 0, status=int(blunders > 0))
+    minesweep("report", "r.db", "--max-blunders", 1)
+
+
+def test_a_survived_guess_is_a_blunder_in_a_won_game(minesweep):
+    minesweep.write("s.yaml", "opened: [[0, 0], [0, 2]]\ngrid: ['.*....*.']")
+    scripted(minesweep, (0, 0, 7), (0, 0, 3))
+    report = minesweep.json("run", "bot", "--layouts", "s.yaml", "--out", "r.db", "--per-game")
+    assert outcomes(report) == ["won"]
+    [blunder] = minesweep.json("explain", "r.db")["blunders"]
+    assert [blunder[key] for key in ("move", "fatal", "risk", "proven_cell")] == [1, False, 0.25, [0, 3]]
+
+
+def test_a_flagged_cell_is_no_longer_on_offer(minesweep):
+    minesweep.write("s.yaml", "opened: [[0, 0], [0, 2]]\ngrid: ['.*....*.']")
+    scripted(minesweep, (1, 0, 3), (0, 0, 6))
+    minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
+    report = minesweep.json("explain", "r.db")
+    assert [(each["move"], each["use_flag"], each["clues"]) for each in report["blunders"]] == [
+        (1, True, [[0, 0], [0, 2]])
+    ]
+    assert report["losses"][0]["cause"] == "forced_guess"
+
+
+@pytest.mark.parametrize(
+    "source", ["def reveal(mines):\n    raise ValueError", "def reveal(mines):\n    return 0, 2, 2", "1 /"]
+)
+def test_a_bot_that_makes_no_move_does_not_pass_for_it(minesweep, source):
+    minesweep.bot("bot", source)
+    minesweep.write("s.yaml", ONE_TWO_ONE)
+    done = minesweep(
+        "tournament", "bot", "exact", "--layouts", "s.yaml", "--max-blunders", 0, "--format", "junit", status=1
+    )
+    assert "--max-blunders 0 fails" in done.stderr and "exact" not in done.stderr.splitlines()[-1]
+    assert 'type="max_blunders"' in done.stdout or "not_loaded" in done.stdout
+
+
+def test_the_gate_needs_finished_results_and_works_with_hidden_boards(minesweep):
+    minesweep("run", "exact", *BEGINNER, "--out", "r.db")
+    minesweep("run", "champion", "--games", 70, "--out", "r.db", "--update")
+    assert "unfinished" in minesweep("report", "r.db", "--max-blunders", 0, status=1).stderr
+    shown = minesweep("report", "r.db", "--max-blunders", 0, "--allow-incomplete", "--hide-boards", "--format", "csv")
+    assert [row["blunders"] for row in csv.DictReader(io.StringIO(shown.stdout))] == ["0", "0"]
+    assert "no blunders" in minesweep("explain", "r.db", "--format", "layouts").stderr
+
+
+def test_the_table_draws_the_clues_and_names_the_pattern(minesweep):
+    minesweep.write("s.yaml", "start: [2, 0]\ngrid: ['*..*', '....', '....']")
+    scripted(minesweep, (0, 0, 0))
+    minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
+    shown = " ".join(minesweep("explain", "r.db").stdout.split())
+    assert "(0, 1) is safe by the clues at (1, 2), (1, 3): a 1-1 pattern" in shown
+    assert "X S ? ? 1 1 1 [1][1]" in shown and "Patterns that it missed most: 1-1 (1)" in shown
+
+
+def test_replay_gives_moves_with_their_risks_from_any_move(minesweep):
+    minesweep.write("s.yaml", "opened: [[0, 0], [0, 2]]\ngrid: ['.*....*.']")
+    scripted(minesweep, (1, 0, 1), (0, 0, 6))
+    minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
+    whole, rest = minesweep.json("replay", "r.db"), minesweep.json("replay", "r.db", "--move", 2)
+    assert [(move["risk"], move["blunder"]) for move in whole["moves"]] == [(1, False), (0.25, True)]
+    assert (whole["position"], rest["position"], rest["moves"]) == (["1?1?????"], ["1F1?????"], whole["moves"][1:])
+    assert minesweep("replay", "r.db", "--format", "position").stdout == "8x1x2\n1F1HHHHH\n"
+    shown = minesweep("replay", "r.db", "--move", 2).stdout
+    assert "opened (0, 0) (0, 2)" in shown and "Before move 2" in shown and "flag (0, 1)" not in shown
+    assert "has 2 moves" in minesweep("replay", "r.db", "--move", 4, status=2).stderr
+
+
+def test_cleared_is_the_share_of_safe_cells_that_are_open(minesweep):
+    minesweep.write("s.yaml", "opened: [[0, 0], [0, 2]]\ngrid: ['.*....*.']")
+    scripted(minesweep, (0, 0, 6), name="dies")
+    scripted(minesweep, (1, 0, 1), (1, 0, 6), name="flags")
+    live = minesweep.json("tournament", "dies", "flags", "--layouts", "s.yaml", "--per-game", "--out", "r.db")
+    for report in (live, minesweep.json("report", "r.db", "--per-game", "--hide-boards")):
+        assert [game["cleared"] for game in report["games"]] == pytest.approx([2 / 6, 1])
+        assert by_name(report)["dies"]["mean_cleared"] == pytest.approx(2 / 6)
+
+
+def test_version_1_games_gain_cleared(minesweep):
+    shutil.copy(DATA / "results-v1.db", minesweep.folder)
+    games = minesweep.json("report", "results-v1.db", "--per-game")["games"]
+    assert all((game["cleared"] == 1) == (game["outcome"] == "won") for game in games)
+    lost = next(game for game in games if 0 < game["cleared"] < 1)
+    chosen = ("--controller", lost["controller"], "--layout", lost["layout"], "--repeat", lost["repeat"])
+    end = json.loads(
+        minesweep("replay", "results-v1.db", *chosen, "--move", lost["moves"] + 1, "--format", "json").stdout
+    )
+    cells = "".join(end["position"])
+    assert lost["cleared"] == pytest.approx(sum(map(str.isdigit, cells)) / (len(cells) - end["mine_count"]))
+
+
+def follows(view, mine_count, clues, cell, with_total):
+    """By trying every layout: the values that the cell can have."""
+    rows, cols, shown = len(view), len(view[0]), "".join(view)
+    hidden = [at for at, sign in enumerate(shown) if sign == "?"]
+    sizes = [mine_count] if with_total else range(len(hidden) + 1)
+    layouts = (set(mines) for size in sizes for mines in itertools.combinations(hidden, size))
+    return {
+        cell in mines
+        for mines in layouts
+        if all(len(mines.intersection(neighbours(rows, cols, clue))) == int(shown[clue]) for clue in clues)
+    }
+
+
+@settings(max_examples=150)
+@given(st.integers())
+def test_a_proof_holds_and_has_no_clue_to_spare(seed):
+    chance = random.Random(seed)
+    game = Game(Layout(4, 4, tuple(chance.sample(range(16), chance.randint(2, 5)))))
+    game.play(opening(cell) for cell in chance.sample(sorted({*range(16)} - {*game.mines}), 6))
+    view, total = game.view(), len(game.mines)
+    proof = Prover(view, total).of_a_safe_cell(near=0)
+    assert bool(proof) == bool(Solver.from_rows(view, total).safe_cells())
+    if proof:
+        with_total = proof.reasoning is Reasoning.MINE_TOTAL
+        assert follows(view, total, proof.clues, proof.cell, with_total) == {False}
+        for spare in proof.clues if proof.reasoning is not Reasoning.ONE_CELL else ():
+            assert True in follows(view, total, {*proof.clues} - {spare}, proof.cell, with_total)

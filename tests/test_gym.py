@@ -1,0 +1,81 @@
+import shutil
+import subprocess
+import sys
+from itertools import islice
+
+import gymnasium
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+from helpers import ROOT
+
+from minesweep_cli.errors import InputError
+from minesweep_cli.game.view import View
+from minesweep_cli.layouts.finding import find_suites
+
+ID = "minesweep_cli.gym:Minesweep-v0"
+
+
+@pytest.mark.parametrize("layouts", ["beginner", "expert", "standard"])
+def test_it_passes_gymnasiums_own_check(layouts):
+    env = gymnasium.make(ID, layouts=layouts, render_mode="ansi")
+    check_env(env.unwrapped)
+    board, _ = env.reset(seed=1)
+    assert (board.dtype, board.shape) == (np.int8, (16, 30) if layouts == "expert" else (9, 9))
+
+
+def test_it_plays_by_our_rules(minesweep):
+    suite = minesweep.write("s.yaml", "opened: [[0, 0]]\ngrid: ['.*...']")
+    env = gymnasium.make(ID, layouts=suite, render_mode="ansi", max_ignored=2)
+    first, info = env.reset()
+    assert (info["action_mask"].tolist(), env.render()) == ([0, 1, 1, 1, 1], "1????\n")
+    board, *ending, info = env.step(4)
+    assert (board.tolist(), ending, info["cleared"]) == ([[1, -1, 1, 0, 0]], [1, True, False], 1)
+    assert first.tolist() == [[1, -1, -1, -1, -1]]
+    for actions, outcome in (([1], "mine"), ([0, 0], "stalled")):
+        env.reset()
+        _, reward, over, _, info = [env.step(action) for action in actions][-1]
+        assert (reward, over, info["outcome"]) == (0, True, outcome)
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_it_works_in_vectors(mode):
+    envs = gymnasium.make_vec(ID, num_envs=2, vectorization_mode=mode, layouts="beginner")
+    _, info = envs.reset(seed=3)
+    ended = 0
+    for _ in range(40):
+        boards, _, over, _, info = envs.step(info["action_mask"].argmax(axis=1))
+        assert (info["action_mask"] == (boards.reshape(2, -1) < 0)).all()
+        ended += over.sum()
+    envs.close()
+    assert ended > 4
+
+
+@pytest.mark.parametrize("layouts", ["beginner", "standard"])
+def test_training_boards_are_not_the_bundled_ones(layouts):
+    bundled = {frozenset(layout.mines) for _, layout in islice(find_suites(layouts)[0].layouts(), 1000)}
+    env = gymnasium.make(ID, layouts=layouts).unwrapped
+    drawn = {env.reset(seed=seed) and frozenset(env._game.mines) for seed in range(100)}
+    assert len(drawn) == 100 and not drawn & bundled
+
+
+def test_a_suite_of_several_sizes_is_refused():
+    with pytest.raises(InputError, match="one size"):
+        gymnasium.make(ID, layouts="patterns")
+
+
+def test_a_controller_sees_the_same_array():
+    env = gymnasium.make(ID, layouts="standard").unwrapped
+    board, _ = env.reset(seed=5)
+    seen = View(9, 9, 10).update(env._game.changes).to_numpy()
+    assert seen.dtype == board.dtype and (seen == board).all()
+
+
+def test_the_example_trains_and_beats_random_pick(minesweep):
+    folder = shutil.copytree(ROOT / "examples/policy", minesweep.folder / "policy")
+    subprocess.run([sys.executable, "train.py"], cwd=folder, check=True, capture_output=True)
+    assert (
+        minesweep.json("compare", "random_pick", "policy", "--layouts", "beginner", "--games", 200)["verdict"]
+        == "better"
+    )
