@@ -16,6 +16,7 @@ PARTS = (
     "scaling",
     "ties",
     "contest",
+    "page",
     "reading",
     "environment",
     "solver",

@@ -11,6 +11,8 @@ from minesweep_cli.solver.deduction import deduce, settle
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, SAFE, Position
 
+_PROVEN = {SAFE: 0.0, MINE: 1.0}
+
 
 class Click(NamedTuple):
     cell: int
@@ -42,12 +44,14 @@ class Judge:
         self._position.see(opened_cells(self._game.changes))
         self._flagged: set[int] = set()  # these can never be opened
 
-    def clicks(self) -> Iterator[Click | None]:
-        """For each accepted move; None for a position past the solver's budget."""
-        for number, move in enumerate(unpack(self._record.played)):
+    def clicks(self, first_move: int = 1) -> Iterator[Click | None]:
+        """For each accepted move from that one on; None for a position past the solver's budget."""
+        for number, move in enumerate(unpack(self._record.played), 1):
             cell, flags = cell_of(move), is_flag(move)
-            is_protected = not number and self._record.first_click != "any"
-            if not flags and (is_protected or self._position.state[cell] == SAFE):
+            is_protected = number == 1 and self._record.first_click != "any"
+            if number < first_move:
+                pass
+            elif not flags and (is_protected or self._position.state[cell] == SAFE):
                 yield Click(cell, 0.0, cell, 0.0)
             elif flags and self._position.state[cell] == MINE:
                 yield Click(cell, 1.0, cell, 1.0, is_flag=True)
@@ -57,6 +61,11 @@ class Judge:
                 self._flagged.add(cell)
             self._game.play([move])
             self._position.see(opened_cells(self._game.changes))
+
+    def risks(self) -> tuple[dict[int, float], float]:
+        """Before the guess or blunder that `clicks` has just given: of single hidden cells, and of all the others."""
+        proven = {cell: _PROVEN[state] for cell, state in enumerate(self._position.state) if state in _PROVEN}
+        return self._odds.frontier | proven, self._odds.interior_risk
 
     def may_have_a_safe_cell(self) -> bool:
         """After the last click."""
@@ -72,11 +81,11 @@ class Judge:
             deduce(position, Budget())
             if position.state[cell] == SAFE and not flags:
                 return Click(cell, 0.0, cell, 0.0)
-            odds = Odds(position, Budget())
+            self._odds = odds = Odds(position, Budget())
         except BudgetExceeded:
             return None
         position.decide(odds.safe, odds.mines)
-        risk = {SAFE: 0.0, MINE: 1.0}[position.state[cell]] if position.state[cell] else odds.risk(cell)
+        risk = _PROVEN[position.state[cell]] if position.state[cell] else odds.risk(cell)
         if safe := position.safe - self._flagged:
             safest, least_risk = min(safe) if risk else cell, 0.0
         elif position.unknown:
@@ -86,5 +95,5 @@ class Judge:
         return Click(cell, risk, safest, least_risk, flags, position.unknown)
 
 
-def clicks(record: GameRecord) -> Iterator[Click | None]:
-    return Judge(record).clicks()
+def clicks(record: GameRecord, first_move: int = 1) -> Iterator[Click | None]:
+    return Judge(record).clicks(first_move)

@@ -102,8 +102,8 @@ def compare(
             result = Comparison(
                 both[0], both[1], margin=margin, gates=chosen, adjust_luck=adjust_luck, progress=bar.advance
             )
-        for each in both:
-            each.store.hides_boards = hide_boards
+        if hide_boards:
+            result.hide_boards()
         if result.paired.layouts:
             report_format(format_name).comparison(result, sys.stdout)
         elif not interrupted:

@@ -67,6 +67,7 @@ class Reporting:
 
     def write_each(self, results: Results, folder: Path) -> None:
         taken: set[str] = set()
+        results = results._replace(known_suites=results.by_suite())  # once for all
         try:
             folder.mkdir(parents=True, exist_ok=True)
             for row in sorted(results.standings, key=lambda row: row.number):

@@ -1,10 +1,11 @@
 """Figures and sentences that every format words alike, for leaderboards and for comparisons."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.comparison import ALPHA_AT_THE_CAP, Comparison
+from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.tally import Score
 from minesweep_cli.text import command_line, count, one_line, printable
@@ -36,16 +37,16 @@ def milliseconds(seconds: float | None) -> str:
     return f"{value:.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
 
 
-def cells(row: Standing, score: Score) -> list[str]:
+def cells(row: Standing) -> list[str]:
     """One line of a leaderboard, under COLUMNS."""
-    name = one_line(row.controller.label)
+    name, score = one_line(row.controller.label), row.tally.total
     place = str(row.rank or "-")
     if not score.games:
         return [place, name, "0/0", *"-----", "not loaded" if row.controller.load_error else "-"]
     low, high = score.judged_interval
     losses = [f"{outcome} {games}" for outcome, games in score.outcomes.items() if outcome != "won"]
     return [
-        f"{place}{TOO_CLOSE if row.undecided and score is row.tally.total else ''}",
+        f"{place}{TOO_CLOSE if row.undecided else ''}",
         name,
         f"{score.wins}/{score.games}",
         percent(score.judged_rate),
@@ -67,6 +68,44 @@ def title(results: Results) -> str:
     repeats = f", {setup.repeat} times each" if setup.repeat > 1 else ""
     shard = f" (shard {setup.settings['shard']})" if setup.settings.get("shard") else ""
     return one_line(f"{suites}: {count(results.layouts, 'layout')}{repeats}{shard}")
+
+
+def conclusion(results: Results) -> str:
+    """Who won, and whether the lead is real."""
+    playing = [row for row in results.standings if row.tally.total.games]
+    if not (ranked := [row for row in playing if row.rank] or playing[:1]):
+        return "No game has been played."
+    first, name = ranked[0].tally.total, "So far, " * bool(results.unplayed) + ranked[0].controller.label
+    rate = percent(first.judged_rate) + " adjusted for luck" * results.is_adjusted
+    if len(ranked) == 1:
+        place = f" ranks {ranked[0].rank} of {results.alone_among}, and" * bool(results.alone_among and ranked[0].rank)
+        low, high = map(percent, first.judged_interval)
+        return (
+            f"{name}{place} won {first.wins:,} of {count(first.games, 'game')}: {rate} (95% interval {low} to {high})."
+        )
+    unbeaten = results.unbeaten()
+    behind = (unbeaten or ranked[1:])[0]
+    second, rival, won = behind.tally.total, behind.controller.label, "leads" if results.unplayed else "won"
+    is_level = second.judged_rate == first.judged_rate
+    if unbeaten:
+        others = f" and {count(len(unbeaten) - 1, 'other')}" * (len(unbeaten) > 1)
+        theirs = "the same" if is_level else percent(second.judged_rate)
+        on_time = " in time" * (is_level and bool(first.wins) and not others)
+        return f"{name} ranks first with {rate}, but its lead{on_time} over {rival} ({theirs}){others} may be chance."
+    if is_level:
+        times = f"{milliseconds(first.won_seconds(0.5))} ms a game against {milliseconds(second.won_seconds(0.5))} ms"
+        return f"{name} {won} on time, and the lead is real: {times} for {rival}, both winning {rate}."
+    return f"{name} {won}, and the lead is real: {rate} against {percent(second.judged_rate)} for {rival}."
+
+
+def failed_gates(failures: Mapping[str, str], gates: Gates, score: Score, slowdown: float | None = None) -> list[str]:
+    """Each reason, and then by how much, where that is a figure."""
+    margins = {}
+    if not score.reaches(gates.min_win_rate):
+        margins["min_win_rate"] = f" That is {100 * ((gates.min_win_rate or 0) - score.judged_rate):.3g} points short."
+    if slowdown and gates.max_slowdown:
+        margins["too_slow"] = f" That is {slowdown / gates.max_slowdown - 1:,.1%} over the limit."
+    return [reason + margins.get(gate, "") for gate, reason in failures.items()]
 
 
 def notes(results: Results) -> list[str]:
@@ -117,7 +156,7 @@ def mixed_hosts(hosts: Collection[str]) -> list[str]:
 
 def faults(row: Standing) -> list[str]:
     """Each kind of fault once, with its count and its first traceback."""
-    kinds, others = row.tally.commonest_faults()
+    kinds, others = row.tally.faults.commonest()
     name = one_line(row.controller.label)
     lines = [
         f'{name}: {kind.first.outcome} in {count(kind.games, "game")}, first on "{one_line(kind.first.layout)}": '
@@ -224,7 +263,7 @@ def figures(result: Comparison) -> list[list[str]]:
         ["win rate", *(percent(score.win_rate) for score in result.scores), points(played)],
         *[adjusted] * result.is_adjusted,
         ["layouts won alone", str(paired.only_first), str(paired.only_second), ""],
-        [f"moves{where}", *(f"{moves:.1f}" for moves in result.moves), f"{result.moves[1] - result.moves[0]:+.1f}"],
+        [f"moves{where}", *(f"{moves:.1f}" for moves in result.moves), f"{result.moves[1] - result.moves[0]:+z.1f}"],
         [f"ms{where}", *map(milliseconds, result.seconds), f"{result.slowdown:.2f}×" if result.slowdown else "-"],
     ]
 

@@ -10,6 +10,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import neighbours
 from minesweep_cli.game.packing import cell_of, is_flag, unpack
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.faults import Faults
 from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.results.tally import Score
@@ -109,13 +110,15 @@ class Comparison:
         self._counted = self._count_in_order(feeder, progress) if feeder else None
         self.paired = PairedTest()
         self.scores = [Score(each.store.setup.repeat) for each in (baseline, candidate)]
+        self.faults = [Faults(), Faults()]
         self.both_won = 0
         effort = {True: [0.0] * 4, False: [0.0] * 4}  # by whether both won: moves and seconds of each
-        for pair in self._pairs():
+        for pair in self.pairs():
             both_won = pair.win_rates == (1, 1)
             self.both_won += both_won
             for index, games in enumerate(pair):
                 self.scores[index].add(games)
+                self.faults[index].add(games)
                 effort[both_won][index] += sum(game.moves for game in games) / len(games)
                 effort[both_won][index + 2] += sum(game.seconds for game in games) / len(games)
             self.paired.add(pair.gain)
@@ -186,9 +189,14 @@ class Comparison:
     def passed(self) -> bool:
         return self.verdict != "worse" and not self.failures
 
+    def hide_boards(self) -> None:
+        for compared, faults in zip((self.baseline, self.candidate), self.faults, strict=True):
+            compared.store.hides_boards = True
+            faults.hide_boards()
+
     def differing(self) -> Iterator[Pair]:
         """The layouts that one controller won more often, in order."""
-        return (pair for pair in self._pairs() if pair.gain)
+        return (pair for pair in self.pairs() if pair.gain)
 
     def _settings_that_ended_them(self) -> dict[str, Any]:
         """Games that stopped when they looked decisive would mislead any other test."""
@@ -227,7 +235,8 @@ class Comparison:
             score.is_too_lucky = adjusted.luck.is_beyond_chance
         self.paired = AdjustedPair(self.paired, Mean.of(candidate - baseline for baseline, candidate in pairs))
 
-    def _pairs(self) -> Iterator[Pair]:
+    def pairs(self) -> Iterator[Pair]:
+        """The layouts that count."""
         counted = self._counted
         return (pair for pair in self._all_pairs() if counted is None or pair.baseline[0].position in counted)
 

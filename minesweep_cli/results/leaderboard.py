@@ -12,7 +12,7 @@ from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.hiding import without_paths
 from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
-from minesweep_cli.results.tally import Score, Tally
+from minesweep_cli.results.tally import Tally
 from minesweep_cli.stats.paired import PairedTest
 from minesweep_cli.stats.standings import LayoutsByWinRate, adjust_pairings, pair_all, real_leads, time_lead
 
@@ -47,6 +47,9 @@ class Results(NamedTuple):
     hides_boards: bool = False
     per_suite: bool = False
     alone_among: int = 0  # for one controller's own report: how many there are in all
+    # What is worked out with all controllers in view, where that was done before all but one were dropped.
+    known_suites: "dict[str, list[Standing]] | None" = None
+    known_versions: "list[Standing] | None" = None
 
     @property
     def unplayed(self) -> int:
@@ -87,8 +90,17 @@ class Results(NamedTuple):
 
     def only(self, number: int) -> "Results":
         """One controller's own report. It keeps its rank, and learns no other name."""
-        rows = [row._replace(pairings={}, beats=set()) for row in self.standings if row.number == number]
-        return self._replace(standings=rows, alone_among=len(self.standings))
+
+        def its_own(rows: list[Standing]) -> list[Standing]:
+            return [row._replace(pairings={}, beats=set()) for row in rows if row.number == number]
+
+        name = self.setup.controllers[number].name
+        return self._replace(
+            standings=its_own(self.standings),
+            alone_among=len(self.standings),
+            known_suites={suite: own for suite, rows in self.by_suite().items() if (own := its_own(rows))},
+            known_versions=[row for row in self.standings if row.controller.name == name],
+        )
 
     def failure(self, row: Standing) -> str:
         return " ".join(self.failures(row).values())
@@ -106,14 +118,36 @@ class Results(NamedTuple):
         }
         return {gate: reason for gate, reason in reasons.items() if reason}
 
-    def by_suite(self) -> Iterator[tuple[str, list[tuple[Standing, Score]]]]:
-        """Each of several suites, with the scores of those who played in it."""
-        for suite in self.setup.suites:
-            scores = [
-                (row, score) for row in self.standings if (score := row.tally.by_suite.get(suite)) and score.games
-            ]
-            if scores:
-                yield suite, scores
+    def by_suite(self) -> dict[str, list[Standing]]:
+        """Each of several suites, with a ranking of its own of those who played in it."""
+        if self.known_suites is not None:
+            return self.known_suites
+        suites, planned = {}, self.setup.suite_games
+        rows = sorted(self.standings, key=lambda row: row.number)
+        controllers = [each._replace(ended_at=None) for each in self.setup.controllers]
+        for suite in self.setup.suites if len(self.setup.suites) > 1 else ():
+            if tallies := {row.number: row.tally.of_suite(suite) for row in rows if row.tally.by_suite[suite].games}:
+                games = planned.get(suite) or max(tally.total.games for tally in tallies.values())
+                suites[suite] = rank(self.setup._replace(games=games, controllers=controllers), tallies)
+        return suites
+
+    def histories(self) -> list[list[Standing]]:
+        """For each controller that is shown in several versions, those, newest first."""
+        versions: dict[str, list[Standing]] = {}
+        for row in self.known_versions or self.standings:
+            versions.setdefault(row.controller.name, []).append(row)
+        return [sorted(rows, key=lambda row: row.controller.age) for rows in versions.values() if len(rows) > 1]
+
+    def unbeaten(self) -> list[Standing]:
+        """Those whom the first does not lead beyond chance: not in wins, nor in time where wins are equal."""
+        first, *others = self.standings
+        return [
+            row
+            for row in others
+            if row.number in first.pairings and row.number not in first.beats
+            if row.tally.total.judged_rate != first.tally.total.judged_rate
+            or time_lead(first.tally.times_against(row.tally)) <= 0
+        ]
 
     def games(self) -> Iterator[tuple[str, GameRecord]]:
         """By controller as they were entered, which no timing can change, then in layout order."""

@@ -1,23 +1,22 @@
 """Sums up a controller's games as they come, in any order, without keeping them."""
 
-import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 from math import ceil, exp, log
 from typing import NamedTuple
 
 from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome, machine_of, run_of
+from minesweep_cli.results.faults import Faults
 from minesweep_cli.results.hiding import without_its_board
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.paired import wilson
 
 FIRST_LOSSES = 5
-_MAX_FAULT_KINDS = 50
-_FAULTS_SHOWN = 5
-_FEW_LAYOUTS = 20  # up to this many, each has a score of its own
+FEW_LAYOUTS = 20  # up to this many, each has a score of its own
 _PARTS = 2**50
 _BINS_PER_E = 500  # a time's bin is 0.2% wide
 _TIMED_LAYOUTS = 1000  # at most this many, spread through the run, serve the test of two controllers' times
@@ -116,12 +115,6 @@ class Score:
         return exp(time_bin / _BINS_PER_E)
 
 
-@dataclass(slots=True)
-class FaultKind:
-    first: GameRecord
-    games: int = 0
-
-
 class Tally:
     def __init__(self, setup: Setup, *, has_rivals: bool) -> None:
         self._setup = setup
@@ -129,10 +122,12 @@ class Tally:
         self.by_suite = {suite: Score(setup.repeat) for suite in setup.suites if len(setup.suites) > 1}
         self.by_layout: dict[tuple[int, str], Score] = {}
         self.first_losses: list[GameRecord] = []  # one for each layout
-        self.faults: dict[tuple[str, ...], FaultKind] = {}
+        self.faults = Faults()
         # For pairing, one number for each layout: its wins, plus `repeat + 1` for each game played on it.
         layouts = setup.layouts if has_rivals else 0
         self._per_layout = array("B" if setup.repeat < 15 else "I", [0]) * layouts
+        self._suite_numbers = {suite: number for number, suite in enumerate(self.by_suite)}
+        self._suite_of = array("B" if len(self.by_suite) < 256 else "I", [0]) * (layouts if self.by_suite else 0)
         # For every Nth layout: the sum of its won games' log times, in bins, and the batch of its first game.
         self._every = (layouts // _TIMED_LAYOUTS + 1) | 1
         self._log_times = array("q", [0]) * (layouts // self._every + 1)
@@ -145,7 +140,7 @@ class Tally:
         self.last = records[-1]
         for suite in {record.suite for record in records} & self.by_suite.keys():
             self.by_suite[suite].add([record for record in records if record.suite == suite])
-        if self._setup.games <= _FEW_LAYOUTS * self._setup.repeat:
+        if self._setup.games <= FEW_LAYOUTS * self._setup.repeat:
             for record in records:
                 key = record.position, record.layout
                 self.by_layout.setdefault(key, Score(self._setup.repeat)).add([record])
@@ -153,12 +148,12 @@ class Tally:
             played = self._setup.repeat + 1
             for record in records:
                 per_layout[record.position] += played + (record.outcome == "won")
+            for record in records if self._suite_of else ():
+                self._suite_of[record.position] = self._suite_numbers.get(record.suite, 0)
             self._keep_times([record for record in records if not record.position % self._every])
         losses = [record for record in records if record.outcome != "won"]
         self._keep_first(losses)
-        for record in losses:
-            if record.detail:
-                self._count_fault(record)
+        self.faults.add(losses)
 
     def adjust(self, scores: dict[int, float], suites: dict[int, str]) -> None:
         self.adjusted = scores
@@ -173,13 +168,17 @@ class Tally:
     def hide_boards(self) -> None:
         self.first_losses = list(map(without_its_board, self.first_losses))
         self.last = self.last and without_its_board(self.last)
-        for kind in self.faults.values():
-            kind.first = without_its_board(kind.first)
+        self.faults.hide_boards()
 
-    def commonest_faults(self) -> tuple[list[FaultKind], int]:
-        """The kinds worth showing, and the games lost to the others."""
-        kinds = sorted(self.faults.values(), key=lambda kind: (-kind.games, kind.first))
-        return kinds[:_FAULTS_SHOWN], sum(kind.games for kind in kinds[_FAULTS_SHOWN:])
+    def of_suite(self, suite: str) -> "Tally":
+        """As much of a tally of that suite alone as ranking needs."""
+        part, number = copy(self), self._suite_numbers[suite]
+        part.total = self.by_suite[suite]
+        marks = (mark * (its == number) for mark, its in zip(self._per_layout, self._suite_of, strict=True))
+        part._per_layout = array(self._per_layout.typecode, marks)
+        if self.adjusted is not None and self._suite_of:
+            part.adjusted = {at: score for at, score in self.adjusted.items() if self._suite_of[at] == number}
+        return part
 
     def layouts_by_win_rate(self) -> dict[float, int]:
         """The finished layouts with each win rate, as the set bits of an integer."""
@@ -219,16 +218,3 @@ class Tally:
             if len(first) == FIRST_LOSSES:
                 break
         self.first_losses = list(first.values())
-
-    def _count_fault(self, record: GameRecord) -> None:
-        # One bug gives many messages: an exception is known by its type and its place, the rest without numbers.
-        places = re.findall(r'^  File ".*", line \d+', record.detail, re.MULTILINE)
-        if record.outcome == "crash" and places and not record.reason.startswith("MemoryError"):
-            key: tuple[str, ...] = (record.outcome, record.reason.partition(":")[0], places[-1])
-        else:
-            key = (record.outcome, re.sub(r"-?\d+|True|False", "", record.reason))
-        if key not in self.faults and len(self.faults) >= _MAX_FAULT_KINDS:
-            key = (record.outcome,)
-        kind = self.faults.setdefault(key, FaultKind(record))
-        kind.first = min(kind.first, record)
-        kind.games += 1

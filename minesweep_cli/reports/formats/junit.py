@@ -72,7 +72,7 @@ def _controller(results: Results, row: Standing) -> _Case:
     name, score = row.controller.label, row.tally.total
     if error := row.controller.load_error:
         return _Case(name, mark=_Mark("error", "not_loaded", error.partition("\n")[0]))
-    figures = zip(("rank", *wording.columns(score)[1:]), wording.cells(row, score), strict=True)
+    figures = zip(("rank", *wording.columns(score)[1:]), wording.cells(row), strict=True)
     lines = [f"{heading}: {cell}" for heading, cell in figures]
     gate = next(iter(results.failures(row)), None)
     return _Case(name, score.seconds, _Mark("failure", gate, results.failure(row)) if gate else None, lines)

@@ -7,7 +7,6 @@ from typing import TextIO
 from minesweep_cli.reports import wording
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.tally import Score
 from minesweep_cli.text import one_line
 
 # GitHub finds mentions, references and emoji after it has undone backslashes. Only a code span stops it.
@@ -26,13 +25,13 @@ _GAME_COLUMNS = ("controller", "layout", "repeat", "outcome", "moves", "ignored"
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     out.write(f"## {_text(wording.title(results))}\n")
-    _scores([(row, row.tally.total) for row in results.standings], out)
+    _scores(results.standings, out)
     for row in results.standings:
         _alarm(results.failure(row), out)
     _paragraphs(wording.notes(results), out)
-    for suite, scores in results.by_suite():
+    for suite, standings in results.by_suite().items():
         _heading(suite, out)
-        _scores(scores, out)
+        _scores(standings, out)
     for fault in wording.own_faults(results.standings[0]) if results.alone_among else ():
         out.write("\n" + "".join(f"    {line}\n" for line in fault.split("\n")))
     if len(results.standings) == 1 and not results.hides_boards:
@@ -56,9 +55,8 @@ def comparison(result: Comparison, out: TextIO) -> None:
         _paragraphs([layouts], out)
 
 
-def _scores(scores: list[tuple[Standing, Score]], out: TextIO) -> None:
-    scores = list(scores)
-    _table(wording.columns(scores[0][1]), (wording.cells(row, score) for row, score in scores), out, left=(0, 1, 8))
+def _scores(standings: list[Standing], out: TextIO) -> None:
+    _table(wording.columns(standings[0].tally.total), map(wording.cells, standings), out, left=(0, 1, 8))
 
 
 def _first_losses(results: Results, out: TextIO) -> None:

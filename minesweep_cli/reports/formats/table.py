@@ -10,21 +10,20 @@ from minesweep_cli.reports.terminal.screen import LEGEND, Screen, draw_game, gri
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.store import reading
-from minesweep_cli.results.tally import Score
 from minesweep_cli.text import command_line, one_line
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     screen = Screen(out)
     screen.show(wording.title(results), "bold")
-    screen.show(_scores([(row, row.tally.total) for row in results.standings]))
+    screen.show(_scores(results.standings))
     screen.show()
     for note in wording.notes(results):
         screen.show(note, "dim")
     playing = [row for row in results.standings if row.tally.total.games]
-    for suite, scores in results.by_suite():
+    for suite, standings in results.by_suite().items():
         screen.show(f"\n{one_line(suite)}", "bold")
-        screen.show(_scores(scores))
+        screen.show(_scores(standings))
     if results.setup.repeat > 1 and any(row.tally.by_layout for row in playing):
         screen.show("\nBy layout", "bold")
         screen.show(_layout_times(playing))
@@ -37,9 +36,9 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         _games(results, screen)
 
 
-def _scores(scores: list[tuple[Standing, Score]]) -> Table:
-    rows = [wording.cells(row, score) for row, score in scores]
-    headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.columns(scores[0][1])]
+def _scores(standings: list[Standing]) -> Table:
+    rows = list(map(wording.cells, standings))
+    headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.columns(standings[0].tally.total)]
     table = grid(headings, ([*row[:-1], row[-1].replace(", ", "\n")] for row in rows), left=(1, 8))
     table.padding = 0, 0
     table.columns[0].justify = "left"

@@ -1,1 +1,1 @@
-"""The parts of the HTML report. Each takes plain text, and gives markup in which that text is escaped."""
+"""The results page. Python works out what it says, `templates/` lays that out, and two scripts bring it to life."""

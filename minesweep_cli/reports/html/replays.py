@@ -1,26 +1,22 @@
-"""The games that a page lets its reader step through: which to choose, their frames, and the player of replay.js."""
+"""Chooses the games that a page lets its reader watch."""
 
 import json
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from minesweep_cli.game.layout import window
-from minesweep_cli.game.packing import cell_of, opening, pack_change, unpack, unpack_change
 from minesweep_cli.game.record import NOT_PLAYED, GameRecord, Outcome
-from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports.html.markup import clipped, element, note
-from minesweep_cli.reports.wording import ending, rerun_command
-from minesweep_cli.results.comparison import Comparison, Pair
+from minesweep_cli.reports.html.commentary import Commented, board_of, commented
+from minesweep_cli.reports.wording import rerun_command
+from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import reading
-from minesweep_cli.text import count
 
-MAX_GAMES = 60
+MORE_GAMES = 60  # beyond one for each controller
+MAX_DIFFERENCES = 50  # for each side of a comparison
 _KEPT_FOR_WINS = 10
+_MAX_CELLS = 2_000_000  # of those further games: judging one takes time by its board
 # One row, where a plain condition would fetch hundreds, and a large board's row is megabytes.
 _NEXT_GAME = """(position, repeat) = (
     SELECT position, repeat FROM games WHERE controller = :controller AND position > :after AND outcome = :outcome
@@ -29,76 +25,115 @@ _NEXT_GAME = """(position, repeat) = (
 )"""
 
 _T = TypeVar("_T")
-MAX_BYTES = 1_000_000
-MAX_CELLS = 2_000_000  # playing a game again takes time by its whole board, however little of it is shown
-
-_PLAYER = """<div id="player" hidden>
-<div id="caption"></div>
-<div class="controls">
-<button type="button" id="first">Start</button><button type="button" id="back">Back</button>
-<button type="button" id="next">Next</button><button type="button" id="last">End</button>
-<input type="range" id="slider" min="0" aria-label="Move">
-</div>
-<p id="status" aria-live="polite"></p>
-<div id="viewport" class="scroll" tabindex="0"><div id="board" role="img" aria-labelledby="status"></div></div>
-<p id="cut" class="note"></p>
-<p class="note">← and → step, Home and End jump, ↑ and ↓ change the game. Cells are [y, x].
-At the end ● is a mine, ✕ the mine that was hit, and a struck flag a wrong one.</p>
-</div>"""
-
-MAX_SIDE = 50
 
 
-class Pick(NamedTuple):
-    controller: str
-    record: GameRecord
-    file: Path | None  # to blame if the record is damaged
-    command: str = ""  # plays it again
+class Replay(NamedTuple):
+    """Games that are shown side by side."""
+
+    anchor: str
+    games: list[Commented]
 
 
-Group = tuple[Pick, ...]  # shown together or not at all
+class Sample:
+    def __init__(self, room: float) -> None:
+        self.replays: list[Replay] = []
+        self.first_of: dict[int, str] = {}  # by a controller's number, the anchor of its first game
+        self.is_cut = False
+        self._boards: dict[str, int] = {}  # as JSON; rivals mostly share theirs
+        self._room = room
+
+    def add(self, replay: Replay) -> bool:
+        """Unless there is no room for it."""
+        boards = [json.dumps(board_of(game.record), separators=(",", ":")) for game in replay.games]
+        size = sum(map(len, set(boards) - self._boards.keys()))
+        size += sum(len(json.dumps(game.data, separators=(",", ":"))) for game in replay.games)
+        if size > self._room:
+            self.is_cut = True
+            return False
+        self._room -= size
+        for game, board in zip(replay.games, boards, strict=True):
+            game.data["board"] = self._boards.setdefault(board, len(self._boards))
+        self.replays.append(replay)
+        return True
+
+    def link(self, anchor: str) -> str:
+        return anchor if any(replay.anchor == anchor for replay in self.replays) else ""
+
+    @property
+    def data(self) -> dict[str, object]:
+        """For player.js."""
+        replays = {replay.anchor: [game.data for game in replay.games] for replay in self.replays}
+        return {"boards": list(map(json.loads, self._boards)), "replays": replays}
 
 
-def sample_of_run(results: Results) -> Iterator[Group]:
-    """Losses, then wins. Controllers take turns by rank, and so do the ways in which each one lost."""
+def game_anchor(controller: int, game: GameRecord) -> str:
+    return f"game-{controller + 1}-{game.position + 1}-{game.repeat}"
 
-    def losses(row: Standing) -> Iterator[Group]:
-        return _in_turns(_games(results, row, outcome) for outcome in row.tally.total.outcomes if outcome != "won")
+
+def layout_anchor(game: GameRecord) -> str:
+    return f"layout-{game.position + 1}"
+
+
+def of_run(results: Results, room: float) -> Sample:
+    """First a game of everyone's. Then controllers take turns by rank, and so do the ways in which each one lost."""
+    sample, store = Sample(room), results.store
+    if results.hides_boards or not store:
+        return sample
+
+    def games(row: Standing, outcome: Outcome) -> Iterator[tuple[Standing, GameRecord]]:
+        """One for each layout: repeats would mostly show the same game."""
+        position = -1
+        while record := store.first(row.number, _NEXT_GAME, after=position, outcome=outcome, withdrawn=NOT_PLAYED):
+            position = record.position
+            yield row, record
+
+    def add(row: Standing, record: GameRecord) -> bool:
+        with reading(store.path):
+            game = commented(row.controller.label, record, results.setup, rerun_command(results, row, record))
+        if added := sample.add(Replay(anchor := game_anchor(row.number, record), [game])):
+            sample.first_of.setdefault(row.number, anchor)
+        return added
 
     rows = results.standings
-    room = MAX_GAMES - min(_KEPT_FOR_WINS, sum(row.tally.total.wins for row in rows))
-    wins = _in_turns(_games(results, row, "won") for row in rows if row.tally.total.wins)
-    return islice(chain(islice(_in_turns(map(losses, rows)), room), wins), MAX_GAMES)
+    losses = [_in_turns([games(row, each) for each in row.tally.total.outcomes if each != "won"]) for row in rows]
+    wins = [games(row, "won") if row.tally.total.wins else iter(()) for row in rows]
+    for lost, won in zip(losses, wins, strict=True):
+        if first := next(chain(lost, won), None):
+            add(*first)
+    kept = min(_KEPT_FOR_WINS, sum(row.tally.total.wins for row in rows))
+    cells = 0
+    for row, record in islice(chain(islice(_in_turns(losses), MORE_GAMES - kept), _in_turns(wins)), MORE_GAMES):
+        if (cells := cells + record.rows * record.cols) > _MAX_CELLS or not add(row, record):
+            sample.is_cut = True
+            break
+    return sample
 
 
-def sample_of_comparison(result: Comparison) -> Iterator[Group]:
-    """Layouts on which the two differ, each as a loss and a win. The candidate's losses and wins take turns."""
-    layouts = MAX_GAMES // 2
-    wanted = [min(layouts, total) for total in (result.paired.only_first, result.paired.only_second)]
-    found: tuple[list[Group], list[Group]] = [], []
+def differing_games(result: Comparison) -> list[tuple[GameRecord, GameRecord]]:
+    """The baseline's game and the candidate's, a loss and a win. The candidate's losses and wins take turns."""
+    wanted = [min(MAX_DIFFERENCES, total) for total in (result.paired.only_first, result.paired.only_second)]
+    found: tuple[list[tuple[GameRecord, GameRecord]], ...] = [], []
     pairs = result.differing()
     while list(map(len, found)) != wanted and (pair := next(pairs, None)):
-        if len(groups := found[pair.gain > 0]) < layouts:
-            groups.append(_loss_and_win(result, pair))
-    return islice(_in_turns(map(iter, found)), layouts)
+        if len(found[candidate_won := pair.gain > 0]) < MAX_DIFFERENCES:
+            baseline = next(game for game in pair.baseline if (game.outcome == "won") != candidate_won)
+            candidate = next(game for game in pair.candidate if (game.outcome == "won") == candidate_won)
+            found[candidate_won].append((baseline, candidate))
+    return list(_in_turns(map(iter, found)))
 
 
-def _games(results: Results, row: Standing, outcome: Outcome) -> Iterator[Group]:
-    """One for each layout: repeats would mostly show the same game."""
-    store, position = results.store, -1
-    assert store
-    while record := store.first(row.number, _NEXT_GAME, after=position, outcome=outcome, withdrawn=NOT_PLAYED):
-        position = record.position
-        yield (Pick(row.controller.label, record, store.path, rerun_command(results, row, record)),)
-
-
-def _loss_and_win(result: Comparison, pair: Pair) -> Group:
-    both = [(result.baseline, pair.baseline), (result.candidate, pair.candidate)]
-    (loser, lost), (winner, won) = both if pair.gain > 0 else both[::-1]
-    return (
-        Pick(loser.name, next(game for game in lost if game.outcome != "won"), loser.store.path),
-        Pick(winner.name, next(game for game in won if game.outcome == "won"), winner.store.path),
-    )
+def of_comparison(result: Comparison, pairs: Sequence[tuple[GameRecord, GameRecord]], room: float) -> Sample:
+    sample, cells = Sample(room), 0
+    for pair in () if result.candidate.store.hides_boards else pairs:
+        games = []
+        for (store, _, name), record in zip((result.baseline, result.candidate), pair, strict=True):
+            with reading(store.path):
+                games.append(commented(name, record, store.setup))
+        cells += pair[0].rows * pair[0].cols
+        if not sample.add(Replay(layout_anchor(pair[1]), games)) or cells > _MAX_CELLS:
+            sample.is_cut = True
+            break
+    return sample
 
 
 def _in_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
@@ -108,79 +143,3 @@ def _in_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
         for item in islice(source, 1):
             yield item
             waiting.append(source)
-
-
-def replays(groups: Iterable[Group], setup: Setup, sampled: str) -> list[str]:
-    """As many of `groups` as the bounds allow. `sampled` says what they were chosen from."""
-    items: list[str] = []
-    size = cells = 0
-    cut = ""
-    for group in groups:
-        cells += sum(pick.record.rows * pick.record.cols for pick in group)
-        if cells <= MAX_CELLS:
-            more = [_item(pick, setup) for pick in group]
-            size += sum(len(item.encode()) for item in more)
-        if cells > MAX_CELLS or size > MAX_BYTES:
-            cut = " The boards are large, so the sample is smaller than usual."
-            break
-        items += more
-    if not items:
-        return [note("There is no game to replay.")]
-    return [
-        note(f"{count(len(items), 'game')} {sampled}.{cut}"),
-        f"<noscript>{note('Stepping through a game needs JavaScript.')}</noscript>",
-        '<div class="replays"><ol id="games">',
-        *items,
-        f"</ol>{_PLAYER}</div>",
-    ]
-
-
-def _item(pick: Pick, setup: Setup) -> str:
-    record = pick.record
-    with reading(pick.file):
-        data = frames(record)
-    repeat = f", repeat {record.repeat}" if setup.repeat > 1 else ""
-    parts = [
-        element("b", clipped(pick.controller)),
-        element("span", ending(record), "outcome won" if record.outcome == "won" else "outcome lost"),
-        element("span", f"layout {clipped(record.layout)}{repeat}", "layout"),
-    ]
-    if record.reason:
-        parts.append(element("span", clipped(record.reason), "reason"))
-    if pick.command and pick.command == clipped(pick.command):  # half a command is worse than none
-        parts.append(element("code", pick.command))
-    return (
-        f'<li><button type="button" disabled>{" ".join(parts)}</button>'
-        f'<script type="application/json">{data}</script></li>'
-    )
-
-
-def frames(record: GameRecord) -> str:
-    """What each move changed, so that the script needs no rules. It is JSON of numbers, which cannot end its element.
-
-    A large board is cut to a window around the last move, and the moves that leave the window as it was are
-    dropped. A step is a move's number, the move, then its changes; step 0 is the start. Moves are packed by
-    their place on the board, changes and mines by their place in the window.
-    """
-    game_after(record)  # refuses a damaged record
-    game, played = game_after(record, 0), unpack(record.played)
-    y, x = divmod(cell_of(played[-1]) if played else record.start or 0, record.cols)
-    ys, xs = window(record.rows, y, MAX_SIDE), window(record.cols, x, MAX_SIDE)
-    places = {cell: place for place, cell in enumerate(y * record.cols + x for y in ys for x in xs)}
-
-    def seen(changes: Iterable[int]) -> list[int]:
-        return [pack_change(places[cell], shown) for cell, shown in map(unpack_change, changes) if cell in places]
-
-    steps = [[0, -1 if record.start is None else opening(record.start), *seen(game.changes)]]
-    for number, move in enumerate(played, 1):
-        game.play((move,))
-        if (changes := seen(game.changes)) or number == len(played):
-            steps.append([number, move, *changes])
-    fields = {
-        "size": [record.rows, record.cols],
-        "window": [ys.start, xs.start, len(ys), len(xs)],
-        "mines": [places[mine] for mine in game.mines if mine in places],
-        "hit": game.outcome == "mine",
-        "steps": steps,
-    }
-    return json.dumps(fields, separators=(",", ":"))

@@ -1,0 +1,107 @@
+"""A game as player.js takes it: its moves, and what the solver says of each guess and blunder."""
+
+from collections import deque
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from minesweep_cli.analysis.blunders import Blunder
+from minesweep_cli.analysis.clicks import Click, Judge
+from minesweep_cli.analysis.losses import Loss
+from minesweep_cli.game.layout import neighbours
+from minesweep_cli.game.packing import cell_of, is_flag, unpack
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.game.rules import game_after
+from minesweep_cli.reports import lessons
+from minesweep_cli.reports.html.page import clipped
+from minesweep_cli.reports.wording import ending
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.solver.risks import guesses_in
+from minesweep_cli.text import one_line
+
+_MOST_GUESSES = 40  # the last ones
+_JUDGED_CELLS = 50_000  # of a larger board, only the last move is judged
+
+
+class Commented(NamedTuple):
+    controller: str
+    record: GameRecord
+    title: str
+    reason: str  # for a loss
+    data: dict[str, Any]
+
+
+def board_of(record: GameRecord) -> dict[str, Any]:
+    given = [*([] if record.start is None else [record.start]), *unpack(record.opened)]
+    return {"rows": record.rows, "cols": record.cols, "mines": _steps(sorted(unpack(record.mines))), "given": given}
+
+
+def commented(controller: str, record: GameRecord, setup: Setup, command: str = "") -> Commented:
+    judged = _judged(record)
+    notes = {move: _note(record, move, click) | odds for move, click, odds in judged}
+    reason, deciding = "", max(notes, default=0)
+    if record.outcome != "won":
+        deciding = _deciding_move(record)
+        reason = notes[deciding]["text"] if deciding in notes else clipped(lessons.story(Loss(record, None)))
+    title = record.layout + f", repeat {record.repeat}" * (setup.repeat > 1)
+    data = {
+        "title": one_line(f"{clipped(controller)} on layout {clipped(title)}"),
+        "ending": ending(record),
+        "reason": one_line(reason),
+        "command": command if command == clipped(command) else "",  # half a command is worse than none
+        "moves": _steps(unpack(record.played)),
+        "notes": notes,
+        "deciding": deciding,
+    }
+    return Commented(controller, record, title, reason, data)
+
+
+def _judged(record: GameRecord) -> Iterable[tuple[int, Click, dict[str, Any]]]:
+    """Each guess and blunder, with the risks before it."""
+    judge = Judge(record)
+    is_large = record.rows * record.cols > _JUDGED_CELLS
+    if record.outcome == "won" and (is_large or not guesses_in(record)[0]):
+        return []
+    first = max(1, record.moves) if is_large else 1
+    found: deque[tuple[int, Click, dict[str, Any]]] = deque(maxlen=_MOST_GUESSES)
+    for move, click in enumerate(judge.clicks(first), first):
+        if click and (click.risk < 1 if click.is_flag else click.risk > 0):
+            risks, elsewhere = judge.risks()
+            cells: dict[int, list[int]] = {}
+            for cell, risk in sorted(risks.items()):
+                cells.setdefault(_whole_percent(risk), []).append(cell)
+            odds = {percent: _steps(each) for percent, each in cells.items()}
+            found.append((move, click, {"risks": odds, "elsewhere": _whole_percent(elsewhere)}))
+    return found
+
+
+def _note(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
+    """In words, and the cells to point out: a safe or safer one, and the clues that show it."""
+    cols, better, clues, grounds = record.cols, None, [], ""
+    cause = "blunder" if click.is_blunder else "guess" if click.is_flag else click.cause.replace("_", " ")
+    if click.is_blunder and (proof := Blunder("", record, move, click).proof):
+        click, clues = click._replace(safest=proof.cell), list(proof.clues)
+        better, grounds = proof.cell if proof.is_safe else None, f". {lessons.because(proof, cols)}"
+    elif cause == "risky guess" or (click.is_blunder and not click.least_risk):
+        better, shown = click.safest, "".join(game_after(record, move - 1).view())
+        clues = [cell for cell in neighbours(record.rows, cols, better) if shown[cell].isdigit()]
+    action = f"{'flags' if click.is_flag else 'opens'} {divmod(click.cell, cols)}"
+    text = f"{cause.capitalize()}: move {move} {action}, {lessons.describe(click, cols)}{grounds}."
+    return {"text": text, "better": better, "clues": clues}
+
+
+def _deciding_move(record: GameRecord) -> int:
+    """Of a loss. Where flags lost it, the first wrong one."""
+    mines = set(unpack(record.mines))
+    wrong = (at for at, move in enumerate(unpack(record.played), 1) if is_flag(move) and cell_of(move) not in mines)
+    return next(wrong, record.deciding_move) if record.outcome == "wrong_flags" else record.deciding_move
+
+
+def _whole_percent(risk: float) -> int:
+    """0 and 100 are proofs."""
+    return round(risk * 100) if risk in (0, 1) else min(99, max(1, round(risk * 100)))
+
+
+def _steps(numbers: Iterable[int]) -> list[int]:
+    """Each number less the one before, which is shorter to write."""
+    return [number - before for before, number in pairwise([0, *numbers])]
