@@ -23,6 +23,7 @@ PARTS = (
     "kernel",
     "luck",
     "champion",
+    "record",
     "sequential",
 )
 

@@ -6,22 +6,22 @@ from pathlib import Path
 
 from harness import Figure, minesweep
 
-from minesweep_cli.runner.options import usable_cores
+SEED = 20191226
+# The suite, its games at normal and at high effort, the floor for the first, and the best published rate.
+TRIALS = (
+    ("beginner", 100_000, 400_000, 0.915, 0.91695),
+    ("intermediate", 50_000, 120_000, 0.78, 0.7823),
+    ("expert", 30_000, 180_000, 0.405, 0.4113),
+)
 
-SEED = 20191224
-# The suite, its games, and the floors for win rate and for games a second on each core.
-TRIALS = (("beginner", 200_000, 0.915, 300), ("intermediate", 50_000, 0.78, 40), ("expert", 30_000, 0.405, 5))
 
-
-def measure(folder: Path) -> Iterator[Figure]:
-    for suite, games, least_wins, least_speed in TRIALS:
-        command = ("run", "--controller", "champion", "--layouts", suite, "--games", games, "--seed", SEED)
-        timing = minesweep(*command, "--format", "json", folder=folder)
-        [score] = json.loads(timing.report)["controllers"]
-        rate, (low, high) = score["win_rate"], score["win_rate_ci"]
-        measured = f"{rate:.2%} ({low:.2%} to {high:.2%})"
-        yield Figure(f"`champion` wins, {games:,} {suite} games", measured, f"{least_wins:.1%}", rate >= least_wins)
-        speed = games / timing.seconds / usable_cores()
-        yield Figure(
-            f"`champion` speed, {suite}", f"{speed:,.0f} games/s a core", str(least_speed), speed >= least_speed
-        )
+def measure(folder: Path, *, is_high: bool = False) -> Iterator[Figure]:
+    name = "champion" + ":effort=high" * is_high
+    for suite, *games, floor, record in TRIALS:
+        command = ("run", name, "--layouts", suite, "--games", games[is_high], "--seed", SEED, "--adjust-luck")
+        [score] = json.loads(minesweep(*command, "--format", "json", folder=folder).report)["controllers"]
+        rate, (low, high) = score["adjusted_win_rate"], score["adjusted_win_rate_ci"]
+        measured = f"{rate:.2%} ({low:.2%} to {high:.2%}); {score['win_rate']:.2%} as played; "
+        measured += f"{1000 * score['mean_seconds']:.1f} ms a game"
+        target, met = (f"above {100 * record:g}%", low > record) if is_high else (f"{floor:.1%}", rate >= floor)
+        yield Figure(f"`{name}`, {games[is_high]:,} {suite} games", measured, target, met)

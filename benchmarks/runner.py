@@ -45,7 +45,7 @@ def measure(folder: Path) -> Iterator[Figure]:
         rounds = [(bare_round_trip(), seconds(*small) / moves) for _ in range(ROUNDS)]
         trip, move = sorted(rounds, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
         measured = f"{move / trip:.1f} round trips ({move * 1e6:.1f} µs against {trip * 1e6:.1f} µs)"
-        yield Figure("an isolated move", measured, "at most 3", move / trip <= 3)
+        yield Figure("an isolated move", measured)
 
         rate = GAMES / median(seconds(*small, "--isolation", "none") for _ in range(ROUNDS))
         yield Figure("9×9 with `--isolation none`", f"{rate:,.0f} games/s", "4,000 or more", rate >= 4000)

@@ -11,13 +11,17 @@ _WITHOUT_A_REASON = {"mine": "past the solver's budget", "wrong_flags": "a flag 
 _CLUES_LISTED = 8
 
 
+def risk_of(click: Click) -> str:
+    return "a proven mine" if click.risk == 1 else f"{percent(click.risk)} risk"
+
+
 def describe(click: Click, cols: int) -> str:
     """A click's risk, beside the best that was on offer."""
     if click.risk == 0:
         return "provably safe"
     if click.is_flag:
         return "a proven mine" if click.risk == 1 else f"{percent(click.risk)} chance of a mine"
-    risk = "a proven mine" if click.risk == 1 else f"{percent(click.risk)} risk"
+    risk = risk_of(click)
     if click.least_risk == 0:
         return f"{risk}; {divmod(click.safest, cols)} was provably safe"
     if click.least_risk == 1:

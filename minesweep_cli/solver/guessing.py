@@ -22,12 +22,29 @@ class Effort(NamedTuple):
     stuck: float = 0.05  # what being stuck costs, beyond the risk of the next guess
     dead_end: float = 0.3  # the chance that a safe cell leads to no other
     second_best: float = 0.2  # the weight of the second safest cell in a position's safety
+    toss_mines: int = 0  # a coin toss that lacks up to this many mines around it counts; 0 for none at all
 
 
 EFFORTS = {
     "normal": Effort(),
-    "high": Effort(endgame_layouts=50_000, endgame_steps=20_000, interior_cells=16, candidates=48),
+    "high": Effort(
+        endgame_layouts=20_000,
+        endgame_steps=8000,
+        interior_cells=16,
+        candidates=48,
+        stuck=0.03,
+        dead_end=0.2,
+        second_best=0.4,
+        toss_mines=3,
+    ),
 }
+# The shapes of a coin toss, from its top left: one of its two layouts as mines and safe cells, and then the cells that
+# could tell the two apart.
+_TOSSES = (
+    ([(0, 0)], [(0, 1)], [(-1, -1), (0, -1), (1, -1), (-1, 2), (0, 2), (1, 2)]),
+    ([(0, 0)], [(1, 0)], [(-1, -1), (-1, 0), (-1, 1), (2, -1), (2, 0), (2, 1)]),
+    ([(0, 0), (1, 1)], [(0, 1), (1, 0)], [(-1, -1), (-1, 2), (2, -1), (2, 2)]),
+)
 _MAX_MINES = 2000  # beyond this, weighing one position against another takes huge integers
 
 
@@ -45,8 +62,9 @@ def best_guess(position: Position, budget: Budget, effort: Effort) -> int:
     candidates = _candidates(position, odds, effort)
     best, best_worth = candidates[0], 0.0
     with suppress(BudgetExceeded):
-        for cell in candidates:
-            if (worth := _worth(position, odds, cell, best_worth, budget, effort)) > best_worth:
+        bonuses = _toss_bonuses(position, odds, candidates, budget, effort)
+        for cell, bonus in bonuses.items():
+            if (worth := bonus * _worth(position, odds, cell, best_worth / bonus, budget, effort)) > best_worth:
                 best, best_worth = cell, worth
     return best
 
@@ -69,6 +87,31 @@ def _interior_candidates(position: Position, odds: Odds, effort: Effort) -> list
         around = position.unknown_around(cell)
         kinds.setdefault((len(around), frontier.intersection(around)), cell)
     return [kinds[kind] for kind in nsmallest(effort.interior_cells, kinds, key=lambda kind: kind[0] - len(kind[1]))]
+
+
+def _toss_bonuses(
+    position: Position, odds: Odds, candidates: list[int], budget: Budget, effort: Effort
+) -> dict[int, float]:
+    """A factor for each candidate. A layout with a coin toss is half lost already, so dying in it costs half."""
+    bonuses, rows, cols = dict.fromkeys(candidates, 1.0), position.rows, position.cols
+
+    def placed(corner: int, offsets: list[tuple[int, int]]) -> list[int]:
+        points = ((corner // cols + dy, corner % cols + dx) for dy, dx in offsets)
+        return [y * cols + x for y, x in points if 0 <= y < rows and 0 <= x < cols]
+
+    for corner in position.unknown_cells() if effort.toss_mines else ():
+        for shape in _TOSSES:
+            mines, safe, around = (placed(corner, offsets) for offsets in shape)
+            lacking = [cell for cell in around if position.state[cell] != MINE]
+            cells = mines + safe + lacking
+            fits = len(mines + safe) == 2 * len(shape[0]) and len(lacking) <= effort.toss_mines
+            if fits and not any(position.state[cell] for cell in cells) and not bonuses.keys().isdisjoint(cells):
+                with suppress(ImpossiblePosition):
+                    (then := position.copy()).decide(safe, mines + lacking)
+                    chance = Odds(then, budget).layouts / odds.layouts
+                    for cell in bonuses.keys() & cells:
+                        bonuses[cell] += chance
+    return bonuses
 
 
 def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Budget, effort: Effort) -> float:

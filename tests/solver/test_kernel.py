@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from contextlib import contextmanager
+from itertools import combinations, product
 from unittest.mock import patch
 
 import pytest
@@ -21,7 +22,11 @@ from minesweep_cli.game.record import DamagedRecord, GameId
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts import generate
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver, deduction, risks, solver
+from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver, deduction, guessing, risks, solver
+from minesweep_cli.solver.budget import Budget
+from minesweep_cli.solver.guessing import EFFORTS
+from minesweep_cli.solver.odds import Odds
+from minesweep_cli.solver.position import Position
 
 pytestmark = pytest.mark.skipif(os.environ.get("MINESWEEP_SOLVER") == "python", reason="the kernel is switched off")
 UNCOMPILED = os.environ | {"MINESWEEP_SOLVER": "python"}
@@ -79,6 +84,36 @@ def test_every_answer_is_the_references(game, error, budget):
 
         compiled, reference = both(ask)
         assert compiled == reference
+
+
+@settings(max_examples=150)
+@given(games())
+def test_the_high_effort_guesses_alike(game):
+    quick = {"high": EFFORTS["high"]._replace(endgame_layouts=50)}  # the look-ahead is what differs
+    with patch.dict(EFFORTS, quick):
+        compiled, reference = both(lambda: Solver.from_rows(game.view(), len(game.mines)).best_guess("high"))
+    assert compiled == reference
+
+
+def test_the_high_effort_weighs_coin_tosses_as_listing_every_layout_does():
+    position = Position(3, 4, 4)
+    candidates = [0, 2, 5]
+    bonuses = guessing._toss_bonuses(position, Odds(position, Budget()), candidates, Budget(), EFFORTS["high"])
+    layouts = [set(mines) for mines in combinations(range(12), 4)]
+
+    def has_toss(mines, cell):
+        """How many of the toss shapes that hold the cell this layout has, as one of their two ways."""
+        found = 0
+        for y, x, shape in product(range(3), range(4), guessing._TOSSES):
+            own, safe, around = (
+                [(y + dy) * 4 + x + dx for dy, dx in part if 0 <= y + dy < 3 and 0 <= x + dx < 4] for part in shape
+            )
+            fits = len(own + safe) == 2 * len(shape[0]) and len(around) <= 3 and cell in own + safe + around
+            found += fits and mines >= {*own, *around} and mines.isdisjoint(safe)
+        return found
+
+    expected = {cell: 1 + sum(has_toss(mines, cell) for mines in layouts) / len(layouts) for cell in candidates}
+    assert bonuses == pytest.approx(expected) and min(bonuses.values()) > 1
 
 
 @given(games(ends=True))

@@ -77,16 +77,16 @@ def _judged(record: GameRecord) -> Iterable[tuple[int, Click, dict[str, Any]]]:
 
 def _note(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
     """In words, and the cells to point out: a safe or safer one, and the clues that show it."""
-    cols, better, clues, grounds = record.cols, None, [], ""
+    cols, better, clues, told = record.cols, None, [], lessons.describe(click, record.cols)
     cause = "blunder" if click.is_blunder else "guess" if click.is_flag else click.cause.replace("_", " ")
     if click.is_blunder and (proof := Blunder("", record, move, click).proof):
-        click, clues = click._replace(safest=proof.cell), list(proof.clues)
-        better, grounds = proof.cell if proof.is_safe else None, f". {lessons.because(proof, cols)}"
+        better, clues = proof.cell if proof.is_safe else None, list(proof.clues)
+        told = f"{'but ' if click.is_flag else lessons.risk_of(click) + '; '}{lessons.because(proof, cols)}"
     elif cause == "risky guess" or (click.is_blunder and not click.least_risk):
         better, shown = click.safest, "".join(game_after(record, move - 1).view())
         clues = [cell for cell in neighbours(record.rows, cols, better) if shown[cell].isdigit()]
     action = f"{'flags' if click.is_flag else 'opens'} {divmod(click.cell, cols)}"
-    text = f"{cause.capitalize()}: move {move} {action}, {lessons.describe(click, cols)}{grounds}."
+    text = f"{cause.capitalize()}: move {move} {action}, {told}."
     return {"text": text, "better": better, "clues": clues}
 
 

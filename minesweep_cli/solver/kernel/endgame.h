@@ -3,7 +3,10 @@
 
 enum { SHOWS_A_MINE = 9 };
 
-typedef struct { uint64_t key; int wins; } Memory;
+typedef struct {
+    uint64_t key;
+    int wins;
+} Memory;
 
 typedef struct {
     Context *c;
@@ -18,9 +21,15 @@ typedef struct {
 } Endgame;
 
 /* A region's layouts with a number of mines that some whole layout has. */
-typedef struct { const Region *region; int count, *mines; uint8_t *cells, *wanted; } Listed;
+typedef struct {
+    const Region *region;
+    int count, *mines;
+    uint8_t *cells, *wanted;
+} Listed;
 
-typedef struct { int number, safe, sizes[9]; } Choice;
+typedef struct {
+    int number, safe, sizes[9];
+} Choice;
 
 static void list_region(Endgame *e, Listed *l, int index, int state, int mines, uint8_t *cells, int filled) {
     const Region *r = l->region;
@@ -45,7 +54,8 @@ static void list_region(Endgame *e, Listed *l, int index, int state, int mines, 
 static void list_interior(Endgame *e, const int *interior, int cells, int marks, uint8_t value) {
     if (!marks) {
         if (e->layout_count == e->most_layouts) decline(e->c);
-        for (int n = 0; n < e->cell_count; n++) e->shows[(size_t)n * (size_t)e->most_layouts + (size_t)e->layout_count] = e->current[n];
+        for (int n = 0; n < e->cell_count; n++)
+            e->shows[(size_t)n * (size_t)e->most_layouts + (size_t)e->layout_count] = e->current[n];
         e->layout_count++;
     }
     for (int at = 0; marks && at + marks <= cells; at++) {
@@ -55,7 +65,8 @@ static void list_interior(Endgame *e, const int *interior, int cells, int marks,
     }
 }
 
-static void list_layouts(Endgame *e, const Listed *l, int regions, uint8_t **fits, int mines, const int *interior, int cells) {
+static void list_layouts(Endgame *e, const Listed *l, int regions, uint8_t **fits, int mines, const int *interior,
+                         int cells) {
     if (!regions) {
         uint8_t value = 2 * mines <= cells; /* the rarer of the two, which keeps the recursion shallow */
         for (int at = 0; at < cells; at++) e->current[interior[at]] = !value;
@@ -73,7 +84,8 @@ static void list_layouts(Endgame *e, const Listed *l, int regions, uint8_t **fit
 
 static void list_all(Endgame *e, const Position *p, const Odds *odds, const double *risks) {
     Context *c = e->c;
-    int regions = odds->region_count, mines = p->mines_left, *interior = NEW(c, scratch, int, odds->interior), cells = 0;
+    int regions = odds->region_count, mines = p->mines_left, *interior = NEW(c, scratch, int, odds->interior),
+        cells = 0;
     for (int n = 0; n < e->cell_count; n++)
         if (risks[e->cells[n]] < 0) interior[cells++] = n;
     /* fits[r][m]: the regions from r on, and the interior, can hold m mines. left[m]: those before r can leave m. */
@@ -97,7 +109,8 @@ static void list_all(Endgame *e, const Position *p, const Odds *odds, const doub
         for (int m = 0; m <= mines; m++)
             for (int j = 0, rest = m - r->fewest; left[m] && j < r->width && rest >= 0; j++, rest--)
                 if (r->layouts[j] && fits[at + 1][rest]) wanted[j] = then_left[rest] = 1;
-        listed[at] = (Listed){r, 0, NEW(c, scratch, int, most), NEW(c, scratch, uint8_t, most * (size_t)r->cell_count), wanted};
+        listed[at] =
+            (Listed){r, 0, NEW(c, scratch, int, most), NEW(c, scratch, uint8_t, most *(size_t)r->cell_count), wanted};
         list_region(e, listed + at, 0, 0, 0, NEW(c, scratch, uint8_t, r->cell_count), 0);
         left = then_left;
     }
@@ -109,14 +122,15 @@ static void show_counts(Endgame *e, const Position *p) {
     size_t stride = (size_t)e->most_layouts;
     int layouts = e->layout_count;
     const uint8_t *mined = e->shows;
-    e->shows = ZEROS(e->c, scratch, uint8_t, stride * (size_t)e->cell_count);
+    e->shows = ZEROS(e->c, scratch, uint8_t, stride *(size_t)e->cell_count);
     for (int n = 0; n < e->cell_count; n++) {
         uint8_t *into = e->shows + (size_t)n * stride;
-        EACH_DIRECTION(d, neighbours_that_are(e->c, p, e->cells[n], UNKNOWN)) {
+        EACH_DIRECTION (d, neighbours_that_are(e->c, p, e->cells[n], UNKNOWN)) {
             const uint8_t *near = mined + (size_t)e->number[e->cells[n] + e->c->step[d]] * stride;
             for (int at = 0; at < layouts; at++) into[at] += near[at];
         }
-        for (int at = 0; at < layouts; at++) into[at] = mined[(size_t)n * stride + (size_t)at] ? SHOWS_A_MINE : into[at];
+        for (int at = 0; at < layouts; at++)
+            into[at] = mined[(size_t)n * stride + (size_t)at] ? SHOWS_A_MINE : into[at];
     }
 }
 
@@ -167,7 +181,8 @@ static int search(Endgame *e, const int *layouts, int count, const int *choices,
     if ((e->steps_left -= choice_count * e->weight) < 0) return 1;
     c->next_signals -= choice_count * e->weight, spend(c, 0);
     Choice *ranked = NEW(c, scratch, Choice, choice_count);
-    int *living = NEW(c, scratch, int, 2 * choice_count + count), *order = living + choice_count, *parts = order + choice_count;
+    int *living = NEW(c, scratch, int, 2 * choice_count + count), *order = living + choice_count,
+        *parts = order + choice_count;
     int alive = 0, best = 1, starts[9];
     for (int index = 0; index < choice_count; index++) {
         const uint8_t *shows = e->shows + (size_t)choices[index] * (size_t)e->most_layouts;
@@ -182,7 +197,7 @@ static int search(Endgame *e, const int *layouts, int count, const int *choices,
             int wins = 0;
             while (++index < choice_count) living[alive++] = choices[index];
             split(e, choice, layouts, count, parts, starts);
-            EACH_DIRECTION(shown, seen) wins += count_wins(e, parts + starts[shown], sizes[shown], living, alive);
+            EACH_DIRECTION (shown, seen) wins += count_wins(e, parts + starts[shown], sizes[shown], living, alive);
             *best_number = choice->number;
             return wins;
         }
@@ -224,7 +239,7 @@ static int perfect_guess(Context *c, const Position *p, const Odds *odds, const 
     for (int cell = 0; cell < c->size; cell++)
         if (!p->state[cell]) choices[e.cell_count] = e.number[cell] = e.cell_count, e.cells[e.cell_count++] = cell;
     e.current = NEW(c, scratch, uint8_t, e.cell_count);
-    e.shows = NEW(c, scratch, uint8_t, (size_t)e.cell_count * (size_t)e.most_layouts);
+    e.shows = NEW(c, scratch, uint8_t, (size_t)e.cell_count *(size_t)e.most_layouts);
     list_all(&e, p, odds, risks);
     show_counts(&e, p);
     e.keys = NEW(c, scratch, uint64_t, e.layout_count), e.memory = ZEROS(c, kept, Memory, e.slots);

@@ -7,7 +7,9 @@ typedef struct {
     int *flood, flooded, safe_left, died_guessing;
 } Game;
 
-typedef struct { double risk, bits; } Guess;
+typedef struct {
+    double risk, bits;
+} Guess;
 
 /* Each of `mines` is on the board. */
 static int open_game(Game *g, int rows, int cols, const int *mines, int count) {
@@ -19,7 +21,7 @@ static int open_game(Game *g, int rows, int cols, const int *mines, int count) {
     g->flooded = g->died_guessing = 0, g->safe_left = g->c.size - count, g->c.has_gil = 0;
     for (int at = 0; at < count; at++) {
         g->counts[mines[at]] |= 16;
-        EACH_DIRECTION(d, g->c.inside[mines[at]]) g->counts[mines[at] + g->c.step[d]]++;
+        EACH_DIRECTION (d, g->c.inside[mines[at]]) g->counts[mines[at] + g->c.step[d]]++;
     }
     return 1;
 }
@@ -32,7 +34,7 @@ static void open_cell(Game *g, int first) {
     g->is_open[g->flood[g->flooded++] = first] = 1;
     for (; at < g->flooded; at++, g->safe_left--) {
         int cell = g->flood[at];
-        EACH_DIRECTION(d, g->counts[cell] ? 0 : g->c.inside[cell]) {
+        EACH_DIRECTION (d, g->counts[cell] ? 0 : g->c.inside[cell]) {
             if (!g->is_open[cell + g->c.step[d]]) g->is_open[g->flood[g->flooded++] = cell + g->c.step[d]] = 1;
         }
     }
@@ -77,7 +79,8 @@ static int find_guesses(Game *g, const int *cells, int count, int is_protected, 
             if (!p->state[cell]) {
                 if (!find_odds(&g->c, p, &odds)) decline(&g->c);
                 double risk = risk_of(&odds, frontier_risks(&g->c, &odds), cell), nats = log(odds.ways.high);
-                nats += lgamma(odds.interior + 1) - lgamma(odds.interior_mines + 1) - lgamma(odds.interior - odds.interior_mines + 1);
+                nats += lgamma(odds.interior + 1) - lgamma(odds.interior_mines + 1) -
+                        lgamma(odds.interior - odds.interior_mines + 1);
                 if (risk > 0 && risk < 1) guesses[found++] = (Guess){risk, nats / log(2)};
             }
         }

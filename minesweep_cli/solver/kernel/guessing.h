@@ -5,6 +5,7 @@ typedef struct {
     double endgame_layouts, endgame_steps, shortlist;
     int interior_cells, candidates;
     double stuck, dead_end, second_best;
+    int toss_mines;
 } Effort;
 
 enum { MAX_MINES = 2000, MOST_CANDIDATES = 64 };
@@ -15,7 +16,7 @@ static inline int are_neighbours(const Context *c, int a, int b) {
 
 /* Whether all that could tell of `a` is `b`, or tells of `b` too. */
 static int is_watched_with(const Context *c, const Position *p, int a, int b) {
-    EACH_DIRECTION(d, c->inside[a]) {
+    EACH_DIRECTION (d, c->inside[a]) {
         int near = a + c->step[d];
         if (p->state[near] != MINE && near != b && !are_neighbours(c, near, b)) return 0;
     }
@@ -23,7 +24,7 @@ static int is_watched_with(const Context *c, const Position *p, int a, int b) {
 }
 
 static int pair_around(const Context *c, const Position *p, int clue) {
-    EACH_DIRECTION(one, p->around[clue]) {
+    EACH_DIRECTION (one, p->around[clue]) {
         for (int other = one + 1, a = clue + c->step[one]; other < 8; other++)
             if (p->around[clue] >> other & 1 && is_watched_with(c, p, a, clue + c->step[other]) &&
                 is_watched_with(c, p, clue + c->step[other], a))
@@ -42,7 +43,7 @@ static int in_a_pair(const Context *c, const Position *p) {
 
 /* Adds the cells that "one of these two" links to `cell`. */
 static void extend_chain(const Context *c, const Position *p, int cell, int8_t *sides, int *chain, int *length) {
-    EACH_DIRECTION(d, c->inside[cell]) {
+    EACH_DIRECTION (d, c->inside[cell]) {
         int clue = cell + c->step[d];
         if (bits_in(p->around[clue]) != 2) continue;
         int other = clue + c->step[lowest_bit(p->around[clue] & ~(128 >> d))];
@@ -60,11 +61,11 @@ static int in_a_chain(Context *c, const Position *p) {
         for (int at = 0; at < length; at++) extend_chain(c, p, chain[at], sides, chain, &length);
         for (int at = 0; at < length; at++) {
             balance += sides[chain[at]], first = chain[at] < first ? chain[at] : first;
-            EACH_DIRECTION(d, c->inside[chain[at]]) c->tally[chain[at] + c->step[d]] += sides[chain[at]];
+            EACH_DIRECTION (d, c->inside[chain[at]]) c->tally[chain[at] + c->step[d]] += sides[chain[at]];
         }
         for (int at = 0; at < length; at++) c->tally[chain[at]] = 0;
         for (int at = 0; at < length; at++) {
-            EACH_DIRECTION(d, c->inside[chain[at]]) {
+            EACH_DIRECTION (d, c->inside[chain[at]]) {
                 int near = chain[at] + c->step[d];
                 witnesses += c->tally[near] && p->state[near] != MINE, c->tally[near] = 0;
             }
@@ -74,7 +75,10 @@ static int in_a_chain(Context *c, const Position *p) {
     return found;
 }
 
-typedef struct { double risk; int around, cell; } Candidate;
+typedef struct {
+    double risk;
+    int around, cell;
+} Candidate;
 
 static int rank_candidate(Candidate *ranked, int count, int most, Candidate new) {
     int at = count;
@@ -88,14 +92,16 @@ static int rank_candidate(Candidate *ranked, int count, int most, Candidate new)
     return count < most ? count + 1 : most;
 }
 
-typedef struct { int cell, around, shared, frontier[8]; } Kind;
+typedef struct {
+    int cell, around, shared, frontier[8];
+} Kind;
 
 static int interior_kinds(const Context *c, const Position *p, const double *risks, Kind *kinds, int most) {
     int count = 0;
     for (int cell = 0; cell < c->size; cell++) {
         if (p->state[cell] || risks[cell] >= 0) continue;
         Kind new = {cell, 0, 0, {0}};
-        EACH_DIRECTION(d, c->inside[cell]) {
+        EACH_DIRECTION (d, c->inside[cell]) {
             int near = cell + c->step[d];
             new.around += !p->state[near];
             if (risks[near] >= 0) new.frontier[new.shared++] = near;
@@ -107,13 +113,14 @@ static int interior_kinds(const Context *c, const Position *p, const double *ris
                      memcmp(kinds[n].frontier, new.frontier, sizeof new.frontier);
         if (!is_new || at == most) continue;
         count += count < most;
-        memmove(kinds + at + 1, kinds + at, sizeof new * (size_t)(count - 1 - at));
+        memmove(kinds + at + 1, kinds + at, sizeof new *(size_t)(count - 1 - at));
         kinds[at] = new;
     }
     return count;
 }
 
-static int candidates(Context *c, const Position *p, const Odds *odds, const double *risks, const Effort *effort, Candidate *ranked) {
+static int candidates(Context *c, const Position *p, const Odds *odds, const double *risks, const Effort *effort,
+                      Candidate *ranked) {
     double least = odds->interior_risk;
     int count = 0;
     for (const GroupOdds *each = odds->groups; each < odds->groups + odds->group_count; each++) {
@@ -126,9 +133,50 @@ static int candidates(Context *c, const Position *p, const Odds *odds, const dou
     if (1 - odds->interior_risk >= effort->shortlist * (1 - least)) {
         Kind kinds[MOST_CANDIDATES];
         for (int at = interior_kinds(c, p, risks, kinds, effort->interior_cells); at--;)
-            count = rank_candidate(ranked, count, effort->candidates, (Candidate){odds->interior_risk, kinds[at].around, kinds[at].cell});
+            count = rank_candidate(ranked, count, effort->candidates,
+                                   (Candidate){odds->interior_risk, kinds[at].around, kinds[at].cell});
     }
     return count;
+}
+
+/* Of the eight cells of each shape, the first `mines` are mines, as many are safe, and the rest lie around them. */
+static const struct {
+    int mines, offsets[8][2];
+} TOSSES[] = {
+    {1, {{0, 0}, {0, 1}, {-1, -1}, {0, -1}, {1, -1}, {-1, 2}, {0, 2}, {1, 2}}},
+    {1, {{0, 0}, {1, 0}, {-1, -1}, {-1, 0}, {-1, 1}, {2, -1}, {2, 0}, {2, 1}}},
+    {2, {{0, 0}, {1, 1}, {0, 1}, {1, 0}, {-1, -1}, {-1, 2}, {2, -1}, {2, 2}}},
+};
+
+/* Gives how many unknown cells the shape has there, or 0 if it does not fit. */
+static int place_toss(const Context *c, const Position *p, int corner, int shape, int most_lacking, int *cells) {
+    int count = 0, own = 2 * TOSSES[shape].mines;
+    for (int n = 0; n < 8; n++) {
+        int y = corner / c->cols + TOSSES[shape].offsets[n][0], x = corner % c->cols + TOSSES[shape].offsets[n][1];
+        int state = y < 0 || x < 0 || y >= c->rows || x >= c->cols ? MINE : p->state[y * c->cols + x];
+        if (!state) cells[count++] = y * c->cols + x;
+        if ((state && (n < own || state != MINE)) || count > own + most_lacking) return 0;
+    }
+    return count;
+}
+
+/* `bonuses` is by cell: 1 for each candidate, and else 0. */
+static void add_toss_bonuses(Context *c, const Position *p, const Odds *odds, int most_lacking, double *bonuses) {
+    for (int corner = 0; corner < c->size; corner++)
+        for (int shape = 0; shape < 3 && !p->state[corner]; shape++) {
+            int cells[8], count = place_toss(c, p, corner, shape, most_lacking, cells), matters = 0, touched = 0;
+            for (int n = 0; n < count; n++) matters |= bonuses[cells[n]] > 0;
+            if (!matters) continue;
+            Mark before = mark(c);
+            Position then = copied(c, p);
+            Odds odds_then;
+            for (int n = 0; n < count; n++) mark_cell(c, &then, cells[n], n / TOSSES[shape].mines != 1, &touched);
+            if (settle_clues(c, &then, touched) < 0 && find_odds(c, &then, &odds_then)) {
+                double chance = share(c, &odds_then, odds);
+                for (int n = 0; n < count; n++) bonuses[cells[n]] += bonuses[cells[n]] > 0 ? chance : 0;
+            }
+            release(c, before);
+        }
 }
 
 static double prospect(const Odds *odds, int safe_cells, const Effort *effort) {
@@ -143,7 +191,8 @@ static double prospect(const Odds *odds, int safe_cells, const Effort *effort) {
     return 1 - (1 - when_stuck) * dead_end;
 }
 
-static double worth_of(Context *c, const Position *p, const Odds *odds, Candidate guess, double to_beat, const Effort *effort, uint8_t *counts) {
+static double worth_of(Context *c, const Position *p, const Odds *odds, Candidate guess, double to_beat,
+                       const Effort *effort, uint8_t *counts) {
     double unseen = 1 - guess.risk, worth = 0;
     int shown = 0, known = bits_in(neighbours_that_are(c, p, guess.cell, MINE));
     for (int count = known; count <= known + guess.around; count++) {
@@ -176,7 +225,8 @@ static int best_guess(Context *c, Position *p, const Effort *effort) {
     const double *risks = frontier_risks(c, &odds);
     if (p->mines_left <= MAX_MINES) {
         int cell = PAST_THE_BUDGET;
-        if (has_at_most(&odds, effort->endgame_layouts)) cell = perfect_guess(c, p, &odds, risks, effort->endgame_steps * c->size);
+        if (has_at_most(&odds, effort->endgame_layouts))
+            cell = perfect_guess(c, p, &odds, risks, effort->endgame_steps * c->size);
         if (cell == NO_CELL_TELLS) return safest(c, p, &odds, risks);
         if (cell >= 0 || (cell = in_a_pair(c, p)) >= 0 || (cell = in_a_chain(c, p)) >= 0) return cell;
     }
@@ -185,8 +235,13 @@ static int best_guess(Context *c, Position *p, const Effort *effort) {
     uint8_t *counts = NEW(c, scratch, uint8_t, c->size);
     double best_worth = 0;
     if (!count) decline(c);
-    for (int at = 0; at < count && p->mines_left <= MAX_MINES; at++) {
-        double worth = worth_of(c, p, &odds, ranked[at], best_worth, effort, counts);
+    if (p->mines_left > MAX_MINES) return ranked[0].cell;
+    double *bonuses = ZEROS(c, scratch, double, c->size);
+    for (int at = 0; at < count; at++) bonuses[ranked[at].cell] = 1;
+    if (effort->toss_mines) add_toss_bonuses(c, p, &odds, effort->toss_mines, bonuses);
+    for (int at = 0; at < count; at++) {
+        double bonus = bonuses[ranked[at].cell];
+        double worth = bonus * worth_of(c, p, &odds, ranked[at], best_worth / bonus, effort, counts);
         if (worth > best_worth) best = at, best_worth = worth;
     }
     return ranked[best].cell;

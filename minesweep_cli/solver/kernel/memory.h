@@ -24,9 +24,9 @@ enum { BUCKETS = 256, STEPS_BETWEEN_SIGNALS = 1 << 18 };
 
 typedef struct {
     int rows, cols, size;
-    int step[8];      /* to each neighbour, in rising order; 7 - d is the opposite of direction d */
-    uint8_t *inside;  /* for each cell, the directions that stay on the board */
-    uint8_t *queued;  /* these three are all 0 between uses */
+    int step[8];     /* to each neighbour, in rising order; 7 - d is the opposite of direction d */
+    uint8_t *inside; /* for each cell, the directions that stay on the board */
+    uint8_t *queued; /* these three are all 0 between uses */
     int *slot, *tally;
     int *queue;
     Arena scratch, kept;

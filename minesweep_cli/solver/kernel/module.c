@@ -48,7 +48,8 @@ static PyObject *new_solver(PyTypeObject *type, PyObject *args, PyObject *keywor
     Solver *self = (Solver *)PyType_GenericAlloc(type, 0);
     if (!self) return NULL;
     size_t size = (size_t)rows * (size_t)cols;
-    if (!open_context(&self->c, rows, cols) || !(self->opened = calloc(1, size * (sizeof(int) + 1) + position_bytes(&self->c)))) {
+    if (!open_context(&self->c, rows, cols) ||
+        !(self->opened = calloc(1, size * (sizeof(int) + 1) + position_bytes(&self->c)))) {
         Py_DECREF(self);
         return PyErr_NoMemory();
     }
@@ -97,14 +98,20 @@ static PyObject *solver_update(Solver *self, PyObject *grid) {
     int count = 0;
     while (places && !PyErr_Occurred() && (place = PyIter_Next(places))) {
         PyObject *y = PySequence_GetItem(place, 0), *x = y ? PySequence_GetItem(place, 1) : NULL;
-        PyObject *cell = x ? item_of(item_of(Py_NewRef(grid), y), x) : NULL, *hint = cell ? PyObject_GetAttr(cell, HINT) : NULL;
+        PyObject *cell = x ? item_of(item_of(Py_NewRef(grid), y), x) : NULL,
+                 *hint = cell ? PyObject_GetAttr(cell, HINT) : NULL;
         if (hint && hint != Py_None) {
             long idx = number_of(PyObject_GetAttr(cell, IDX));
             note_opened(self, idx, PyErr_Occurred() ? -1 : PyLong_AsLong(hint), &count);
         }
-        Py_XDECREF(hint); Py_XDECREF(cell); Py_XDECREF(x); Py_XDECREF(y); Py_DECREF(place);
+        Py_XDECREF(hint);
+        Py_XDECREF(cell);
+        Py_XDECREF(x);
+        Py_XDECREF(y);
+        Py_DECREF(place);
     }
-    Py_XDECREF(places); Py_XDECREF(changed);
+    Py_XDECREF(places);
+    Py_XDECREF(changed);
     return seen(self, count);
 }
 
@@ -121,7 +128,8 @@ static PyObject *solver_see_text(Solver *self, PyObject *text) {
 static PyObject *point_of(int cell, int cols) {
     PyObject *y = PyLong_FromLong(cell / cols), *x = PyLong_FromLong(cell % cols);
     PyObject *point = y && x ? PyTuple_Pack(2, y, x) : NULL;
-    Py_XDECREF(y); Py_XDECREF(x);
+    Py_XDECREF(y);
+    Py_XDECREF(x);
     return point;
 }
 
@@ -136,7 +144,7 @@ static PyObject *points(Solver *self, int state) {
     return list;
 }
 
-#define QUESTION(self, budget) \
+#define QUESTION(self, budget)          \
     begin_question(&(self)->c, budget); \
     if (PyErr_Occurred() || setjmp((self)->c.way_out)) return declined()
 
@@ -159,12 +167,14 @@ static PyObject *solver_proven_cells(Solver *self, PyObject *args) {
 
 static PyObject *as_rows(Solver *self, const Odds *odds, const double *risks) {
     /* By state, with the interior's for an unknown cell. */
-    PyObject *shared[] = {PyFloat_FromDouble(odds->interior_risk), Py_NewRef(Py_None), PyFloat_FromDouble(0), PyFloat_FromDouble(1)};
+    PyObject *shared[] = {PyFloat_FromDouble(odds->interior_risk), Py_NewRef(Py_None), PyFloat_FromDouble(0),
+                          PyFloat_FromDouble(1)};
     PyObject *rows = PyErr_Occurred() ? NULL : PyList_New(self->c.rows);
     for (int y = 0, cell = 0; rows && y < self->c.rows; y++) {
         PyObject *row = PyList_New(self->c.cols);
         for (int x = 0; row && x < self->c.cols; x++, cell++)
-            PyList_SetItem(row, x, risks[cell] < 0 ? Py_NewRef(shared[self->p.state[cell]]) : PyFloat_FromDouble(risks[cell]));
+            PyList_SetItem(row, x,
+                           risks[cell] < 0 ? Py_NewRef(shared[self->p.state[cell]]) : PyFloat_FromDouble(risks[cell]));
         PyList_SetItem(rows, y, row);
         if (PyErr_Occurred()) Py_CLEAR(rows);
     }
@@ -181,10 +191,12 @@ static PyObject *solver_probabilities(Solver *self, PyObject *budget) {
 static PyObject *solver_best_guess(Solver *self, PyObject *args) {
     Effort e;
     double budget;
-    if (!PyArg_ParseTuple(args, "(dddiiddd)d", &e.endgame_layouts, &e.endgame_steps, &e.shortlist, &e.interior_cells,
-                          &e.candidates, &e.stuck, &e.dead_end, &e.second_best, &budget))
+    if (!PyArg_ParseTuple(args, "(dddiidddi)d", &e.endgame_layouts, &e.endgame_steps, &e.shortlist, &e.interior_cells,
+                          &e.candidates, &e.stuck, &e.dead_end, &e.second_best, &e.toss_mines, &budget))
         return NULL;
-    if (e.candidates < 1 || e.candidates > MOST_CANDIDATES || e.interior_cells < 1 || e.interior_cells > MOST_CANDIDATES) return declined();
+    if (e.candidates < 1 || e.candidates > MOST_CANDIDATES || e.interior_cells < 1 ||
+        e.interior_cells > MOST_CANDIDATES)
+        return declined();
     QUESTION(self, budget);
     return PyLong_FromLong(best_guess(&self->c, &self->p, &e));
 }
@@ -194,7 +206,9 @@ static PyObject *solver_knowledge(Solver *self, PyObject *unused) {
     return Py_BuildValue("y#y#", self->p.state, size, self->shown, size);
 }
 
-static PyObject *solver_decided(Solver *self, PyObject *unused) { return PyLong_FromLong(self->c.size - self->p.unknown); }
+static PyObject *solver_decided(Solver *self, PyObject *unused) {
+    return PyLong_FromLong(self->c.size - self->p.unknown);
+}
 
 /* A copy of a sequence of cells, with room for one more. */
 static int *cells_of(PyObject *sequence, int size, int *count) {
@@ -232,7 +246,8 @@ static PyObject *kernel_grade(PyObject *module, PyObject *args) {
     double budget;
     PyObject *mines;
     Game g;
-    if (!PyArg_ParseTuple(args, "iiOid", &rows, &cols, &mines, &start, &budget) || start < 0 || !started(&g, rows, cols, mines, start))
+    if (!PyArg_ParseTuple(args, "iiOid", &rows, &cols, &mines, &start, &budget) || start < 0 ||
+        !started(&g, rows, cols, mines, start))
         return declined();
     g.c.has_gil = 1;
     int hardest = try_grade(&g, start, budget), opened = g.c.size - (int)PySequence_Size(mines) - g.safe_left;
@@ -245,7 +260,8 @@ static PyObject *kernel_guesses(PyObject *module, PyObject *args) {
     double budget;
     PyObject *mines, *opened, *list = NULL;
     Game g;
-    if (!PyArg_ParseTuple(args, "iiOiOpd", &rows, &cols, &mines, &start, &opened, &is_protected, &budget) || !started(&g, rows, cols, mines, start))
+    if (!PyArg_ParseTuple(args, "iiOiOpd", &rows, &cols, &mines, &start, &opened, &is_protected, &budget) ||
+        !started(&g, rows, cols, mines, start))
         return declined();
     int *cells = cells_of(opened, g.c.size, &count);
     Guess *guesses = cells ? malloc(sizeof(Guess) * (size_t)(count + 1)) : NULL;
@@ -256,7 +272,8 @@ static PyObject *kernel_guesses(PyObject *module, PyObject *args) {
         Py_END_ALLOW_THREADS
     }
     if (found >= 0 && (list = PyList_New(found)))
-        for (int at = 0; at < found; at++) PyList_SetItem(list, at, Py_BuildValue("dd", guesses[at].risk, guesses[at].bits));
+        for (int at = 0; at < found; at++)
+            PyList_SetItem(list, at, Py_BuildValue("dd", guesses[at].risk, guesses[at].bits));
     free(guesses), free(cells), close_game(&g);
     if (PyErr_Occurred()) Py_CLEAR(list);
     return list ? Py_BuildValue("NN", list, PyBool_FromLong(g.died_guessing)) : declined();
@@ -298,7 +315,8 @@ static PyMethodDef solver_methods[] = {
     {"decided", (PyCFunction)solver_decided, METH_NOARGS, NULL},
     {NULL},
 };
-static PyType_Slot solver_slots[] = {{Py_tp_new, new_solver}, {Py_tp_dealloc, free_solver}, {Py_tp_methods, solver_methods}, {0}};
+static PyType_Slot solver_slots[] = {
+    {Py_tp_new, new_solver}, {Py_tp_dealloc, free_solver}, {Py_tp_methods, solver_methods}, {0}};
 static PyType_Spec solver_spec = {"minesweep_cli._kernel.Solver", sizeof(Solver), 0, Py_TPFLAGS_DEFAULT, solver_slots};
 static PyMethodDef functions[] = {
     {"grade", kernel_grade, METH_VARARGS, NULL},

@@ -4,7 +4,9 @@
  * that same double, which is why both builds choose alike. All terms are positive and far from underflow, so a sum is
  * 0 only if it is exactly 0: "safe" stays a proof. */
 
-typedef struct { double high, low; } Wide;
+typedef struct {
+    double high, low;
+} Wide;
 
 #define LARGEST 1e90 /* of a factor; three of them still fit a double */
 
@@ -48,14 +50,18 @@ static inline Wide in_range(Context *c, Wide value) {
     return value;
 }
 
-typedef struct { double risk; const Group *group; int proven; } GroupOdds;
+typedef struct {
+    double risk;
+    const Group *group;
+    int proven;
+} GroupOdds;
 
 typedef struct {
     int region_count, group_count, interior, interior_proven, safe;
     Region **regions;
     GroupOdds *groups;
     double interior_risk;
-    Wide ways;          /* times C(interior, interior_mines), this is the number of layouts */
+    Wide ways; /* times C(interior, interior_mines), this is the number of layouts */
     int interior_mines;
 } Odds;
 
@@ -198,7 +204,8 @@ static void settle(Context *c, Position *p) {
         for (int cell = 0; cell < c->size; cell++)
             if (risks[cell] < 0) mark_cell(c, p, cell, odds.interior_proven == MINE, &touched);
     }
-    for (int at = 0; at < odds.group_count; at++) decide_group(c, p, odds.groups[at].group, odds.groups[at].proven, &touched);
+    for (int at = 0; at < odds.group_count; at++)
+        decide_group(c, p, odds.groups[at].group, odds.groups[at].proven, &touched);
     settle_clues(c, p, touched);
 }
 

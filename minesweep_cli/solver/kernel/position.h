@@ -4,7 +4,7 @@ enum { UNKNOWN, OPEN, SAFE, MINE };
 
 typedef struct {
     int unknown, mines_left, safe, clue_count;
-    int *clues;      /* open cells that had unknown neighbours; `regions_of` drops those that have none left */
+    int *clues; /* open cells that had unknown neighbours; `regions_of` drops those that have none left */
     uint8_t *state;
     uint8_t *around; /* of an open cell: the directions of its unknown neighbours */
     int8_t *need;    /* and the mines among them */
@@ -29,7 +29,7 @@ static Position copied(Context *c, const Position *p) {
 
 static inline int neighbours_that_are(const Context *c, const Position *p, int cell, int state) {
     int found = 0;
-    EACH_DIRECTION(d, c->inside[cell]) found |= (p->state[cell + c->step[d]] == state) << d;
+    EACH_DIRECTION (d, c->inside[cell]) found |= (p->state[cell + c->step[d]] == state) << d;
     return found;
 }
 
@@ -39,7 +39,7 @@ static inline void touch(Context *c, int clue, int *touched) {
 
 static inline void strike(Context *c, Position *p, int cell, int mine, int *touched) {
     p->unknown--;
-    EACH_DIRECTION(d, c->inside[cell]) {
+    EACH_DIRECTION (d, c->inside[cell]) {
         int clue = cell + c->step[d];
         if (p->around[clue] & 128 >> d) {
             p->around[clue] ^= (uint8_t)(128 >> d), p->need[clue] -= (int8_t)mine;
@@ -65,7 +65,7 @@ static int settle_clues(Context *c, Position *p, int touched) {
             clash = clash < 0 ? clue : clash;
         } else if (clash < 0 && (!need || need == bits_in(cells))) {
             p->around[clue] = 0, p->need[clue] = 0;
-            EACH_DIRECTION(d, cells) mark_cell(c, p, clue + c->step[d], need > 0, &touched);
+            EACH_DIRECTION (d, cells) mark_cell(c, p, clue + c->step[d], need > 0, &touched);
         }
     }
     return clash;
@@ -83,7 +83,7 @@ static int see(Context *c, Position *p, const int *cells, const uint8_t *shown, 
     }
     for (int at = 0; at < count; at++) {
         int cell = cells[at], need = shown[cell], around = 0;
-        EACH_DIRECTION(d, c->inside[cell]) {
+        EACH_DIRECTION (d, c->inside[cell]) {
             int state = p->state[cell + c->step[d]];
             around |= !state << d, need -= state == MINE;
         }

@@ -3,14 +3,16 @@
 
 #define EXACT 9007199254740992.0
 
-typedef struct { int from, to, mines; } Edge;
+typedef struct {
+    int from, to, mines;
+} Edge;
 
 typedef struct {
     int size, cells[8], touches, touching[8];
     int states, edge_count; /* before this group, and through it */
     Edge *edges;
-    int always;             /* SAFE or MINE whatever the mine total, else UNKNOWN */
-    double *mined;          /* by the region's mines, as `layouts` is */
+    int always;    /* SAFE or MINE whatever the mine total, else UNKNOWN */
+    double *mined; /* by the region's mines, as `layouts` is */
 } Group;
 
 typedef struct Region {
@@ -23,11 +25,20 @@ typedef struct Region {
     double *layouts;
 } Region;
 
-typedef struct { int size, cells[8], need, groups[8], left, room, shift; } Clue;
+typedef struct {
+    int size, cells[8], need, groups[8], left, room, shift;
+} Clue;
 
 static const double WAYS[9][9] = {
-    {1}, {1, 1}, {1, 2, 1}, {1, 3, 3, 1}, {1, 4, 6, 4, 1}, {1, 5, 10, 10, 5, 1}, {1, 6, 15, 20, 15, 6, 1},
-    {1, 7, 21, 35, 35, 21, 7, 1}, {1, 8, 28, 56, 70, 56, 28, 8, 1},
+    {1},
+    {1, 1},
+    {1, 2, 1},
+    {1, 3, 3, 1},
+    {1, 4, 6, 4, 1},
+    {1, 5, 10, 10, 5, 1},
+    {1, 6, 15, 20, 15, 6, 1},
+    {1, 7, 21, 35, 35, 21, 7, 1},
+    {1, 8, 28, 56, 70, 56, 28, 8, 1},
 };
 
 static int clue_order(const Clue *a, const Clue *b) {
@@ -44,7 +55,8 @@ static Clue **sorted_clues(Context *c, const Region *r, int *count) {
         Clue *clue = all + index;
         int at = kept, order = 1;
         clue->size = clue->left = 0, clue->shift = -1, clue->need = (int)(r->key[index] & 255);
-        EACH_DIRECTION(d, (int)(r->key[index] >> 8 & 255)) clue->cells[clue->size++] = (int)(r->key[index] >> 16) + c->step[d];
+        EACH_DIRECTION (d, (int)(r->key[index] >> 8 & 255))
+            clue->cells[clue->size++] = (int)(r->key[index] >> 16) + c->step[d];
         clue->room = clue->size;
         while (at && (order = clue_order(sorted[at - 1], clue)) > 0) at--;
         if (!order) continue;
@@ -111,7 +123,8 @@ static void put_in_sweep_order(Context *c, Region *r, Clue **clues, int count) {
                 clue->left = kept;
                 while (at < open_count && open[at] != group->touching[n]) at++;
                 if (kept && at == open_count) open[open_count++] = group->touching[n];
-                else if (!kept && at < open_count) memmove(open + at, open + at + 1, sizeof(int) * (size_t)(--open_count - at));
+                else if (!kept && at < open_count)
+                    memmove(open + at, open + at + 1, sizeof(int) * (size_t)(--open_count - at));
             }
         }
     }
@@ -191,7 +204,10 @@ static void prune(Context *c, Region *r) {
 }
 
 /* The ways to a state, or on from it, by their mines: from `low` to `high`. */
-typedef struct { int low, high; double *ways; } Ways;
+typedef struct {
+    int low, high;
+    double *ways;
+} Ways;
 
 /* Over one group's edges, in either direction. */
 static inline Ways *carried(Context *c, const Group *group, const Ways *known, int count, int forward, int *widest) {
@@ -297,7 +313,7 @@ static int regions_of(Context *c, Position *p, Region ***found) {
     *found = NEW(c, scratch, Region *, count);
     for (int at = 0; at < count; at++) {
         int root = parent[at] = at;
-        EACH_DIRECTION(d, p->around[p->clues[at]]) {
+        EACH_DIRECTION (d, p->around[p->clues[at]]) {
             int *owner = c->slot + p->clues[at] + c->step[d], other = *owner ? root_of(parent, *owner - 1) : root;
             if (other < root) parent[root] = other, root = other;
             else parent[other] = root;
@@ -308,7 +324,7 @@ static int regions_of(Context *c, Position *p, Region ***found) {
         int root = root_of(parent, at);
         if (root != at) next[last[root]] = at;
         next[last[root] = at] = -1;
-        EACH_DIRECTION(d, p->around[p->clues[at]]) c->slot[p->clues[at] + c->step[d]] = 0;
+        EACH_DIRECTION (d, p->around[p->clues[at]]) c->slot[p->clues[at] + c->step[d]] = 0;
     }
     for (int root = 0; root < count; root++) {
         if (parent[root] != root) continue;

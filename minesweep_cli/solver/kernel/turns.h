@@ -5,7 +5,9 @@
 
 enum { TURN = 4, MOVES = 6, FLAG = 9, OFF_BOARD = -1, MOST_NUMBERS = 126 }; /* every pipe takes 512 bytes whole */
 
-typedef struct { int32_t kind, bytes, numbers[MOST_NUMBERS]; } Message;
+typedef struct {
+    int32_t kind, bytes, numbers[MOST_NUMBERS];
+} Message;
 
 /* Sends the message, if it has numbers, and reads the next one into its place. Gives the bytes read: 0 if the other
  * side is gone, and -1 with an exception from a signal's handler. */
