@@ -9,9 +9,9 @@ from harness import Figure, minesweep
 SEED = 20191226
 # The suite, its games at normal and at high effort, the floor for the first, and the best published rate.
 TRIALS = (
-    ("beginner", 100_000, 400_000, 0.915, 0.91695),
-    ("intermediate", 50_000, 120_000, 0.78, 0.7823),
-    ("expert", 30_000, 180_000, 0.405, 0.4113),
+    ("beginner", 100_000, 1_000_000, 0.915, 0.91695),
+    ("intermediate", 50_000, 300_000, 0.78, 0.7823),
+    ("expert", 30_000, 300_000, 0.405, 0.4113),
 )
 
 
