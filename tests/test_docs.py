@@ -50,7 +50,7 @@ def test_links_lead_somewhere(page):
         r"\]\((?!http)([^)#]*)#?([^)]*)\)", BLOCK.sub("", page.read_text(encoding="utf-8"))
     ):
         headings = re.findall(
-            r"^#+ (.*)", (page.parent / (target or page.name)).read_text(encoding="utf-8"), re.MULTILINE
+            r"^#+ (.*)", (page.parent / (target or page.name)).read_text("utf-8", "replace"), re.MULTILINE
         )
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
 

@@ -1,9 +1,13 @@
-"""A blunder: a guess beside a provably safe cell, a click on a proven mine, or a flag on a provably safe cell."""
+"""A blunder: a guess beside a provably safe cell, a click on a proven mine, or a flag on a provably safe cell.
+
+A guessed flag counts only if it is wrong.
+"""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.proofs import Proof, Prover
@@ -22,6 +26,8 @@ class Blunder:
     game: GameRecord
     move: int  # from 1
     click: Click
+    opens: int = 0  # the moves before it that opened cells; flags between them change no position
+    is_worth_a_proof: bool = True
 
     @property
     def is_fatal(self) -> bool:
@@ -33,10 +39,12 @@ class Blunder:
 
     @cached_property
     def proof(self) -> Proof | None:
-        """None past the solver's budget."""
+        """None past the solver's budget, and for the later ones of very many blunders on a large board."""
+        if not self.is_worth_a_proof:
+            return None
         prover, click = Prover(self.before.view(), len(self.before.mines)), self.click
         with suppress(BudgetExceeded):
-            return prover.of(click.cell) if click.is_flag or click.least_risk else prover.of_a_safe_cell(click.cell)
+            return prover.of(click.cell) if not click.risk or click.least_risk else prover.of_a_safe_cell(click.cell)
         return None
 
     @property
@@ -50,7 +58,7 @@ def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[
     """One for each position, fewest undecided cells first. Also gives how many were past the limit."""
     seen: set[int] = set()
     kept: list[tuple[int, str, Layout]] = []
-    for blunder in blunders:
+    for _, (blunder, *_) in groupby(blunders, lambda each: (each.controller, each.game[:2], each.opens)):
         game, visible = blunder.game, "\n".join(blunder.before.view()).replace("F", "?")
         if (key := hash((visible, len(game.mines)))) not in seen:
             seen.add(key)

@@ -1,6 +1,6 @@
 """Judges each move of a recorded game by what could be known before it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from minesweep_cli.game.packing import cell_of, is_flag, opened_cells, unpack
@@ -20,11 +20,15 @@ class Click(NamedTuple):
     safest: int  # the best cell to open instead, by risk alone
     least_risk: float
     is_flag: bool = False
+    is_wrong_flag: bool = False
     undecided: int = 0  # the cells that are neither open nor proven; known wherever the move was a blunder
 
     @property
     def is_blunder(self) -> bool:
-        return self.risk == 0 if self.is_flag else self.risk > 0 and self.cause == "blunder"
+        """A flag is permanent, so a guessed one that is wrong is as bad as a guess that hits a mine."""
+        if self.is_flag:
+            return self.is_wrong_flag and (self.risk == 0 or self.least_risk == 0)
+        return self.risk > 0 and self.cause == "blunder"
 
     @property
     def cause(self) -> str:
@@ -42,15 +46,18 @@ class Judge:
         self._record, self._game = record, game_after(record, 0)
         self._position = Position(record.rows, record.cols, len(self._game.mines))
         self._position.see(opened_cells(self._game.changes))
+        self._mines = set(self._game.mines)
         self._flagged: set[int] = set()  # these can never be opened
+        self._odds: Odds | None = None  # until a cell opens
+        self.opens = 0  # how many moves have opened cells so far
 
-    def clicks(self, first_move: int = 1) -> Iterator[Click | None]:
-        """For each accepted move from that one on; None for a position past the solver's budget."""
+    def clicks(self, is_wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Click | None]:
+        """For each accepted move; None for a position past the solver's budget, and for a move number not wanted."""
         for number, move in enumerate(unpack(self._record.played), 1):
             cell, flags = cell_of(move), is_flag(move)
             is_protected = number == 1 and self._record.first_click != "any"
-            if number < first_move:
-                pass
+            if not is_wanted(number):
+                yield None
             elif not flags and (is_protected or self._position.state[cell] == SAFE):
                 yield Click(cell, 0.0, cell, 0.0)
             elif flags and self._position.state[cell] == MINE:
@@ -59,16 +66,21 @@ class Judge:
                 yield self._judge(cell, flags)
             if flags:
                 self._flagged.add(cell)
+            else:
+                self._odds, self.opens = None, self.opens + 1
             self._game.play([move])
             self._position.see(opened_cells(self._game.changes))
 
     def risks(self) -> tuple[dict[int, float], float]:
         """Before the guess or blunder that `clicks` has just given: of single hidden cells, and of all the others."""
+        assert self._odds
         proven = {cell: _PROVEN[state] for cell, state in enumerate(self._position.state) if state in _PROVEN}
         return self._odds.frontier | proven, self._odds.interior_risk
 
     def may_have_a_safe_cell(self) -> bool:
         """After the last click."""
+        if not self._record.moves and self._record.first_click != "any":
+            return True
         try:
             settle(self._position, Budget())
         except BudgetExceeded:
@@ -77,23 +89,25 @@ class Judge:
 
     def _judge(self, cell: int, flags: bool) -> Click | None:
         position = self._position
-        try:
-            deduce(position, Budget())
-            if position.state[cell] == SAFE and not flags:
-                return Click(cell, 0.0, cell, 0.0)
-            self._odds = odds = Odds(position, Budget())
-        except BudgetExceeded:
-            return None
-        position.decide(odds.safe, odds.mines)
+        if not (odds := self._odds):
+            try:
+                deduce(position, Budget())
+                if position.state[cell] == SAFE and not flags:
+                    return Click(cell, 0.0, cell, 0.0)
+                self._odds = odds = Odds(position, Budget())
+            except BudgetExceeded:
+                return None
+            position.decide(odds.safe, odds.mines)
         risk = _PROVEN[position.state[cell]] if position.state[cell] else odds.risk(cell)
         if safe := position.safe - self._flagged:
             safest, least_risk = min(safe) if risk else cell, 0.0
-        elif position.unknown:
+        elif position.unknown and not flags:
             least_risk = odds.risk(safest := odds.safest(position))
-        else:  # only mines are hidden: a course bot plays on where floods have cleared the board
+        else:  # a flag; or only mines are hidden, as where a course bot plays on after floods have cleared the board
             safest, least_risk = cell, risk
-        return Click(cell, risk, safest, least_risk, flags, position.unknown)
+        is_wrong = flags and cell not in self._mines
+        return Click(cell, risk, safest, least_risk, is_flag=flags, is_wrong_flag=is_wrong, undecided=position.unknown)
 
 
-def clicks(record: GameRecord, first_move: int = 1) -> Iterator[Click | None]:
-    return Judge(record).clicks(first_move)
+def clicks(record: GameRecord) -> Iterator[Click | None]:
+    return Judge(record).clicks()

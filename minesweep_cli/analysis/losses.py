@@ -13,6 +13,7 @@ from minesweep_cli.results.store import Store, reading
 from minesweep_cli.results.tally import Blunders
 
 CAUSES = ("blunder", "risky_guess", "forced_guess")
+_PROVEN_CELLS = 1_000_000  # for one game: each proof takes time by the size of the board
 
 
 class Loss(NamedTuple):
@@ -53,13 +54,14 @@ class Explanation:
             self.games += 1
             with reading(self._store.path):
                 judge, click = Judge(game), None
+            last_proof = self.blunders + _PROVEN_CELLS // (game.rows * game.cols)
             for move, click in enumerate(judge.clicks(), 1):
                 self.unjudged += not click
                 if click and not click.is_flag:
                     self.mines_expected += click.risk
                     self._variance += click.risk * (1 - click.risk)
                 if click and click.is_blunder:
-                    yield (blunder := Blunder(self.name, game, move, click))
+                    yield (blunder := Blunder(self.name, game, move, click, judge.opens, self.blunders < last_proof))
                     self.blunders += 1
                     self.survived_blunders += not blunder.is_fatal
             if not game.ended_on_a_move:  # the answer that never came may have been a blunder

@@ -70,7 +70,7 @@ class Reporting:
         results = results._replace(known_suites=results.by_suite())  # once for all
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            for row in sorted(results.standings, key=lambda row: row.number):
+            for row in sorted(results.current, key=lambda row: row.number):
                 name = file_name(row.controller.label, taken) + FORMATS[self.format_name].suffix
                 with open(folder / name, "w", encoding="utf-8", errors="backslashreplace") as out:
                     report_format(self.format_name).leaderboard(results.only(row.number), out, self.per_game)

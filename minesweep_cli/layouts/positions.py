@@ -131,7 +131,8 @@ def _cells(typed: str, where: str, signs: Legend, unsettled: str) -> str:
         if (cell := _plain(found[0])) in signs:
             cells.append(signs[cell])
             continue
-        mend = ', and begin a comment with "#" and a word' if found[0].isalpha() or cell == "#" else ""
+        mend = ', and begin a comment with "#" and a word' if (found[0].isalpha() or cell == "#") else ""
+        mend = "" if "#" in signs else mend  # the legend has made it a cell
         if cell in _TWO_WAYS:
             raise InputError(
                 f"{where}:{found.end()}: {quoted(found[0])} is not a cell by itself, as it can be read two ways; "

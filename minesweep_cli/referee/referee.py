@@ -17,6 +17,7 @@ from minesweep_cli.referee.connection import Connection, connect
 from minesweep_cli.referee.machine import is_overloaded
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.referee.worker_process import last_output
+from minesweep_cli.worker.adapters.uci import SHELLS
 
 _MAX_REPLAYS = 3
 _GAMES_PER_WORKER = {"uci_cpp": 500}  # like the course's shell, our host never frees an agent
@@ -73,6 +74,9 @@ class Referee:
         return self._connection is not None
 
     def _play_once(self, game_id: GameId, layout: Layout, batch: int) -> GameRecord:
+        if layout.opened and self._controller.interface in SHELLS:
+            # A CS171 agent can hear of one cell alone. Were the others open, it would be blamed for not using them.
+            layout = layout._replace(start=layout.given[0], opened=())
         floods_win = self._controller.interface not in COURSE_INTERFACES
         game = Game(layout, floods_win=floods_win, max_ignored=self._settings.max_ignored)
         self._seconds = self._slowest = 0.0
@@ -82,10 +86,9 @@ class Referee:
             if not game.outcome:
                 connection = self._connected(playing=True)
                 seed = bot_seed(self._settings.bot_seed, game_id)
-                start = layout.opened[0] if layout.start is None and layout.opened else layout.start
                 self._within_load_timeout(
                     connection,
-                    lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), start, seed),
+                    lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), layout.start, seed),
                 )
                 self._take_turns(connection, game)
         except Fault as fault:

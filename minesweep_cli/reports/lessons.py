@@ -20,7 +20,7 @@ def describe(click: Click, cols: int) -> str:
     if click.risk == 0:
         return "provably safe"
     if click.is_flag:
-        return "a proven mine" if click.risk == 1 else f"{percent(click.risk)} chance of a mine"
+        return "a proven mine" if click.risk == 1 else f"which had a {percent(click.risk)} chance of a mine"
     risk = risk_of(click)
     if click.least_risk == 0:
         return f"{risk}; {divmod(click.safest, cols)} was provably safe"

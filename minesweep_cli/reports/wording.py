@@ -72,30 +72,39 @@ def title(results: Results) -> str:
 
 def conclusion(results: Results) -> str:
     """Who won, and whether the lead is real."""
-    playing = [row for row in results.standings if row.tally.total.games]
+    rows = results.standings if results.alone_among else results.current
+    playing = [row for row in rows if row.tally.total.games]
     if not (ranked := [row for row in playing if row.rank] or playing[:1]):
-        return "No game has been played."
-    first, name = ranked[0].tally.total, "So far, " * bool(results.unplayed) + ranked[0].controller.label
-    rate = percent(first.judged_rate) + " adjusted for luck" * results.is_adjusted
+        is_broken = len(rows) == 1 and rows[0].controller.load_error
+        return f"{rows[0].controller.label} did not load." if is_broken else "No game has been played."
+    if len(ranked) > 1 and not any(row.tally.total.wins for row in ranked):
+        return "No controller won a game."
+    first, score = ranked[0], ranked[0].tally.total
+    name = "So far, " * bool(results.unplayed) + first.controller.label
     if len(ranked) == 1:
-        place = f" ranks {ranked[0].rank} of {results.alone_among}, and" * bool(results.alone_among and ranked[0].rank)
-        low, high = map(percent, first.judged_interval)
-        return (
-            f"{name}{place} won {first.wins:,} of {count(first.games, 'game')}: {rate} (95% interval {low} to {high})."
-        )
-    unbeaten = results.unbeaten()
-    behind = (unbeaten or ranked[1:])[0]
-    second, rival, won = behind.tally.total, behind.controller.label, "leads" if results.unplayed else "won"
-    is_level = second.judged_rate == first.judged_rate
-    if unbeaten:
-        others = f" and {count(len(unbeaten) - 1, 'other')}" * (len(unbeaten) > 1)
-        theirs = "the same" if is_level else percent(second.judged_rate)
-        on_time = " in time" * (is_level and bool(first.wins) and not others)
-        return f"{name} ranks first with {rate}, but its lead{on_time} over {rival} ({theirs}){others} may be chance."
-    if is_level:
-        times = f"{milliseconds(first.won_seconds(0.5))} ms a game against {milliseconds(second.won_seconds(0.5))} ms"
-        return f"{name} {won} on time, and the lead is real: {times} for {rival}, both winning {rate}."
-    return f"{name} {won}, and the lead is real: {rate} against {percent(second.judged_rate)} for {rival}."
+        place = f" ranks {first.rank} of {results.alone_among}, and" * bool(results.alone_among and first.rank)
+        low, high = map(percent, score.judged_interval)
+        won = f"won {score.wins:,} of {count(score.games, 'game')}"
+        return f"{name}{place} {won}: {_rate(score)} (95% interval {low} to {high})."
+    if unbeaten := results.unbeaten():
+        others = f" Its lead over {count(len(unbeaten) - 1, 'other')} may be chance too." * (len(unbeaten) > 1)
+        return f"{name} ranks first, but its lead may be chance: {_lead(first, unbeaten[0])}.{others}"
+    return f"{name} {'leads' if results.unplayed else 'won'}, and the lead is real: {_lead(first, ranked[1])}."
+
+
+def _rate(score: Score) -> str:
+    return percent(score.judged_rate) + " adjusted for luck" * bool(score.adjusted)
+
+
+def _lead(first: Standing, second: Standing) -> str:
+    ours, theirs, rival = first.tally.total, second.tally.total, second.controller.label
+    if ours.games != theirs.games and (paired := first.pairings.get(second.number)):
+        shared = count(paired.layouts, "layout")
+        return f"{points(-paired.difference or 0)} points of win rate against {rival}, on the {shared} that both played"
+    if ours.judged_rate != theirs.judged_rate:
+        return f"{_rate(ours)} against {percent(theirs.judged_rate)} for {rival}"
+    quicker, slower = (milliseconds(score.won_seconds(0.5)) for score in (ours, theirs))
+    return f"a median of {quicker} ms against {slower} ms for {rival}, both winning {_rate(ours)}"
 
 
 def failed_gates(failures: Mapping[str, str], gates: Gates, score: Score, slowdown: float | None = None) -> list[str]:
@@ -115,6 +124,8 @@ def notes(results: Results) -> list[str]:
         lines.append("Rates, intervals and ranks are adjusted for luck; wins/games are as played.")
     if any(row.undecided for row in results.standings):
         lines.append(f"{TOO_CLOSE} too close to call: its lead over the next row may be chance.")
+    if any(row.controller.age for row in results.standings):
+        lines.append("NAME~1 is the version before NAME, and NAME~2 the one before that.")
     if results.alone_among and results.standings[0].rank:
         lines.append(f"Rank {results.standings[0].rank} of {results.alone_among}.")
     lines += mixed_hosts(results.setup.hosts) + [_NETWORK] * results.setup.settings["allow_network"]
@@ -174,13 +185,17 @@ def own_faults(row: Standing) -> list[str]:
     return [printable(f"{row.controller.label} does not load: {error}")] * bool(error) + faults(row)
 
 
+def layout_argument(game: GameRecord) -> str:
+    """What finds its layout on a command line."""
+    is_plain = game.layout == one_line(game.layout) and not game.layout.startswith("#")
+    return game.layout if is_plain else f"#{game.position + 1}"
+
+
 def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:
-    """Nothing where boards are hidden: it holds their paths and seeds."""
-    if results.hides_boards:
+    """Nothing where boards are hidden, as it holds their paths and seeds; nor for a version that is gone."""
+    if results.hides_boards or row.controller.age:
         return ""
-    name = record.layout
-    plain = name == one_line(name) and not name.startswith("#")
-    only = name if plain else f"#{record.position + 1}"
+    only = layout_argument(record)
     words = ["minesweep", "run", "--controller", row.controller.source, *results.setup.arguments, "--only", only]
     return one_line(command_line(words))
 
@@ -235,7 +250,7 @@ def verdict_notes(result: Comparison) -> list[str]:
         if result.could_be_adjusted:
             lines.append("These layouts allow --adjust-luck, which often needs a fraction of the games.")
     if result.decided_early:
-        lines.append("The sequential test decided; the interval and p take no account of its stopping early.")
+        lines.append("The sequential test ended the run; the interval and p take no account of its stopping early.")
     elif result.margin and not result.unfinished:
         lines.append(
             f"The layouts ran out before the sequential test could decide, so a verdict "
@@ -262,7 +277,12 @@ def figures(result: Comparison) -> list[list[str]]:
         ["wins/games", *(f"{score.wins}/{score.games}" for score in result.scores), ""],
         ["win rate", *(percent(score.win_rate) for score in result.scores), points(played)],
         *[adjusted] * result.is_adjusted,
-        ["layouts won alone", str(paired.only_first), str(paired.only_second), ""],
+        [
+            f"layouts won {'more often' if result.has_repeats else 'alone'}",
+            str(paired.only_first),
+            str(paired.only_second),
+            "",
+        ],
         [f"moves{where}", *(f"{moves:.1f}" for moves in result.moves), f"{result.moves[1] - result.moves[0]:+z.1f}"],
         [f"ms{where}", *map(milliseconds, result.seconds), f"{result.slowdown:.2f}×" if result.slowdown else "-"],
     ]

@@ -131,6 +131,10 @@ class Comparison:
             self._adjust(*(adjusting.adjust(each.store, each.controller, progress) for each in (baseline, candidate)))
 
     @property
+    def has_repeats(self) -> bool:
+        return any(score.repeat > 1 for score in self.scores)
+
+    @property
     def allows_network(self) -> bool:
         return any(each.store.setup.settings["allow_network"] for each in (self.baseline, self.candidate))
 

@@ -52,8 +52,13 @@ class Results(NamedTuple):
     known_versions: "list[Standing] | None" = None
 
     @property
+    def current(self) -> list[Standing]:
+        """Without earlier versions."""
+        return [row for row in self.standings if not row.controller.age]
+
+    @property
     def unplayed(self) -> int:
-        return sum(row.missing for row in self.standings if not row.controller.age)
+        return sum(row.missing for row in self.current)
 
     @property
     def layouts(self) -> int:
@@ -91,13 +96,20 @@ class Results(NamedTuple):
     def only(self, number: int) -> "Results":
         """One controller's own report. It keeps its rank, and learns no other name."""
 
-        def its_own(rows: list[Standing]) -> list[Standing]:
-            return [row._replace(pairings={}, beats=set()) for row in rows if row.number == number]
+        name, age = self.setup.controllers[number].name, self.setup.controllers[number].age
 
-        name = self.setup.controllers[number].name
+        def its_own(rows: list[Standing]) -> list[Standing]:
+            """Earlier versions take no place from it."""
+            own = []
+            for at, row in enumerate(rows):
+                if row.number == number:
+                    earlier = sum(bool(each.controller.age and each.rank) for each in rows[:at] if not age)
+                    own.append(row._replace(rank=row.rank and row.rank - earlier, pairings={}, beats=set()))
+            return own
+
         return self._replace(
             standings=its_own(self.standings),
-            alone_among=len(self.standings),
+            alone_among=len(self.standings if age else self.current),
             known_suites={suite: own for suite, rows in self.by_suite().items() if (own := its_own(rows))},
             known_versions=[row for row in self.standings if row.controller.name == name],
         )
@@ -106,12 +118,12 @@ class Results(NamedTuple):
         return " ".join(self.failures(row).values())
 
     def failures(self, row: Standing) -> dict[str, str]:
-        """By gate, the reason for each that a controller fails. Its earlier versions are not judged."""
+        """By gate, the reason for each that a controller fails. An earlier version is judged only when shown alone."""
         gates, name, score = self.gates, row.controller.label, row.tally.total
-        if (gates.min_win_rate is None and gates.max_blunders is None) or row.controller.age:
+        if (gates.min_win_rate is None and gates.max_blunders is None) or (row.controller.age and not self.alone_among):
             return {}
         if unfinished := gates.unfinished(row.missing, "game", name):
-            return {"max_blunders" if gates.min_win_rate is None else "min_win_rate": unfinished}
+            return {"unfinished": unfinished}
         reasons = {
             "min_win_rate": gates.too_few_wins(name, score),
             "max_blunders": gates.too_many_blunders(name, score),
@@ -140,7 +152,7 @@ class Results(NamedTuple):
 
     def unbeaten(self) -> list[Standing]:
         """Those whom the first does not lead beyond chance: not in wins, nor in time where wins are equal."""
-        first, *others = self.standings
+        first, *others = self.current
         return [
             row
             for row in others

@@ -197,7 +197,11 @@ class Setup(NamedTuple):
         return [name for name in sorted(_SETTINGS) if value(self, name) != value(other, name)]
 
     def setting_difference(self, other: "Setup", name: str) -> str:
-        return f"{flag(name)} differs ({self.settings[name]} and {other.settings[name]})"
+        values = (each.settings[name] for each in (self, other))
+        first, second = (
+            "given" if value is True else "not given" if value is None or value is False else value for value in values
+        )
+        return f"{flag(name)} differs ({first} and {second})"
 
     def differing_variables(self, other: "Setup") -> list[str]:
         """Those of `--env` whose values are known to differ."""

@@ -97,7 +97,7 @@ def _missing_openings(controllers: Sequence[ControllerSpec], suites: Sequence[Su
     if any(controller.interface.startswith("uci") for controller in controllers):
         for suite in suites:
             if any(isinstance(entry.source, Layout) and entry.source.opened for entry in suite.entries):
-                yield f'CS171 bots hear of one open cell, so in "{suite.name}" they must find `opened` ones again.'
+                yield f'CS171 bots hear of one open cell, so in "{suite.name}" they open the `opened` ones themselves.'
                 return
             if not all(_has_an_opening(entry.source) for entry in suite.entries):
                 yield f'CS171 bots assume an opening at the start, and "{suite.name}" has layouts without one.'

@@ -5,6 +5,7 @@ import io
 import itertools
 import json
 import random
+import re
 import shutil
 
 import pytest
@@ -188,3 +189,26 @@ def test_a_proof_holds_and_has_no_clue_to_spare(seed):
         assert follows(view, total, proof.clues, proof.cell, with_total) == {False}
         for spare in proof.clues if proof.reasoning is not Reasoning.ONE_CELL else ():
             assert True in follows(view, total, {*proof.clues} - {spare}, proof.cell, with_total)
+
+
+@pytest.mark.parametrize(("flag", "blunders"), [(7, 1), (6, 0)])
+def test_a_guessed_flag_beside_a_safe_cell_is_a_blunder_if_it_is_wrong(minesweep, flag, blunders):
+    minesweep.write("s.yaml", "opened: [[0, 0], [0, 2]]\ngrid: ['.*....*.']")
+    scripted(minesweep, (1, 0, flag), (1, 0, 1))
+    report = minesweep.json("run", "bot", "--layouts", "s.yaml", "--max-blunders", 0, status=blunders)
+    assert report["controllers"][0]["blunders"] == blunders
+
+
+def test_giving_up_before_a_protected_first_click_does_not_pass(minesweep):
+    silent = (
+        "class MinesweeperAI:\n  def __init__(self, **_): pass\n  make_safe_move = make_random_move = lambda _: None"
+    )
+    minesweep.write("bot/minesweeper.py", silent)
+    assert "cannot be judged" in minesweep("run", "bot", *BEGINNER, "--max-blunders", 0, status=1).stderr
+
+
+def test_the_replay_command_finds_a_layout_that_is_named_like_a_position(minesweep):
+    minesweep.write("s.yaml", "start: [2, 1]\nlayouts: [{name: '#2', grid: ['*.*', '...', '...']}, {mines: []}]")
+    scripted(minesweep, (0, 0, 0))
+    minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
+    assert re.findall("--layout (.*)", minesweep("explain", "r.db").stdout)[:2] == ["'#1' --move 1", "'#1'"]

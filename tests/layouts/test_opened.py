@@ -49,7 +49,10 @@ def test_every_interface_begins_there(minesweep, file):
     if file == "bot.py":
         minesweep.write("bot/minesweeper_controller.yaml", "command: python bot.py")
     report = minesweep.json("run", "bot", "--layouts", minesweep.write("s.yaml", SUITE), "--per-game")
-    assert (outcomes(report), report["games"][0]["moves"]) == (["won"], 1)
+    assert (outcomes(report), report["games"][0]["moves"]) == (
+        ["won"],
+        2 if file == "MyAI.py" else 1,
+    )  # it opens (0, 2) itself
 
 
 def test_show_check_and_import_know_it(minesweep):

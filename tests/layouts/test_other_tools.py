@@ -128,3 +128,8 @@ def test_long_lists_of_pairs_read_as_they_would_node_by_node(mines, flow, width,
 def test_long_lists_of_pairs_are_kept_as_text(flow):
     text = yaml.dump({"mines": [[0, x] for x in range(9)]}, default_flow_style=flow, width=30)
     assert isinstance(yaml_tree.parse(text, "s").pairs["mines"].value, yaml_tree.NumberPairs)
+
+
+def test_one_kata_board_of_two_spaced_columns_is_no_grid_of_counts():
+    [(_, layout)] = read_data(b"2 2\n* .\n. .\n0 0\n", Path("k")).suite.layouts()
+    assert layout.grid() == ["*.", ".."]

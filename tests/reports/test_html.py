@@ -253,15 +253,26 @@ def test_a_tournament_shows_every_part_and_no_output(page, minesweep):
     ("wins", "seconds", "said"),
     [
         ((30, 10), (1, 1), "a won, and the lead is real: 100.0% against 33.3% for b."),
-        ((30, 29), (1, 1), "a ranks first with 100.0%, but its lead over b (96.7%) may be chance."),
-        ((30, 29, 28), (1, 1, 1), "a ranks first with 100.0%, but its lead over b (96.7%) and 1 other may be chance."),
-        ((30, 30), (1, 1.1), "a ranks first with 100.0%, but its lead in time over b (the same) may be chance."),
+        ((30, 29), (1, 1), "a ranks first, but its lead may be chance: 100.0% against 96.7% for b."),
+        (
+            (30, 29, 28),
+            (1, 1, 1),
+            "a ranks first, but its lead may be chance: 100.0% against 96.7% for b. "
+            "Its lead over 1 other may be chance too.",
+        ),
+        (
+            (30, 30),
+            (1, 1.1),
+            "a ranks first, but its lead may be chance: a median of 1000 ms against 1101 ms for b, "
+            "both winning 100.0%.",
+        ),
         (
             (30, 30),
             (1, 9),
-            "a won on time, and the lead is real: 1000 ms a game against 9007 ms for b, both winning 100.0%.",
+            "a won, and the lead is real: a median of 1000 ms against 9007 ms for b, both winning 100.0%.",
         ),
-        ((30, 30, 29), (1, 9, 1), "a ranks first with 100.0%, but its lead over c (96.7%) may be chance."),
+        ((30, 30, 29), (1, 9, 1), "a ranks first, but its lead may be chance: 100.0% against 96.7% for c."),
+        ((0, 0), (1, 1), "No controller won a game."),
         ((15,), (1,), "a won 15 of 30 games: 50.0% (95% interval 33.2% to 66.8%)."),
     ],
 )
@@ -506,3 +517,36 @@ def test_a_damaged_game_gives_a_message_and_no_half_page(minesweep):
         db.execute("UPDATE games SET mines = x'ffffff'")
     done = minesweep("report", file, "--format", "html", status=2)
     assert "made.db: is damaged" in done.stderr and not done.stdout
+
+
+def test_an_unfinished_run_speaks_of_shared_layouts_and_of_no_margin(minesweep):
+    games = {"a": [game(n) for n in range(30)], "b": [game(n, "mine") for n in range(20)]}
+    html = minesweep("report", stored(minesweep, games, 50), "--format", "html", "--min-win-rate", 0.5, status=1).stdout
+    assert conclusion(html).endswith("+100.0 points of win rate against b, on the 20 layouts that both played.")
+    assert "unfinished" in html and "points short" not in html
+
+
+def test_earlier_versions_do_not_compete_and_are_judged_when_named(minesweep):
+    minesweep.bot("rival", "def reveal(mines):\n    return False, 0, 2")
+    for source in (WINNER, LOSER):
+        minesweep.bot("bot", source)
+        minesweep("tournament", "bot", "rival", "--layouts", easy_suite(minesweep, 9), "--out", "r.db", "--update")
+    html = html_of(minesweep, "r.db", "--history")
+    assert "~" not in conclusion(html) and "is the version before" in html
+    games = json.loads(re.search('id="replay-data">(.*?)</script>', html)[1])["replays"]
+    assert games["game-1-1-1"][0]["command"] == "" and "--only g1" in games["game-3-1-1"][0]["command"]
+    assert conclusion(html_of(minesweep, "r.db", "--history", "-c", "rival")).startswith("rival ranks 1 of 2")
+    minesweep.bot("bot", WINNER + "\n")
+    minesweep("run", "bot", "--out", "r.db", "--update")
+    minesweep("report", "r.db", "-c", "bot~1", "--min-win-rate", 1, status=1)
+    minesweep("report", "r.db", "-c", "bot", "--history", "--min-win-rate", 1)
+
+
+def test_a_wrong_flag_is_named_and_a_link_to_a_missing_game_says_so(page, minesweep):
+    cells = random.Random(1).sample(range(1, 40_000), 4000)
+    flags = pack(cell << 1 | 1 for cell in [*cells[:3000], 0, *cells[3001:]])
+    lost = game(0, "wrong_flags", rows=200, cols=200, moves=4000, mines=pack(cells), played=flags)
+    page.open("report", stored(minesweep, {"bot": [lost]}, 1))
+    assert page.texts(".reason") == ["Wrong flag: move 3001 flags (0, 0), which had a 10.0% chance of a mine."]
+    page.browser.execute_script("location.hash = 'game-7-7-1/3'")
+    wait_for(page.find("#missing").is_displayed)

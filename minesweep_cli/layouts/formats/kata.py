@@ -16,8 +16,10 @@ def recognise(lines: list[str], text: str) -> TextParser | None:
         lines = [line.text for line in _filled(text)]
     at = next((at for at, line in enumerate(lines) if at and line.strip(f"*.{SEPARATORS}")), 0)
     following = PAIR.fullmatch(lines[at]) if at else None
+    if following and not any(map(int, following.groups())):  # with two columns, a plain grid takes "0 0" for a row
+        return read_kata if width == 2 and at == height + 1 == len(lines) - 1 and "." in "".join(lines) else None
     may_be_a_row = width == 2 and at <= height  # of two counts
-    return read_kata if following and any(map(int, following.groups())) and not may_be_a_row else None
+    return read_kata if following and not may_be_a_row else None
 
 
 def read_kata(text: str, where: str) -> Layout | list[Layout]:

@@ -224,9 +224,9 @@ def _blunder(blunder: "Blunder") -> dict[str, Any]:
 
 
 def replay(controller: str, game: GameRecord, first_move: int, out: TextIO) -> None:
-    from minesweep_cli.analysis.clicks import clicks
+    from minesweep_cli.analysis.clicks import Judge
 
-    before, played = game_after(game, first_move - 1), unpack(game.played)[first_move - 1 :]
+    before, clicks = game_after(game, first_move - 1), Judge(game).clicks(lambda number: number >= first_move)
     head = {
         "format": 1,
         "controller": controller,
@@ -242,7 +242,8 @@ def replay(controller: str, game: GameRecord, first_move: int, out: TextIO) -> N
             **_risks(click, game.cols),
             "blunder": click and click.is_blunder,
         }
-        for number, (move, click) in enumerate(zip(played, clicks(game, first_move), strict=True), first_move)
+        for number, (move, click) in enumerate(zip(unpack(game.played), clicks, strict=True), 1)
+        if number >= first_move
     )
     write(head, out, moves=moves)
 

@@ -66,7 +66,8 @@ def _first_losses(results: Results, out: TextIO) -> None:
     for game in row.tally.first_losses:
         reason = f": {game.reason}" if game.reason else ""
         _paragraphs([f"{game.layout}: {wording.ending(game)}{reason}"], out)
-        out.write(f"\n    {wording.rerun_command(results, row, game)}\n")
+        if command := wording.rerun_command(results, row, game):
+            out.write(f"\n    {command}\n")
 
 
 def _games(results: Results, out: TextIO) -> None:

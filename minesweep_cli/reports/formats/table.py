@@ -71,7 +71,8 @@ def _one_controller(results: Results, screen: Screen) -> None:
         screen.show("\nFirst lost layouts, and how to play each again", "bold")
     for record in row.tally.first_losses:
         screen.show(f"{one_line(record.layout)}: {wording.ending(record)}")
-        screen.line(f"  {wording.rerun_command(results, row, record)}")
+        if command := wording.rerun_command(results, row, record):
+            screen.line(f"  {command}")
     if row.tally.first_losses and results.store and results.store.path and not results.alone_among:
         screen.line(one_line(f"To see why: {command_line(['minesweep', 'explain', str(results.store.path)])}"))
 

@@ -1,6 +1,5 @@
 """A game as player.js takes it: its moves, and what the solver says of each guess and blunder."""
 
-from collections import deque
 from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -19,8 +18,8 @@ from minesweep_cli.results.setup import Setup
 from minesweep_cli.solver.risks import guesses_in
 from minesweep_cli.text import one_line
 
-_MOST_GUESSES = 40  # the last ones
-_JUDGED_CELLS = 50_000  # of a larger board, only the last move is judged
+_MOST_GUESSES = 40  # the first ones; the deciding move is judged besides
+_JUDGED_CELLS = 500_000  # for one game: each guess takes time by the size of the board
 
 
 class Commented(NamedTuple):
@@ -37,11 +36,10 @@ def board_of(record: GameRecord) -> dict[str, Any]:
 
 
 def commented(controller: str, record: GameRecord, setup: Setup, command: str = "") -> Commented:
-    judged = _judged(record)
-    notes = {move: _note(record, move, click) | odds for move, click, odds in judged}
-    reason, deciding = "", max(notes, default=0)
-    if record.outcome != "won":
-        deciding = _deciding_move(record)
+    deciding = 0 if record.outcome == "won" else _deciding_move(record)
+    notes = {move: _note(record, move, click) | odds for move, click, odds in _judged(record, deciding)}
+    reason = ""
+    if deciding:
         reason = notes[deciding]["text"] if deciding in notes else clipped(lessons.story(Loss(record, None)))
     title = record.layout + f", repeat {record.repeat}" * (setup.repeat > 1)
     data = {
@@ -56,15 +54,13 @@ def commented(controller: str, record: GameRecord, setup: Setup, command: str = 
     return Commented(controller, record, title, reason, data)
 
 
-def _judged(record: GameRecord) -> Iterable[tuple[int, Click, dict[str, Any]]]:
+def _judged(record: GameRecord, deciding: int) -> Iterable[tuple[int, Click, dict[str, Any]]]:
     """Each guess and blunder, with the risks before it."""
-    judge = Judge(record)
-    is_large = record.rows * record.cols > _JUDGED_CELLS
-    if record.outcome == "won" and (is_large or not guesses_in(record)[0]):
+    judge, most = Judge(record), min(_MOST_GUESSES, _JUDGED_CELLS // (record.rows * record.cols))
+    if not deciding and not (most and guesses_in(record)[0]):
         return []
-    first = max(1, record.moves) if is_large else 1
-    found: deque[tuple[int, Click, dict[str, Any]]] = deque(maxlen=_MOST_GUESSES)
-    for move, click in enumerate(judge.clicks(first), first):
+    found: list[tuple[int, Click, dict[str, Any]]] = []
+    for move, click in enumerate(judge.clicks(lambda move: len(found) < most or move == deciding), 1):
         if click and (click.risk < 1 if click.is_flag else click.risk > 0):
             risks, elsewhere = judge.risks()
             cells: dict[int, list[int]] = {}
@@ -78,10 +74,17 @@ def _judged(record: GameRecord) -> Iterable[tuple[int, Click, dict[str, Any]]]:
 def _note(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
     """In words, and the cells to point out: a safe or safer one, and the clues that show it."""
     cols, better, clues, told = record.cols, None, [], lessons.describe(click, record.cols)
-    cause = "blunder" if click.is_blunder else "guess" if click.is_flag else click.cause.replace("_", " ")
+    cause = (
+        "blunder"
+        if click.is_blunder
+        else ("wrong flag" if click.is_wrong_flag else "guess")
+        if click.is_flag
+        else click.cause.replace("_", " ")
+    )
     if click.is_blunder and (proof := Blunder("", record, move, click).proof):
         better, clues = proof.cell if proof.is_safe else None, list(proof.clues)
-        told = f"{'but ' if click.is_flag else lessons.risk_of(click) + '; '}{lessons.because(proof, cols)}"
+        opening = "which was safe" if click.is_flag else lessons.risk_of(click)
+        told = f"{opening}; {lessons.because(proof, cols)}"
     elif cause == "risky guess" or (click.is_blunder and not click.least_risk):
         better, shown = click.safest, "".join(game_after(record, move - 1).view())
         clues = [cell for cell in neighbours(record.rows, cols, better) if shown[cell].isdigit()]

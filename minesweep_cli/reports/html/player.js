@@ -87,6 +87,8 @@ function startPlayer(player, { boards, replays }) {
   const anchors = Object.keys(replays), frame = document.getElementById("panes");
   let anchor, panes = [], isQuiet = false;
 
+  const main = () => panes.find((pane) => pane.game.deciding) ?? panes[0]; // of two, the lost one
+
   function changed() {
     const address = `#${[anchor, ...panes.map((pane) => pane.step)].join("/")}`;
     document.getElementById("link").href = address;
@@ -100,6 +102,7 @@ function startPlayer(player, { boards, replays }) {
   function show(wanted, steps = []) {
     isQuiet = true;
     anchor = wanted;
+    document.getElementById("missing").hidden = true;
     frame.replaceChildren();
     panes = replays[anchor].map((data) => new Pane(new Game(boards[data.board], data), frame, changed));
     panes.forEach((pane, at) => pane.go(/^\d+$/.test(steps[at]) ? Number(steps[at]) : pane.last));
@@ -110,16 +113,22 @@ function startPlayer(player, { boards, replays }) {
     const hadFocus = frame.contains(document.activeElement);
     show(anchors.at((anchors.indexOf(anchor) + by) % anchors.length));
     changed();
-    if (hadFocus) panes[0].picture.canvas.focus();
+    if (hadFocus) main().picture.canvas.focus();
   }
 
   function follow(address) {
     const [wanted, ...steps] = address.slice(1).split("/");
-    if (!anchors.includes(wanted)) return false;
+    if (!anchors.includes(wanted)) {
+      if (!/^(game|layout)-/.test(wanted)) return false;
+      if (!anchor) show(anchors[0]);
+      document.getElementById("missing").hidden = false;
+      player.scrollIntoView();
+      return true;
+    }
     show(wanted, steps);
     for (const pane of panes) if (pane.game.notes[pane.step + 1]) pane.picture.comeClose();
     player.scrollIntoView();
-    panes[0].picture.canvas.focus({ preventScroll: true });
+    main().picture.canvas.focus({ preventScroll: true });
     return true;
   }
 
@@ -133,7 +142,7 @@ function startPlayer(player, { boards, replays }) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(".text")) return;
     const by = { PageUp: -1, PageDown: 1 }[event.key], own = panes.find((pane) => pane.root.contains(event.target));
     if (by) turn(by);
-    if (by || (own ?? panes[0]).press(event)) event.preventDefault();
+    if (by || (own ?? main()).press(event)) event.preventDefault();
   });
   const redraw = () => panes.forEach((pane) => pane.picture.draw());
   addEventListener("resize", redraw);

@@ -192,9 +192,9 @@ def differences(result: Comparison, pairs: Sequence[tuple[GameRecord, GameRecord
         winner, lost = (result.baseline, candidate) if baseline.outcome == "won" else (result.candidate, baseline)
         layout = Cell(candidate.layout, sample.link(anchor))
         rows.append(Row([layout, winner.name, wording.ending(lost), reasons.get(anchor) or lost.reason or "-"]))
-    headings = ["layout", "won by", "the other's ending", "why"]
+    headings = ["layout", "won more often by" if result.has_repeats else "won by", "the other's ending", "why"]
     note = _cut(len(rows), result.paired.only_first + result.paired.only_second, "layout")
-    return Table("Layouts that one of them won", headings, rows, words=range(4), note=note) if rows else None
+    return Table("Layouts on which the two differ", headings, rows, words=range(4), note=note) if rows else None
 
 
 def _cut(shown: int, total: int, noun: str) -> str:

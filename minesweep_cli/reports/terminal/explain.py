@@ -13,7 +13,7 @@ from minesweep_cli.analysis.proofs import Proof
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.reports.lessons import because, story
 from minesweep_cli.reports.terminal.screen import Face, Screen, face, grid
-from minesweep_cli.reports.wording import percent
+from minesweep_cli.reports.wording import layout_argument, percent
 from minesweep_cli.text import command_line, count, one_line
 
 _SHOWN, _DRAWN = 5, 3
@@ -63,13 +63,13 @@ def write_table(lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
     )
     for each in lessons:
         name, total = each.explanation.name, each.explanation.causes.total()
+        if each.blunders:
+            _write_blunders(each, file, screen)
         if each.losses:
             screen.show(f"\n{one_line(name)}: {len(each.losses)} of {total:,} losses, the most avoidable", "bold")
             for loss in each.losses:
-                screen.show(one_line(f"{loss.game.layout}: {loss.cause}: {story(loss)}"))
+                screen.show(one_line(f"{_title(loss.game)}: {loss.cause}: {story(loss)}"))
             screen.line(_replay_command(file, name, each.losses[0].game))
-        if each.blunders:
-            _write_blunders(each, file, screen)
 
 
 def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
@@ -93,8 +93,8 @@ def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
     for blunder in sorted(lessons.blunders, key=commonness)[:_DRAWN]:
         game, click, proof = blunder.game, blunder.click, blunder.proof
         move = f"{'flag' if click.is_flag else 'open'} {divmod(click.cell, game.cols)}"
-        risk = "" if click.is_flag else f" at {percent(click.risk)} risk"
-        screen.show("\n" + one_line(f"{game.layout}, move {blunder.move}: {move}{risk}"))
+        risk = ", which was safe" if click.is_flag else f" at {percent(click.risk)} risk"
+        screen.show("\n" + one_line(f"{_title(game)}, move {blunder.move}: {move}{risk}"))
         if proof:
             screen.show(because(proof, game.cols))
             screen.show(_drawing(blunder, proof))
@@ -128,8 +128,12 @@ def _drawing(blunder: Blunder, proof: Proof) -> Text:
     return text
 
 
+def _title(game: GameRecord) -> str:
+    return game.layout + f", repeat {game.repeat}" * (game.repeat > 1)
+
+
 def _replay_command(file: Path, name: str, game: GameRecord) -> str:
-    words = ["minesweep", "replay", str(file), "--controller", name, "--layout", game.layout]
+    words = ["minesweep", "replay", str(file), "--controller", name, "--layout", layout_argument(game)]
     return "  " + one_line(command_line(words + ["--repeat", str(game.repeat)] * (game.repeat > 1)))
 
 
