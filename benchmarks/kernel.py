@@ -1,6 +1,7 @@
 """The solver beside version 0.1.0 and beside ms-toollib, in processor time on one core."""
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -18,7 +19,8 @@ LEVELS = {
 }
 # Runs under either version, so it keeps to what both have. It prints processor seconds.
 PROBE = """
-import json, sys, time
+import json
+import os, sys, time
 from types import SimpleNamespace as Cell
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver import Solver
@@ -75,9 +77,9 @@ print(json.dumps(spent))
 def measure(folder: Path) -> Iterator[Figure]:
     old, new = release(folder), sys.executable
 
-    def probe(python: str, work: str, level: str, times: int) -> float:
+    def probe(python: str, work: str, level: str, times: int, **env: str) -> float:
         command = [python, "-c", PROBE, work, *map(str, LEVELS[level][0]), str(times)]
-        return float(json.loads(subprocess.check_output(command, cwd=folder)))
+        return float(json.loads(subprocess.check_output(command, cwd=folder, env=os.environ | env)))
 
     def ratio(what: str, theirs: float, ours: float, target: float) -> Figure:
         return Figure(
@@ -93,6 +95,8 @@ def measure(folder: Path) -> Iterator[Figure]:
             yield ratio(f"the champion's thinking, {games:,} {level} games", *thinking, 12)
             whole = runs("--controller", "champion", "--layouts", level, "--games", 2 * games)
             yield ratio(f"a sandboxed run of {2 * games:,} {level} games", *whole, target)
+        uncompiled = probe(new, "thinking", level, games, MINESWEEP_SOLVER="python")
+        yield ratio("its thinking on expert without the kernel", thinking[0], uncompiled, 0.5)
         expert = probe(new, "boards", "expert", 200)
         yield ratio("200 no-guess expert boards", probe(old, "boards", "expert", 200), expert, 5)
         yield ratio("the same, beside ms-toollib", probe(new, "boards-toollib", "expert", 200), expert, 1)
@@ -101,4 +105,5 @@ def measure(folder: Path) -> Iterator[Figure]:
         odds = [probe(new, work, "expert", 300) for work in ("odds-toollib", "odds")]
         yield ratio("probabilities at each guess of 300 expert games, beside ms-toollib", *odds, 2)
         oracle, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), 10_000)
-        yield ratio(f"{moves:,} isolated moves of a trivial bot", *runs(*oracle), 1.3)
+        pairs = sorted((runs(*oracle) for _ in range(5)), key=lambda pair: pair[0] / pair[1])
+        yield ratio(f"{moves:,} isolated moves of a trivial bot, the median of five", *pairs[2], 1.3)

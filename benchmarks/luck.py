@@ -35,7 +35,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     pair = ("compare", "b.db", "b.db", "--controller", "exact", "--controller", "champion")
     intervals = [report(*pair, *more)["difference_ci"] for more in ((), ("--adjust-luck",))]
     yield saving("`exact` against `champion` on beginner", *intervals, 10)
-    expert = ("run", "champion", "--layouts", "expert", "--games", 4000, *seed, "--out", "e.db")
+    expert = ("run", "champion", "--layouts", "expert", "--games", GAMES, *seed, "--out", "e.db")
     playing = processor_seconds(sys.executable, *expert, folder=folder)
     plain, adjusting = (
         processor_seconds(sys.executable, "report", "e.db", *more, folder=folder) for more in ((), ("--adjust-luck",))

@@ -247,3 +247,24 @@ def test_a_helper_may_take_the_name_of_a_module_that_tracebacks_need(minesweep):
     minesweep.write("bot/token.py", "ROW = 0")
     report = play(minesweep, "import token\ndef reveal(mines):\n    return 1 / token.ROW", games=1)
     assert report["games"][0]["reason"] == "ZeroDivisionError: division by zero"
+
+
+@pytest.mark.parametrize("solver", ["", "python"])
+def test_long_and_odd_answers_pass_the_pipe_alike_with_and_without_the_kernel(minesweep, solver):
+    minesweep.write("s.yaml", "rows: 2\ncols: 600\nmines: " + str([[1, x] for x in range(600)]))
+    source = """
+        answers = iter([
+            [(False, 0, x) for x in range(126)], [(False, 0, x) for x in range(126, 253)], (False, 10**30, -1),
+            (True, 1, 0), [0, 0, 253], [(False, 0, 254), [False, 0, 255]], [(False, 0, x) for x in range(256, 600)],
+        ])
+        changes = iter([0, 126, 127, 0, 1, 1, 2])
+        def reveal(mines):
+            assert len(mines.changed) == next(changes)
+            assert all(mines[y][x].use_flag == (y == 1) != mines[y][x].is_revealed for y, x in mines.changed)
+            return next(answers)
+        """
+    minesweep.bot("bot", source)
+    report = minesweep.json(
+        "run", "bot", "--layouts", "s.yaml", "--per-game", env=os.environ | {"MINESWEEP_SOLVER": solver}
+    )
+    assert [(game["outcome"], game["moves"], game["ignored"]) for game in report["games"]] == [("won", 601, 1)]
