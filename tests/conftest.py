@@ -1,6 +1,7 @@
 import compileall
 import json
 import re
+import signal
 import subprocess
 import sys
 import textwrap
@@ -17,6 +18,7 @@ settings.load_profile("seeded")
 
 def pytest_configure(config):
     """Under PYTHONDONTWRITEBYTECODE, each of the thousands of child processes would compile the package anew."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job would pass on "ignore"
     if not hasattr(config, "workerinput"):
         compileall.compile_dir(ROOT / "minesweep_cli", quiet=1)
 

@@ -29,7 +29,7 @@ def analyze(file: str, mines: int | None, legend: str | None, budget: int | None
     from minesweep_cli.analysis.positions import analyze_position
     from minesweep_cli.layouts.positions import read_legend, read_position
     from minesweep_cli.parsing.decoding import decode, read_bytes, read_standard_input
-    from minesweep_cli.reports.formats import json
+    from minesweep_cli.reports import solver_json
     from minesweep_cli.reports.terminal import heat_map
     from minesweep_cli.solver.budget import DEFAULT_BUDGET
 
@@ -42,5 +42,5 @@ def analyze(file: str, mines: int | None, legend: str | None, budget: int | None
     if position.mine_count not in (None, mines):
         tell(f"Taking --mines {mines}, although the header of {where} gives {position.mine_count}.")
     analysis = analyze_position(position, mines, budget or DEFAULT_BUDGET)
-    write = json.position if format_name == "json" else heat_map.write_table
+    write = solver_json.position if format_name == "json" else heat_map.write_table
     write(analysis, sys.stdout)

@@ -139,14 +139,14 @@ def check(
       minesweep layouts check finals.yaml --require-no-guess
     """
     from minesweep_cli.analysis.layouts import check_suites
-    from minesweep_cli.reports.formats import json
+    from minesweep_cli.reports import solver_json
     from minesweep_cli.reports.terminal.layouts import Summary, write_table
 
     suites = _chosen(sources, games, seed, board_format)
     summary = Summary()
     findings = summary.counting(check_suites(suites))
     if format_name == "json":
-        json.checked_layouts(findings, sys.stdout)
+        solver_json.checked_layouts(findings, sys.stdout)
     else:
         write_table(findings, suites, summary, sys.stdout)
     if require_no_guess and (first := summary.first_failure):

@@ -100,7 +100,7 @@ def explain(file: Path, controller: str | None, format_name: str) -> None:
     """
     from minesweep_cli.analysis.losses import Explanation
     from minesweep_cli.cli.progress import Bar
-    from minesweep_cli.reports.formats import json
+    from minesweep_cli.reports import solver_json
     from minesweep_cli.reports.terminal.explain import Lessons, write_table
     from minesweep_cli.results.store import Store
 
@@ -108,7 +108,7 @@ def explain(file: Path, controller: str | None, format_name: str) -> None:
         numbers = [store.controller_named(controller)] if controller else store.setup.current
         explanations = [Explanation(store, number, bar.advance) for number in numbers]
         if format_name == "json":
-            return json.explanations(explanations, sys.stdout)
+            return solver_json.explanations(explanations, sys.stdout)
         bar.start(sum(map(store.count_games().__getitem__, numbers)), what="games judged")
         if format_name == "layouts":
             return _print_blunder_suite(explanations, file, bar)
@@ -163,7 +163,7 @@ def replay(
     """
     from minesweep_cli.game.rules import game_after
     from minesweep_cli.layouts.positions import position_text
-    from minesweep_cli.reports.formats import json
+    from minesweep_cli.reports import solver_json
     from minesweep_cli.reports.terminal.replay import Replay
     from minesweep_cli.results.store import Store, reading
 
@@ -176,7 +176,7 @@ def replay(
     if move is not None and (move := max(1, move)) > record.moves + 1:
         raise InputError(f"--move {move}: this game has {count(record.moves, 'move')}; give one of those")
     if format_name == "json":
-        json.replay(name, record, move or 1, sys.stdout)
+        solver_json.replay(name, record, move or 1, sys.stdout)
     elif format_name == "position":
         game = game_after(record, (move or record.deciding_move) - 1)
         sys.stdout.write(position_text(game.view(), len(game.mines)))

@@ -14,6 +14,7 @@ import yaml
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.parsing.decoding import unify_line_ends
+from minesweep_cli.parsing.number_pairs import count_pairs, only_numbers, set_aside
 from minesweep_cli.text import one_line, quoted
 
 MAX_DEPTH = 32
@@ -28,19 +29,6 @@ _PLAIN_TAGS = {None, "!"} | {
     for kind in ("str", "int", "float", "bool", "null", "seq", "map", "merge", "python/tuple")
 }
 STAR_HINT = 'YAML takes a leading * for an alias: put the row in quotes, or the rows under "grid: |"'
-
-# Eight pairs or more: in brackets, a line each, or two lines each as `yaml.dump` writes them.
-_PAIR = r"\[[ ]*[0-9]{1,4}[ ]*,[ ]*[0-9]{1,4}[ ]*\]"
-_WRAPPED = _PAIR.replace("[ ]", r"[ \n]")
-_NUMBER_PAIRS = re.compile(
-    rf"""(?<=:[ ])\[[ \n]*+{_WRAPPED}(?:[ \n]*+,[ \n]*+{_WRAPPED}){{7,}}+[ \n,]*+\]
-    |(?<=:\n)(?P<indent>[ ]*+)-[ ]{_PAIR}(?:\n(?P=indent)-[ ]{_PAIR}){{7,}}+$
-    |(?<=:\n)(?P<dumped>[ ]*+)-[ ]-[ ][0-9]{{1,4}}\n(?P=dumped)[ ][ ]-[ ][0-9]{{1,4}}
-        (?:\n(?P=dumped)-[ ]-[ ][0-9]{{1,4}}\n(?P=dumped)[ ][ ]-[ ][0-9]{{1,4}}){{7,}}+$""",
-    re.VERBOSE | re.MULTILINE,
-)
-_ONLY_NUMBERS = str.maketrans("[],-", "    ")
-_MARK = "\ue000"  # a character for private use
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
@@ -64,7 +52,7 @@ class Sequence:
 
 
 class NumberPairs(Sequence):
-    """A list of `[y, x]`, kept as it was typed. Millions of them would take long to parse, and much room as nodes."""
+    """A list of `[y, x]`, kept as it was typed. It becomes nodes only if somebody asks for them."""
 
     __slots__ = ("_typed",)
 
@@ -72,13 +60,13 @@ class NumberPairs(Sequence):
         self.line, self._typed = line, typed
 
     def numbers(self) -> list[int]:
-        return list(map(int, self._typed.translate(_ONLY_NUMBERS).split()))
+        return list(map(int, only_numbers(self._typed).split()))
 
     @property
     def items(self) -> list["Node"]:  # type: ignore[override]
         numbers = [
             Scalar(line, number)
-            for line, text in enumerate(self._typed.translate(_ONLY_NUMBERS).split("\n"), self.line)
+            for line, text in enumerate(only_numbers(self._typed).split("\n"), self.line)
             for number in text.split()
         ]
         return [Sequence(y.line, [y, x]) for y, x in zip(numbers[::2], numbers[1::2], strict=True)]
@@ -108,27 +96,11 @@ def fold(key: str) -> str:
 def parse(text: str, where: str) -> Node:
     """The one document in `text`. `where` names the file in errors."""
     text = _unpasted(unify_line_ends(text))
-    shortened, lists = _without_number_pairs(text)
+    shortened, lists = set_aside(text)
     builder = _Builder(shortened, where, lists)
     root = builder.build()
     # What looked like such a list may have been part of a comment, of quoted text, or of a longer list.
     return _Builder(text, where, {}).build() if builder.lists else root
-
-
-def _without_number_pairs(text: str) -> tuple[str, dict[str, str]]:
-    """Puts a list of one mark in the place of each list of pairs, and keeps the lines. Gives those lists by mark."""
-    lists: dict[str, str] = {}
-
-    def marked(found: re.Match[str]) -> str:
-        typed, mark = found[0], f"{_MARK}{len(lists)}"
-        lists[mark] = typed
-        before, newline, last = typed.rpartition("\n")
-        lines = "\n" * before.count("\n") + newline
-        if typed.startswith("["):
-            return f"[{mark}{lines}{' ' * (len(last) - len(last.lstrip()) if newline else 0)}]"
-        return f"{found['indent'] or found['dumped'] or ''}- {mark}{lines}"
-
-    return (text if _MARK in text else _NUMBER_PAIRS.sub(marked, text)), lists
 
 
 def _unpasted(text: str) -> str:
@@ -201,8 +173,7 @@ class _Builder:
         only = done.children[0] if len(done.children) == 1 else None
         if not (isinstance(only, Scalar) and (typed := self.lists.pop(only.text, ""))):
             return Sequence(done.line, done.children)
-        nodes = 3 * (typed.count("[") - typed.startswith("[") or typed.count("- -"))
-        self._count(nodes - 1, done.line)
+        self._count(3 * count_pairs(typed) - 1, done.line)
         return NumberPairs(only.line, typed)
 
     def _begin(self, event: Any) -> int:

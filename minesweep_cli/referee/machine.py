@@ -27,16 +27,20 @@ class StolenTime:
         """After a pause in which nobody looked."""
         self._at, self._our_work, self._uncounted = perf_counter(), process_time(), 0.0
         self._work, self._threads = _usage(self._pid)
+        self._passed_over: dict[str, float] = {}  # for each thread, the others' work since we last saw it run
 
     def total_at(self, now: float) -> float:
         """Call it at least once every TICK."""
         our_work, (work, threads) = process_time(), _usage(self._pid)
         passed, worked = max(0.0, now - self._at), max(0.0, work - self._work)
-        waited = 0.0
+        waited, passed_over = 0.0, {}
         for thread, (running, waiting) in threads.items():
             running_before, waiting_before = self._threads.get(thread, (0.0, 0.0))
             by_the_others = max(0.0, worked - (running - running_before))
-            waited = max(waited, waiting - waiting_before - by_the_others)
+            in_all = by_the_others + self._passed_over.get(thread, 0.0)
+            waited = max(waited, waiting - waiting_before - in_all)
+            passed_over[thread] = by_the_others if running > running_before else in_all
+        self._passed_over = passed_over
         # The kernel adds a wait only when it ends, so one look may find more than has passed since the last.
         self._uncounted += waited
         stolen = min(self._uncounted, _MOST_WAITING * passed)

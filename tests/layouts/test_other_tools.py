@@ -119,7 +119,7 @@ def read(text):
 def test_long_lists_of_pairs_read_as_they_would_node_by_node(mines, flow, width, around):
     dumped = yaml.dump({"mines": mines}, default_flow_style=flow, width=width)
     text = around.format(dumped.strip("{}\n") + "\n" if flow else dumped)
-    with patch.object(yaml_tree, "_without_number_pairs", lambda text: (text, {})):
+    with patch.object(yaml_tree, "set_aside", lambda text: (text, {})):
         slowly = read(text)
     assert read(text) == slowly
 

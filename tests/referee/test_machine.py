@@ -88,6 +88,20 @@ def test_a_machine_that_stays_loaded_stops_the_run_ready_to_resume(minesweep):
     ],
 )
 def test_a_controller_earns_no_second_try(minesweep, deed, outcome):
+    _no_second_try(minesweep, deed, outcome)
+
+
+def test_nor_does_one_whose_many_threads_wait_long_for_each_other(minesweep):
+    deed = (
+        "import hashlib; data, go = bytes(10**8), threading.Event()\n"
+        "    work = lambda: go.wait() and [hashlib.sha256(data) for _ in range(999)]\n"
+        "    for _ in range(80): threading.Thread(target=work, daemon=True).start()\n"
+        "    go.set(); time.sleep(1.2)"
+    )
+    _no_second_try(minesweep, deed, "timeout")
+
+
+def _no_second_try(minesweep, deed, outcome):
     minesweep.bot("bot", HEAD + f"def reveal(mines):\n    {deed}\n    return False, 0, 0")
     command = ("run", "bot", "--layouts", easy_suite(minesweep, 1), "--move-timeout", 0.3)
     [row] = minesweep.json(*command, preexec_fn=on_one_core)["controllers"]

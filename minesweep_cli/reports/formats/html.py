@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TextIO
 
 from minesweep_cli.reports import wording
-from minesweep_cli.reports.html import plots, replays, tables
+from minesweep_cli.reports.html import headline, plots, replays, tables
 from minesweep_cli.reports.html.page import render
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results
@@ -21,11 +21,11 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     shown_once = {
         "title": wording.title(results),
         "subtitle": f"{count(len(results.standings), 'controller')}, {count(games, 'game')}",
-        "conclusion": wording.conclusion(results),
+        "conclusion": headline.conclusion(results),
         "failures": [
             failure
             for row in results.standings
-            for failure in wording.failed_gates(results.failures(row), results.gates, row.tally.total)
+            for failure in headline.failed_gates(results.failures(row), results.gates, row.tally.total)
         ],
         "notes": wording.notes(results),
         "win_rates": plots.win_rates(scores),
@@ -58,7 +58,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
     paired, names = result.paired, (result.baseline.name, result.candidate.name)
     scores = list(zip(names, result.scores, strict=True))
     failures = ["The candidate is significantly worse."] * (result.verdict == "worse")
-    failures += wording.failed_gates(result.failures, result.gates, result.scores[1], result.slowdown)
+    failures += headline.failed_gates(result.failures, result.gates, result.scores[1], result.slowdown)
 
     def page(share: float) -> str:
         pairs = replays.differing_games(result)
