@@ -20,6 +20,8 @@ def set_aside(text: str) -> tuple[str, dict[str, str]]:
 
     def marked(found: re.Match[str]) -> str:
         typed, mark = found[0], f"{_MARK}{len(lists)}"
+        if "#" in text[max(0, found.start() - 200) : found.start()].rpartition("\n")[2]:
+            return typed  # a comment ends with its line, and the list might not
         lists[mark] = typed
         lines, last = "\n" * typed.count("\n"), typed.rpartition("\n")[2]
         if typed.startswith("["):

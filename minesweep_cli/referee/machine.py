@@ -65,13 +65,13 @@ def _usage(first: int) -> tuple[float, dict[str, tuple[float, float]]]:
     work, threads, pids = 0.0, {}, [first] if sys.platform == "linux" else []
     for pid in pids:  # it grows as we go
         with suppress(OSError):
-            names = os.listdir(f"/proc/{pid}/task")
-            work += time.clock_gettime(~pid << 3 | 2)  # Linux's id for the processor clock of a process
-            for name in names:
+            for name in os.listdir(f"/proc/{pid}/task"):
                 with suppress(OSError, ValueError):
                     running, waiting, _ = _numbers(f"/proc/{pid}/task/{name}/schedstat")
                     threads[name] = running / 1e9, waiting / 1e9
                     pids += _numbers(f"/proc/{pid}/task/{name}/children")
+            # Last, so that it covers all the waiting that was read. The id is Linux's for a process's processor clock.
+            work += time.clock_gettime(~pid << 3 | 2)
     return work, threads
 
 

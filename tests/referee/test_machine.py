@@ -96,7 +96,7 @@ def test_nor_does_one_whose_many_threads_wait_long_for_each_other(minesweep):
         "import hashlib; data, go = bytes(10**8), threading.Event()\n"
         "    work = lambda: go.wait() and [hashlib.sha256(data) for _ in range(999)]\n"
         "    for _ in range(80): threading.Thread(target=work, daemon=True).start()\n"
-        "    go.set(); time.sleep(1.2)"
+        "    go.set(); time.sleep(3)"
     )
     _no_second_try(minesweep, deed, "timeout")
 
