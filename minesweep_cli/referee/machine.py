@@ -25,7 +25,8 @@ class StolenTime:
 
     def restart(self) -> None:
         """After a pause in which nobody looked."""
-        self._at, self._our_work, self._uncounted = perf_counter(), process_time(), 0.0
+        self._at, self._our_work = perf_counter(), process_time()
+        self._uncounted = self._idle = 0.0
         self._work, self._threads = _usage(self._pid)
         self._passed_over: dict[str, float] = {}  # for each thread, the others' work since we last saw it run
 
@@ -43,8 +44,11 @@ class StolenTime:
         self._passed_over = passed_over
         # The kernel adds a wait only when it ends, so one look may find more than has passed since the last.
         self._uncounted += waited
-        stolen = min(self._uncounted, _MOST_WAITING * passed)
-        self._uncounted -= stolen
+        # Many threads may report one wait, so no more counts than the time in which the controller did no work.
+        self._idle = max(0.0, self._idle + passed - worked)
+        stolen = min(self._uncounted, self._idle, _MOST_WAITING * passed)
+        self._idle -= stolen
+        self._uncounted = min(self._uncounted - stolen, self._idle)
         if (unexplained := passed - TICK - worked - (our_work - self._our_work)) > _STANDSTILL:
             stolen = max(stolen, unexplained)
         self._at, self._our_work, self._work, self._threads = now, our_work, work, threads
