@@ -72,6 +72,7 @@ def test_a_controller_sees_the_same_array():
     assert seen.dtype == board.dtype and (seen == board).all()
 
 
+@pytest.mark.slow
 def test_the_example_trains_and_beats_random_pick(minesweep):
     folder = shutil.copytree(ROOT / "examples/policy", minesweep.folder / "policy")
     subprocess.run([sys.executable, "train.py"], cwd=folder, check=True, capture_output=True)

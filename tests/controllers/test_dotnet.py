@@ -66,6 +66,7 @@ def test_a_dll_built_against_another_copy_of_the_contests_assembly(minesweep):
 
 
 @needs_mono
+@pytest.mark.slow
 def test_entries_in_one_folder_fail_each_by_itself(minesweep):
     rival = entry(minesweep, "all/good_MineSweeperController.cs")
     bodies = {
@@ -119,6 +120,7 @@ def test_of_several_entries_in_one_file_the_last_plays(minesweep):
 
 
 @pytest.mark.skipif(not shutil.which("dotnet"), reason="needs the .NET SDK (conda-forge: dotnet-sdk)")
+@pytest.mark.slow
 def test_what_todays_sdk_builds_plays_in_the_sandbox(minesweep):
     root = Path(shutil.which("dotnet")).resolve().parent
     compiler = ["dotnet", max(root.glob("sdk/*/Roslyn/bincore/csc.dll")), "-nologo", "-warn:0"]

@@ -477,6 +477,7 @@ def test_nothing_is_cut_off_on_a_phone_or_on_paper(page, minesweep, screen):
 
 @pytest.mark.skipif(not AXE, reason="needs AXE_CORE, the path of axe.min.js")
 @pytest.mark.parametrize("screen", [{"scheme": "light"}, {"scheme": "dark"}, {"width": 390}])
+@pytest.mark.slow
 def test_axe_finds_no_obstacle(page, minesweep, screen):
     found = "axe.run().then(done => arguments[0](done.violations.map(each => [each.id, each.nodes[0].html])))"
     with page.emulating(**screen):
@@ -501,6 +502,7 @@ def test_the_sample_finds_a_rare_fault_and_skips_repeats_and_unplayed_games(mine
     assert replayed(html) == [f"game-1-{position}-1" for position in (1, 602, *range(2, 61))]
 
 
+@pytest.mark.slow
 def test_the_page_keeps_to_its_cap(minesweep):
     cells = random.Random(1).sample(range(90_000), 80_000)
     flags = {"rows": 300, "cols": 300, "moves": 80_000, "mines": pack(cells), "played": pack(n << 1 | 1 for n in cells)}

@@ -73,6 +73,7 @@ def test_a_controller_is_compared_with_such_a_file(old):
 
 @linux_only
 @pytest.mark.parametrize("room", [0, 4096, 8192])
+@pytest.mark.slow
 def test_a_full_disk_in_the_migration_leaves_a_whole_file(old, room):
     import resource
 

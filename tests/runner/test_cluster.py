@@ -73,6 +73,7 @@ def slow_bot(minesweep, pause):
     )
 
 
+@pytest.mark.slow
 def test_killing_a_worker_loses_no_game_and_doubles_none(minesweep, cluster):
     cluster.add_workers(2)
     local = json.loads(minesweep(*slow_bot(minesweep, 0)).stdout)
@@ -88,6 +89,7 @@ def test_killing_a_worker_loses_no_game_and_doubles_none(minesweep, cluster):
     assert not any(map(is_running, orphans)) and not descendants(cluster.workers[1].pid)
 
 
+@pytest.mark.slow
 def test_limits_sandbox_resume_and_sequential_hold_there(minesweep, cluster):
     cluster.add_workers(2)
     there = ("--cluster", cluster.address)
@@ -113,6 +115,7 @@ def test_limits_sandbox_resume_and_sequential_hold_there(minesweep, cluster):
     assert minesweep.json(*compare, *there)["differing"] == minesweep.json(*compare)["differing"]
 
 
+@pytest.mark.slow
 def test_a_cluster_that_cannot_play_says_why(minesweep, cluster):
     def complaint(address, **options):
         told = minesweep("run", "-c", "exact", "--cluster", address, *BEST_ISOLATION, status=2, **options).stderr
@@ -131,6 +134,7 @@ def test_a_cluster_that_cannot_play_says_why(minesweep, cluster):
     assert '".[cluster]"' in complaint("local", env=os.environ | {"PYTHONPATH": str(hidden.parent)})
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_stops_the_run(minesweep, cluster):
     cluster.add_workers(1)
     with minesweep.start(*slow_bot(minesweep, 0.05), "--cluster", cluster.address, "--verbose") as runner:

@@ -14,6 +14,7 @@ class MyAI(AI):
 FIRST_HIDDEN = "return False, *divmod(next(c.idx for row in mines for c in row if not c.is_revealed), mines.cols)"
 
 
+@pytest.mark.slow
 def test_broken_and_hanging_entries_among_200_disturb_nobody(minesweep):
     for n in range(195):
         minesweep.bot(f"all/s{n}/src", "from helper import X\ndef reveal(mines):\n    return False, 0, X")

@@ -1,3 +1,4 @@
+import pytest
 from helpers import WINNER, by_name, easy_suite
 
 SLOW_TO_START = """
@@ -13,6 +14,7 @@ class Bot:
 """
 
 
+@pytest.mark.slow
 def test_more_controllers_than_a_job_keeps_do_not_load_for_every_batch(minesweep):
     bots = [minesweep.bot(f"all/bot{n}", SLOW_TO_START) for n in range(8)]
     report = minesweep.json(

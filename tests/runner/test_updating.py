@@ -260,6 +260,7 @@ def test_an_edit_during_a_run_stops_it_before_a_mixed_game_is_stored(minesweep):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_no_sequence_of_updates_and_kills_loses_doubles_or_misfiles_a_game(minesweep, seed):
     """Each version answers with its own mark for its second move, so every stored game shows who played it."""
     rng, versions, games, suites, kept = random.Random(seed), {}, 30, ["beginner"], set()
