@@ -17,6 +17,7 @@ LEVELS = {
     "intermediate": ((16, 16, 40), 1000, 3),
     "expert": ((16, 30, 99), 250, 7),
 }
+ROUNDS = 12
 # Runs under either version, so it keeps to what both have. It prints processor seconds.
 PROBE = """
 import json
@@ -83,7 +84,7 @@ def measure(folder: Path) -> Iterator[Figure]:
 
     def ratio(what: str, theirs: float, ours: float, target: float) -> Figure:
         return Figure(
-            what, f"{theirs / ours:.1f}× ({ours:.2f} s against {theirs:.2f} s)", f"{target}×", theirs / ours >= target
+            what, f"{theirs / ours:.3g}× ({ours:.2f} s against {theirs:.2f} s)", f"{target}×", theirs / ours >= target
         )
 
     def runs(*words: object) -> list[float]:
@@ -104,6 +105,8 @@ def measure(folder: Path) -> Iterator[Figure]:
         yield ratio("5,000 no-guess beginner boards, beside ms-toollib", *beginner, 1)
         odds = [probe(new, work, "expert", 300) for work in ("odds-toollib", "odds")]
         yield ratio("probabilities at each guess of 300 expert games, beside ms-toollib", *odds, 2)
-        oracle, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), 10_000)
-        pairs = sorted((runs(*oracle) for _ in range(5)), key=lambda pair: pair[0] / pair[1])
-        yield ratio(f"{moves:,} isolated moves of a trivial bot, the median of five", *pairs[2], 1.3)
+        # Many short turns, as a shared machine's speed drifts. A run of one game stands for the start-up.
+        oracle, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), 3000)
+        rounds = [(runs(*oracle), runs(*oracle, "--games", 1)) for _ in range(ROUNDS)]
+        spent = [sum(whole[at] - start_up[at] for whole, start_up in rounds) for at in (0, 1)]
+        yield ratio(f"{ROUNDS * moves:,} isolated moves of a trivial bot, less start-up", *spent, 1.3)

@@ -24,7 +24,7 @@ def measure(folder: Path) -> Iterator[Figure]:
 
     def saving(what: str, raw: list[float], adjusted: list[float], target: float) -> Figure:
         times = ((raw[1] - raw[0]) / (adjusted[1] - adjusted[0])) ** 2
-        return Figure(f"games saved, {what}", f"{times:.1f} times fewer", str(target), times >= target)
+        return Figure(f"games saved, {what}", f"{times:.3g} times fewer", str(target), times >= target)
 
     seed = ("--seed", 20191225)
     rows = report(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from minesweep_cli.compiled import kernel
 from minesweep_cli.game.layout import Layout, steps
 from minesweep_cli.game.packing import ALL_UNCOVERED, FLAG, pack, unpack
 from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord, Outcome
@@ -135,23 +136,30 @@ class Game:
             self.outcome = "wrong_flags" if self._wrong_flag else "won"
 
     def _open(self, first: int) -> None:
-        counts, state, turn, changes = self._counts, self._state, self._turn, self.changes
-        if counts[first] >= _MINE:
+        if self._counts[first] >= _MINE:
             self.outcome = "mine"
             return
-        state[first] = turn
-        flood = [first]
-        for cell in flood:
-            count = counts[cell]
-            changes.append(cell << 4 | count)
-            if not count:
-                for step in self._steps[cell]:
-                    if state[cell + step] <= _HIDDEN:
-                        state[cell + step] = turn
-                        flood.append(cell + step)
-        self._safe_left -= len(flood)
+        flood = kernel.flood if kernel else _flood
+        self._safe_left -= flood(first, self._turn, self._state, self._counts, self._steps, self.changes)
         if not self._safe_left and self._floods_win:
             self.outcome = "won"
+
+
+def _flood(
+    first: int, turn: int, state: list[int], counts: list[int], steps: list[tuple[int, ...]], changes: list[int]
+) -> int:
+    """Opens a safe cell, and all around each 0. Gives how many cells that was."""
+    state[first] = turn
+    flood = [first]
+    for cell in flood:  # it grows as we go
+        count = counts[cell]
+        changes.append(cell << 4 | count)
+        if not count:
+            for step in steps[cell]:
+                if state[cell + step] <= _HIDDEN:
+                    state[cell + step] = turn
+                    flood.append(cell + step)
+    return len(flood)
 
 
 def game_after(record: GameRecord, moves: int | None = None) -> Game:

@@ -17,6 +17,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minesweep_cli.compiled import kernel
+from minesweep_cli.game import rules
 from minesweep_cli.game.packing import opening, pack
 from minesweep_cli.game.record import DamagedRecord, GameId
 from minesweep_cli.game.rules import Game
@@ -38,6 +39,7 @@ def uncompiled():
         patch.multiple(solver, kernel=None, _early_guesses={}),
         patch.object(deduction, "kernel", None),
         patch.object(risks, "kernel", None),
+        patch.object(rules, "kernel", None),
         patch.object(generate, "kernel", None),
     ):
         yield
@@ -122,6 +124,16 @@ def test_the_risks_of_a_game_are_the_references(game):
     (guesses, died), (expected, expected_died) = both(lambda: risks.guesses_in(game.record(GameId(0, 1, "", ""))))
     assert ([risk for risk, _ in guesses], died) == ([risk for risk, _ in expected], expected_died)
     assert [bits for _, bits in guesses] == pytest.approx([bits for _, bits in expected])
+
+
+@given(games(ends=True))
+def test_floods_open_the_same_cells_in_the_same_order(game):
+    def replayed():
+        again = Game(game.layout)
+        return [again.play([move]) or again.changes for move in game.played], again.view(), again.outcome
+
+    compiled, reference = both(replayed)
+    assert compiled == reference
 
 
 @pytest.mark.parametrize("damage", [{"mines": pack([99])}, {"played": pack([198])}, {"start": 99}])

@@ -279,6 +279,32 @@ static PyObject *kernel_guesses(PyObject *module, PyObject *args) {
     return list ? Py_BuildValue("NN", list, PyBool_FromLong(g.died_guessing)) : declined();
 }
 
+/* The flood of game/rules.py, on its own lists. Gives how many cells it opened. */
+static PyObject *kernel_flood(PyObject *module, PyObject *args) {
+    int first;
+    PyObject *turn, *state, *counts, *steps, *changes, *list = (PyObject *)&PyList_Type;
+    if (!PyArg_ParseTuple(args, "iOO!O!O!O!", &first, &turn, list, &state, list, &counts, list, &steps, list, &changes))
+        return NULL;
+    int *flood = malloc(sizeof(int) * (size_t)(PyList_Size(state) + 1)), flooded = 0;
+    if (!flood) return PyErr_NoMemory();
+    int failed = PyList_SetItem(state, flood[flooded++] = first, Py_NewRef(turn));
+    for (int at = 0; at < flooded && !failed; at++) {
+        long count = number_of(Py_XNewRef(PyList_GetItem(counts, flood[at])));
+        PyObject *change = count < 0 ? NULL : PyLong_FromLong(flood[at] << 4 | count);
+        PyObject *around = change ? PyList_GetItem(steps, flood[at]) : NULL;
+        failed = !around || PyList_Append(changes, change);
+        Py_XDECREF(change);
+        for (Py_ssize_t n = 0, sides = failed || count ? 0 : PyTuple_Size(around); n < sides && !failed; n++) {
+            int near = flood[at] + (int)PyLong_AsLong(PyTuple_GetItem(around, n));
+            PyObject *opened_in = PyList_GetItem(state, near);
+            if (!(failed = !opened_in || flooded > PyList_Size(state)) && PyLong_AsLong(opened_in) <= 0)
+                PyList_SetItem(state, flood[flooded++] = near, Py_NewRef(turn));
+        }
+    }
+    free(flood);
+    return PyErr_Occurred() ? NULL : PyLong_FromLong(flooded);
+}
+
 /* The shuffle of layouts/generate.py, by little-endian draws of 8 bytes. */
 static PyObject *kernel_shuffled(PyObject *module, PyObject *args) {
     const uint8_t *draws;
@@ -321,6 +347,7 @@ static PyType_Spec solver_spec = {"minesweep_cli._kernel.Solver", sizeof(Solver)
 static PyMethodDef functions[] = {
     {"grade", kernel_grade, METH_VARARGS, NULL},
     {"guesses", kernel_guesses, METH_VARARGS, NULL},
+    {"flood", kernel_flood, METH_VARARGS, NULL},
     {"shuffled", kernel_shuffled, METH_VARARGS, NULL},
 #ifdef HAS_TURNS
     {"ask", (PyCFunction)(void (*)(void))kernel_ask, METH_FASTCALL, NULL},

@@ -9,10 +9,10 @@ typedef struct {
     int32_t kind, bytes, numbers[MOST_NUMBERS];
 } Message;
 
-/* Sends the message, if it has numbers, and reads the next one into its place. Gives the bytes read: 0 if the other
+/* Sends the message, if it has a kind, and reads the next one into its place. Gives the bytes read: 0 if the other
  * side is gone, and -1 with an exception from a signal's handler. */
 static Py_ssize_t exchange(int out, int in, Message *message) {
-    for (size_t unsent = message->bytes ? 8 + (size_t)message->bytes : 0;;) {
+    for (size_t unsent = message->kind ? 8 + (size_t)message->bytes : 0;;) {
         Py_ssize_t got = -1;
         int error;
         Py_BEGIN_ALLOW_THREADS
@@ -25,14 +25,14 @@ static Py_ssize_t exchange(int out, int in, Message *message) {
 }
 
 static int is_whole(const Message *message, Py_ssize_t got, int kind) {
-    return got >= 12 && got % 4 == 0 && message->kind == kind && message->bytes == got - 8;
+    return got >= (kind == TURN ? 8 : 12) && got % 4 == 0 && message->kind == kind && message->bytes == got - 8;
 }
 
 /* (requests, replies, changes): the moves as a tuple, or the bytes of another reply. None if it has sent nothing. */
 static PyObject *kernel_ask(PyObject *module, PyObject *const *args, Py_ssize_t count) {
     Message message;
-    Py_ssize_t changes = count == 3 && PyList_Check(args[2]) ? PyList_Size(args[2]) : 0;
-    if (!changes || changes > MOST_NUMBERS) Py_RETURN_NONE;
+    Py_ssize_t changes = count == 3 && PyList_Check(args[2]) ? PyList_Size(args[2]) : INT_MAX;
+    if (changes > MOST_NUMBERS) Py_RETURN_NONE;
     message.kind = TURN, message.bytes = (int32_t)(4 * changes);
     for (int at = 0; at < changes; at++) message.numbers[at] = (int32_t)PyLong_AsLong(PyList_GetItem(args[2], at));
     int requests = (int)PyLong_AsLong(args[0]), replies = (int)PyLong_AsLong(args[1]);
@@ -94,7 +94,7 @@ static PyObject *kernel_serve(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "iiOOOO!ii", &requests, &replies, &reveal, &send, &grid, &PyList_Type, &cells, &rows,
                           &cols))
         return NULL;
-    for (message.bytes = 0;;) {
+    for (message.kind = 0;;) {
         Py_ssize_t got = exchange(replies, requests, &message);
         if (got < 0) return NULL;
         if (!is_whole(&message, got, TURN)) return PyBytes_FromStringAndSize((char *)&message, got);
@@ -102,7 +102,7 @@ static PyObject *kernel_serve(PyObject *module, PyObject *args) {
         PyObject *answer = PyObject_CallFunctionObjArgs(reveal, grid, NULL);
         if (answer && !is_usual(answer, &message, rows, cols)) {
             Py_XDECREF(PyObject_CallFunctionObjArgs(send, answer, NULL));
-            message.bytes = 0;
+            message.kind = 0;
         }
         Py_XDECREF(answer);
         if (PyErr_Occurred()) return NULL;
