@@ -1,5 +1,6 @@
 """`python benchmarks [PART...]` prints the table of docs/performance.md. It needs Linux."""
 
+import multiprocessing
 import platform
 import re
 import sys
@@ -31,14 +32,23 @@ PARTS = (
 def main() -> None:
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"no such part: {', '.join(unknown)}; the parts are {', '.join(PARTS)}")
+    parts = sys.argv[1:] or PARTS
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{cpu[1] if cpu else platform.machine()}, {usable_cores()} cores, Python {platform.python_version()}\n")
     print("| what | measured | target |\n|---|---|---|")
-    for part in sys.argv[1:] or PARTS:
-        with tempfile.TemporaryDirectory() as folder:
-            for figure in import_module(part).measure(Path(folder)):
-                target = figure.target + ("" if figure.met else ": **missed**")
-                print(f"| {figure.what} | {figure.measured} | {target} |", flush=True)
+    sys.stdout.flush()
+    for part in parts:  # each in a new process, since a command's peak memory starts from that of its parent
+        (process := multiprocessing.get_context("fork").Process(target=print_part, args=(part,))).start()
+        process.join()
+        if process.exitcode:
+            sys.exit(process.exitcode)
+
+
+def print_part(part: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        for figure in import_module(part).measure(Path(folder)):
+            target = figure.target + ("" if figure.met else ": **missed**")
+            print(f"| {figure.what} | {figure.measured} | {target} |", flush=True)
 
 
 main()

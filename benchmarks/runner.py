@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from harness import Figure, minesweep, one_core, write_oracle
+from harness import Figure, minesweep, one_core, processor_seconds, release, write_oracle
 
 from minesweep_cli.layouts.generate import Generator
 
@@ -38,9 +38,18 @@ def measure(folder: Path) -> Iterator[Figure]:
     def seconds(*args: object) -> float:
         return minesweep("run", *args, "--out", "r.db", "--overwrite", folder=folder).seconds
 
+    def beside_the_release(times: int, *args: object) -> str:
+        command = ("run", *args, "--out", "beside.db", "--overwrite")
+        pairs = [
+            [processor_seconds(each, *command, folder=folder) for each in (sys.executable, old)] for _ in range(times)
+        ]
+        return f"{median(ours / theirs for ours, theirs in pairs):.2f} times the time of version 0.1.0"
+
+    old = release(folder)
     with one_core():
         once = median(seconds("--controller", "single_point", "--games", 1) for _ in range(7))
-        yield Figure("a run of one game", f"{once:.2f} s", "under 0.4 s", once < 0.4)
+        ratio = beside_the_release(7, "--controller", "single_point", "--games", 1)
+        yield Figure("a run of one game", f"{once:.2f} s; {ratio}", "under 0.4 s", once < 0.4)
 
         rounds = [(bare_round_trip(), seconds(*small) / moves) for _ in range(ROUNDS)]
         trip, move = sorted(rounds, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
@@ -48,7 +57,8 @@ def measure(folder: Path) -> Iterator[Figure]:
         yield Figure("an isolated move", measured)
 
         rate = GAMES / median(seconds(*small, "--isolation", "none") for _ in range(ROUNDS))
-        yield Figure("9×9 with `--isolation none`", f"{rate:,.0f} games/s", "4,000 or more", rate >= 4000)
+        ratio = beside_the_release(ROUNDS, *small, "--isolation", "none", "--games", GAMES // 2)
+        yield Figure("9×9 with `--isolation none`", f"{rate:,.0f} games/s; {ratio}", "4,000 or more", rate >= 4000)
 
         game = median(seconds(*large) for _ in range(ROUNDS)) / 20
         yield Figure("a game of 200×200/500", f"{game:.3f} s", "under 0.1 s", game < 0.1)
