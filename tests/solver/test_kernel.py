@@ -4,9 +4,8 @@ import copy
 import os
 import pickle
 import random
-import signal
+import subprocess
 import sys
-import threading
 from contextlib import contextmanager
 from itertools import combinations, product
 from unittest.mock import patch
@@ -172,13 +171,14 @@ def test_a_solver_can_be_copied_and_pickled():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
 def test_ctrl_c_stops_a_long_count():
-    assert threading.current_thread() is threading.main_thread()
-    rows = ["".join("3" if y % 2 and x % 2 else "?" for x in range(41)) for y in range(41)]
-    usual = signal.signal(signal.SIGALRM, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_REAL, 0.2)
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            Solver.from_rows(rows, 500, budget=10**12).probabilities()
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, usual)
+    """In a process of its own: here a library's callback could swallow the interrupt, and the count never ends."""
+    script = """if True:
+        import signal
+        from minesweep_cli.solver import Solver
+        rows = ["".join("3" if y % 2 and x % 2 else "?" for x in range(41)) for y in range(41)]
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        Solver.from_rows(rows, 500, budget=10**12).probabilities()
+    """
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=30)
+    assert "in probabilities" in done.stderr and done.stderr.endswith("KeyboardInterrupt\n")
