@@ -19,9 +19,8 @@ class Proof(NamedTuple):
     is_safe: bool  # else it is a mine
     reasoning: Reasoning  # the easiest kind that proves it
     clues: tuple[int, ...]  # open cells, of which none can be left out
-    pattern: (
-        str  # such as "1-2": where it turns on two or three clues, the mines that each lacks besides the obvious ones
-    )
+    # Such as "1-2": where it turns on two or three clues, the mines that each lacks besides the obvious ones.
+    pattern: str
 
 
 class Prover:

@@ -41,10 +41,6 @@ def opened_by(moves: Iterable[int]) -> list[int]:
     return [move >> 1 for move in moves if not move & 1]
 
 
-def pack_change(cell: int, shown: int) -> int:
-    return cell << 4 | shown
-
-
 def unpack_change(change: int) -> tuple[int, int]:
     return change >> 4, change & 15
 

@@ -162,11 +162,16 @@ def _flood(
     return len(flood)
 
 
+def layout_of(record: GameRecord) -> Layout:
+    """With its mines where they lay after the first click."""
+    mines, opened = tuple(unpack(record.mines)), tuple(unpack(record.opened))
+    return Layout(record.rows, record.cols, mines, record.start, opened=opened)
+
+
 def game_after(record: GameRecord, moves: int | None = None) -> Game:
     """Plays a recorded game again, as far as its first `moves` accepted moves; by default all of them."""
-    mines, size = tuple(unpack(record.mines)), record.rows * record.cols
-    layout = Layout(record.rows, record.cols, mines, record.start, opened=tuple(unpack(record.opened)))
-    cells = [*mines, *set(layout.given)]
+    layout, size = layout_of(record), record.rows * record.cols
+    cells = [*layout.mines, *set(layout.given)]
     if len(set(cells)) < len(cells) or not all(0 <= cell < size for cell in cells):
         raise DamagedRecord(f'the mines of layout "{record.layout}" do not fit its board')
     game = Game(layout, floods_win=record.outcome == "won")

@@ -5,7 +5,7 @@ and against `-margin`. Each likelihood is the best that any distribution with th
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
 from heapq import merge
 from math import exp, inf, log
@@ -23,17 +23,35 @@ _FALSE_ALARM, _MISS = 0.025, 0.05  # for each direction
 # A difference far beyond the margin shows sooner in a plain bet on the leader, so three bets share the evidence.
 _BETS, _BET_SHARE = (0.2, 0.4, 0.7), 0.1
 _DIRECTIONS: dict[Verdict, int] = {"better": 1, "worse": -1}
-
-
 _RATE_EVIDENCE = log(1000)
 
 
-class SequentialTest:
+class _ThreeWayTest:
+    """The decision that both tests share. They differ in their likelihoods."""
+
     def __init__(self, margin: float) -> None:
         self.verdict: Verdict | None = None  # "inconclusive" here means: within the margin
         self._margin = margin
-        self._gains = Counter[float]()
         self._open = dict(_DIRECTIONS)
+
+    def _decide(self, log_ratio: Callable[[float], float], bets: Callable[[int], Iterator[float]]) -> Verdict | None:
+        """`log_ratio` is of a mean against zero. `bets` gives the logarithm of what each has won, for a sign."""
+        for verdict, sign in list(self._open.items()):
+            ratio = log_ratio(sign * self._margin)
+            evidence = (1 - _BET_SHARE * len(_BETS)) * exp(ratio) + _BET_SHARE * sum(map(exp, bets(sign)))
+            if evidence >= (1 - _MISS) / _FALSE_ALARM:
+                self.verdict = verdict
+            elif ratio <= log(_MISS / (1 - _FALSE_ALARM)):
+                del self._open[verdict]
+        if not self._open:
+            self.verdict = "inconclusive"
+        return self.verdict
+
+
+class SequentialTest(_ThreeWayTest):
+    def __init__(self, margin: float) -> None:
+        super().__init__(margin)
+        self._gains = Counter[float]()
         self._layouts = 0
 
     def add(self, gain: float) -> Verdict | None:
@@ -43,17 +61,10 @@ class SequentialTest:
         if not gain and self._layouts % 10:  # a draw moves the evidence too little to look each time
             return None
         if_equal = self._misfit(0.0)
-        for verdict, sign in list(self._open.items()):
-            ratio = if_equal - self._misfit(sign * self._margin)
-            bets = (sum(n * log(1 + sign * bet * gain) for gain, n in self._gains.items()) for bet in _BETS)
-            evidence = (1 - _BET_SHARE * len(_BETS)) * exp(ratio) + _BET_SHARE * sum(map(exp, bets))
-            if evidence >= (1 - _MISS) / _FALSE_ALARM:
-                self.verdict = verdict
-            elif ratio <= log(_MISS / (1 - _FALSE_ALARM)):
-                del self._open[verdict]
-        if not self._open:
-            self.verdict = "inconclusive"
-        return self.verdict
+        return self._decide(lambda mean: if_equal - self._misfit(mean), self._bets)
+
+    def _bets(self, sign: int) -> Iterator[float]:
+        return (sum(n * log(1 + sign * bet * gain) for gain, n in self._gains.items()) for bet in _BETS)
 
     def _misfit(self, mean: float) -> float:
         """The log-likelihood that the gains lose by having to have this mean (Owen's empirical likelihood).
@@ -77,28 +88,19 @@ class SequentialTest:
         return sum(n * log(1 + tilt * gain) for gain, n in gains)
 
 
-class AdjustedSequentialTest:
+class AdjustedSequentialTest(_ThreeWayTest):
     """The same test for gains of any size, with normal likelihoods. Larger changes take the place of the bets."""
 
     def __init__(self, margin: float) -> None:
-        self.verdict: Verdict | None = None
-        self._margin = margin
+        super().__init__(margin)
         self._gains = Mean()
-        self._open = dict(_DIRECTIONS)
 
     def add(self, gain: float) -> Verdict | None:
         self._gains.add(gain)
-        for verdict, sign in list(self._open.items()):
-            ratio = self._log_ratio(sign * self._margin)
-            larger = (self._log_ratio(sign * change) for change in (3 * self._margin, 0.2, 0.6))
-            evidence = (1 - _BET_SHARE * len(_BETS)) * exp(ratio) + _BET_SHARE * sum(map(exp, larger))
-            if evidence >= (1 - _MISS) / _FALSE_ALARM:
-                self.verdict = verdict
-            elif ratio <= log(_MISS / (1 - _FALSE_ALARM)):
-                del self._open[verdict]
-        if not self._open:
-            self.verdict = "inconclusive"
-        return self.verdict
+        return self._decide(self._log_ratio, self._larger_changes)
+
+    def _larger_changes(self, sign: int) -> Iterator[float]:
+        return (self._log_ratio(sign * change) for change in (3 * self._margin, 0.2, 0.6))
 
     def _log_ratio(self, mean: float) -> float:
         """Of this mean against zero, at the variance that the gains have if it is zero."""

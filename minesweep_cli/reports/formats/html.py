@@ -59,9 +59,9 @@ def comparison(result: Comparison, out: TextIO) -> None:
     scores = list(zip(names, result.scores, strict=True))
     failures = ["The candidate is significantly worse."] * (result.verdict == "worse")
     failures += headline.failed_gates(result.failures, result.gates, result.scores[1], result.slowdown)
+    pairs = replays.differing_games(result)
 
     def page(share: float) -> str:
-        pairs = replays.differing_games(result)
         sample = replays.of_comparison(result, pairs, _REPLAY_BYTES * share)
         return render(
             "comparison.html",

@@ -10,7 +10,7 @@ from minesweep_cli.analysis.losses import Loss
 from minesweep_cli.game.layout import neighbours
 from minesweep_cli.game.packing import cell_of, is_flag, unpack
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.game.rules import game_after
+from minesweep_cli.game.rules import game_after, layout_of
 from minesweep_cli.reports import lessons
 from minesweep_cli.reports.html.page import clipped
 from minesweep_cli.reports.wording import ending
@@ -31,8 +31,8 @@ class Commented(NamedTuple):
 
 
 def board_of(record: GameRecord) -> dict[str, Any]:
-    given = [*([] if record.start is None else [record.start]), *unpack(record.opened)]
-    return {"rows": record.rows, "cols": record.cols, "mines": _steps(sorted(unpack(record.mines))), "given": given}
+    layout = layout_of(record)
+    return {"rows": layout.rows, "cols": layout.cols, "mines": _steps(sorted(layout.mines)), "given": layout.given}
 
 
 def commented(controller: str, record: GameRecord, setup: Setup, command: str = "") -> Commented:
@@ -74,13 +74,7 @@ def _judged(record: GameRecord, deciding: int) -> Iterable[tuple[int, Click, dic
 def _note(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
     """In words, and the cells to point out: a safe or safer one, and the clues that show it."""
     cols, better, clues, told = record.cols, None, [], lessons.describe(click, record.cols)
-    cause = (
-        "blunder"
-        if click.is_blunder
-        else ("wrong flag" if click.is_wrong_flag else "guess")
-        if click.is_flag
-        else click.cause.replace("_", " ")
-    )
+    cause = _cause(click)
     if click.is_blunder and (proof := Blunder("", record, move, click).proof):
         better, clues = proof.cell if proof.is_safe else None, list(proof.clues)
         opening = "which was safe" if click.is_flag else lessons.risk_of(click)
@@ -91,6 +85,14 @@ def _note(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
     action = f"{'flags' if click.is_flag else 'opens'} {divmod(click.cell, cols)}"
     text = f"{cause.capitalize()}: move {move} {action}, {told}."
     return {"text": text, "better": better, "clues": clues}
+
+
+def _cause(click: Click) -> str:
+    if click.is_blunder:
+        return "blunder"
+    if click.is_flag:
+        return "wrong flag" if click.is_wrong_flag else "guess"
+    return click.cause.replace("_", " ")
 
 
 def _deciding_move(record: GameRecord) -> int:
