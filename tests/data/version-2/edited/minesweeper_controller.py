@@ -1,0 +1,2 @@
+def reveal(mines):
+    return False, 0, 0
