@@ -1,4 +1,4 @@
-"""Temporary folders that a later run can clear away, if the run that made them was killed."""
+"""Our own folders: the cache, and temporary ones that a later run clears away if their maker was killed."""
 
 import os
 import shutil
@@ -26,6 +26,11 @@ class TemporaryFolder:
         if self._fd is not None:
             os.close(self._fd)
             self._fd = None
+
+
+def cache_folder() -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    return Path(base, "minesweep").absolute()
 
 
 def remove_abandoned() -> None:

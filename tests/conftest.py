@@ -24,8 +24,8 @@ def pytest_configure(config):
 
 
 def without_fallback_notice(told):
-    """On a machine with no sandbox, every run begins by saying so."""
-    return re.sub(r"^No sandbox, as .*\n", "", told) if sandbox.unavailable() else told
+    """On a machine with no sandbox, every run says so before it plays."""
+    return re.sub(r"(?m)^No sandbox, as .*\n", "", told) if sandbox.unavailable() else told
 
 
 class Shell:

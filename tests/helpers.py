@@ -1,3 +1,4 @@
+import ctypes
 import sqlite3
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from minesweep_cli.worker import sandbox
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests/data"
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+needs_sandbox = pytest.mark.skipif(bool(sandbox.unavailable()), reason="needs the sandbox")
 # So that a machine with no sandbox gives no notice of it, and a cluster there plays at all.
 BEST_ISOLATION = ("--isolation", "process" if sandbox.unavailable() else "sandbox")
 
@@ -20,6 +22,15 @@ LOSER = "def reveal(mines):\n    return False, 0, mines.cols - 1\n"
 
 # Opening (0, 0) wins at once.
 EASY = "{{name: {}, grid: ['...*']}}"
+
+
+def hide_landlock():
+    """As `preexec_fn`, this makes the command see a kernel without Landlock."""
+    lib = ctypes.CDLL("libseccomp.so.2")
+    lib.seccomp_init.restype = ctypes.c_void_p
+    allow_all = ctypes.c_void_p(lib.seccomp_init(0x7FFF0000))
+    lib.seccomp_rule_add_array(allow_all, 0x50000 | 38, 444, 0, None)  # ENOSYS, as an old kernel says
+    lib.seccomp_load(allow_all)
 
 
 def easy_suite(shell, count, name="easy.yaml"):

@@ -12,10 +12,10 @@ from minesweep_cli.cli.main import GATE_FAILED, INTERRUPTED, tell
 from minesweep_cli.cli.options import (
     Grouped,
     Number,
+    boards_options,
     complete_controller,
     format_option,
     gates,
-    hide_boards_option,
     playing,
 )
 from minesweep_cli.errors import InputError
@@ -25,6 +25,7 @@ from minesweep_cli.text import flag
 if TYPE_CHECKING:
     from minesweep_cli.results.comparison import Compared
     from minesweep_cli.results.gates import Gates
+    from minesweep_cli.results.leaderboard import Results
     from minesweep_cli.runner.options import Options
 
 
@@ -50,7 +51,7 @@ if TYPE_CHECKING:
 @click.option("--allow-new", is_flag=True, help="If BASELINE holds no controller, let the candidate play alone.")
 @playing
 @format_option(*(name for name, each in FORMATS.items() if each.compares))
-@hide_boards_option
+@boards_options
 @gates
 def compare(
     baseline: str,
@@ -64,6 +65,7 @@ def compare(
     allow_incomplete: bool,
     allow_new: bool,
     hide_boards: bool,
+    show_boards: bool,
     **given: Any,
 ) -> None:
     """Tell whether CANDIDATE wins more than BASELINE.
@@ -75,7 +77,9 @@ def compare(
     Example:
       minesweep compare mybot@HEAD mybot --layouts beginner --sequential
     """
+    from minesweep_cli.cli.printing import Reporting, print_faults
     from minesweep_cli.cli.progress import Bar
+    from minesweep_cli.layouts.secrecy import strictest
     from minesweep_cli.results.comparison import Comparison
     from minesweep_cli.results.gates import Gates
     from minesweep_cli.stats.sequential import DEFAULT_MARGIN
@@ -84,15 +88,17 @@ def compare(
         raise InputError("--margin belongs to the sequential test; add --sequential")
     margin = margin or (DEFAULT_MARGIN if sequential else None)
     chosen = Gates(min_win_rate=min_win_rate, max_slowdown=max_slowdown, allow_incomplete=allow_incomplete)
+    boards = {"hide_boards": hide_boards, "show_boards": show_boards}
+    reporting = Reporting.taken_from({"format_name": format_name, **boards})
     if allow_new and _is_missing(baseline):
-        return _play_alone(baseline, candidate, format_name, chosen, given | {"hide_boards": hide_boards})
+        return _play_alone(baseline, candidate, format_name, chosen, given | boards)
     with ExitStack() as stack:
-        interrupted = False
+        played, interrupted = None, False
         if _is_results(baseline) and _is_results(candidate):
             adjust_luck = given.pop("adjust_luck")
             both = _stored((baseline, candidate), names, given, stack)
         else:
-            both, options, interrupted = _played(
+            both, options, played, interrupted = _played(
                 (baseline, candidate), names, given | {"margin": margin}, chosen, stack
             )
             margin, adjust_luck = options.margin, options.adjust_luck
@@ -102,8 +108,11 @@ def compare(
             result = Comparison(
                 both[0], both[1], margin=margin, gates=chosen, adjust_luck=adjust_luck, progress=bar.advance
             )
-        if hide_boards:
+        if reporting.hides_boards(strictest(each.store.setup.secrecy for each in both), of_several=True):
             result.hide_boards()
+            played = played and played.without_boards()
+        if played:
+            print_faults(played)
         if result.paired.layouts:
             report_format(format_name).comparison(result, sys.stdout)
         elif not interrupted:
@@ -120,7 +129,7 @@ def compare(
 
 def _is_results(source: str) -> bool:
     from minesweep_cli.controllers.naming import read_reference
-    from minesweep_cli.results.schema import is_sqlite
+    from minesweep_cli.marks import is_sqlite
 
     is_named_so = source.lower().endswith((".db", ".sqlite", ".sqlite3")) and not read_reference(source).suffix
     return is_sqlite(Path(source)) or (is_named_so and not Path(source).is_dir())
@@ -179,6 +188,8 @@ def _stored(
         *map(flag, first.differing_settings(second)),
         *(f"--env {name}" for name in first.differing_variables(second)),
     ]
+    if first.settings["isolation"] != second.settings["isolation"]:
+        unlike.append("--isolation")
     if unlike:
         tell(f"The two runs differ in {', '.join(unlike)}, which may be what this compares.")
     return both
@@ -186,10 +197,9 @@ def _stored(
 
 def _played(
     sources: tuple[str, str], names: tuple[str, ...], given: dict[str, Any], chosen: "Gates", stack: ExitStack
-) -> tuple[list["Compared"], "Options", bool]:
-    """Plays two controllers, or one against a file. Gives both, the options, and whether Ctrl-C cut it short."""
+) -> tuple[list["Compared"], "Options", "Results", bool]:
+    """Play two controllers, or one against a file. Return both, the options, the results, and whether Ctrl-C came."""
     from minesweep_cli.cli.playing import play, read_options
-    from minesweep_cli.cli.printing import print_faults
     from minesweep_cli.controllers.finding import Finder
     from minesweep_cli.results.comparison import Compared
 
@@ -207,12 +217,11 @@ def _played(
         controllers, options, stack, keep_games=True, min_win_rate=chosen.min_win_rate, stored_rival=rival
     )
     assert results.store
-    print_faults(results)
     both = [Compared(results.store, number, results.setup.controllers[number].label) for number in run.numbers]
     if rival:
         role, stored = rival
         both.insert(role, stored._replace(name=f"{stored.name} in {file}") if stored.name == both[0].name else stored)
-    return both, options, run.interrupted
+    return both, options, results, run.interrupted
 
 
 def _on_the_layouts_of(stored: "Compared", given: dict[str, Any]) -> dict[str, Any]:

@@ -54,7 +54,7 @@ def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
 @click.argument("source")
 @click.option("--layout", "wanted", metavar="NAME", help="Draw only the layout of this name.")
 @click.option("--games", type=click.IntRange(min=1), metavar="N", help=f"Draw the first N.  [default: {_SHOWN}]")
-@seed_option("Replace the seeds of `generate`, as a run does.")
+@seed_option("Draw other boards, as a run does.")
 @board_format_option
 def show(source: str, wanted: str | None, games: int | None, seed: int | str | None, board_format: str | None) -> None:
     """Draw the boards of SOURCE: a file, a folder or a bundled name.
@@ -116,7 +116,7 @@ def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite
 @click.command()
 @click.argument("sources", nargs=-1, required=True, metavar="SOURCE...")
 @click.option("--games", type=click.IntRange(min=1), metavar="N", help="The first N layouts of each SOURCE.")
-@seed_option("Replace the seeds of `generate`, as a run does.")
+@seed_option("Draw other boards, as a run does.")
 @click.option("--require-no-guess", is_flag=True, help="Exit with status 1 unless all are no-guess.")
 @format_option("table", "json")
 @board_format_option

@@ -21,7 +21,7 @@ _GROUPS = {
     "Which games": "--layouts --board-format --games --seed --bot-seed --repeat --only",
     "Verdict and gates": "--sequential --margin --adjust-luck --min-win-rate --max-blunders --max-slowdown "
     "--allow-incomplete --allow-new",
-    "The report": "--format --per-game --per-suite --history --hide-boards --each --verbose",
+    "The report": "--format --per-game --per-suite --history --hide-boards --show-boards --each --verbose",
     "The results file": "--out --update --retry-faults --ignore-env --resume --overwrite",
     "Limits": "--move-timeout --game-timeout --load-timeout --memory --max-ignored --no-withdrawal",
     "The sandbox": "--isolation --fresh-process --allow-read --env --allow-network",
@@ -116,7 +116,7 @@ def reporting(command: Command) -> Command:
         click.option("--per-game", is_flag=True, help="List every game too."),
         click.option("--per-suite", is_flag=True, help="In CSV, a row for each controller and suite."),
         click.option("--history", is_flag=True, help="Show earlier versions of controllers too."),
-        hide_boards_option,
+        boards_options,
         gates,
         click.option(
             "--max-blunders", type=click.IntRange(min=0), metavar="N", help="Exit with status 1 past N blunders."
@@ -124,8 +124,11 @@ def reporting(command: Command) -> Command:
     )(command)
 
 
-def hide_boards_option(command: Command) -> Command:
-    return click.option("--hide-boards", is_flag=True, help="Leave out mines, seeds, paths and bots' output.")(command)
+def boards_options(command: Command) -> Command:
+    return _all_of(
+        click.option("--hide-boards", is_flag=True, help="Leave out mines, seeds, paths and bots' output."),
+        click.option("--show-boards", is_flag=True, help="Keep private boards in a report that is for handing out."),
+    )(command)
 
 
 def board_format_option(command: Command) -> Command:
@@ -170,7 +173,7 @@ def playing(command: Command) -> Command:
         ),
         board_format_option,
         option("--games", type=int, metavar="N", help="The first N layouts of each --layouts."),
-        seed_option("Replace the seeds of generated layouts; random is secret."),
+        seed_option("Draw other boards, where a suite has a seed; random is secret."),
         option("--bot-seed", type=int, metavar="N", help="Seed the controllers' randomness.  [default: 0]"),
         option("--repeat", type=int, metavar="N", help="Play each layout N times."),
         option("--only", metavar="LAYOUT", help="Play one layout, as the whole run would."),
@@ -185,6 +188,6 @@ def playing(command: Command) -> Command:
         option("--update", is_flag=True, help="Add to --out: new controllers, versions or layouts."),
         option("--retry-faults", is_flag=True, help="With --update: play timeouts and crashes again."),
         ignore_env_option,
-        option("--overwrite", is_flag=True, help="Replace --out if it exists."),
+        option("--overwrite", is_flag=True, help="Replace --out if it is a results file."),
         option("--verbose", "-v", is_flag=True, help="Show what controllers print."),
     )(command)

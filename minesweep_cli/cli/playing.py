@@ -64,6 +64,7 @@ def play_and_report(sources: Sequence[str], *, is_tournament: bool, **given: Any
             options,
             stack,
             is_tournament=is_tournament,
+            gives_marks=reporting.format_name == "gradescope",
             keep_games=reporting.reads_games,
             history=reporting.history,
         )

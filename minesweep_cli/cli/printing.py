@@ -3,6 +3,7 @@
 import sys
 from contextlib import closing
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,13 @@ import click
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.progress import Bar
 from minesweep_cli.errors import InputError
+from minesweep_cli.layouts.suite import Secrecy
+from minesweep_cli.own_files import ReportFolder
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.formats import FORMATS, report_format
 from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.leaderboard import Results
-from minesweep_cli.text import count, file_name
+from minesweep_cli.text import count, file_name, one_line
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +30,7 @@ class Reporting:
     per_suite: bool = False
     history: bool = False
     hide_boards: bool = False
+    show_boards: bool = False
     adjust_luck: bool = False
     min_win_rate: float | None = None
     max_blunders: int | None = None
@@ -38,13 +42,28 @@ class Reporting:
         chosen = cls(**{field.name: given.pop(field.name) for field in fields(cls) if field.name in given})
         if chosen.per_suite and chosen.per_game and chosen.format_name == "csv":
             raise InputError("--per-suite and --per-game each choose the rows of a CSV; give one of them")
+        if chosen.hide_boards and chosen.show_boards:
+            raise InputError("--hide-boards and --show-boards say the opposite of each other; give one of them")
         return chosen
 
     @property
     def reads_games(self) -> bool:
         return self.per_game or self.max_blunders is not None or FORMATS[self.format_name].reads_games
 
-    def applied_to(self, results: Results) -> Results:
+    def hides_boards(self, secrecy: Secrecy, *, of_several: bool, for_each: bool = False) -> bool:
+        """Tell whether the report leaves the boards out, and say so if the user did not ask for that."""
+        if self.hide_boards or self.show_boards:
+            return self.hide_boards
+        if for_each or self.format_name == "gradescope":
+            hides = secrecy != "public"
+        else:
+            hides = self.format_name == "html" and of_several and secrecy == "secret"
+        if hides:
+            tell("The boards are hidden, so that they can be played again; --show-boards shows them.")
+        return hides
+
+    def applied_to(self, results: Results, *, only: int | None = None, for_each: bool = False) -> Results:
+        """Return the results as they are to be shown. `only` is the number of a controller that is shown alone."""
         gates = Gates(
             min_win_rate=self.min_win_rate, max_blunders=self.max_blunders, allow_incomplete=self.allow_incomplete
         )
@@ -58,7 +77,10 @@ class Reporting:
         if self.adjust_luck:
             with closing(Bar().start(games, what="games adjusted")) as bar:
                 results = results.adjusted(bar.advance)
-        return results.without_boards() if self.hide_boards else results
+        of_several = only is None and len(results.current) > 1
+        if self.hides_boards(results.setup.secrecy, of_several=of_several, for_each=for_each):
+            results = results.without_boards()
+        return results if only is None else results.only(only)
 
     def print(self, results: Results) -> None:
         if not results.alone_among:  # else they are in the report
@@ -68,14 +90,16 @@ class Reporting:
     def write_each(self, results: Results, folder: Path) -> None:
         taken: set[str] = set()
         results = results._replace(known_suites=results.by_suite())  # once for all
+        write = report_format(self.format_name).leaderboard
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for row in sorted(results.current, key=lambda row: row.number):
-                name = file_name(row.controller.label, taken) + FORMATS[self.format_name].suffix
-                with open(folder / name, "w", encoding="utf-8", errors="backslashreplace") as out:
-                    report_format(self.format_name).leaderboard(results.only(row.number), out, self.per_game)
+            with closing(ReportFolder(folder)) as reports:
+                for row in sorted(results.current, key=lambda row: row.number):
+                    name = file_name(row.controller.label, taken) + FORMATS[self.format_name].suffix
+                    reports.write(name, partial(write, results.only(row.number), per_game=self.per_game))
         except OSError as error:
             raise InputError(f"--each {folder}: cannot be written ({error.strerror}); choose another folder") from None
+        for path in reports.moved_aside:
+            tell(one_line(f"A file of yours was in the way, and is kept as {path}."))
         tell(f"Wrote {count(len(taken), 'report')} to {folder}.")
 
 

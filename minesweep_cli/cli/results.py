@@ -53,8 +53,8 @@ def report(file: Path, controller: str | None, each: Path | None, **given: Any) 
     with closing(Store.open(file)) as store:
         number = store.controller_named(controller) if controller else None
         is_earlier = number is not None and number not in store.setup.current
-        results = chosen.applied_to(load(store, history=chosen.history or is_earlier))
-        results = results if number is None else results.only(number)
+        results = load(store, history=chosen.history or is_earlier)
+        results = chosen.applied_to(results, only=number, for_each=bool(each))
         if each:
             chosen.write_each(results, each)
         else:
@@ -65,7 +65,7 @@ def report(file: Path, controller: str | None, each: Path | None, **given: Any) 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=RESULTS_FILE, metavar="FILE...")
 @click.option("--out", required=True, type=RESULTS_FILE, metavar="FILE", help="The results file to write.")
-@click.option("--overwrite", is_flag=True, help="Replace --out if it exists.")
+@click.option("--overwrite", is_flag=True, help="Replace --out if it is a results file.")
 @ignore_env_option
 def merge(files: tuple[Path, ...], out: Path, overwrite: bool, ignore_env: tuple[str, ...]) -> None:
     """Join the results of a run's shards, and name missing ones.

@@ -1,7 +1,6 @@
 """Compiles a controller's sources into a cache, in a folder that holds nothing else."""
 
 import hashlib
-import os
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Mapping, Sequence
@@ -12,9 +11,11 @@ from typing import NamedTuple
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.record import Fault
+from minesweep_cli.temporary import cache_folder
 
 HOSTS = Path(__file__).with_name("hosts")  # our own sources, which call a controller for the referee
 _MAX_SOURCE_BYTES = 32 * 1024**2
+_SOURCE_LEVELS = 3  # Sources are looked for in the controller's folder, and in two levels of folders below it.
 _DOTNET_ENV = {
     "DOTNET_EnableDiagnostics": "0",  # it would open a socket
     "DOTNET_EnableWriteXorExecute": "0",  # it would map a file far past the sandbox's limit
@@ -60,22 +61,22 @@ class Builder(NamedTuple):
 
 
 def sources_of(controller: ControllerSpec, suffixes: Collection[str]) -> dict[str, bytes]:
-    """Its own files of those kinds, by relative name, and its main file first."""
-    if not controller.owns(controller.path):
+    """Return the controller's files of those kinds by name, with its main file first. Build output is passed over."""
+    main, found, size = controller.path.name, {}, 0
+    if main not in controller.files.names:
         raise Fault("crash", "it is a link to a file elsewhere; replace it with the file itself")
-    root, found, size = controller.path.parent, {}, 0
-    below = (file for pattern in ("*", "*/*", "*/*/*") for file in sorted(controller.home.glob(pattern)))
-    for file in (controller.path, *below):
-        name = file.relative_to(root).as_posix()
-        if file.suffix.lower() in suffixes and controller.owns(file) and not name.startswith((".", "bin/", "obj/")):
-            try:
-                if (size := size + file.stat().st_size) > _MAX_SOURCE_BYTES:
-                    raise Fault(
-                        "crash", f"its sources are over the limit of {_MAX_SOURCE_BYTES >> 20} MiB; hand in fewer"
-                    )
-                found[name] = file.read_bytes()
-            except OSError as error:
-                raise Fault("crash", f"{name} cannot be read ({error.strerror})") from None
+    near = [name for name in controller.files.names if name != main and name.count("/") < _SOURCE_LEVELS]
+    for name in (main, *sorted(near, key=lambda name: name.count("/"))):
+        file = controller.path.parent / name
+        if file.suffix.lower() not in suffixes or name.startswith((".", "bin/", "obj/")):
+            continue
+        try:
+            size += file.stat().st_size
+            if size > _MAX_SOURCE_BYTES:
+                raise Fault("crash", f"its sources are over the limit of {_MAX_SOURCE_BYTES >> 20} MiB; hand in fewer")
+            found[name] = file.read_bytes()
+        except OSError as error:
+            raise Fault("crash", f"{name} cannot be read ({error.strerror})") from None
     return found
 
 
@@ -108,8 +109,7 @@ def runtime_of(program: str) -> list[str]:
 
 
 def _cache() -> Path:
-    base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
-    folder = Path(base, "minesweep", "builds").absolute()
+    folder = cache_folder() / "builds"
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli.controllers.files import source_text
 from minesweep_cli.controllers.interfaces import interface_of
+from minesweep_cli.controllers.sources import source_text
 from minesweep_cli.controllers.spec import COURSE_INTERFACES
 
 SKELETON, BACKUP, STRAY, SECOND = (

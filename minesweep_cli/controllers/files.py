@@ -1,198 +1,202 @@
-"""The files that make up a controller: their hash, which is its identity, and a bundle of them for a cluster."""
+"""Lists the files that make up a controller.
 
-import hashlib
+This one list is what its identity covers, what it may read in the sandbox, what a cluster receives, and what is built.
+"""
+
 import os
-import pickle
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
-from minesweep_cli.controllers.spec import ControllerSpec
-from minesweep_cli.errors import InputError
-from minesweep_cli.text import natural_order, short_path
+from minesweep_cli import marks
+from minesweep_cli.controllers.spec import ControllerSpec, FileList
 
 MAX_DEPTH = 20
-# Part of the identity of every controller that imports our solver. Raise it whenever the solver's choices change.
-SOLVER_VERSION = 1
+MAX_FILES = 100_000
 
-_CODE = (
-    ".py",
-    ".java",
-    ".cpp",
-    ".hpp",
-    ".h",
-    ".cs",
-    ".dll",
-    ".js",
-    ".mjs",
-    ".so",
-    ".exe",
-    ".jar",
-    ".sh",
-    ".rb",
-    ".pl",
-    ".lua",
+# Each reason completes the sentence "NAME is kept from the controller, because …".
+RESULTS = "it is a results file, which holds the mines"
+LAYOUTS = "it holds layouts of the run"
+RIVAL = "it is another controller of the run"
+REPORT = "it is a report of minesweep's"
+_ENVIRONMENT = "it is a virtual environment"
+_OUTSIDE = "it is a link that leads out of the controller's folder"
+_TOO_DEEP = f"it lies over {MAX_DEPTH} folders deep"
+_REASONS_BY_NAME = {
+    "it belongs to version control": r"\.(git|hg|svn|gitignore|gitattributes|gitmodules|gitkeep)",
+    "it is a cache": r"__pycache__|__MACOSX|\.(.*_cache|ipynb_checkpoints|hypothesis|idea|vs|DS_Store|.*\.swp)",
+    "it is a README": r"(?i)readme(\.(md|markdown|rst|txt|html|pdf))?",
+    "it is a log": r"(?i).*\.(log|prof)|\.coverage",
+    "it is the record of `minesweep collect`": re.escape(marks.COLLECTED),
+}
+_MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+# Python, Java, .NET and Node each say one of these when they cannot open a file or import a module.
+_FAILURES_TO_OPEN = re.compile(
+    "No such file|Permission denied|No module named|unable to open|not found|ENOENT|EACCES|Cannot find module"
+    "|NoSuchFile|AccessDenied|FileNotFound|DirectoryNotFound|UnauthorizedAccess"
 )
-_IMPORT = re.compile(r"""(?:\bfrom +(?=\w[\w.]* +import)|\bimport +|import(?:_module|__)\( *["'])([\w., ]+)""")
-_BY_PRODUCTS = (".pyc", ".log", ".prof", ".md", ".html")
-_VERSION_1_REPORTS = (b'{\n  "format": 1,\n  "complete"', b'{\n  "format": 1,\n  "verdict"', b"name,rank,games,")
-_MAX_BYTES = 256 * 1024**2
-_LEFT_BEHIND = (".git", "__pycache__")
 
 
-def own_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Each folder under `root` with its files' names, but no hidden folders, packages or .NET build output."""
-    for folder, folders, files in os.walk(root):
-        if "pyvenv.cfg" in files and folder != str(root):
-            folders.clear()
-            continue
-        skipped = {"node_modules", *(("bin", "obj") if any(name.endswith(".cs") for name in files) else ())}
-        kept = (name for name in folders if not name.startswith((".", "__")) and name not in skipped)
-        too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH
-        folders[:] = [] if too_deep else sorted(kept, key=natural_order)
-        yield Path(folder), sorted(files, key=natural_order)
+class Bounds(NamedTuple):
+    """What a run keeps from a controller, and what the user grants it. All paths are real."""
+
+    secrets: Mapping[str, str]  # Each path has the reason why it is secret. A controller's own home is no secret to it.
+    allowed: tuple[str, ...] = ()  # These are the paths of --allow-read.
+    follows_links: bool = False  # This is true where nothing stops the controller from reading any file.
 
 
-class ControllerFiles:
-    """A controller's files as they are when a run starts."""
-
-    def __init__(self, controller: ControllerSpec, is_ours: Callable[[Path], bool]) -> None:
-        """`is_ours` tells the results files and reports that minesweep has written."""
-        self._controller = controller
-        root = controller.path.parent
-        folders = [(root, [controller.path.name])] if controller.shares_folder else own_folders(root)
-        found = {
-            (folder / name).relative_to(root).as_posix(): folder / name
-            for folder, names in folders
-            for name in names
-            if not name.startswith(".") and not name.lower().endswith(_BY_PRODUCTS)
-        }
-        self._found = {
-            name: path
-            for name, path in sorted(found.items())
-            if controller.owns(path) and os.access(path, os.R_OK) and not _is_our_stream(path)
-        }
-        self._files = {name: path for name, path in self._found.items() if self._is_code(path) or not is_ours(path)}
-        self._stamps = {path: _stamp(path) for path in self._files.values()}
-
-    def identified(self, is_result: Callable[[Path], bool]) -> ControllerSpec:
-        """The controller with its digests. Version 1 of results files took most reports for its files."""
-        counted = {name: path for name, path in self._found.items() if not is_result(path)}
-        hashes = {name: _hash(path) for name, path in (counted | self._files).items()}
-
-        def digest(names: Iterable[str], more: object = None) -> str:
-            parts = [os.fsencode(name) + b"\0" + hashes[name] for name in names]
-            return hashlib.sha256(b"".join(parts) + (ascii(more).encode() if more else b"")).hexdigest()
-
-        solver = SOLVER_VERSION if any(map(_imports_our_solver, self._files.values())) else 0
-        then = [name for name, path in counted.items() if not _head(path).startswith(_VERSION_1_REPORTS)]
-        without_reports = [name for name in then if name in self._files or not _head(counted[name])]
-        could_be_older = solver <= 1 and not self._controller.parameters
-        return self._controller._replace(
-            digest=digest(self._files, (self._controller.parameters, solver)),
-            version_1_digests=(digest(then), digest(without_reports)) if could_be_older else (),
-        )
-
-    def refuse_edits(self, *, it_may_write: bool) -> None:
-        """Where a controller may write to its own folder, only its code is watched."""
-        for path, stamp in self._stamps.items():
-            if _stamp(path) != stamp and (self._is_code(path) or not it_may_write):
-                raise InputError(
-                    f"{short_path(path)}: changed during the run, which stops here so as not to mix two versions of "
-                    f"{self._controller.name}; run it again, or with --out go on with --update"
-                )
-
-    def _is_code(self, path: Path) -> bool:
-        named = {os.path.basename(word) for word in self._controller.command}
-        return path == self._controller.path or path.suffix.lower() in _CODE or path.name in named
+class _TooManyFiles(Exception):
+    pass
 
 
-def imported_names(files: Iterable[Path]) -> list[str]:
-    """The top-level modules that Python files seem to import, found without running or parsing them."""
-    lists = (found for file in files for found in _IMPORT.findall(source_text(file)))
-    names = (re.split(r"[. ]", item.strip())[0] for found in lists for item in found.split(","))
-    return [name for name in dict.fromkeys(names) if name.isidentifier()]
+def with_files(controller: ControllerSpec, bounds: Bounds) -> ControllerSpec:
+    """Return the controller with the list of its files."""
+    try:
+        return controller._replace(files=_Lister(controller, bounds).file_list())
+    except _TooManyFiles:
+        problem = f"its folder holds over the limit of {MAX_FILES:,} files; give the controller a folder of its own"
+        return controller._replace(problem=problem)
 
 
-def _imports_our_solver(path: Path) -> bool:
-    return path.suffix == ".py" and bool(
-        re.search(r"minesweep_cli(\.solver| +import\b[\w\s,(]*\bsolver\b)", source_text(path))
-    )
-
-
-def source_text(path: Path) -> str:
-    with suppress(OSError):
-        if path.is_file():
-            return path.read_bytes().replace(b"\0", b"").decode(errors="replace")  # UTF-16 too
+def hint_on_left_out(controller: ControllerSpec, detail: str) -> str:
+    """Return why the controller did not get a file that its fault names, or nothing if the fault names none."""
+    if not _FAILURES_TO_OPEN.search(detail):
+        return ""
+    without_frames = re.sub(r'(?m)^ *File ".*', "", detail)
+    text = without_frames.replace(str(controller.path.parent), "")
+    for name, reason in controller.files.left_out:
+        if name in text and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text):
+            return f"{name} is kept from the controller, because {reason}.{_mend(reason)}"
     return ""
 
 
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(40)
+def _mend(reason: str) -> str:
+    if reason in (RESULTS, LAYOUTS, RIVAL):
+        return ""
+    if reason == _OUTSIDE:
+        return " Put a copy in its place, or name its target with --allow-read."
+    return " If the controller needs it, name it with --allow-read."
 
 
-def _hash(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
+class _Lister:
+    """Walks a controller's folder once, and decides of each entry whether it is part of the controller."""
 
+    def __init__(self, controller: ControllerSpec, bounds: Bounds) -> None:
+        self._controller, self._bounds = controller, bounds
+        self._root = _real(controller.path.parent)
+        self._secrets = {path: reason for path, reason in bounds.secrets.items() if path not in controller.real_homes}
+        self._copies: dict[str, str] = {}
+        if str(self._root) != controller.origin:  # A controller from git plays in a copy, which may hold secrets too.
+            for path, reason in self._secrets.items():
+                if path.startswith(controller.origin + os.sep):
+                    self._copies[str(self._root) + path.removeprefix(controller.origin)] = reason
+        self._our_streams = {_inode(1), _inode(2)} - {None}  # An example is `minesweep run . > report.json`.
+        self._names: list[str] = []
+        self._folders: list[str] = []
+        self._links: dict[str, str] = {}
+        self._left_out: dict[str, str] = {}
 
-def _stamp(path: Path) -> tuple[int, ...]:
-    with suppress(OSError):
-        found = os.stat(path)
-        return found.st_mtime_ns, found.st_size, found.st_ino
-    return ()
-
-
-def _is_our_stream(path: Path) -> bool:
-    """As in `minesweep run --controller . > report.json`."""
-    with suppress(OSError):
-        return any(os.path.samestat(path.stat(), os.fstat(fd)) for fd in (1, 2))
-    return False
-
-
-@dataclass(frozen=True)
-class ControllerBundle:
-    """A controller's folder, packed for a machine that has no disk in common with ours."""
-
-    digest: str
-    packed: bytes
-
-    def unpack(self, folder: Path) -> None:
-        folder.mkdir()
-        for name, content, executable in pickle.loads(self.packed):
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            if isinstance(content, str):
-                (folder / name).symlink_to(content)
+    def file_list(self) -> FileList:
+        if self._controller.shares_folder:
+            self._add(self._controller.path.name, self._root / self._controller.path.name, above=())
+        else:
+            self._add_entries("", self._root, above=())
+        own_folders = {".", *self._folders}
+        links = {}
+        for name, target in self._links.items():
+            if target in own_folders:
+                links[name] = target
             else:
-                (folder / name).write_bytes(content)
-                (folder / name).chmod(0o700 if executable else 0o600)
+                self._left_out[name] = "it is a link to a folder that is left out"
+        return FileList(
+            names=tuple(sorted(self._names)),
+            folders=tuple(self._folders),
+            links=tuple(links.items()),
+            left_out=tuple(self._left_out.items()),
+            secrets=tuple(self._secrets),
+        )
+
+    def _add_entries(self, prefix: str, folder: Path, above: tuple[Path, ...]) -> None:
+        """Add what is in a folder. `above` holds the real paths of the folders through which the walk came."""
+        try:
+            entries = sorted(os.listdir(folder))
+        except OSError:
+            return
+        for entry in entries:
+            self._add(prefix + entry, folder / entry, (*above, folder))
+
+    def _add(self, name: str, path: Path, above: tuple[Path, ...]) -> None:
+        is_link = os.path.islink(path)
+        real = _real(path) if is_link else path
+        is_folder = os.path.isdir(real)
+        if not is_folder and not (os.path.isfile(real) and os.access(real, os.R_OK)):
+            return
+        reason = self._why_secret(real, is_link)
+        if not reason and is_link and not self._may_follow(real):
+            reason = _OUTSIDE
+        if not reason and str(real) not in self._bounds.allowed:
+            reason = self._why_needless(name, real, is_folder)
+        if reason:
+            self._left_out[name] = reason
+        elif not is_folder:
+            self._names.append(name)
+        elif is_link and real.is_relative_to(self._root):
+            self._links[name] = real.relative_to(self._root).as_posix()
+        elif real not in above:  # A link may lead back to a folder that the walk is in.
+            self._folders.append(name)
+            self._add_entries(f"{name}/", real, above)
+        if len(self._names) + len(self._folders) > MAX_FILES:
+            raise _TooManyFiles
+
+    def _why_secret(self, real: Path, is_link: bool) -> str:
+        # The walk never enters a secret folder, but a link may lead into one.
+        for path in (real, *real.parents) if is_link else (real,):
+            if path == self._root:
+                break
+            if reason := self._secrets.get(str(path)) or self._copies.get(str(path)):
+                return reason
+        if not real.is_file():
+            return ""
+        if real.stat().st_nlink > 1 and (reason := self._secrets_by_inode.get(_inode(real))):
+            return reason
+        return RESULTS if marks.belongs_to_results(real) else ""
+
+    @cached_property
+    def _secrets_by_inode(self) -> dict[tuple[int, int] | None, str]:
+        """A hard link to a secret has another path, but the same inode."""
+        return {inode: reason for path, reason in self._secrets.items() if (inode := _inode(path))}
+
+    def _may_follow(self, target: Path) -> bool:
+        if self._bounds.follows_links or any(map(target.is_relative_to, self._bounds.allowed)):
+            return True
+        return target.is_relative_to(self._root) and not self._controller.shares_folder
+
+    def _why_needless(self, name: str, real: Path, is_folder: bool) -> str:
+        """Return why an entry is no part of the controller's work, or nothing if it may be."""
+        if not is_folder and self._controller.is_code(name):
+            return ""
+        for reason, pattern in _REASONS_BY_NAME.items():
+            if re.fullmatch(pattern, name.rpartition("/")[2]):
+                return reason
+        if not is_folder:
+            is_ours = _inode(real) in self._our_streams or marks.is_report(real)
+            return REPORT if is_ours else ""
+        if any(os.path.exists(real / mark) for mark in _MARKS_OF_AN_ENVIRONMENT):
+            return _ENVIRONMENT
+        return _TOO_DEEP if name.count("/") >= MAX_DEPTH else ""
 
 
-def pack(controller: ControllerSpec, is_result: Callable[[Path], bool]) -> ControllerBundle:
-    root, size = controller.path.parent, 0
-    items: list[tuple[str, bytes | str, bool]] = []
-    for path in [controller.path] if controller.shares_folder else _walk(root, MAX_DEPTH):
-        name, real = path.relative_to(root).as_posix(), Path(os.path.realpath(path))
-        if os.path.islink(path) and real.is_relative_to(os.path.realpath(root)):
-            items.append((name, os.path.relpath(real, os.path.realpath(path.parent)), False))
-        elif controller.owns(path) and os.access(path, os.R_OK) and not is_result(path):
-            if (size := size + path.stat().st_size) > _MAX_BYTES:
-                raise InputError(
-                    f"{controller.home}: holds over {_MAX_BYTES >> 20} MiB, too much to send to a cluster; "
-                    "put large tables on the workers, and name them with --allow-read"
-                )
-            items.append((name, path.read_bytes(), os.access(path, os.X_OK)))
-    packed = pickle.dumps(items)
-    return ControllerBundle(hashlib.sha256(packed).hexdigest(), packed)
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Unlike `resolve`, this survives a link to itself.
 
 
-def _walk(folder: Path, depth: int) -> Iterator[Path]:
-    for name in sorted(os.listdir(folder)) if depth and os.access(folder, os.R_OK) else ():
-        path = folder / name
-        if os.path.islink(path) or not os.path.isdir(path):
-            yield path
-        elif name not in _LEFT_BEHIND and not os.path.exists(path / "pyvenv.cfg"):
-            yield from _walk(path, depth - 1)
+def _inode(file: Path | str | int) -> tuple[int, int] | None:
+    """Return what all names of one file have in common, or None if that is not known."""
+    with suppress(OSError):
+        found = os.stat(file)
+        if found.st_ino:
+            return found.st_dev, found.st_ino
+    return None

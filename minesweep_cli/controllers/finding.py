@@ -1,14 +1,14 @@
 """From what the user typed to named controllers."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli import bundled
 from minesweep_cli.controllers.choosing import choose, is_a_courses_repository, is_course_bot
-from minesweep_cli.controllers.files import own_folders
+from minesweep_cli.controllers.files import MAX_DEPTH
 from minesweep_cli.controllers.interfaces import (
     NATIVE_FILE,
     Manifest,
@@ -149,13 +149,26 @@ def holds_a_controller(home: str) -> bool:
 def controllers_in(root: Path, *, deep: bool) -> list[Path]:
     files: list[Path] = []
     spoken_for = None
-    for folder, names in own_folders(root):
+    for folder, names in _searched_folders(root):
         if not (spoken_for and folder.is_relative_to(spoken_for)):
             files += (found := controllers_among(folder, names))
             spoken_for = folder if found and speaks_for_its_folder(found[0]) else None
         if not deep:
             break
     return files
+
+
+def _searched_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
+    """Yield each folder under `root` with its files' names, but no hidden folders, packages or .NET build output."""
+    for folder, folders, files in os.walk(root):
+        if "pyvenv.cfg" in files and folder != str(root):
+            folders.clear()
+            continue
+        skipped = {"node_modules", *(("bin", "obj") if any(name.endswith(".cs") for name in files) else ())}
+        kept = (name for name in folders if not name.startswith((".", "__")) and name not in skipped)
+        too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH
+        folders[:] = [] if too_deep else sorted(kept, key=natural_order)
+        yield Path(folder), sorted(files, key=natural_order)
 
 
 def _search(source: str, *, deep: bool) -> list[Path]:
@@ -225,5 +238,6 @@ def _spec(name: str, found: _Found, plays: tuple[Path, Manifest]) -> ControllerS
         problem=manifest.problem or ("" if known is None else unknown_parameter(dict(parameters), known)),
         parameters=parameters,
         location="" if is_bundled else os.path.realpath(named if owner_of(found.file) else named.parent),
+        origin=os.path.realpath(named.parent / os.path.relpath(file.parent, found.file.parent)),
         variant=reference.variant,
     )

@@ -14,7 +14,7 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
-from minesweep_cli.controllers.files import imported_names
+from minesweep_cli.controllers.sources import imported_names
 from minesweep_cli.errors import InputError
 from minesweep_cli.text import short_path
 

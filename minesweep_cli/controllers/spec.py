@@ -6,8 +6,31 @@ from typing import NamedTuple
 
 PROTOCOL_VERSION = 1  # of the lines that the `command` interface speaks
 COURSE_INTERFACES = ("uci", "uci_java", "uci_cpp", "cs50")  # their own hosts have no flood fill
+_CODE = (
+    *(".py", ".java", ".cpp", ".hpp", ".h", ".cs", ".js", ".mjs", ".sh", ".rb", ".pl", ".lua"),
+    *(".dll", ".so", ".exe", ".jar"),
+)
 
 Parameters = tuple[tuple[str, bool | int | float | str], ...]  # sorted by name
+
+
+class FileList(NamedTuple):
+    """The files that make up a controller. A name is a path from the folder of its main file, with `/` in it."""
+
+    names: tuple[str, ...] = ()  # The ordinary files are sorted by name.
+    folders: tuple[str, ...] = ()  # A folder comes before the folders in it.
+    links: tuple[tuple[str, str], ...] = ()  # Each link to one of its own folders has that folder's name with it.
+    left_out: tuple[tuple[str, str], ...] = ()  # Each file or folder that it does not get has the reason with it.
+    secrets: tuple[str, ...] = ()  # It must not read these real paths, wherever they lie.
+
+
+class Identity(NamedTuple):
+    """What tells one version of a controller from another."""
+
+    digest: str = ""  # This hash covers its files, its parameters and the version of our solver.
+    version_1_digests: tuple[str, ...] = ()  # A results file of version 1 may know it by any of these.
+    hashes: tuple[tuple[str, str], ...] = ()  # These short hashes, by name, show which file has changed.
+    packages: tuple[tuple[str, str], ...] = ()  # Each installed distribution that it imports has its version.
 
 
 class ControllerSpec(NamedTuple):
@@ -20,19 +43,30 @@ class ControllerSpec(NamedTuple):
     problem: str = ""  # why it cannot load, where that is known before trying
     parameters: Parameters = ()
     location: str = ""  # the real path of the home that was named, if it is not bundled; `path` may be in a copy
+    origin: str = ""  # This is the real path of its main file's folder, or of the folder of which that is a copy.
     variant: str = ""  # its revision and parameters, in one spelling: "@HEAD:depth=2"
-    digest: str = ""  # its identity; worked out only for a results file
-    version_1_digests: tuple[str, ...] = ()  # what results files of that version may know it by
+    files: FileList = FileList()  # A run lists them as it begins.
+    identity: Identity = Identity()  # A run works it out only for a results file.
 
     @property
     def home(self) -> Path:
         """The folder, or the single file, that belongs to it."""
         return self.path if self.shares_folder else self.path.parent
 
-    def owns(self, file: Path) -> bool:
-        """Whether `file` is an ordinary file in its home. A link could lead to a rival, or to the layouts."""
-        home = Path(os.path.realpath(self.path.parent), self.path.name if self.shares_folder else "")
-        return os.path.isfile(file) and Path(os.path.realpath(file)).is_relative_to(home)
+    @property
+    def real_homes(self) -> tuple[str, ...]:
+        """The real paths that belong to it. A bundled controller is public, and has none."""
+        if not self.location:
+            return ()
+        if self.shares_folder:
+            return (self.location,)
+        return self.location, self.origin  # The two differ where a manifest names a file in a subfolder.
+
+    def is_code(self, name: str) -> bool:
+        """Tell whether one of its files is code, by its suffix or because it is what runs."""
+        if name == self.path.name or os.path.splitext(name)[1].lower() in _CODE:
+            return True
+        return os.path.basename(name) in map(os.path.basename, self.command)
 
 
 def parameter_text(value: object) -> str:

@@ -15,10 +15,19 @@ WITHDRAWN = f"{NOT_PLAYED} from this suite, after timing out on every layout tha
 class Fault(Exception):
     """A controller lost its game in a way that the rules of the board do not cover."""
 
-    def __init__(self, outcome: Outcome, detail: str) -> None:
+    def __init__(self, outcome: Outcome, detail: str, our_words: str = "") -> None:
+        """`detail` may quote the controller. `our_words` is an account of the fault that holds nothing of its."""
         super().__init__(detail)
         self.outcome = outcome
         self.detail = detail
+        self.our_words = our_words
+
+    @classmethod
+    def in_our_words(cls, outcome: Outcome, words: str) -> "Fault":
+        return cls(outcome, words, our_words=words)
+
+    def followed_by(self, text: str) -> "Fault":
+        return Fault(self.outcome, self.detail + text, self.our_words)
 
 
 class DamagedRecord(Exception):
@@ -54,6 +63,10 @@ class GameRecord(NamedTuple):
     replays: int = 0  # how often it was started again, through the machine's fault
     opened: bytes = b""  # packed cells: the layout's `opened`
     cleared: float = 0.0  # the share of the safe cells that are open at the end; 1 for a win
+    # A controller can write anything into `detail`. These three hold the parts of a fault that it cannot choose freely.
+    our_words: str = ""  # This is the referee's own account of the fault, if it has one.
+    exception: str = ""  # This is the name of the exception, if it is a standard one.
+    frames: str = ""  # Each line is a frame of the traceback whose file and line exist among the controller's files.
 
     @property
     def reason(self) -> str:

@@ -63,7 +63,8 @@ def _gathered(folder: Path, files: list[LayoutFile]) -> list[Suite]:
     suites: list[Suite] = []
     for single, run in groupby(files, key=lambda file: file.single):
         if single:
-            suites.append(Suite(name, tuple(next(singles) for _ in run), folder))
+            paths = tuple(file.suite.path for file in run)
+            suites.append(Suite(name, tuple(next(singles) for _ in paths), folder, paths))
         else:
             suites.extend(file.suite for file in run)
     return suites

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED
 from minesweep_cli.layouts.finding import find_suites
 from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.layouts.reading import read_file
 from minesweep_cli.layouts.suite import Entry, Suite, refuse_hopeless
 from minesweep_cli.text import count
 
 RANDOM = "random"
-GUESSABLE = 2**48  # a controller could try all seeds below this
 
 
 class Source(NamedTuple):
@@ -24,6 +25,25 @@ class Source(NamedTuple):
 
     typed: str
     suites: list[Suite]
+    files: tuple[str, ...] = ()  # These are the real paths from which it was read. A stored source has none.
+    is_standard: bool = False  # A seed redraws these written boards. In a results file before version 3, it does not.
+    secret_seed: int | None = None  # A bundled suite gets one where it is played for marks without --seed.
+
+    @property
+    def is_bundled(self) -> bool:
+        """Whether it has the boards of a bundled suite, as a copy of that suite's file has too."""
+        first = self.suites[0]
+        ours = bundled.suites().get(first.name)
+        if not ours:
+            return False
+        return first.path == ours or _boards(self.suites) == _boards([read_file(ours).suite])
+
+    @property
+    def takes_a_seed(self) -> bool:
+        return self.is_standard or any(isinstance(board, Generator) for board, _ in _boards(self.suites))
+
+    def seeded_like(self, stored: "Source") -> "Source":
+        return self._replace(is_standard=self.is_standard and stored.is_standard, secret_seed=stored.secret_seed)
 
     def first(self, games: int | None) -> list[Suite]:
         """Its first layouts. A source that is one `generate` grows to that many."""
@@ -55,23 +75,56 @@ class Selection(NamedTuple):
     # How many layouts of each source the run has: as it began, and then after each update that added some.
     stages: list[list[int]]
 
+    @property
+    def has_secret_seed(self) -> bool:
+        return self.seed_is_secret or any(source.secret_seed for source in self.sources)
+
+    def seed_of(self, source: Source) -> int | None:
+        return source.secret_seed if self.seed is None else self.seed
+
+    def reseeds(self, source: Source) -> bool:
+        return self.seed_of(source) is not None and source.takes_a_seed
+
     def suites_by_source(self, stage: int = -1) -> list[list[Suite]]:
-        """Cut, and with `--seed` in place of their own seeds."""
+        """Return each source's suites, cut to the layouts of that stage, and with the run's seed in place of theirs."""
         twins = Counter[tuple[int, int, int]]()
 
-        def reseed(entry: Entry) -> Entry:
-            if self.seed is None or not isinstance(entry.source, Generator):
+        def reseeded(entry: Entry, seed: int) -> Entry:
+            if not isinstance(entry.source, Generator):
                 return entry
             # Under one seed, two generators of one size would draw the same boards twice.
             size = entry.source.rows, entry.source.cols, entry.source.mines
-            own_seed = self.seed + (twins[size] << 64)
+            own_seed = seed + (twins[size] << 64)
             twins[size] += 1
             return entry._replace(source=entry.source._replace(seed=own_seed))
 
-        return [
-            [suite._replace(entries=tuple(map(reseed, suite.entries))) for suite in source.first(total)]
-            for source, total in zip(self.sources, self.stages[stage], strict=False)
-        ]
+        by_source = []
+        for source, total in zip(self.sources, self.stages[stage], strict=False):
+            suites, seed = source.first(total), self.seed_of(source)
+            if seed is not None and source.is_standard:
+                suites = [_standard_redrawn(suite, seed) for suite in suites]
+            elif seed is not None:
+                suites = [each._replace(entries=tuple(reseeded(e, seed) for e in each.entries)) for each in suites]
+            by_source.append(suites)
+        return by_source
+
+    def for_marks(self, kept: int) -> "Selection":
+        """Return it with a secret seed on each bundled suite, but for the first `kept`, which are in a results file."""
+        if self.seed is not None:
+            return self
+        seed = next((source.secret_seed for source in self.sources if source.secret_seed), _secret_seed())
+        sources = self.sources[:kept]
+        for source in self.sources[kept:]:
+            if not source.is_bundled:
+                sources.append(source)
+            elif source.takes_a_seed:
+                sources.append(source._replace(secret_seed=seed))
+            else:
+                raise InputError(
+                    f"--layouts {source.typed}: any controller can look these boards up, and no seed changes them; "
+                    "give marks on another suite, or add --seed 0 to play them all the same"
+                )
+        return self._replace(sources=sources)
 
     @property
     def suites(self) -> list[Suite]:
@@ -90,7 +143,8 @@ class Selection(NamedTuple):
                 continue
             matched.add(at)
             if _names(source.first(totals[at])) == _names(sources[at].first(totals[at])):  # else the stored names stay
-                sources[at] = source
+                sources[at] = source.seeded_like(sources[at])
+            sources[at] = sources[at]._replace(files=source.files)
             totals[at] = max(totals[at], sources[at].total(games))
         stages = self.stages + [totals] * (totals != self.stages[-1])
         grown = self._replace(sources=sources, games=max(games, self.games or 0) if games else None, stages=stages)
@@ -115,7 +169,7 @@ class Selection(NamedTuple):
         return None
 
     def to_json(self) -> str:
-        sources = [{"typed": each.typed, "suites": list(map(_suite_fields, each.suites))} for each in self.sources]
+        sources = list(map(_source_fields, self.sources))
         fields = {"games": self.games, "seed": self.seed, "secret": self.seed_is_secret, "stages": self.stages}
         return json.dumps(fields | {"sources": sources}, separators=(",", ":"))
 
@@ -123,7 +177,7 @@ class Selection(NamedTuple):
     def from_json(cls, text: str) -> "Selection":
         """For text that `to_json` wrote."""
         stored = json.loads(text)
-        sources = [Source(each["typed"], list(map(_stored_suite, each["suites"]))) for each in stored["sources"]]
+        sources = list(map(_stored_source, stored["sources"]))
         return cls(
             sources,
             games=stored["games"],
@@ -134,7 +188,13 @@ class Selection(NamedTuple):
 
 
 def read_sources(typed: Sequence[str], board_format: str | None = None) -> list[Source]:
-    return [Source(each, find_suites(each, board_format)) for each in dict.fromkeys(typed)]
+    sources = []
+    for each in dict.fromkeys(typed):
+        suites = find_suites(each, board_format)
+        files = tuple(os.path.realpath(file) for suite in suites for file in suite.files or [suite.path])
+        source = Source(each, suites, files)
+        sources.append(source._replace(is_standard=suites[0].name == bundled.DEFAULT_SUITE and source.is_bundled))
+    return sources
 
 
 def select(sources: list[Source], games: int | None, seed: int | str | None) -> Selection:
@@ -146,7 +206,7 @@ def select(sources: list[Source], games: int | None, seed: int | str | None) -> 
 
 def chosen_seed(seed: int | str | None) -> int | None:
     if seed == RANDOM:
-        return int.from_bytes(os.urandom(8)) | 1 << 63
+        return _secret_seed()
     if seed is not None and not (isinstance(seed, int) and MIN_SEED <= seed <= MAX_SEED):
         raise InputError(f"--seed: it must be from {MIN_SEED:,} to {MAX_SEED:,}, or the word {RANDOM}")
     return seed
@@ -160,6 +220,23 @@ def shortfall(suites: Sequence[Suite], games: int | None) -> str:
     return f"Only {count(total, 'layout')} to play: a suite grows to --games only if it is one `generate`."
 
 
+def _secret_seed() -> int:
+    return int.from_bytes(os.urandom(8)) | 1 << 63
+
+
+def _standard_redrawn(suite: Suite, seed: int) -> Suite:
+    """Return `standard` as the command in its first line writes it with this seed: the kinds of board take turns."""
+    from minesweep_cli.solver.deduction import Reasoning  # Other runs never load the solver.
+
+    kinds, entries = list(Reasoning), []
+    for index, entry in enumerate(suite.entries):
+        board = entry.source
+        assert isinstance(board, Layout)
+        generator = Generator(board.rows, board.cols, len(board.mines), seed, start=board.start)
+        entries.append(entry._replace(source=generator.no_guess_layout(index, kinds[index % len(kinds)])))
+    return suite._replace(entries=tuple(entries))
+
+
 def _boards(suites: list[Suite]) -> list[tuple[Layout | Generator, int]]:
     return [(entry.source, entry.total) for suite in suites for entry in suite.entries]
 
@@ -168,8 +245,20 @@ def _names(suites: list[Suite]) -> list[tuple[str, str | None]]:
     return [(suite.name, entry.name) for suite in suites for entry in suite.entries]
 
 
+# The four functions below are part of the format of results files.
+
+
+def _source_fields(source: Source) -> dict[str, Any]:
+    suites = list(map(_suite_fields, source.suites))
+    return {"typed": source.typed, "suites": suites, "standard": source.is_standard, "seed": source.secret_seed}
+
+
+def _stored_source(stored: dict[str, Any]) -> Source:
+    suites = list(map(_stored_suite, stored["suites"]))
+    return Source(stored["typed"], suites, is_standard=stored.get("standard", False), secret_seed=stored.get("seed"))
+
+
 def _suite_fields(suite: Suite) -> dict[str, Any]:
-    """This and the next function are part of the format of results files."""
     entries = []
     for name, board, total, _ in suite.entries:
         fields = [name, board.rows, board.cols, board.start, board.first_click, board.mines]

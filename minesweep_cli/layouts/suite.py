@@ -5,13 +5,15 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.generate import Generator
 
 MAX_GAMES = 100_000_000
+# Boards are public if anyone can look them up, secret if their seed cannot be guessed, and else private.
+Secrecy = Literal["public", "private", "secret"]
 _NUMBERED = re.compile(r"(?:(.*)-)?([1-9][0-9]{0,17})", re.DOTALL)
 
 
@@ -38,6 +40,7 @@ class Suite(NamedTuple):
     name: str
     entries: tuple[Entry, ...]
     path: Path  # the file or folder that it came from
+    files: tuple[Path, ...] = ()  # If `path` is a folder, these are the files in it that hold the layouts.
 
     @property
     def total(self) -> int:

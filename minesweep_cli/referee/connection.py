@@ -14,7 +14,7 @@ from minesweep_cli.controllers.programs import program_for
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.record import Fault
-from minesweep_cli.referee import confinement
+from minesweep_cli.referee import confinement, readable
 from minesweep_cli.referee.confinement import Scratch
 from minesweep_cli.referee.inline import InlineConnection
 from minesweep_cli.referee.piped import CourseConnection, LineConnection, WireConnection
@@ -53,33 +53,42 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
     if controller.problem:
         raise Fault("crash", controller.problem)
     program = program_for(
-        controller, Builder(partial(_compile, settings), confined=settings.isolation == "sandbox"), settings.memory
+        controller,
+        Builder(partial(_compile, settings, controller.files.secrets), confined=settings.isolation == "sandbox"),
+        settings.memory,
     )
     if not program and settings.isolation == "none":
         return InlineConnection(controller)
-    scratch = Scratch(controller.home) if settings.isolation == "sandbox" else None
+    scratch = Scratch(controller) if settings.isolation == "sandbox" else None
     worker = _start_worker(
         program,
         settings,
         folder=scratch.path if scratch else controller.path.parent,
         scratch=scratch,
-        readable=[str(controller.home), *settings.allow_read, *confinement.NETWORK_READS * settings.allow_network],
-        order={"interface": controller.interface, "path": str(controller.path), "parameters": controller.parameters},
+        secrets=controller.files.secrets,
+        order={
+            "interface": controller.interface,
+            "path": str(controller.path),
+            "parameters": controller.parameters,
+            "home": str(controller.path.parent),
+            "files": controller.files.names,
+        },
     )
     if not program:
         return WireConnection(worker)
     return (CourseConnection if controller.interface in SHELLS else LineConnection)(worker, controller)
 
 
-def _compile(settings: Settings, compiler: Program, folder: Path, seconds: float | None) -> None:
+def _compile(
+    settings: Settings, secrets: Sequence[str], compiler: Program, folder: Path, seconds: float | None
+) -> None:
     """Confined as a controller is, but free to start processes. It gets none of `--allow-read` and `--env`."""
     settings = settings._replace(
-        memory=max(settings.memory, Settings().memory), env=(), output_cap=1 << 14, allow_network=False
+        memory=max(settings.memory, Settings().memory), env=(), allow_read=(), output_cap=1 << 14, allow_network=False
     )
-    order: dict[str, object] = {"is_compiler": True}
-    worker = _start_worker(
-        compiler, settings, folder=folder, scratch=None, readable=confinement.COMPILERS_READ, order=order
-    )
+    compiler = compiler._replace(readable=[*compiler.readable, *readable.COMPILERS_READ])
+    order: dict[str, object] = {"is_compiler": True, "home": str(folder), "files": ()}
+    worker = _start_worker(compiler, settings, folder=folder, scratch=None, secrets=secrets, order=order)
     with closing(worker):
         worker.clock.allow(limit := seconds or settings.load_timeout)
         fault = worker.run_to_end()
@@ -97,7 +106,7 @@ def _start_worker(
     *,
     folder: Path,
     scratch: Scratch | None,
-    readable: list[str],
+    secrets: Sequence[str],
     order: dict[str, object],
 ) -> WorkerProcess:
     """No code of the controller has run when this fails, so a failure is the runner's."""
@@ -115,7 +124,7 @@ def _start_worker(
         "is_compiler": False,
         "may_connect": settings.allow_network,
         "scratch": confined and str(folder),
-        "readable": confined and [*readable, *confinement.readable_by_all(), *(program.readable if program else [])],
+        "grants": confined and tuple(readable.grants(settings, program.readable if program else [], secrets)),
     } | order
     worker = WorkerProcess(
         python_running("minesweep_cli.worker.main"), folder=folder, env=env, settings=settings, scratch=scratch

@@ -74,7 +74,7 @@ class WireConnection(ProcessConnection):
             reply = b""
         moves = self._receive(wire.MOVES, reply)
         if not moves or len(moves) % 4:
-            raise Fault("crash", _GARBLED)
+            raise Fault.in_our_words("crash", _GARBLED)
         return unpack(moves)
 
     def _prepare(self, request: int, payload: bytes) -> None:
@@ -88,13 +88,13 @@ class WireConnection(ProcessConnection):
         except (EOFError, OSError):
             raise self._worker.post_mortem() from None
         except wire.WireError:
-            raise Fault("crash", _GARBLED) from None
+            raise Fault.in_our_words("crash", _GARBLED) from None
         if kind == wanted:
             return reply
         claimed, _, detail = reply[: 4 * MAX_DETAIL].decode(errors="replace").partition(" ")
         if kind == wire.FAULT and claimed in _OWN_FAULTS:
             raise Fault(claimed, detail)
-        raise Fault("crash", _GARBLED)
+        raise Fault.in_our_words("crash", _GARBLED)
 
 
 class LineConnection(ProcessConnection):
@@ -144,7 +144,8 @@ class LineConnection(ProcessConnection):
         while line := self._replies.readline(_MAX_LINE).removeprefix(b"\xef\xbb\xbf"):
             first = b"".join(line[:40].lower().split()[:1])
             if len(line) >= _MAX_LINE - 3:
-                raise Fault("crash", f"wrote over {_MAX_LINE >> 20} MiB without a newline; end each line with one")
+                words = f"wrote over {_MAX_LINE >> 20} MiB without a newline; end each line with one"
+                raise Fault.in_our_words("crash", words)
             if first in wanted and line.endswith(b"\n"):
                 return line
             if first == b"crash":
@@ -152,7 +153,7 @@ class LineConnection(ProcessConnection):
                 raise Fault("crash", reason + last_output(self._worker.peek_output()))
             self._worker.add_output(line)
         fault = self._worker.post_mortem()
-        raise Fault(fault.outcome, fault.detail + self._advice) if fault.outcome == "timeout" else fault
+        raise fault.followed_by(self._advice) if fault.outcome == "timeout" else fault
 
 
 class CourseConnection(LineConnection):

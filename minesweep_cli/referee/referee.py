@@ -6,6 +6,7 @@ from math import inf
 from platform import node
 from time import perf_counter
 
+from minesweep_cli.controllers.files import hint_on_left_out
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.layout import Layout
@@ -14,6 +15,7 @@ from minesweep_cli.game.record import Fault, GameId, GameRecord
 from minesweep_cli.game.rules import Game
 from minesweep_cli.referee.confinement import with_advice
 from minesweep_cli.referee.connection import Connection, connect
+from minesweep_cli.referee.fault_parts import FaultReader
 from minesweep_cli.referee.machine import is_overloaded
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.referee.worker_process import last_output
@@ -35,6 +37,7 @@ class Referee:
         self._held_up = False  # whether the machine made an answer in it late
         self._worker_lost = False
         self._games = 0
+        self._faults = FaultReader(controller)
 
     def load_error(self) -> str:
         """Why the controller does not load, or nothing."""
@@ -81,7 +84,7 @@ class Referee:
         game = Game(layout, floods_win=floods_win, max_ignored=self._settings.max_ignored)
         self._seconds = self._slowest = 0.0
         self._held_up = False
-        detail = ""
+        detail, parts = "", None
         try:
             if not game.outcome:
                 connection = self._connected(playing=True)
@@ -93,6 +96,7 @@ class Referee:
                 self._take_turns(connection, game)
         except Fault as fault:
             game.outcome, detail = fault.outcome, self._advised(fault.detail)
+            parts = self._faults.parts_of(fault)
         output = self._connection.take_output() if self._connection else ""
         if game.outcome == "stalled":  # what it printed may be the only clue
             detail += last_output(output)
@@ -100,9 +104,10 @@ class Referee:
         is_full = not self._games % _GAMES_PER_WORKER.get(self._controller.interface, inf)
         if self._settings.fresh_process or is_full or game.outcome in ("crash", "timeout"):
             self.close()
-        return game.record(
+        record = game.record(
             game_id, batch=batch, seconds=self._seconds, slowest_answer=self._slowest, detail=detail, output=output
         )
+        return record._replace(**parts._asdict()) if parts else record
 
     def pause(self) -> None:
         if self._connection:
@@ -121,6 +126,8 @@ class Referee:
             self._connection = None
 
     def _advised(self, detail: str) -> str:
+        if hint := hint_on_left_out(self._controller, detail):
+            return f"{detail}\n{hint}"
         return with_advice(detail) if self._settings.isolation == "sandbox" else detail
 
     def _connected(self, *, playing: bool) -> Connection:
@@ -199,9 +206,10 @@ def bot_seed(run_seed: int, game_id: GameId) -> int:
 
 
 def _naming_the_limit(fault: Fault, limit: str) -> Fault:
-    return Fault("timeout", limit + fault.detail) if fault.outcome == "timeout" else fault
+    return Fault("timeout", limit + fault.detail, our_words=limit) if fault.outcome == "timeout" else fault
 
 
 def _stall(game: Game, move: int) -> Fault:
     last = "off the board" if move < 0 else f"{unpack_move(move, game.layout.cols)}, on an open or flagged cell"
-    return Fault("stalled", f"{game.stall_limit:,} moves in a row were ignored; the last was {last}")
+    ignored = f"{game.stall_limit:,} moves in a row were ignored"
+    return Fault("stalled", f"{ignored}; the last was {last}", our_words=ignored)

@@ -125,8 +125,9 @@ class WorkerProcess:
         status = self._process.poll()
         self._end()
         cause = "closed its output" if status is None else processes.describe_exit(status)
-        fault = self._killed_for or Fault("crash", f"the process {cause}")
-        return Fault(fault.outcome, fault.detail + _last_words(self.peek_output()))
+        without_status = "exited" if status and status > 0 else cause  # A controller chooses its own exit status.
+        fault = self._killed_for or Fault("crash", f"the process {cause}", f"the process {without_status}")
+        return fault.followed_by(_last_words(self.peek_output()))
 
     def run_to_end(self) -> Fault | None:
         """For a compiler. Gives why it failed, if it did."""
@@ -198,9 +199,9 @@ class WorkerProcess:
         if self.clock.is_late():
             self._killed_for = Fault("timeout", "")  # the game loop knows which limit it was
         elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
-            self._killed_for = Fault("crash", OUT_OF_MEMORY)
+            self._killed_for = Fault.in_our_words("crash", OUT_OF_MEMORY)
         elif self._scratch and self._scratch.is_overfull():
-            self._killed_for = Fault(
+            self._killed_for = Fault.in_our_words(
                 "crash", f"wrote over {MAX_SCRATCH_BYTES >> 20} MiB to its scratch folder; write less"
             )
         elif self._process.poll() is None:

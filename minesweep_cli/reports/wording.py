@@ -12,6 +12,7 @@ from minesweep_cli.text import command_line, count, one_line, printable
 COLUMNS = ("#", "controller", "wins/games", "win rate", "95% interval", "moves", "median ms", "p95 ms", "losses")
 TOO_CLOSE = "≈"
 _LAYOUTS_SHOWN = 20
+_NO_SANDBOX = "Played without the sandbox: controllers could read the boards and each other."
 _NETWORK = "Played with --allow-network: controllers could reach other machines."
 
 
@@ -81,6 +82,8 @@ def notes(results: Results) -> list[str]:
     if results.alone_among and results.standings[0].rank:
         lines.append(f"Rank {results.standings[0].rank} of {results.alone_among}.")
     lines += mixed_hosts(results.setup.hosts) + [_NETWORK] * results.setup.settings["allow_network"]
+    if results.setup.settings["isolation"] != "sandbox":
+        lines.append(_NO_SANDBOX)
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
     if sum(bool(row.rank and row.missing and row.tally.total.games) for row in results.standings) > 1:
@@ -145,7 +148,7 @@ def layout_argument(game: GameRecord) -> str:
 
 def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:
     """Nothing where boards are hidden, as it holds their paths and seeds; nor for a version that is gone."""
-    if results.hides_boards or row.controller.age:
+    if results.hides_boards or row.controller.age or not results.setup.can_be_rerun:
         return ""
     only = layout_argument(record)
     words = ["minesweep", "run", "--controller", row.controller.source, *results.setup.arguments, "--only", only]
@@ -192,6 +195,8 @@ def verdict_notes(result: Comparison) -> list[str]:
     for each, score in zip(both, result.scores, strict=True):
         lines += _withdrawal(each.name, score) + _luck(each.name, score)
     lines += _replays(result.scores) + [_NETWORK] * result.allows_network
+    if result.isolation != "sandbox":
+        lines.append(_NO_SANDBOX)
     if result.verdict == "inconclusive" and not result.within_margin:
         if needed := result.paired.layouts_to_settle:
             lines.append(

@@ -139,6 +139,12 @@ class Comparison:
         return any(each.store.setup.settings["allow_network"] for each in (self.baseline, self.candidate))
 
     @property
+    def isolation(self) -> str:
+        """The weakest that any game of either run had."""
+        weakest = self.baseline.store.setup.with_isolation(self.candidate.store.setup.settings["isolation"])
+        return str(weakest.settings["isolation"])
+
+    @property
     def could_be_adjusted(self) -> bool:
         return not self.is_adjusted and self.baseline.store.is_uniform() and self.candidate.store.is_uniform()
 

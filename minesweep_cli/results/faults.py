@@ -37,8 +37,14 @@ class Faults:
         return kinds[:_SHOWN], sum(kind.games for kind in kinds[_SHOWN:])
 
     def hide_boards(self) -> None:
+        """Hide each kind's board, and join the kinds that then read alike."""
+        hidden: dict[tuple[str, ...], FaultKind] = {}
         for kind in self._kinds.values():
-            kind.first = without_its_board(kind.first)
+            first = without_its_board(kind.first)
+            joined = hidden.setdefault((first.outcome, first.detail), FaultKind(first))
+            joined.first = min(joined.first, first)
+            joined.games += kind.games
+        self._kinds = hidden
 
 
 def _key(record: GameRecord) -> tuple[str, ...]:

@@ -1,26 +1,31 @@
-"""`--hide-boards`: a game without its mines, its seeds, any path, and the bot's own words."""
+"""Hides the boards: it takes from a game its mines, its moves, any path, and all that the controller wrote."""
 
 import re
 
+from minesweep_cli.game.exceptions import standard_exception
 from minesweep_cli.game.record import GameRecord
 
-# A frame of a traceback in Python, Java or .NET. The lines between them may hold whatever the bot saw.
-_FRAME = re.compile(r'^ +(File ".*", line \d+,? in \S+|at [\w.$/<>`+]+ ?\(.*\).*)$', re.MULTILINE)
 _FOLDERS = re.compile(r'(?<=File ")[^"\n]*[\\/]|(?<![\w.])(?:[A-Za-z]:)?[\\/](?:[^\s\\/"\']+[\\/])+')
-_OUR_OWN_WORDS = ("the process ", "wrote ", "MemoryError: out of memory; use less", "used up the course's")
+# These stand in for a reason that the controller may have worded.
+_PLAIN_REASONS = {"bad_move": "its answer was no move", "stalled": "it made too many moves that led nowhere"}
 
 
 def without_its_board(game: GameRecord) -> GameRecord:
-    """A fault keeps its kind and its frames. A message of the bot's could spell out the board."""
-    reason = game.reason
-    if game.outcome == "bad_move":
-        reason = "its answer was no move"
-    elif game.outcome == "stalled":
-        reason = reason.partition(";")[0]
-    elif game.outcome == "crash" and not reason.startswith(_OUR_OWN_WORDS):
-        reason = re.split(r"[:\s]", reason)[0][:60]
-    frames = [_FOLDERS.sub("", found[0]) for found in _FRAME.finditer(game.detail)]
-    return game._replace(detail="\n".join([reason, *frames]), output="", mines=b"", played=b"", start=None, opened=b"")
+    detail = ""
+    if game.detail:
+        detail = "\n  ".join([_safe_reason(game), *game.frames.splitlines()])
+    return game._replace(detail=detail, output="", mines=b"", played=b"", start=None, opened=b"")
+
+
+def _safe_reason(game: GameRecord) -> str:
+    if game.our_words or game.exception:
+        return game.our_words or game.exception
+    # A game that was stored before version 3 of results files has its detail alone.
+    if game.outcome == "timeout":  # A controller cannot claim a timeout, so its first line is always the referee's.
+        return game.reason
+    if game.outcome == "crash" and (exception := standard_exception(game.reason)):
+        return exception
+    return _PLAIN_REASONS.get(game.outcome, "an error of its own, whose words are hidden")
 
 
 def without_paths(load_error: str) -> str:

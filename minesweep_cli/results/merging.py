@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
+from minesweep_cli.layouts.secrecy import strictest
 from minesweep_cli.results.schema import FAULTED
 from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
@@ -69,11 +70,17 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
     for setup in (first, *(setup for _, setup in others)):
         for controller in setup.controllers:
             versions.setdefault(controller.label, []).append(controller)
-    return first._replace(
+    joined = first.for_writing()
+    for _, setup in others:
+        joined = joined.with_isolation(setup.settings["isolation"])
+        for host, protections in setup.hosts.items():
+            joined = joined.with_host(host, protections)
+    return joined._replace(
         controllers=list(map(_one_of, versions.values())),
         games=first.layouts * first.repeat if first.shards > 1 else first.games,
-        settings=first.settings | {"shard": None},
-        hosts={name: guards for setup in setups.values() for name, guards in setup.hosts.items()},
+        settings=joined.settings | {"shard": None},
+        layout_files=list(dict.fromkeys(path for setup in setups.values() for path in setup.layout_files)),
+        secrecy=strictest(setup.secrecy for setup in setups.values()),
     )
 
 
@@ -82,8 +89,8 @@ def _controller_difference(first: Setup, second: Setup) -> str:
     if odd := sorted(ours.keys() ^ theirs.keys()):
         return f"the controllers differ ({', '.join(odd[:5])})"
     for label, other in theirs.items():
-        if not ours[label].is_same_version(other.digest, [other.version_1_digest]):
-            return f"the files of controller {label} differ"
+        if not ours[label].is_same_version(other):
+            return f"the files of controller {label} differ{ours[label].changes(other)}"
     return ""
 
 

@@ -2,12 +2,10 @@
 
 import sqlite3
 from collections.abc import Callable
-from pathlib import Path
 
 from minesweep_cli.game.layout import MAX_SIDE
 from minesweep_cli.game.record import OUTCOMES
-
-APPLICATION_ID = 0x4D535750  # "MSWP"
+from minesweep_cli.marks import APPLICATION_ID
 
 _VERSION_1 = (
     "CREATE TABLE run (setup TEXT NOT NULL)",
@@ -36,18 +34,33 @@ def _to_version_2(db: sqlite3.Connection) -> None:
     db.execute("CREATE TRIGGER note_edit AFTER UPDATE ON games BEGIN UPDATE run SET edited = 1; END")
 
 
+def _to_version_3(db: sqlite3.Connection) -> None:
+    db.execute("ALTER TABLE games ADD COLUMN our_words TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE games ADD COLUMN exception TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE games ADD COLUMN frames TEXT NOT NULL DEFAULT ''")
+
+
 # The first takes a file from version 1 to 2, and so on. A new file is made as version 1 and goes through them too.
-MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_to_version_2,)
+MIGRATIONS: tuple[Callable[[sqlite3.Connection], None], ...] = (_to_version_2, _to_version_3)
 VERSION = 1 + len(MIGRATIONS)
 
 # The column for each field of a GameRecord, in the record's order. A field may be renamed; a column may not.
 GAME_COLUMNS = (
     *("position", "repeat", "suite", "layout", "outcome", "moves", "ignored", "seconds", "detail", "output"),
     *("slowest_answer", "rows", "cols", "start", "first_click", "mines", "played", "batch", "replays"),
-    *("opened", "cleared"),
+    *("opened", "cleared", "our_words", "exception", "frames"),
 )
-_COLUMNS_IN_VERSION = {1: 17, 2: 21}
-_FOR_VERSION_1 = ("0", "0", "x''", "NULL")  # in place of the columns that it lacks
+_COLUMNS_IN_VERSION = {1: 17, 2: 21, 3: 24}
+# An older file is read with these values in place of the columns that it lacks.
+_STAND_INS = {
+    "batch": "0",
+    "replays": "0",
+    "opened": "x''",
+    "cleared": "NULL",
+    "our_words": "''",
+    "exception": "''",
+    "frames": "''",
+}
 # The games that `--retry-faults` plays again. Withdrawn ones are among the timeouts.
 FAULTED = "outcome IN ('timeout', 'crash')"
 # SQLite stores any value in any column, so this is asked of every row that is read. In SQLite's order, numbers come
@@ -64,8 +77,7 @@ _SOUND_IN_VERSION_2 = """
     AND typeof(batch) = 'integer' AND typeof(replays) = 'integer'
     AND opened >= x'' AND length(opened) % 4 = 0 AND ifnull(cleared, 0) BETWEEN 0 AND 1
 """
-JOURNALS = ("-wal", "-shm", "-journal")  # SQLite's files beside ours
-LOCK, COPY = "-lock", "-being-copied"
+_SOUND_IN_VERSION_3 = "AND our_words < x'' AND exception < x'' AND frames < x''"
 
 
 def game_columns(version: int) -> tuple[str, ...]:
@@ -75,20 +87,10 @@ def game_columns(version: int) -> tuple[str, ...]:
 def selected_game(version: int) -> str:
     """SQL for the fields of a GameRecord. A row that is not sound comes without its outcome."""
     stored = game_columns(version)
-    sound = _SOUND_GAME + _SOUND_IN_VERSION_2 * (version > 1)
+    sound = "".join((_SOUND_GAME, _SOUND_IN_VERSION_2, _SOUND_IN_VERSION_3)[:version])
     fields = [f"CASE WHEN {sound} THEN outcome END" if column == "outcome" else column for column in stored]
-    return ", ".join([*fields, *_FOR_VERSION_1 * (version == 1)])
-
-
-def is_sqlite(path: Path) -> bool:
-    return _header(path).startswith(b"SQLite format 3\0")
-
-
-def belongs_to_results(path: Path) -> bool:
-    """Whether it is a results file, or one of those that SQLite keeps beside it."""
-    return path.name.endswith((*JOURNALS, LOCK, COPY)) or (
-        is_sqlite(path) and _header(path)[68:72] == APPLICATION_ID.to_bytes(4)
-    )
+    lacking = [_STAND_INS[column] for column in GAME_COLUMNS[len(stored) :]]
+    return ", ".join(fields + lacking)
 
 
 def create(db: sqlite3.Connection, version: int) -> None:
@@ -103,13 +105,3 @@ def migrate(db: sqlite3.Connection, version: int) -> None:
     for step, migration in enumerate(MIGRATIONS[found - 1 : version - 1], found + 1):
         migration(db)
         db.execute(f"PRAGMA user_version = {step}")
-
-
-def _header(path: Path) -> bytes:
-    try:
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(72)
-    except OSError:
-        pass
-    return b""

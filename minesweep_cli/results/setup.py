@@ -1,18 +1,21 @@
 """What a run is: all that a report needs besides the games, and all that tells one run from another."""
 
 import json
-from collections.abc import Collection
-from typing import Any, NamedTuple
+import os
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, get_args
 
-from minesweep_cli.layouts.suite import MAX_GAMES
+from minesweep_cli.layouts.suite import MAX_GAMES, Secrecy
 from minesweep_cli.results.schema import VERSION
 from minesweep_cli.stats.sequential import Order
-from minesweep_cli.text import flag
+from minesweep_cli.text import flag, one_line
 
+_CHANGES_SHOWN = 3
+_ISOLATIONS = ("sandbox", "process", "none")  # The strongest comes first.
 _NUMBER, _NONE = (int, float), type(None)
 # The keys of the stored JSON, each with the shape of its value. They are part of the format, and cannot be renamed.
 _CONTROLLER_KEYS_1: dict[str, Any] = {"name": str, "source": str, "digest": str, "load_error": str}
-_CONTROLLER_KEYS = _CONTROLLER_KEYS_1 | {
+_CONTROLLER_KEYS_2 = _CONTROLLER_KEYS_1 | {
     "version_1_digest": str,
     "locations": [str],
     "variant": str,
@@ -21,6 +24,7 @@ _CONTROLLER_KEYS = _CONTROLLER_KEYS_1 | {
     "ended_at": (int, _NONE),
     "under_lower_limits": bool,
 }
+_CONTROLLER_KEYS_3 = _CONTROLLER_KEYS_2 | {"hashes": {str: str}, "packages": (dict, _NONE)}
 _KEYS_1: dict[str, Any] = {
     "suites": [str],
     "layouts": int,
@@ -34,11 +38,17 @@ _KEYS_1: dict[str, Any] = {
     "hosts": {str: [str]},
     "shards": int,
 }
-_KEYS = _KEYS_1 | {
+_KEYS_2 = _KEYS_1 | {
     "order": [[int]],
     "env_digests": {str: str},
     "suite_layouts": {str: int},
     "uniform": (bool, _NONE),
+}
+_KEYS_3 = _KEYS_2 | {"layout_files": [str], "secrecy": str}
+_KEYS_BY_VERSION = {
+    1: (_KEYS_1, _CONTROLLER_KEYS_1),
+    2: (_KEYS_2, _CONTROLLER_KEYS_2),
+    3: (_KEYS_3, _CONTROLLER_KEYS_3),
 }
 _SETTINGS: dict[str, Any] = {
     "isolation": str,
@@ -77,14 +87,41 @@ class StoredController(NamedTuple):
     in_brackets: bool = False  # its label as an earlier version, where that is a controller's name: bot@HEAD~1
     ended_at: int | None = None  # its games when a sequential test ended its run
     under_lower_limits: bool = False  # it has faults from before the limits were raised
+    hashes: dict[str, str] = {}  # noqa: RUF012 (never changed in place); each of its files has a short hash here
+    packages: dict[str, str] | None = None  # These are the distributions that it imports; older files do not know them.
 
     @property
     def label(self) -> str:
         name = f"({self.name})" if self.in_brackets else self.name
         return f"{name}~{self.age}" if self.age else self.name
 
-    def is_same_version(self, digest: str, version_1_digests: Collection[str]) -> bool:
-        return self.digest == digest if self.digest and digest else self.version_1_digest in version_1_digests
+    def is_same_version(self, newer: "StoredController", version_1_digests: Collection[str] = ()) -> bool:
+        """Tell whether the two play alike. Version 1 may know `newer` by any of `version_1_digests` too."""
+        if self.packages is not None and newer.packages is not None and self.packages != newer.packages:
+            return False
+        if self.digest and newer.digest:
+            return self.digest == newer.digest
+        return self.version_1_digest in (newer.version_1_digest, *version_1_digests)
+
+    def changes(self, newer: "StoredController") -> str:
+        """Return the files and the packages in which the two differ, in brackets, or nothing if those are not known."""
+        changes = []
+        if self.hashes and newer.hashes:
+            for name in sorted(self.hashes.keys() | newer.hashes.keys()):
+                if name not in self.hashes:
+                    changes.append(f"{name} is new")
+                elif name not in newer.hashes:
+                    changes.append(f"{name} is gone")
+                elif self.hashes[name] != newer.hashes[name]:
+                    changes.append(f"{name} was edited")
+        if self.packages is not None and newer.packages is not None:
+            for name in sorted(self.packages.keys() | newer.packages.keys()):
+                before, now = (each.get(name, "not installed") for each in (self.packages, newer.packages))
+                if before != now:
+                    changes.append(f"{name} was {before} and is now {now}")
+        if len(changes) > _CHANGES_SHOWN:
+            changes[_CHANGES_SHOWN:] = [f"and {len(changes) - _CHANGES_SHOWN:,} more"]
+        return one_line(f" ({', '.join(changes)})") if changes else ""
 
 
 class Setup(NamedTuple):
@@ -104,6 +141,9 @@ class Setup(NamedTuple):
     env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
     suite_layouts: dict[str, int] = {}  # noqa: RUF012 (nor is this); version 1 does not know them
     uniform: bool | None = None  # whether every board is drawn uniformly; version 1 does not say
+    layout_files: Sequence[str] = ()  # Each is stored in the two forms of `stored_forms`.
+    secrecy: Secrecy = "private"
+    can_be_rerun: bool = True  # This is false only in a run without a file, where no options give its boards again.
     format: int = VERSION
 
     @property
@@ -133,10 +173,24 @@ class Setup(NamedTuple):
         controllers[number] = controllers[number]._replace(**changes)
         return self._replace(controllers=controllers)
 
+    def with_isolation(self, isolation: str) -> "Setup":
+        """Return it with one more game's isolation taken in. It records the weakest that any game had."""
+        weakest = max(self.settings["isolation"], isolation, key=_ISOLATIONS.index)
+        return self._replace(settings=self.settings | {"isolation": weakest})
+
+    def with_host(self, name: str, protections: list[str]) -> "Setup":
+        """Return it with that machine on record, and with the protections that held for every game there."""
+        held = [each for each in self.hosts.get(name, protections) if each in protections]
+        return self._replace(hosts=self.hosts | {name: held})
+
+    def for_writing(self) -> "Setup":
+        """Return it in the format in which its file is written. Version 1 stays, as it lacks what later ones need."""
+        return self if self.format == 1 else self._replace(format=VERSION)
+
     def to_json(self) -> str:
-        setup, keys, controller_keys = self, _KEYS, _CONTROLLER_KEYS
+        setup = self
+        keys, controller_keys = _KEYS_BY_VERSION[self.format]
         if self.format == 1:
-            keys, controller_keys = _KEYS_1, _CONTROLLER_KEYS_1
             setup = self._replace(
                 controllers=[each._replace(digest=each.version_1_digest) for each in self.controllers],
                 games=self.planned(0),
@@ -148,7 +202,7 @@ class Setup(NamedTuple):
     @classmethod
     def from_json(cls, text: str, version: int) -> "Setup":
         """Raises ValueError unless every value has the shape that `to_json` gives it."""
-        keys, controller_keys = (_KEYS_1, _CONTROLLER_KEYS_1) if version == 1 else (_KEYS, _CONTROLLER_KEYS)
+        keys, controller_keys = _KEYS_BY_VERSION[version]
         stored = json.loads(text)
         _check(stored, keys | {"contenders": [controller_keys]}, "the setup")
         stored["settings"] = _NOT_IN_VERSION_1 | stored["settings"]
@@ -164,8 +218,10 @@ class Setup(NamedTuple):
             or bounds[::2] != bounds[1::2]
             or bounds != sorted(bounds)
             or not 0 < (setup.settings["margin"] or 0.5) <= 0.5
+            or setup.settings["isolation"] not in _ISOLATIONS
+            or setup.secrecy not in get_args(Secrecy)
         ):
-            raise ValueError("the setup has a number out of range")
+            raise ValueError("the setup has a value out of range")
         return setup
 
     def _from_version_1(self) -> "Setup":
@@ -191,10 +247,14 @@ class Setup(NamedTuple):
         return ""
 
     def differing_settings(self, other: "Setup") -> list[str]:
-        def value(setup: Setup, name: str) -> object:
-            return set(setup.settings[name]) if name in ("env", "allow_read") else setup.settings[name]
+        """Return the names of the settings that keep two runs apart. Isolation is not one: the weakest is recorded."""
 
-        return [name for name in sorted(_SETTINGS) if value(self, name) != value(other, name)]
+        def value(setup: Setup, name: str) -> object:
+            if name == "allow_read":
+                return set(map(os.path.abspath, setup.settings[name]))
+            return set(setup.settings[name]) if name == "env" else setup.settings[name]
+
+        return [name for name in sorted(_SETTINGS.keys() - {"isolation"}) if value(self, name) != value(other, name)]
 
     def setting_difference(self, other: "Setup", name: str) -> str:
         values = (each.settings[name] for each in (self, other))
@@ -206,6 +266,14 @@ class Setup(NamedTuple):
     def differing_variables(self, other: "Setup") -> list[str]:
         """Those of `--env` whose values are known to differ."""
         return [name for name, digest in self.env_digests.items() if other.env_digests.get(name, digest) != digest]
+
+
+def stored_forms(path: str, results_file: str | os.PathLike[str]) -> list[str]:
+    """Return a real path as it is and as seen from a results file, which may be moved alone or together with it."""
+    try:
+        return [path, os.path.relpath(path, os.path.dirname(os.path.realpath(results_file)))]
+    except ValueError:  # The two are on different drives.
+        return [path]
 
 
 def _check(value: Any, shape: Any, what: str) -> None:

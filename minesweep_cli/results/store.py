@@ -4,11 +4,12 @@ import os
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
+from minesweep_cli import marks
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import DamagedRecord, GameRecord
 from minesweep_cli.game.rules import game_after
@@ -32,7 +33,12 @@ class Store:
             db = _connect_to_read(path)
             try:
                 db.execute("BEGIN")  # one view of the file, however it grows
-                return cls(db, path, _read_setup(db, path))
+                store = cls(db, path, _read_setup(db, path))
+                if store.setup.format == 2:
+                    from minesweep_cli.results.version_2 import completed_from_suites  # It loads the YAML reader.
+
+                    store.setup = completed_from_suites(store.setup, store.selection(), path)
+                return store
             except BaseException:
                 db.close()
                 raise
@@ -46,6 +52,11 @@ class Store:
         if len(rows) != 1 or sha256(rows[0][0]).hexdigest() != rows[0][1]:
             raise damaged(self.path, "its suites are not as they were written")
         return str(rows[0][0], "utf-8")
+
+    def real_paths(self, stored: Iterable[str]) -> list[str]:
+        """Return where stored paths lead today. A relative one is taken from the folder of this file."""
+        folder = os.path.dirname(os.path.realpath(self.path or ""))
+        return [os.path.realpath(os.path.join(folder, path)) for path in stored]
 
     def games(self, controller: int) -> Iterator[GameRecord]:
         for chunk in self.chunks(controller):
@@ -129,13 +140,13 @@ def _require_sqlite(path: Path) -> None:
         path.open("rb").close()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); give a file that --out wrote") from None
-    if not schema.is_sqlite(path):
+    if not marks.is_sqlite(path):
         raise _foreign(path)
 
 
 def _read_setup(db: sqlite3.Connection, path: Path) -> Setup:
     application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
-    if application != schema.APPLICATION_ID or version < 1:
+    if application != marks.APPLICATION_ID or version < 1:
         raise _foreign(path)
     if version > schema.VERSION:
         raise InputError(

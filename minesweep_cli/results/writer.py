@@ -14,6 +14,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
+from minesweep_cli import marks
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results import schema
@@ -36,7 +37,9 @@ class WriteLock(ExitStack):
         self.path, self.real_path = path, os.path.realpath(path)
         if os.path.exists(path) and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"{path}: is not a file that can be written; choose another --out")
-        side = self.real_path + schema.LOCK
+        if self.file_exists and not marks.is_results_file(path):
+            raise InputError(f"{path}: is not a minesweep results file, and is never replaced; choose another --out")
+        side = self.real_path + marks.LOCK
         try:
             os.close(os.open(side, os.O_CREAT | os.O_WRONLY, 0o666))
         except OSError as error:
@@ -90,7 +93,7 @@ class Writer(Store):
         """Replaces what is at the locked path."""
         if lock:
             with _writing(lock.path):
-                _remove(lock.real_path, ("", *schema.JOURNALS))
+                _remove(lock.real_path, ("", *marks.JOURNALS))
                 Path(lock.real_path).touch()
                 lock.lock_the_file(lock.real_path)
         with ExitStack() as undo:
@@ -149,20 +152,20 @@ class Writer(Store):
             raise error
         self._db.executescript("BEGIN IMMEDIATE; ROLLBACK")  # fails if it is a writer who has the file
         path = self._lock.real_path
-        _remove(path + schema.COPY, ("", *schema.JOURNALS))
+        _remove(path + marks.COPY, ("", *marks.JOURNALS))
         try:
-            with closing(_connect(path + schema.COPY)) as copy:
+            with closing(_connect(path + marks.COPY)) as copy:
                 self._db.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")
-            shutil.copymode(path, path + schema.COPY)
-            self._lock.lock_the_file(path + schema.COPY)
+            shutil.copymode(path, path + marks.COPY)
+            self._lock.lock_the_file(path + marks.COPY)
             self._db.close()
-            os.replace(path + schema.COPY, path)
+            os.replace(path + marks.COPY, path)
         except PermissionError:  # Windows replaces no open file
             raise error from None
         finally:
-            _remove(path + schema.COPY, ("", *schema.JOURNALS))
-        _remove(path, schema.JOURNALS)
+            _remove(path + marks.COPY, ("", *marks.JOURNALS))
+        _remove(path, marks.JOURNALS)
         self._db = _connect(path)
 
 

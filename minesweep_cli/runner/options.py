@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from math import ceil
@@ -97,12 +97,12 @@ class Options:
             raise InputError(f'--shard is "{self.shard}"; give I/N with I from 1 to N, such as 2/4')
         return int(found[1]), int(found[2])
 
-    def settings(self, notice: Callable[[str], None]) -> Settings:
+    def settings(self) -> Settings:
         for path in self.allow_read:
             if not os.path.exists(path):
                 raise InputError(f"--allow-read {path}: no such file or folder; correct the path")
         return Settings(
-            isolation=self._isolation(notice),
+            isolation=self._isolation(),
             allow_read=tuple(map(os.path.abspath, self.allow_read)),
             env=tuple(map(_variable, self.env)),
             move_timeout=self.move_timeout,
@@ -116,13 +116,12 @@ class Options:
             output_cap=_DEFAULT.output_cap * (8 if self.verbose else 1),
         )
 
-    def _isolation(self, notice: Callable[[str], None]) -> Isolation:
+    def _isolation(self) -> Isolation:
         elsewhere = self.cluster not in (None, "local")  # its workers say whether they have a sandbox
         if self.isolation in ("process", "none") or elsewhere or not (obstacle := sandbox.unavailable()):
             return self.isolation or "sandbox"
         if self.isolation:
             raise InputError(f"--isolation sandbox: {obstacle}; for code that you trust, use --isolation process")
-        notice(f"No sandbox, as {obstacle}: controllers run with all your rights.")
         return "process"
 
     def arguments(self) -> list[str]:

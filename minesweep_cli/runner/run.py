@@ -7,24 +7,24 @@ from contextlib import ExitStack, closing, contextmanager
 from hashlib import pbkdf2_hmac
 from pathlib import Path
 
-from minesweep_cli import __version__
-from minesweep_cli.controllers.files import ControllerFiles
-from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli import __version__, bundled
+from minesweep_cli.controllers.identity import EditWatch, identify
+from minesweep_cli.controllers.spec import ControllerSpec, Identity
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.layouts.secrecy import secrecy_of, strictest
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import MAX_GAMES
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.reports.exports import is_report
 from minesweep_cli.results.comparison import Compared
 from minesweep_cli.results.leaderboard import Results, rank
-from minesweep_cli.results.schema import FAULTED, belongs_to_results
-from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.schema import FAULTED
+from minesweep_cli.results.setup import Setup, stored_forms
 from minesweep_cli.results.store import Store, damaged
 from minesweep_cli.results.tally import Tally
 from minesweep_cli.results.writer import WriteLock, Writer
-from minesweep_cli.runner import updating
+from minesweep_cli.runner import rights, secrets, updating
 from minesweep_cli.runner.in_order import InOrder
 from minesweep_cli.runner.job import Played
 from minesweep_cli.runner.options import Options, usable_cores
@@ -36,6 +36,7 @@ from minesweep_cli.runner.withdrawal import Withdrawal, announcement, trial_posi
 from minesweep_cli.stats.sequential import StoppingRule, in_order
 from minesweep_cli.temporary import remove_abandoned
 from minesweep_cli.text import count, short_path
+from minesweep_cli.worker import sandbox
 from minesweep_cli.worker.loading import UNKNOWN_PARAMETER
 
 
@@ -59,6 +60,7 @@ class Run(ExitStack):
         observer: Observer,
         *,
         is_tournament: bool = False,
+        gives_marks: bool = False,
         keep_games: bool = False,
         history: bool = False,
         min_win_rate: float | None = None,
@@ -66,6 +68,7 @@ class Run(ExitStack):
     ) -> None:
         """A tournament goes on without a controller that does not load, and ranks all who are in its file.
 
+        `gives_marks` says that the report is a grade, which needs the sandbox and boards that no one can look up.
         `stored_rival` makes it one half of a comparison: 0 if that is the baseline, and where its games are.
         """
         super().__init__()
@@ -74,8 +77,11 @@ class Run(ExitStack):
         self._controllers, self._options, self._observer = controllers, options, observer
         self._is_tournament, self._keep_games, self._history = is_tournament, keep_games, history
         self._min_win_rate, self._stored_rival = min_win_rate, stored_rival
-        self._settings = options.settings(observer.notice)
+        self._settings = options.settings()
+        self._gives_marks = gives_marks
         self._store: Writer | None = None
+        self._backlogs: list[Backlog] = []
+        self._tallies: dict[int, Tally] = {}
 
     def play(self) -> Results:
         """After Ctrl-C, the results so far."""
@@ -83,14 +89,20 @@ class Run(ExitStack):
         lock = self.enter_context(WriteLock(Path(self._options.out))) if self._options.out else None
         with ExitStack() as reading:
             stored = reading.enter_context(closing(Store.open(lock.path))) if lock and self._goes_on(lock) else None
-            selection = self._prepare(stored)
+            lent = updating.layouts_file(self._options)
+            lender = reading.enter_context(closing(Store.open(lent))) if lent else None
+            selection = self._prepare(stored, lender)
             self._take_in(stored)
+        self._backlogs = [each for each in self._backlogs if each.left or not self._tallies[each.number].total.games]
+        if self._backlogs:
+            self._require_rights()
         with closing(self._open_pool()) as pool:
             scheduler = Scheduler(self._plan, self._settings, pool)
             self._load(scheduler)
-            self._open_store(
-                lock, stored, selection
-            )  # only now: a controller that does not load leaves a file as it was
+            if lock and lock.file_exists and self._options.overwrite and not self._backlogs:
+                raise InputError(f"{lock.path}: is kept as it is, since no controller loads; mend one, and try again")
+            # The file is opened only now, so that a controller that does not load leaves it as it was.
+            self._open_store(lock, stored, selection)
             try:
                 self._play(scheduler)
             except KeyboardInterrupt:
@@ -104,30 +116,41 @@ class Run(ExitStack):
             )
         return lock.file_exists and not self._options.overwrite
 
-    def _prepare(self, stored: Store | None) -> Selection:
-        """Settles the plan and the setup."""
+    def _prepare(self, stored: Store | None, lender: Store | None) -> Selection:
+        """Settle the plan, the controllers' files and the setup. `lender` is the results file that --layouts names."""
         options, controllers = self._options, self._controllers
-        selection = updating.choose_layouts(options, stored)
+        rival = self._stored_rival[1].store if self._stored_rival else None
+        stores = [store for store in (stored, lender, rival) if store]
+        # --only plays one game of an earlier run again, so it keeps the boards that the rest of the command names.
+        for_marks = self._gives_marks or (not options.only and any(map(rights.is_collected, controllers)))
+        selection = updating.choose_layouts(options, stored=stored, lender=lender, rival=rival, for_marks=for_marks)
         plan = make_plan(selection, options.repeat)
         self._plan = plan = plan.only(options.only) if options.only else plan.shard(*options.shard_numbers)
         if (games := plan.games * len(controllers)) > MAX_GAMES:
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
-        for notice in warnings_before(
-            controllers, selection, options, self._settings, is_tournament=self._is_tournament
-        ):
+        locations = [each.location for each in controllers] + secrets.stored_homes([stored] if stored else [])
+        self._is_contest = self._is_tournament and rights.people_among(locations) > 1
+        for notice in warnings_before(controllers, selection, options, is_contest=self._is_contest):
             self._observer.notice(notice)
-        files = [
-            ControllerFiles(each, lambda path: belongs_to_results(path) or is_report(path)) for each in controllers
-        ]
+        layout_files = secrets.find_layout_files(selection, stores)
+        controllers = secrets.with_their_files(controllers, layout_files, stores, options, self._settings)
+        watches = [EditWatch(each, it_may_write=self._settings.isolation != "sandbox") for each in controllers]
         if options.out:
-            self._controllers = controllers = [each.identified(belongs_to_results) for each in files]
-        self._setup = _describe(controllers, selection, plan, options, self._settings)
+            controllers = [each._replace(identity=identify(each)) for each in controllers]
+        self._controllers = controllers
+        self._setup = _describe(controllers, selection, plan, options, self._settings)._replace(
+            layout_files=[form for path in layout_files if options.out for form in stored_forms(path, options.out)],
+            secrecy=strictest([secrecy_of(selection), *(store.setup.secrecy for store in stores)]),
+        )
+        updated = stored if options.update else None
+        self._lacking = [rights.Lacking.of(store, self._setup) for store in (updated, rival) if store]
+        for lacking in self._lacking:
+            self._setup = lacking.added_to(self._setup)
         if options.adjust_luck:
             from minesweep_cli.results.adjusting import refuse_unless_uniform
 
             refuse_unless_uniform(bool(self._setup.uniform), "this run")
-        if self._stored_rival:
-            rival = self._stored_rival[1].store
+        if rival:
             updating.refuse_other_settings(rival, self._setup, options)
             if rival.setup.boards_digest != self._setup.boards_digest:
                 raise InputError(
@@ -137,20 +160,21 @@ class Run(ExitStack):
             self._setup, self.numbers = updating.updated(stored, self._setup, controllers, options)
         elif stored:
             self._setup, self.numbers = updating.resumed(stored, self._setup, controllers, self._observer.notice)
-        old = self._stored_rival[1].store if self._stored_rival else None if options.update else stored
+        old = rival or (None if options.update else stored)
         if warning := updating.old_course_rules(old, controllers):
             self._observer.notice(warning)
-        self._files = dict(zip(self.numbers, files, strict=True))
+        self._watches = dict(zip(self.numbers, watches, strict=True))
         return selection
 
     def _take_in(self, stored: Store | None) -> None:
         """Makes the backlogs and the tallies, with any games that the file has."""
         setup, plan, options = self._setup, self._plan, self._options
         trials = {} if options.no_withdrawal else trial_positions(plan)
-        backlogs = {
-            number: Backlog(number, controller._replace(name=setup.controllers[number].name), plan, Withdrawal(trials))
-            for number, controller in zip(self.numbers, self._controllers, strict=True)
-        }
+        backlogs = {}
+        for number, controller in zip(self.numbers, self._controllers, strict=True):
+            # The controller travels with every batch, and a job has no use for its identity.
+            playing = controller._replace(name=setup.controllers[number].name, identity=Identity())
+            backlogs[number] = Backlog(number, playing, plan, Withdrawal(trials))
         names = {setup.controllers[number].name for number in (setup.current if self._is_tournament else backlogs)}
         shown = [
             n for n, each in enumerate(setup.controllers) if each.name in names and (self._history or not each.age)
@@ -175,6 +199,18 @@ class Run(ExitStack):
             held = sum(tally.total.games for tally in self._tallies.values())
             self._observer.notice(f"Resuming {stored.path}, which holds {count(held, 'game')}.")
 
+    def _require_rights(self) -> None:
+        """Before any controller's code runs, refuse what the user has not agreed to, and record the isolation."""
+        for lacking in self._lacking:
+            lacking.refuse()
+        if not self._options.isolation and self._settings.isolation != "sandbox":
+            obstacle = sandbox.unavailable()
+            rights.refuse_strangers(
+                self._controllers, is_contest=self._is_contest, gives_marks=self._gives_marks, obstacle=obstacle
+            )
+            self._observer.notice(f"No sandbox, as {obstacle}: controllers run with all your rights.")
+        self._setup = self._setup.with_isolation(self._settings.isolation)
+
     def _open_pool(self) -> Pool:
         cores = usable_cores()
         jobs = max(1, min(self._options.jobs or cores, sum(each.left for each in self._backlogs)))
@@ -183,12 +219,11 @@ class Run(ExitStack):
         return open_pool(self._options, jobs, [backlog.controller for backlog in self._backlogs])
 
     def _load(self, scheduler: Scheduler) -> None:
-        """Leaves the backlogs of the controllers that load, and have games to play."""
-        wanted = [each for each in self._backlogs if each.left or not self._tallies[each.number].total.games]
-        self._backlogs = []
+        """Load each controller that has games to play, and drop the backlog of any that fails to load."""
+        wanted, self._backlogs = self._backlogs, []
         for backlog, loaded in zip(wanted, scheduler.load(wanted), strict=True):
             self._note_host(loaded)
-            self._refuse_edits(backlog.number)
+            self._watches[backlog.number].refuse_edits()
             self._setup = self._setup.with_controller(backlog.number, load_error=loaded.load_error)
             if not (error := loaded.load_error):
                 self._backlogs.append(backlog)
@@ -232,7 +267,7 @@ class Run(ExitStack):
         while not (sequential and sequential.rule.is_done) and (batch := next(batches, None)):
             backlog, played = batch
             self._note_host(played)
-            self._refuse_edits(backlog.number)
+            self._watches[backlog.number].refuse_edits()
             if sequential:
                 released = zip(roles, sequential.add(roles.index(backlog.number), played.records), strict=True)
                 self._record({number: games for number, games in released if games and number is not None})
@@ -262,12 +297,9 @@ class Run(ExitStack):
             return filter(rival.finished_positions().__contains__, positions)
         return positions
 
-    def _refuse_edits(self, number: int) -> None:
-        self._files[number].refuse_edits(it_may_write=self._settings.isolation != "sandbox")
-
     def _note_host(self, played: Played) -> None:
-        if played.host and played.host[0] not in self._setup.hosts:
-            self._setup = self._setup._replace(hosts=self._setup.hosts | dict([played.host]))
+        if played.host and self._setup.hosts.get(played.host[0]) != played.host[1]:
+            self._setup = self._setup.with_host(*played.host)
             if self._store:
                 self._store.revise(self._setup)
 
@@ -298,6 +330,7 @@ def _describe(
     suites: dict[str, int] = {}
     for placed in plan.entries:
         suites[placed.suite] = suites.get(placed.suite, 0) + placed.entry.total
+    layout_arguments = _layout_arguments(selection, options)
     return Setup(
         controllers=[updating.stored_as(each, options.out) for each in controllers],
         suites=list(suites),
@@ -307,7 +340,8 @@ def _describe(
         boards_digest=boards,
         names_digest=names,
         settings=decisive,
-        arguments=_layout_arguments(selection, options) + options.arguments(),
+        arguments=(layout_arguments or []) + options.arguments(),
+        can_be_rerun=layout_arguments is not None,
         version=__version__,
         hosts={},
         shards=shards,
@@ -318,11 +352,20 @@ def _describe(
     )
 
 
-def _layout_arguments(selection: Selection, options: Options) -> list[str]:
-    if options.out and (selection.seed_is_secret or len(selection.stages) > 1):  # only the file knows these boards
-        return ["--layouts", str(options.out)]
+def _layout_arguments(selection: Selection, options: Options) -> list[str] | None:
+    """Return the options that give these boards again, or None if no options do."""
+    keeps_old_standard = selection.seed is not None and any(
+        source.suites[0].name == bundled.DEFAULT_SUITE and not source.is_standard for source in selection.sources
+    )
+    if options.out and (selection.has_secret_seed or len(selection.stages) > 1 or keeps_old_standard):
+        return ["--layouts", str(options.out)]  # Only the file knows these boards.
     typed = [source.typed for source in selection.sources] if options.update else options.layouts
     seed = selection.seed if options.update or options.seed else options.seed
+    if selection.seed is None and selection.has_secret_seed and not updating.layouts_file(options):
+        seeds = {source.secret_seed for source in selection.sources if source.takes_a_seed}
+        if len(seeds) > 1:  # --seed would replace the seeds in the user's own suites too.
+            return None
+        [seed] = seeds
     values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
     values.append(("--board-format", options.board_format))
     return [str(word) for pair in values if pair[1] is not None for word in pair]

@@ -13,13 +13,15 @@ from minesweep_cli.controllers.finding import holds_a_controller
 from minesweep_cli.controllers.naming import name_parts, read_reference
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.selection import RANDOM, Selection, read_sources, select
-from minesweep_cli.results.schema import FAULTED, is_sqlite
-from minesweep_cli.results.setup import Setup, StoredController
+from minesweep_cli.layouts.selection import RANDOM, Selection, Source, read_sources, select
+from minesweep_cli.marks import is_sqlite
+from minesweep_cli.results.schema import FAULTED
+from minesweep_cli.results.setup import Setup, StoredController, stored_forms
 from minesweep_cli.results.store import Store
 from minesweep_cli.runner.options import Options, parse_size
 from minesweep_cli.runner.plan import make_plan
-from minesweep_cli.text import count
+from minesweep_cli.runner.rights import RIGHTS, Lacking
+from minesweep_cli.text import command_line, count
 
 # Raising one of these changes no game but those that ended in a fault.
 _LIMITS = ("move_timeout", "game_timeout", "load_timeout", "memory", "no_withdrawal")
@@ -27,7 +29,7 @@ _SEQUENTIAL = ("margin", "adjust_luck")
 
 
 def inherited(given: dict[str, Any], file: Path, *, sequential: bool = False) -> dict[str, Any]:
-    """The options that were given, and the file's settings for the others."""
+    """Return the options that were given, and the file's settings for the others. Rights are never taken over."""
     if not is_sqlite(file):
         return given
     with closing(Store.open(file)) as store:
@@ -35,8 +37,8 @@ def inherited(given: dict[str, Any], file: Path, *, sequential: bool = False) ->
             "margin": store.setup.settings["margin"] if sequential else None,
             "adjust_luck": store.setup.settings["adjust_luck"] and sequential,
         }
-    if "env" not in given and (unset := [name for name in stored["env"] if name not in os.environ]):
-        raise InputError(f"{file}: was played with --env {unset[0]}, which is not set now; set it")
+    for name in RIGHTS:
+        del stored[name]
     if stored["memory"] == parse_size(Options.memory):
         del stored["memory"]
     return stored | given
@@ -50,33 +52,73 @@ def stored_sources(options: Options) -> list[str]:
         return [store.setup.controllers[number].source for number in store.setup.current]
 
 
-def choose_layouts(options: Options, stored: Store | None) -> Selection:
-    """`stored` is the file that the run goes on with."""
+def layouts_file(options: Options) -> Path | None:
+    """Return the results file that --layouts names, if it names one."""
+    if len(options.layouts) == 1 and is_sqlite(Path(options.layouts[0])):
+        return Path(options.layouts[0])
+    return None
+
+
+def choose_layouts(
+    options: Options, *, stored: Store | None, lender: Store | None, rival: Store | None, for_marks: bool
+) -> Selection:
+    """Return the run's layouts. `for_marks` gives a secret seed to each bundled suite that no file holds yet.
+
+    `stored` is the file that the run goes on with, `lender` the one that --layouts names, and `rival` the one with
+    whose games it compares.
+    """
     if stored and options.update:
-        return _grown(options, stored)
-    if len(options.layouts) == 1 and is_sqlite(file := Path(options.layouts[0])):
-        with closing(Store.open(file)) as store:
-            if store.setup.format == 1:
-                raise InputError(
-                    f"{file}: is of version 1, which holds no suites; give the --layouts that it was played on"
-                )
-            selection = _with_seed_checked(Selection.from_json(store.selection()), options, store)
-        if options.games and options.games < max(selection.stages[-1]):
-            raise InputError(f"--games: {file} is played whole, as its layouts keep their positions; leave it out")
-        return selection.grown([], options.games)
-    seed, before = options.seed, Selection.from_json(text) if stored and (text := stored.selection()) else None
-    is_secret = bool(before and before.seed_is_secret and seed in (None, RANDOM, before.seed))
+        before, given = _stored_layouts(options, stored)
+        selection = _with_seed_checked(before, options, stored).grown(given, options.games)
+        return selection.for_marks(kept=len(before.sources)) if for_marks else selection
+    if lender:
+        return _lent(options, lender)
     sources = read_sources(options.layouts or [bundled.DEFAULT_SUITE], options.board_format)
-    selection = select(sources, options.games, before.seed if before and is_secret else seed)
-    return selection._replace(seed_is_secret=True) if is_secret else selection
-
-
-def _grown(options: Options, stored: Store) -> Selection:
-    if text := stored.selection():
-        before = Selection.from_json(text)
-        return _with_seed_checked(before, options, stored).grown(
-            read_sources(options.layouts, options.board_format), options.games
+    if earlier := stored or rival:
+        return _seeded_as_stored(sources, options, earlier)
+    selection = select(sources, options.games, options.seed)
+    if for_marks:
+        selection = selection.for_marks(kept=0)
+    if options.shard and selection.has_secret_seed:
+        raise InputError(
+            "--shard: bundled suites get a secret seed for marks, and each shard would draw its own; "
+            "give all shards one long, secret number as --seed"
         )
+    return selection
+
+
+def _seeded_as_stored(sources: list[Source], options: Options, stored: Store) -> Selection:
+    """Return the command's layouts with the file's secret seeds, which the command cannot know."""
+    if not stored.selection():
+        return select(_as_in_version_1(sources), options.games, options.seed)
+    before = Selection.from_json(stored.selection())
+    known = [source.seeded_like(old) for source, old in zip(sources, before.sources, strict=False)]
+    sources = known + sources[len(known) :]
+    if before.seed_is_secret and options.seed in (None, RANDOM, before.seed):
+        return select(sources, options.games, before.seed)._replace(seed_is_secret=True)
+    return select(sources, options.games, options.seed)
+
+
+def _lent(options: Options, lender: Store) -> Selection:
+    if not lender.selection():
+        raise InputError(
+            f"{lender.path}: is of version 1, which holds no suites; give the --layouts that it was played on"
+        )
+    selection = _with_seed_checked(Selection.from_json(lender.selection()), options, lender)
+    if options.games and options.games < max(selection.stages[-1]):
+        raise InputError(f"--games: {lender.path} is played whole, as its layouts keep their positions; leave it out")
+    return selection.grown([], options.games)
+
+
+def _as_in_version_1(sources: list[Source]) -> list[Source]:
+    """A seed did not redraw `standard` then."""
+    return [source._replace(is_standard=False) for source in sources]
+
+
+def _stored_layouts(options: Options, stored: Store) -> tuple[Selection, list[Source]]:
+    """Return the layouts of the file that is updated, and the sources that the command gives."""
+    if text := stored.selection():
+        return Selection.from_json(text), read_sources(options.layouts, options.board_format)
     # Version 1 kept only the command line. With the suites given again, that tells which layouts it has.
     words = stored.setup.arguments
     values = {
@@ -90,31 +132,30 @@ def _grown(options: Options, stored: Store) -> Selection:
     by_name = [source for typed in then for source in sources if source.typed == typed]
     with suppress(ValueError):
         games, seed = (int(found[0]) if found else None for found in (values["--games"], values["--seed"]))
-        before = select(by_name if len(by_name) == len(then) else sources[: len(then)], games, seed)
+        played = by_name if len(by_name) == len(then) else sources[: len(then)]
+        before = select(_as_in_version_1(played), games, seed)
         if make_plan(before, 1).digests() == (stored.setup.boards_digest, stored.setup.names_digest):
-            return _with_seed_checked(before, options, stored).grown(sources, options.games)
+            return before, sources
     raise InputError(f"{stored.path}: the layouts differ from those of its games; {advice}")
 
 
 def _with_seed_checked(selection: Selection, options: Options, stored: Store) -> Selection:
-    if options.seed not in (None, selection.seed, RANDOM if selection.seed_is_secret else None):
+    if options.seed not in (None, selection.seed, RANDOM if selection.has_secret_seed else None):
         raise InputError(f"{stored.path}: --seed differs, and would change the boards of its games; leave it out")
     return selection
 
 
 def stored_as(controller: ControllerSpec, out: str | os.PathLike[str] | None) -> StoredController:
-    """Its home is kept in two forms, since the results file may be moved alone or together with it."""
-    locations = [controller.location] * bool(controller.location)
-    if out and locations:
-        with suppress(ValueError):  # on another drive
-            locations.append(os.path.relpath(controller.location, os.path.dirname(os.path.realpath(out))))
+    identity = controller.identity
     return StoredController(
         name=controller.name,
         source=controller.source,
-        digest=controller.digest,
-        version_1_digest=next(iter(controller.version_1_digests), ""),
-        locations=tuple(locations),
+        digest=identity.digest,
+        version_1_digest=next(iter(identity.version_1_digests), ""),
+        locations=tuple(stored_forms(controller.location, out)) if controller.location and out else (),
         variant=controller.variant,
+        hashes=dict(identity.hashes),
+        packages=dict(identity.packages),
     )
 
 
@@ -122,23 +163,32 @@ def resumed(
     stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec], notice: Callable[[str], None]
 ) -> tuple[Setup, list[int]]:
     """The setup to go on with, and each controller's number in it. `fresh` is the command's own."""
-    setup = stored.setup
+    setup = stored.setup.for_writing()
     numbers = {setup.controllers[number].name: number for number in setup.current}
-    if odd := sorted(numbers.keys() ^ {each.name for each in controllers}):
-        difference = f"the controllers differ ({', '.join(odd[:5])})"
-    else:
-        changed = (each.name for each in controllers if not _is_unchanged(setup.controllers[numbers[each.name]], each))
-        difference = (
-            f"the files of controller {name} differ" if (name := next(changed, "")) else setup.difference(fresh)
-        )
+    difference = _controller_difference(stored, fresh, controllers) or setup.difference(fresh)
     if difference:
+        lacking = Lacking.of(stored, fresh).options
+        mend = f"give {command_line(lacking)} again" if lacking else "restore that"
         raise InputError(
-            f"{stored.path}: cannot resume, as {difference}; restore that, add to the file with --update, "
+            f"{stored.path}: cannot resume, as {difference}; {mend}, add to the file with --update, "
             "or start anew with --overwrite"
         )
     for variable in setup.differing_variables(fresh):
         notice(f"Warning: --env {variable} has another value than for the stored games.")
+    for new in fresh.controllers:  # An older file does not know these yet.
+        setup = setup.with_controller(numbers[new.name], hashes=new.hashes, packages=new.packages)
+    setup = setup._replace(layout_files=fresh.layout_files)
     return setup, [numbers[each.name] for each in controllers]
+
+
+def _controller_difference(stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec]) -> str:
+    rows = {row.name: row for row in stored.setup.controllers if not row.age}
+    if odd := sorted(rows.keys() ^ {each.name for each in controllers}):
+        return f"the controllers differ ({', '.join(odd[:5])})"
+    for controller, new in zip(controllers, fresh.controllers, strict=True):
+        if not _is_unchanged(rows[new.name], controller):
+            return f"the files of controller {new.name} differ{rows[new.name].changes(new)}"
+    return ""
 
 
 def refuse_other_settings(stored: Store, fresh: Setup, options: Options) -> bool:
@@ -190,9 +240,10 @@ def updated(
     rows = [row._replace(in_brackets=bool(row.age) and f"{row.name}~{row.age}" in names) for row in rows]
     if has_grown:  # a sequential test that ended saw none of the new layouts
         rows = [row._replace(ended_at=None) for row in rows]
+    kept_settings = ["isolation"] if options.margin else ["isolation", *_SEQUENTIAL]
     setup = fresh._replace(
         controllers=rows,
-        settings=fresh.settings | ({} if options.margin else {name: before.settings[name] for name in _SEQUENTIAL}),
+        settings=fresh.settings | {name: before.settings[name] for name in kept_settings},
         hosts=before.hosts,
         shards=max(before.shards, fresh.shards),
         order=before.order if before.settings["margin"] and not has_grown else fresh.order,
@@ -213,8 +264,8 @@ def summary(stored: Store, setup: Setup, numbers: Sequence[int], left: Sequence[
         if number < len(before.controllers):
             state = f"has {held[number] - retried[number]:,}"
             state += f" and {count(retried[number], 'fault')} to retry" * bool(retried[number])
-        elif any(each.name == row.name for each in before.controllers):
-            state = f"has changed; its earlier games are kept as {row.name}~1"
+        elif earlier := [each for each in before.controllers if each.name == row.name and not each.age]:
+            state = f"has changed{earlier[0].changes(row)}; its earlier games are kept as {row.name}~1"
         else:
             state = "is new"
         lines += [f"  {row.name}: {count(games, 'game')} to play; it {state}"] * bool(games)
@@ -222,7 +273,7 @@ def summary(stored: Store, setup: Setup, numbers: Sequence[int], left: Sequence[
 
 
 def _is_unchanged(row: StoredController, controller: ControllerSpec) -> bool:
-    return row.is_same_version(controller.digest, controller.version_1_digests)
+    return row.is_same_version(stored_as(controller, None), controller.identity.version_1_digests)
 
 
 def _still_holds(row: StoredController, controller: ControllerSpec) -> bool:
@@ -267,7 +318,7 @@ def _homes(row: StoredController, stored: Store) -> list[str]:
     """Where it may be now. A bundled one is at ""."""
     folder = os.path.dirname(os.path.realpath(stored.path or ""))
     if row.locations:
-        homes = [os.path.realpath(os.path.join(folder, each)) for each in row.locations]
+        homes = stored.real_paths(row.locations)
         return homes[:1] if holds_a_controller(homes[0]) else homes
     if row.digest or (row.source in bundled.controllers() and not os.path.exists(row.source)):
         return [""]

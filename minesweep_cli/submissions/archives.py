@@ -51,7 +51,17 @@ def zip_entries(archive: zipfile.ZipFile, encoding: str | None) -> list[Entry]:
     return [entry for entry in entries if entry.parts and not any(map(_JUNK.fullmatch, entry.parts))]
 
 
-def folder_entries(root: Path) -> Iterator[Entry]:
+class FolderEntries:
+    """The files of a folder, which is walked anew each time that they are asked for."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    def __iter__(self) -> Iterator[Entry]:
+        return _folder_entries(self._root)
+
+
+def _folder_entries(root: Path) -> Iterator[Entry]:
     """A link to one of its own files counts as that file."""
     real_root = os.path.realpath(root)
     for folder, folders, files in os.walk(root):

@@ -19,13 +19,15 @@ from minesweep_cli.controllers.finding import controllers_in
 from minesweep_cli.controllers.interfaces import MANIFEST_FILE, followed, interface_of
 from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.writing import yaml_text
+from minesweep_cli.marks import COLLECTED
+from minesweep_cli.own_files import content_hash, move_aside
 from minesweep_cli.parsing.decoding import decode
 from minesweep_cli.submissions.downloads import Submission, read_download
+from minesweep_cli.submissions.total import refuse_too_large
 from minesweep_cli.submissions.unpacking import Refused, Unpacked
 from minesweep_cli.temporary import TemporaryFolder
 from minesweep_cli.text import file_name, one_line
 
-_RECORD = ".collected.json"
 _Files = dict[str, tuple[bytes, bool]]
 
 
@@ -55,6 +57,7 @@ def collect(
             for person in read_download(download, encoding, stack, notice):
                 namesakes[person.name] += not person.site_id
                 people[f"{person.name}/{person.site_id or -namesakes[person.name]}"] = person  # a later one replaces
+        refuse_too_large(list(dict.fromkeys(downloads)), people.values(), encoding)
         try:
             into.mkdir(parents=True, exist_ok=True)
             folders = _folders(people, into)
@@ -81,7 +84,7 @@ def _collect(key: str, person: Submission, folder: Path, encoding: str | None) -
     row, files = Collected(folder.name, person.late), _Files()
     try:
         unpacked = Unpacked(person.entries(), encoding)
-        files = {name: file for name, file in unpacked.files.items() if name.partition("/")[0].lower() != _RECORD}
+        files = {name: file for name, file in unpacked.files.items() if name.partition("/")[0].lower() != COLLECTED}
         if any(name.lower().startswith("minesweeper_controller.y") for name in files):  # ours must stand there
             files = {f"submission/{name}": file for name, file in files.items()}
         row = _examined(row._replace(links=unpacked.links, missing_packages=_missing_packages(files)), files)
@@ -163,14 +166,14 @@ def _synchronise(folder: Path, key: str, files: _Files, moved: list[Path]) -> bo
         path = folder / name
         for above in reversed(Path(name).parents[:-1]):
             if os.path.islink(folder / above) or os.path.isfile(folder / above):
-                moved.append(_move_aside(folder / above))
-        found = hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() and not path.is_symlink() else ""
+                moved.append(move_aside(folder / above))
+        found = content_hash(path)
         if found and name in files and (found == hashes[name] or before.get(name) == hashes[name]):
             continue
         if found and found == before.get(name):
             path.unlink()
         elif os.path.lexists(path):
-            moved.append(_move_aside(path))
+            moved.append(move_aside(path))
         if name in files:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(files[name][0])
@@ -183,16 +186,10 @@ def _synchronise(folder: Path, key: str, files: _Files, moved: list[Path]) -> bo
     return True
 
 
-def _move_aside(path: Path) -> Path:
-    return path.rename(
-        path.with_name(file_name(f"{path.name}.orig", {name.casefold() for name in os.listdir(path.parent)}))
-    )
-
-
 def _record(folder: Path) -> dict[str, Any]:
     """Empty unless it is one that we could have written."""
     with suppress(OSError, ValueError):
-        match None if folder.is_symlink() else json.loads((folder / _RECORD).read_bytes()):
+        match None if folder.is_symlink() else json.loads((folder / COLLECTED).read_bytes()):
             case {"person": str(person), "files": dict(files)} if not any(
                 Path(name).anchor or ".." in Path(name).parts for name in files
             ):
@@ -201,5 +198,5 @@ def _record(folder: Path) -> dict[str, Any]:
 
 
 def _write_record(folder: Path, key: str, hashes: dict[str, str]) -> None:
-    (folder / _RECORD).unlink(missing_ok=True)
-    (folder / _RECORD).write_text(json.dumps({"person": key, "files": hashes}), encoding="utf-8")
+    (folder / COLLECTED).unlink(missing_ok=True)
+    (folder / COLLECTED).write_text(json.dumps({"person": key, "files": hashes}), encoding="utf-8")

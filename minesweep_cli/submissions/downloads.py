@@ -12,7 +12,7 @@ from unicodedata import normalize
 
 from minesweep_cli.controllers.interfaces import could_be_a_controller
 from minesweep_cli.errors import InputError
-from minesweep_cli.submissions.archives import Entry, file_entry, folder_entries, zip_entries
+from minesweep_cli.submissions.archives import Entry, FolderEntries, file_entry, zip_entries
 from minesweep_cli.text import natural_order, one_line
 
 _CANVAS = [
@@ -87,7 +87,7 @@ def _top_level(path: Path, encoding: str | None, stack: ExitStack) -> list[tuple
             return [
                 (
                     normalize("NFC", name),
-                    folder_entries(path / name) if (path / name).is_dir() else file_entry(path / name, (name,)),
+                    FolderEntries(path / name) if (path / name).is_dir() else file_entry(path / name, (name,)),
                 )
                 for name in names
                 if (path / name).is_dir() or (path / name).is_file()

@@ -18,6 +18,7 @@ from minesweep_cli.text import quoted
 MAX_BYTES, MAX_FILES, MAX_ZIPS_DEEP = 100 * 1024**2, 5000, 3
 _MAX_ZIP_BYTES = 512 * 1024**2  # of its zips together, which may hold a virtual environment
 _MAX_LISTED = 100_000
+_DISK_BLOCK = 4096  # Even a tiny file takes this much of a disk.
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -38,10 +39,12 @@ class Refused(Exception):
 
 
 class Unpacked:
-    def __init__(self, entries: Iterable[Entry], encoding: str | None) -> None:
+    def __init__(self, entries: Iterable[Entry], encoding: str | None, *, only_sizes: bool = False) -> None:
+        """With `only_sizes`, the zips are opened and the limits hold, but no other file is read."""
         self.files: dict[str, tuple[bytes, bool]] = {}  # by relative name: the content, and whether it is executable
         self.links: list[str] = []  # left out
-        self._encoding = encoding
+        self.size_on_disk = 0
+        self._encoding, self._only_sizes = encoding, only_sizes
         self._bytes = self._zip_bytes = self._count = 0
         self._add(entries, (), 0)
         folders = {name[:at] for name in self.files for at, sign in enumerate(name) if sign == "/"}
@@ -75,7 +78,9 @@ class Unpacked:
         if zips and depth == MAX_ZIPS_DEEP:
             raise Refused(f"its zips are nested over the limit of {MAX_ZIPS_DEEP} deep; hand in one")
         for entry in plain:
-            self._read(entry, unzip=False, depth=depth)
+            self.size_on_disk += max(entry.size, _DISK_BLOCK)
+            if not self._only_sizes:
+                self._read(entry, unzip=False, depth=depth)
         for entry in zips:
             self._read(entry, unzip=True, depth=depth)
 

@@ -24,7 +24,9 @@ def main() -> None:
         rights = Rights(
             may_exec=bool(order["command"]), may_fork=order["is_compiler"], may_connect=order["may_connect"]
         )
-        confine(order["readable"], order["scratch"], rights)
+        readable, listable = order["grants"]
+        own_files = [os.path.join(order["home"], name) for name in order["files"]]
+        confine([*readable, *own_files], [*listable, order["home"]], order["scratch"], rights)
         stand_ins.install(order["scratch"])
     limit_resources(order["memory"])
     wire.send(1, wire.READY)  # from here on, a failure is the controller's

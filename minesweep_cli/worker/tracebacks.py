@@ -61,6 +61,7 @@ def _headline(error: BaseException, message: str) -> str:
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {message[:200]}; correct that line"
     if isinstance(error, ModuleNotFoundError):
-        return f"{message[:200]}; put it beside the controller, or install it where minesweep is installed"
+        mend = "put it beside the controller, or install it where minesweep is installed"
+        return f"ModuleNotFoundError: {message[:200]}; {mend}"
     first_line = message.partition("\n")[0][:200]
     return type(error).__name__ + (f": {first_line}" if first_line else "")

@@ -99,14 +99,28 @@ def test_resume_refuses_another_run(minesweep, file, options, cause):
 
 
 def test_nothing_is_overwritten_unasked_or_for_a_run_that_cannot_start(minesweep):
-    precious = minesweep.write("r.db", "precious")
-    command = ("run", "--games", 1, "--out", "r.db", "-c")
-    assert "--overwrite" in minesweep(*command, "exact", status=2).stderr
-    assert "not a minesweep results file" in minesweep(*command, "exact", "--resume", status=2).stderr
-    minesweep(*command, minesweep.bot("broken", "def ("), "--overwrite", status=2)
-    assert precious.read_text() == "precious"
-    minesweep(*command, "exact", "--overwrite")
-    assert minesweep.json("report", "r.db")["controllers"][0]["wins"] == 1
+    command = ("--games", 1, "--out", "r.db")
+    minesweep("run", "exact", *command)
+    before = (minesweep.folder / "r.db").read_bytes()
+    assert "--overwrite" in minesweep("run", "champion", *command, status=2).stderr
+    for name in ("broken/a", "broken/b"):
+        minesweep.bot(name, "def (")
+    minesweep("run", "broken/a", *command, "--overwrite", status=2)
+    assert "no controller loads" in minesweep("tournament", "broken", *command, "--overwrite", status=2).stderr
+    assert (minesweep.folder / "r.db").read_bytes() == before
+    minesweep("tournament", "broken", "champion", *command, "--overwrite")
+    assert minesweep.json("report", "r.db")["controllers"][0]["name"] == "champion"
+
+
+def test_only_a_results_file_is_ever_replaced(minesweep):
+    source = minesweep.bot("bot", "def reveal(mines):\n    return False, 0, 0") / "minesweeper_controller.py"
+    sql(grades := minesweep.folder / "grades.db", "CREATE TABLE grades (name)")
+    minesweep("run", "exact", "--games", 1, "--out", "r.db")
+    for file in (source, grades):
+        before = file.read_bytes()
+        for command in (("run", "bot", "--overwrite"), ("run", "bot", "--resume"), ("merge", "r.db", "--overwrite")):
+            assert "not a minesweep results file" in minesweep(*command, "--out", file, status=2).stderr
+        assert file.read_bytes() == before
 
 
 @pytest.mark.parametrize("out", ["no/such/folder.db", "."])
@@ -122,7 +136,7 @@ def test_a_path_that_cannot_be_written_fails_before_any_controller_runs(mineswee
         (Path.unlink, "cannot be read"),
         (lambda file: file.write_bytes(b""), "not a minesweep results file"),
         (lambda file: sql(file, "PRAGMA application_id = 0"), "not a minesweep results file"),
-        (lambda file: sql(file, "PRAGMA user_version = 3"), "upgrade minesweep"),
+        (lambda file: sql(file, "PRAGMA user_version = 4"), "upgrade minesweep"),
         (lambda file: file.write_bytes(file.read_bytes()[:5000]), "is damaged"),
         (lambda file: sql(file, "UPDATE run SET setup = '{'"), "is damaged"),
         (lambda file: sql(file, "UPDATE games SET seconds = 'x', rows = 1e9"), "is damaged"),

@@ -51,7 +51,7 @@ def test_an_update_needs_the_suites_again_and_migrates(old):
     assert "layouts differ" in old("run", "bot", "--layouts", "expert", *update, status=2).stderr
     assert version(old, "finished.db") == 1
     assert "40 games kept, 0 to play" in old("run", "bot", *BOTH_SUITES, *update).stderr
-    assert (version(old, "finished.db"), games(old, "finished.db")) == (2, before)
+    assert (version(old, "finished.db"), games(old, "finished.db")) == (3, before)
     old.bot("late", WINNER)
     assert {row["games"] for row in old.json("tournament", "bot", "late", "--games", 25, *update)["controllers"]} == {
         50

@@ -151,3 +151,16 @@ def test_a_local_cluster(minesweep):
     done = minesweep(*command, "--cluster", "local")
     assert timeless(json.loads(done.stdout)) == timeless(json.loads(minesweep(*command).stdout))
     assert not done.stderr
+
+
+def test_a_local_cluster_opens_no_port(minesweep):
+    import psutil  # Dask depends on it.
+
+    minesweep.bot("bot", BOT)
+    minesweep.write("bot/helper.py", "PAUSE = 0.02")
+    with minesweep.start("run", "bot", "--games", 40, "--cluster", "local", "--verbose", *BEST_ISOLATION) as runner:
+        wait_for_play(runner)
+        sockets = psutil.Process(runner.pid).net_connections("all")
+        runner.communicate()
+    assert runner.returncode == 0
+    assert [each for each in sockets if each.laddr] == []

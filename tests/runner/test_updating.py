@@ -231,15 +231,15 @@ def test_our_own_reports_never_change_a_controllers_identity(minesweep, encoding
 
 
 def test_the_solvers_version_is_part_of_the_identity_of_those_who_import_it(monkeypatch):
-    from minesweep_cli.controllers import files
+    from minesweep_cli.controllers import files, identity
     from minesweep_cli.controllers.finding import Finder
 
     def digests():
         found = Finder(print).each(["exact", "single_point"])
-        return [files.ControllerFiles(each, lambda _: False).identified(lambda _: False).digest for each in found]
+        return [identity.identify(files.with_files(each, files.Bounds({}))).digest for each in found]
 
     before = digests()
-    monkeypatch.setattr(files, "SOLVER_VERSION", files.SOLVER_VERSION + 1)
+    monkeypatch.setattr(identity, "SOLVER_VERSION", identity.SOLVER_VERSION + 1)
     assert [old == new for old, new in zip(before, digests(), strict=True)] == [False, True]
 
 

@@ -3,7 +3,7 @@ import os
 import zipfile
 
 import pytest
-from helpers import LOSER, WINNER, by_name, easy_suite, linux_only
+from helpers import BEST_ISOLATION, LOSER, WINNER, by_name, easy_suite, linux_only
 
 BOT = "minesweeper_controller.py"
 SKELETON = """
@@ -37,7 +37,7 @@ def collect(shell, files, *options, status=0):
 
 
 def wins(shell, *options):
-    report = shell.json("tournament", "class", "--layouts", easy_suite(shell, 2), *options)
+    report = shell.json("tournament", "class", "--layouts", easy_suite(shell, 2), *BEST_ISOLATION, *options)
     return {name: None if row["error"] else row["wins"] for name, row in by_name(report).items()}
 
 
@@ -227,3 +227,25 @@ def test_a_second_collect_says_what_plays_and_what_it_displaced(minesweep):
     minesweep.write("class/dee/p/b/MyAI.py", AGENT + "\nmended = 1")
     row = collect(minesweep, first | {"dee/p/b/MyAI.py": AGENT + "\n"})["dee"]
     assert (row["file"], row["replaces"], row["moved_aside"]) == ("p/b/MyAI.py", True, ["p/b/MyAI.py.orig"])
+
+
+def test_a_download_that_would_fill_the_disk_is_refused_before_anything_is_written(minesweep):
+    swollen = zipped({BOT: WINNER, "zeros": bytes(99 * 2**20)})
+    (minesweep.folder / "all.zip").write_bytes(zipped({f"{name}.zip": swollen for name in "abcd"}))
+    told = minesweep("collect", "all.zip", "--into", "class", status=2).stderr
+    assert "256 MiB and 100 times its own size" in told and "a (99 MiB)" in told
+    assert not (minesweep.folder / "class").exists()
+
+
+def test_the_total_is_held_against_a_download_that_is_as_large_as_it_looks(minesweep, monkeypatch):
+    from minesweep_cli.errors import InputError
+    from minesweep_cli.submissions import collecting, total
+
+    for name in "abc":
+        minesweep.write(f"clones/{name}/table.txt", "x" * 100_000)
+    folders = ([minesweep.folder / "clones"], minesweep.folder / "class", None, print)
+    monkeypatch.setattr(total, "ALWAYS_ALLOWED", 0)
+    assert len(collecting.collect(*folders)) == 3
+    monkeypatch.setattr(total, "MAX_TOTAL", 250_000)
+    with pytest.raises(InputError, match="over the limit"):
+        collecting.collect(*folders)

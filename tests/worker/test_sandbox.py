@@ -8,7 +8,7 @@ import sys
 import textwrap
 
 import pytest
-from helpers import descendants, easy_suite, is_running, outcomes, wait_for
+from helpers import descendants, easy_suite, hide_landlock, is_running, outcomes, wait_for
 
 from minesweep_cli.worker import sandbox
 
@@ -103,16 +103,6 @@ def test_a_controller_cannot_fill_the_disk(minesweep):
     assert "to its scratch folder" in attempt(minesweep, many).stderr
 
 
-def test_secrets_within_a_controllers_reach_are_pointed_out(minesweep):
-    for name in ("outer", "outer/inner"):
-        minesweep.bot(name, "def reveal(mines):\n    return False, 0, 0")
-    suite = easy_suite(minesweep, 1, "outer/inner/s.yaml")
-    told = minesweep("tournament", "outer", "--layouts", suite, "--out", "outer/r.db").stderr
-    for warning in ("inner can read the layouts", "outer can read the results", "outer can read its rival inner"):
-        assert warning in told
-    assert not minesweep("tournament", "outer/inner", "exact", "--layouts", easy_suite(minesweep, 1)).stderr
-
-
 def test_a_killed_runner_leaves_no_process_and_no_scratch(minesweep):
     (scratch := minesweep.folder / "tmp").mkdir()
     minesweep.bot("bot", "def reveal(mines):\n    open('playing', 'w')\n    sum(range(10**15))")
@@ -125,15 +115,6 @@ def test_a_killed_runner_leaves_no_process_and_no_scratch(minesweep):
 
 
 def test_without_landlock_the_default_falls_back_and_the_demand_fails(minesweep):
-    def hide_landlock():
-        import ctypes
-
-        lib = ctypes.CDLL("libseccomp.so.2")
-        lib.seccomp_init.restype = ctypes.c_void_p
-        allow_all = ctypes.c_void_p(lib.seccomp_init(0x7FFF0000))
-        lib.seccomp_rule_add_array(allow_all, 0x50000 | 38, 444, 0, None)  # ENOSYS, as an old kernel says
-        lib.seccomp_load(allow_all)
-
     done = attempt(minesweep, "pass", "--format", "json", "--per-game", preexec_fn=hide_landlock)
     report = json.loads(done.stdout)
     assert (outcomes(report), report["isolation"], len(done.stderr.splitlines())) == (["won"], "process", 1)

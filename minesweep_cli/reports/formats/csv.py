@@ -43,10 +43,12 @@ _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")  # some spreads
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     if per_game:
-        _write(_GAME_COLUMNS, json_report.games(results), out)
+        isolation = results.setup.settings["isolation"]
+        game_columns = _GAME_COLUMNS if isolation == "sandbox" else (*_GAME_COLUMNS, "isolation")
+        _write(game_columns, (game | {"isolation": isolation} for game in json_report.games(results)), out)
         return
     summary = json_report.summary(results)
-    of_the_run = {key: summary[key] for key in ("complete", "allow_network")}
+    of_the_run = {key: summary[key] for key in ("complete", "allow_network", "isolation")}
     rows = [dict(_flat(fields), **of_the_run) for fields in summary["controllers"]]
     if results.per_suite:
         pairs = zip(rows, summary["controllers"], strict=True)
@@ -57,12 +59,13 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         ]
     columns = _SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS
     blunders = ("blunders", "unjudged") * (results.gates.max_blunders is not None and not results.per_suite)
-    _write([*columns, *["faults"] * bool(results.alone_among), *_ADJUSTED * results.is_adjusted, *blunders], rows, out)
+    faults = ["faults"] if results.alone_among else []
+    _write([*columns, *faults, *_ADJUSTED * results.is_adjusted, *blunders, "isolation"], rows, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
     adjusted = [f"{role}_{column}" for role in ("baseline", "candidate") for column in _ADJUSTED * result.is_adjusted]
-    _write([*_COMPARISON_COLUMNS, *adjusted], [dict(_flat(json_report.verdict(result)))], out)
+    _write([*_COMPARISON_COLUMNS, *adjusted, "isolation"], [dict(_flat(json_report.verdict(result)))], out)
 
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

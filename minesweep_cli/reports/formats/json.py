@@ -45,6 +45,7 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "slowdown": result.slowdown,
         "left_out": dict(zip(("baseline", "candidate"), result.left_out, strict=True)),
         "allow_network": result.allows_network,
+        "isolation": result.isolation,
         "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
         "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
     }

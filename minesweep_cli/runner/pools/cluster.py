@@ -13,10 +13,9 @@ from time import monotonic
 from typing import Any
 
 from minesweep_cli import __version__
-from minesweep_cli.controllers.files import ControllerBundle, pack
+from minesweep_cli.controllers.bundle import ControllerBundle, pack
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError, RunnerError
-from minesweep_cli.results.schema import belongs_to_results
 from minesweep_cli.runner.job import Batch, Played
 from minesweep_cli.runner.options import Options
 from minesweep_cli.runner.pools import cluster_node
@@ -36,7 +35,7 @@ class ClusterPool:
         with ExitStack() as stack:
             self._client = _connect(address, jobs, stack)
             self.width = 2 * self._check_workers()
-            self._bundles = {controller: self._send(pack(controller, belongs_to_results)) for controller in controllers}
+            self._bundles = {controller: self._send(pack(controller)) for controller in controllers}
             self._stack = stack.pop_all()
         threading.Thread(target=self._watch, daemon=True).start()
 
@@ -151,19 +150,9 @@ def _connect(address: str, jobs: int, stack: ExitStack) -> Any:
     logger.handlers = [logging.NullHandler()]
     target = address
     if address == "local":
-        # Threads are enough: each hands its batches to a job.
-        target = stack.enter_context(
-            dask.LocalCluster(
-                n_workers=jobs,
-                threads_per_worker=1,
-                processes=False,
-                protocol="tcp://",
-                host="127.0.0.1",
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-                silence_logs=logging.CRITICAL,
-            )
-        )
+        from minesweep_cli.runner.pools.cluster_local import local_cluster
+
+        target = stack.enter_context(local_cluster(jobs))
     try:
         client = dask.Client(target, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:

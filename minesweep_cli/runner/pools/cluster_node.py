@@ -11,7 +11,7 @@ from time import monotonic
 from typing import Any, cast
 
 from minesweep_cli import __version__
-from minesweep_cli.controllers.files import ControllerBundle
+from minesweep_cli.controllers.bundle import ControllerBundle
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.runner.job import Batch, Played

@@ -24,6 +24,8 @@ def unavailable() -> str:
     """Why this machine cannot confine a controller, or nothing. A container may forbid what its kernel offers."""
     if sys.platform != "linux":
         return "it needs Linux"
+    if sys.maxsize < 2**32:  # Our list of system calls lacks those of 32-bit programs.
+        return "it needs a 64-bit Linux and Python"
     from threading import Thread
 
     from minesweep_cli.worker.sandbox import landlock, seccomp
@@ -36,7 +38,7 @@ def unavailable() -> str:
 
     def trial() -> None:
         try:
-            _confine_this_thread([], os.devnull, Rights())
+            _confine_this_thread([], [], os.devnull, Rights())
         except OSError as error:
             obstacles[0] = f"a trial of it failed ({error})"
         else:
@@ -58,7 +60,7 @@ def protections() -> list[str]:
     return [f"landlock-{landlock.abi()}", "seccomp", "no-capabilities", "clean-environment"]
 
 
-def confine(readable: list[str], scratch: str, rights: Rights) -> None:
+def confine(readable: list[str], listable: list[str], scratch: str, rights: Rights) -> None:
     """Raises OSError unless every part takes hold. Call it before any thread starts: those would stay free."""
     import resource
 
@@ -67,10 +69,10 @@ def confine(readable: list[str], scratch: str, rights: Rights) -> None:
     lower_limit(resource.RLIMIT_FSIZE, MAX_FILE_BYTES)
     if not rights.may_fork:  # a compiler opens hundreds of libraries
         lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
-    _confine_this_thread(readable, scratch, rights)
+    _confine_this_thread(readable, listable, scratch, rights)
 
 
-def _confine_this_thread(readable: list[str], scratch: str, rights: Rights) -> None:
+def _confine_this_thread(readable: list[str], listable: list[str], scratch: str, rights: Rights) -> None:
     import ctypes
 
     from minesweep_cli.worker.limits import prctl
@@ -79,7 +81,7 @@ def _confine_this_thread(readable: list[str], scratch: str, rights: Rights) -> N
     syscalls = seccomp.Filter(**rights._asdict())
     if not prctl(_PR_SET_NO_NEW_PRIVS, 1):
         raise OSError("cannot give up new privileges")
-    landlock.restrict(readable, scratch, may_exec=rights.may_exec, may_connect=rights.may_connect)
+    landlock.restrict(readable, listable, scratch, may_exec=rights.may_exec, may_connect=rights.may_connect)
     version_3_of_this_process, no_capabilities = (ctypes.c_uint32 * 2)(0x20080522, 0), (ctypes.c_uint32 * 6)()
     if ctypes.CDLL(None).capset(version_3_of_this_process, no_capabilities):
         raise OSError("cannot drop capabilities")

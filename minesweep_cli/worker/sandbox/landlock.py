@@ -23,7 +23,7 @@ def abi() -> int:
         return 0
 
 
-def restrict(readable: list[str], scratch: str, *, may_exec: bool, may_connect: bool) -> None:
+def restrict(readable: list[str], listable: list[str], scratch: str, *, may_exec: bool, may_connect: bool) -> None:
     version = abi()
     files = (1 << _RIGHTS_KNOWN.get(version, 16)) - 1
     tcp = 0 if version < 4 else _BIND if may_connect else _BIND | _CONNECT
@@ -32,6 +32,8 @@ def restrict(readable: list[str], scratch: str, *, may_exec: bool, may_connect: 
     ruleset = _call(_CREATE_RULESET, handled, len(handled), 0)
     for path in readable:
         _allow(ruleset, path, _READ_FILE | _READ_DIR | (_EXECUTE if may_exec else 0))
+    for path in listable:
+        _allow(ruleset, path, _READ_DIR)
     _allow(ruleset, scratch, files & ~(_EXECUTE | _MAKE_SPECIAL))
     _allow(ruleset, os.devnull, files & ~_EXECUTE)
     _call(_RESTRICT_SELF, ruleset, 0)
@@ -45,7 +47,8 @@ def _allow(ruleset: int, path: str, rights: int) -> None:
         return  # not on this machine
     if not stat.S_ISDIR(os.fstat(fd).st_mode):
         rights &= _FILE_RIGHTS
-    _call(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
+    if rights:
+        _call(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
     os.close(fd)
 
 

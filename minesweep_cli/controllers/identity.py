@@ -1,0 +1,135 @@
+"""Works out a controller's identity from the list of its files, and notices edits during a run."""
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from minesweep_cli.controllers.files import REPORT
+from minesweep_cli.controllers.sources import imported_names, source_text
+from minesweep_cli.controllers.spec import ControllerSpec, Identity
+from minesweep_cli.errors import InputError
+from minesweep_cli.marks import head_of
+from minesweep_cli.text import short_path
+
+# This is part of the identity of every controller that imports our solver. Raise it when the solver's choices change.
+SOLVER_VERSION = 1
+
+_REPORT_SUFFIXES = (".txt", ".json", ".csv", ".md", ".xml", ".html")
+_VERSION_1_REPORTS = (b'{\n  "format": 1,\n  "complete"', b'{\n  "format": 1,\n  "verdict"', b"name,rank,games,")
+_MAX_NAMED_FILES = 1000
+_OUR_SOLVER = re.compile(r"minesweep_cli(\.solver| +import\b[\w\s,(]*\bsolver\b)")
+
+
+def identify(controller: ControllerSpec) -> Identity:
+    root, files = controller.path.parent, controller.files
+    all_hashes = {name: _hash(root / name) for name in files.names}
+    all_hashes |= {f"{name}/": hashlib.sha256(os.fsencode(target)).digest() for name, target in files.links}
+    hashes = {name: value for name, value in all_hashes.items() if not _awaits_a_report(root / name)}
+    python_files = [root / name for name in files.names if name.endswith(".py")]
+    solver = SOLVER_VERSION if any(_OUR_SOLVER.search(source_text(file)) for file in python_files) else 0
+    could_be_older = solver <= 1 and not controller.parameters
+    return Identity(
+        digest=_digest(hashes, ascii((controller.parameters, solver))),
+        version_1_digests=_version_1_digests(controller, all_hashes) if could_be_older else (),
+        hashes=_short_hashes(hashes),
+        packages=_installed_packages(root, python_files),
+    )
+
+
+def _awaits_a_report(path: Path) -> bool:
+    """Tell whether a file is empty and named like a report, as it is when `tee` is about to fill it."""
+    return path.suffix.lower() in _REPORT_SUFFIXES and not head_of(path, 1)
+
+
+def _hash(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def _digest(hashes: Mapping[str, bytes], more: str = "") -> str:
+    """Return one hash of all files. Results files hold these, so their form must not change."""
+    parts = [os.fsencode(name) + b"\0" + hashes[name] for name in sorted(hashes)]
+    return hashlib.sha256(b"".join(parts) + more.encode()).hexdigest()
+
+
+def _version_1_digests(controller: ControllerSpec, hashes: dict[str, bytes]) -> tuple[str, str]:
+    """Return the digest with and without the reports that version 1 of results files took for a controller's files."""
+    reports = {}
+    for name, reason in controller.files.left_out:
+        path = controller.path.parent / name
+        if reason == REPORT and path.suffix.lower() not in (".md", ".html"):
+            head = head_of(path, 40)
+            if head and not head.startswith(_VERSION_1_REPORTS):
+                reports[name] = _hash(path)
+    return _digest(hashes | reports), _digest(hashes)
+
+
+def _short_hashes(hashes: Mapping[str, bytes]) -> tuple[tuple[str, str], ...]:
+    """Return a short hash for each file. Where there are very many, each folder at the top gets one for all in it."""
+    groups: dict[str, dict[str, bytes]] = {}
+    for name, value in hashes.items():
+        group = name if len(hashes) <= _MAX_NAMED_FILES else name.partition("/")[0]
+        groups.setdefault(group, {})[name] = value
+    return tuple((group, _digest(members)[:12]) for group, members in groups.items())
+
+
+def _installed_packages(root: Path, python_files: Iterable[Path]) -> tuple[tuple[str, str], ...]:
+    """Return the name and the version of each installed distribution that the files import."""
+    versions: dict[str, str] = {}
+    for module in imported_names(python_files):
+        is_its_own = os.path.exists(root / f"{module}.py") or os.path.exists(root / module / "__init__.py")
+        if not is_its_own and module not in sys.stdlib_module_names and module != "minesweep_cli":
+            versions |= _distributions_of(module)
+    return tuple(sorted(versions.items()))
+
+
+@cache
+def _providers() -> Mapping[str, list[str]]:
+    from importlib.metadata import packages_distributions  # It is slow to import, and slower to call.
+
+    return packages_distributions()
+
+
+def _distributions_of(module: str) -> dict[str, str]:
+    from importlib import metadata
+
+    versions = {}
+    # An editable install may not say which modules it has, so the distribution of the module's name counts too.
+    for name in _providers().get(module, [module]):
+        with suppress(metadata.PackageNotFoundError, ValueError):
+            versions[name] = str(metadata.version(name))
+    return versions
+
+
+class EditWatch:
+    """Remembers the state of a controller's files as a run begins."""
+
+    def __init__(self, controller: ControllerSpec, *, it_may_write: bool) -> None:
+        """Where a controller may write to its own folder, only its code is watched."""
+        self._name = controller.name
+        self._stamps = {}
+        for name in controller.files.names:
+            path = controller.path.parent / name
+            # An empty file may be the one that `tee` fills with this run's messages.
+            if controller.is_code(name) or (not it_may_write and head_of(path, 1)):
+                self._stamps[path] = _stamp(path)
+
+    def refuse_edits(self) -> None:
+        for path, stamp in self._stamps.items():
+            if _stamp(path) != stamp:
+                raise InputError(
+                    f"{short_path(path)}: changed during the run, which stops here so as not to mix two versions of "
+                    f"{self._name}; run it again, or with --out go on with --update"
+                )
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    with suppress(OSError):
+        found = os.stat(path)
+        return found.st_mtime_ns, found.st_size, found.st_ino
+    return ()

@@ -1,0 +1,52 @@
+"""Tells how well a run's boards are kept from those who write the controllers."""
+
+import re
+from collections.abc import Iterable
+from typing import get_args
+
+from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.layouts.selection import Selection
+from minesweep_cli.layouts.suite import Secrecy, Suite
+from minesweep_cli.marks import head_of
+
+_GUESSABLE = 2**48  # A controller could try all seeds below this.
+
+
+def secrecy_of(selection: Selection) -> Secrecy:
+    if selection.has_secret_seed:
+        return "secret"
+    for suite in selection.suites:
+        if not all(map(_is_guessable, _seeds_of(suite))):
+            return "secret"
+    if all(source.is_bundled and not selection.reseeds(source) for source in selection.sources):
+        return "public"
+    return "private"
+
+
+def strictest(levels: Iterable[Secrecy]) -> Secrecy:
+    return max(levels, key=get_args(Secrecy).index)
+
+
+def is_predictable(selection: Selection) -> bool:
+    """Tell whether a controller could look up some of the boards, or find their seed by trying."""
+    for source, suites in zip(selection.sources, selection.suites_by_source(), strict=True):
+        if selection.reseeds(source):
+            if _is_guessable(selection.seed_of(source) or 0):
+                return True
+        elif source.is_bundled or any(_is_guessable(seed) for suite in suites for seed in _seeds_of(suite)):
+            return True
+    return False
+
+
+def _seeds_of(suite: Suite) -> list[int]:
+    """Return the seeds of a suite's generators, and the seed from which `layouts generate` wrote its file."""
+    seeds = [entry.source.seed for entry in suite.entries if isinstance(entry.source, Generator)]
+    first_line = head_of(suite.path, 400).replace(b"\0", b"")
+    if found := re.search(rb"# minesweep layouts generate .*--seed (-?\d{1,30})", first_line):
+        seeds.append(int(found[1]))
+    return seeds
+
+
+def _is_guessable(seed: int) -> bool:
+    # `--seed` gives a second generator of one size the same seed, plus a multiple of 2**64.
+    return min(seed % 2**64, -seed % 2**64) < _GUESSABLE

@@ -1,0 +1,97 @@
+"""Decides which paths a confined controller may read, beside its own files.
+
+Landlock can grant a folder only whole. So a folder with a secret in it is granted entry by entry, without the secret.
+"""
+
+import os
+import site
+import sys
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from glob import glob
+from pathlib import Path
+from typing import NamedTuple
+
+from minesweep_cli import marks
+from minesweep_cli.controllers.building import runtime_of
+from minesweep_cli.referee.settings import Settings
+
+COMPILERS_READ = ["/usr/include", "/usr/local/include"]
+_NETWORK_READS = (  # to look up names, and to check certificates
+    *("/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/nsswitch.conf", "/etc/gai.conf", "/etc/services"),
+    *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates"),
+    os.path.join(sys.base_prefix, "ssl"),
+)
+_SYSTEM = """
+    /lib /lib64 /usr/lib /usr/lib64 /usr/libexec /usr/share /usr/local/lib /bin /usr/bin /usr/local/bin
+    /etc/ld.so.cache /etc/localtime /etc/ssl/openssl.cnf /etc/mono /etc/java*
+    /dev/zero /dev/random /dev/urandom /proc/self /proc/cpuinfo /proc/meminfo /sys/devices/system/cpu
+"""
+
+
+class Grants(NamedTuple):
+    readable: list[str]  # These files, and all that is in these folders, may be read.
+    listable: list[str]  # In these folders and below them, only the names may be read.
+
+
+def grants(settings: Settings, needed: Iterable[str], secrets: Iterable[str]) -> Grants:
+    """Return the system's files, those that a program needs and those of --allow-read, all without the secrets."""
+    paths = [*_readable_by_all(), *needed, *settings.allow_read]
+    if settings.allow_network:
+        paths += _NETWORK_READS
+    hidden = set(secrets)
+    for path in settings.allow_read:
+        hidden.update(_files_with_mines(os.path.realpath(path)))
+    above_hidden = set()
+    for folder in {os.path.dirname(path) for path in hidden}:
+        above_hidden.update([folder, *map(str, Path(folder).parents)])
+    granted = Grants([], [])
+    for path in paths:
+        real = os.path.realpath(path)
+        if real in hidden or real in above_hidden:
+            _grant_around(real, hidden, above_hidden, granted)
+        else:
+            granted.readable.append(path)  # It stays as it is written, since /proc/self must mean the worker.
+    return granted
+
+
+def _grant_around(path: str, hidden: Collection[str], above_hidden: Collection[str], granted: Grants) -> None:
+    if path in hidden or os.path.islink(path):  # To grant a link is to grant its target, which may be a secret.
+        return
+    if path not in above_hidden:
+        granted.readable.append(path)
+        return
+    granted.listable.append(path)
+    with suppress(OSError):
+        for name in os.listdir(path):
+            _grant_around(os.path.join(path, name), hidden, above_hidden, granted)
+
+
+@cache
+def _files_with_mines(allowed: str) -> list[str]:
+    """Return every results file and results page at or below a path, whichever run wrote it."""
+    found = []
+    for path in _files_at(allowed):
+        if marks.belongs_to_results(path) or (path.suffix.lower() == ".html" and marks.is_report(path)):
+            found.append(str(path))
+    return found
+
+
+def _files_at(path: str) -> Iterator[Path]:
+    yield Path(path)
+    for folder, folders, names in os.walk(path):
+        if folder in ("/proc", "/sys", "/dev"):  # Reading the kernel's files may block, or may change something.
+            folders.clear()
+        else:
+            yield from (Path(folder, name) for name in names)
+
+
+@cache
+def _readable_by_all() -> list[str]:
+    """Return the paths of the system's programs and libraries, this Python, and its installed packages."""
+    package = Path(__file__).resolve().parents[1]  # of an editable install too, but not the checkout around it
+    python = [*runtime_of(sys.executable), os.path.dirname(os.__file__), os.path.join(sys.prefix, "pyvenv.cfg")]
+    user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
+    system = [path for pattern in _SYSTEM.split() for path in glob(pattern)]
+    return [*system, *python, *site.getsitepackages(), *user, str(package)]

@@ -1,0 +1,46 @@
+"""Refuses downloads that would unpack to far more than any class hands in, before anything is written."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from minesweep_cli.errors import InputError
+from minesweep_cli.submissions.downloads import Submission
+from minesweep_cli.submissions.unpacking import Refused, Unpacked
+from minesweep_cli.text import one_line
+
+MAX_TOTAL = 10 * 1024**3
+# Source code shrinks to about a fifth in a zip. Only a file that was made to fill a disk shrinks a hundredfold.
+MAX_GROWTH = 100
+ALWAYS_ALLOWED = 256 * 1024**2
+
+
+def refuse_too_large(downloads: Sequence[Path], people: Iterable[Submission], encoding: str | None) -> None:
+    packed = cache(lambda: sum(map(_size_on_disk, downloads)))
+    total, sizes = 0, []
+    for person in people:
+        with suppress(Refused, OSError):  # Such a person is refused alone, and none of their files is written.
+            size = Unpacked(person.entries(), encoding, only_sizes=True).size_on_disk
+            sizes.append((size, person.name))
+            total += size
+        if total > MAX_TOTAL:
+            limit = f"{MAX_TOTAL >> 30} GiB"
+        elif total > ALWAYS_ALLOWED and total > MAX_GROWTH * packed():
+            limit = f"{ALWAYS_ALLOWED >> 20} MiB and {MAX_GROWTH} times its own size"
+        else:
+            continue
+        largest = ", ".join(f"{name} ({size >> 20} MiB)" for size, name in sorted(sizes, reverse=True)[:3])
+        raise InputError(
+            one_line(
+                f"{', '.join(map(str, downloads))}: would unpack to over the limit of {limit}, so nothing was written; "
+                f"take out the largest submissions, such as {largest}, or collect it in parts"
+            )
+        )
+
+
+def _size_on_disk(download: Path) -> int:
+    if not download.is_dir():
+        return download.stat().st_size
+    return sum(os.lstat(Path(folder, name)).st_size for folder, _, names in os.walk(download) for name in names)

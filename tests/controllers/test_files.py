@@ -1,0 +1,191 @@
+"""A confined controller can read exactly the files that its identity covers."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from helpers import WINNER, by_name, commit, easy_suite, needs_sandbox
+
+from minesweep_cli import marks
+from minesweep_cli.controllers import files
+from minesweep_cli.controllers.finding import Finder
+
+pytestmark = needs_sandbox
+UPDATE = ("--out", "r.db", "--update")
+# This bot fails with the names of all the files that it can read, from its working folder or from its own.
+LISTS = """
+import os
+def reveal(mines):
+    found = set()
+    for top in (".", os.path.dirname(__file__), *{also!r}):
+        for folder, _, names in os.walk(top):
+            for name in names:
+                try:
+                    open(os.path.join(folder, name), "rb").read()
+                    found.add(name)
+                except OSError:
+                    pass
+    raise ValueError(" ".join(sorted(found - {{"minesweeper_controller.py"}})))
+"""
+
+
+def lister(shell, name, *also):
+    return shell.bot(name, LISTS.format(also=[str(each) for each in also]))
+
+
+def read_by(shell, name):
+    games = shell.json("report", "r.db", "--per-game")["games"]
+    [reason] = {game["reason"] for game in games if game["controller"] == name}
+    return reason.split()[1:]
+
+
+@pytest.mark.parametrize("where", [(), ("--cluster", "local")])
+def test_it_reads_its_data_and_no_secret_in_its_folder(minesweep, where):
+    bot = lister(minesweep, "bot")
+    data = [".hidden", "notes.html", "prompt.md", "table.js"]
+    needless = ["README.md", "run.log", ".git/config", ".mypy_cache/x", "env/pyvenv.cfg", "rival/source.txt"]
+    for name in (*data[:-1], "node_modules/a/table.js", *needless):
+        minesweep.write(f"bot/{name}", "text")
+    minesweep.bot("bot/rival", WINNER)
+    minesweep.write("bot/worlds/world1.txt", "1 4\n1 1\n0 1 0 0\n")
+    minesweep.write("bot/worlds/weights.bin", "data beside the layouts")
+    suite = easy_suite(minesweep, 1, "bot/finals.yaml")
+    minesweep.write("bot/page.html", minesweep("run", "exact", "--out", "bot/base.db", "--format", "html").stdout)
+    os.symlink("finals.yaml", bot / "soft")
+    os.link(bot / "finals.yaml", bot / "hard")
+    os.symlink("rival/source.txt", bot / "into")
+    os.symlink(minesweep.write("elsewhere.txt", "text"), bot / "out")
+    minesweep("tournament", "bot", "--layouts", suite, "--layouts", "bot/worlds", "--out", "r.db", *where)
+    assert read_by(minesweep, "bot") == [*data, "weights.bin"]
+
+
+def test_a_results_file_remembers_its_layouts_and_rivals_after_the_folder_has_moved(minesweep):
+    minesweep.bot("old/rival", WINNER)
+    minesweep.write("old/rival/source.txt", "text")
+    minesweep("run", "old/rival", "--layouts", easy_suite(minesweep, 1, "old/finals.yaml"), "--out", "old/base.db")
+    (minesweep.folder / "old").rename(minesweep.folder / "new")
+    lister(minesweep, "new")
+    minesweep("compare", "new/base.db", "new", "--out", "r.db")
+    assert read_by(minesweep, "new") == []
+
+
+def test_a_revision_cannot_read_the_committed_copy_of_the_layouts(minesweep):
+    lister(minesweep, "bot")
+    suite = easy_suite(minesweep, 1, "bot/finals.yaml")
+    commit(minesweep.folder)
+    minesweep("run", "bot@HEAD", "--layouts", suite, "--out", "r.db")
+    assert read_by(minesweep, "bot@HEAD") == []
+
+
+def test_secrets_stay_hidden_inside_a_folder_that_is_allowed(minesweep):
+    lister(minesweep, "bot", minesweep.folder)
+    minesweep.bot("more/rival", WINNER)
+    minesweep.write("more/rival/source.txt", "text")
+    minesweep.write("more/table.txt", "text")
+    minesweep.write("deep/er/page.html", minesweep("run", "exact", "--out", "more/base.db", "--format", "html").stdout)
+    os.symlink(easy_suite(minesweep, 1), minesweep.folder / "link")
+    minesweep("tournament", "bot", "more/rival", "--layouts", "easy.yaml", "--allow-read", ".", "--out", "r.db")
+    assert read_by(minesweep, "bot") == ["table.txt"]
+
+
+def test_an_edit_of_any_file_that_it_reads_is_named_and_fails_the_gate(minesweep):
+    names = ["prompt.md", ".setting", ".store/linked.txt", "page.html"]
+    reads = [name.replace(".store", "data") for name in names]
+    bot = minesweep.bot("bot", f"def reveal(mines):\n    return False, 0, sum(int(open(n).read()) for n in {reads})")
+    for name in names:
+        minesweep.write(f"bot/{name}", "0")
+    os.symlink(".store", bot / "data")
+    gate = ("run", "bot", "--layouts", easy_suite(minesweep, 1), "--min-win-rate", 1, *UPDATE)
+    minesweep(*gate)
+    minesweep.write("bot/README.md", "This is no part of it.")
+    assert "0 to play" in minesweep(*gate).stderr
+    for name in names:
+        minesweep.write(f"bot/{name}", "3")
+        assert f"it has changed ({name} was edited)" in minesweep(*gate, status=1).stderr
+    (bot / "page.html").rename(bot / "new.html")
+    assert "(new.html is new, page.html is gone)" in minesweep(*gate[:-1], "--resume", status=2).stderr
+
+
+@pytest.mark.parametrize("how", [("--isolation", "process"), ("--allow-read", "shared")])
+def test_a_linked_folder_elsewhere_is_covered_where_it_can_be_read(minesweep, how):
+    bot = minesweep.bot("bot", "def reveal(mines):\n    return False, 0, int(open('data/x').read())")
+    minesweep.write("shared/x", "0")
+    os.symlink("../shared", bot / "data")
+    os.symlink(".", minesweep.folder / "shared/loop")
+    command = ("run", "bot", "--layouts", easy_suite(minesweep, 1), "--min-win-rate", 1)
+    assert "data is kept from the controller, because it is a link" in minesweep(*command, status=1).stderr
+    minesweep(*command, *how, *UPDATE)
+    minesweep.write("shared/x", "3")
+    assert "(data/x was edited)" in minesweep(*command, *how, *UPDATE, status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("opened", "reason"),
+    [
+        ("'README.md'", "it is a README"),
+        ("__file__.replace('minesweeper_controller.py', 'train.log')", "it is a log"),
+        ("'scores.csv'", "it is a report"),
+    ],
+)
+def test_opening_a_file_that_is_left_out_fails_with_the_reason_and_a_way_on(minesweep, opened, reason):
+    minesweep.bot("bot", f"open({opened})\n{WINNER}")
+    names = ("README.md", "train.log", "scores.csv")
+    for name in names:
+        minesweep.write(f"bot/{name}", "name,rank,games,wins,\n" if name.endswith("csv") else "text")
+    command = ("run", "bot", "--layouts", easy_suite(minesweep, 1))
+    told = minesweep(*command, status=2).stderr
+    assert f"is kept from the controller, because {reason}" in told and "--allow-read" in told
+    minesweep(*command, *(f"--allow-read=bot/{name}" for name in names), "--min-win-rate", 1)
+
+
+def test_an_update_notices_a_package_that_came_changed_or_went(minesweep):
+    minesweep.bot("bot", f"try:\n    import speedy\nexcept ImportError:\n    pass\n{WINNER}")
+    minesweep.bot("plain", WINNER)
+    command = ("tournament", "bot", "plain", "--layouts", easy_suite(minesweep, 1), "--isolation", "process", *UPDATE)
+
+    def update():
+        return minesweep(*command, env=os.environ | {"PYTHONPATH": str(minesweep.folder / "site")}).stderr
+
+    update()
+    minesweep.write("site/speedy.py", "")
+    minesweep.write("site/fast_things.dist-info/RECORD", "speedy.py,,\n")
+    metadata = minesweep.write("site/fast_things.dist-info/METADATA", "Name: fast-things\nVersion: 1.0\n")
+    assert "(fast-things was not installed and is now 1.0)" in update()
+    assert "0 to play" in update()
+    metadata.write_text("Name: fast-things\nVersion: 2.0\n")
+    assert "(fast-things was 1.0 and is now 2.0)" in update()
+    metadata.parent.rename(minesweep.folder / "removed")
+    assert "(fast-things was 2.0 and is now not installed)" in update()
+    assert "plain~1" not in by_name(minesweep.json("report", "r.db", "--history"))
+
+
+def test_the_files_that_a_run_is_piped_into_are_no_part_of_the_controller(minesweep):
+    minesweep.bot(".", WINNER)
+    command = f"{sys.executable} -m minesweep_cli run . --games 2 --out r.db --update 2> told | tee report.txt"
+    for _ in range(2):
+        subprocess.run(command, shell=True, cwd=minesweep.folder, check=True, capture_output=True)
+    assert "0 to play" in (minesweep.folder / "told").read_text()
+
+
+def test_the_remaining_kinds_of_report_are_known_and_ordinary_data_is_not(minesweep):
+    minesweep("tournament", "exact", "random_pick", "--layouts", "beginner", "--games", 9, "--out", "r.db")
+    adjusted = ("compare", "r.db", "r.db", "--controller", "exact", "--controller", "exact", "--adjust-luck")
+    for command in (
+        *((*adjusted, "--format", name) for name in ("table", "markdown", "json", "csv")),
+        ("report", "r.db", "--adjust-luck", "--per-suite", "--format", "csv"),
+        ("report", "r.db", "--controller", "random_pick", "--format", "gradescope"),
+        ("explain", "r.db", "--format", "layouts"),
+    ):
+        assert marks.is_report(minesweep.write("report", minesweep(*command).stdout)), command
+    for text in ("name,rank,games,elo\n", "<!DOCTYPE html><title>Rules</title>", '{"score": 1, "output": "x"}', ""):
+        assert not marks.is_report(minesweep.write("data", text))
+
+
+def test_a_folder_of_too_many_files_does_not_load(minesweep, monkeypatch):
+    bot = minesweep.bot("bot", WINNER)
+    minesweep.write("bot/more/table.txt", "7")
+    [controller] = Finder(print).each([str(bot)])
+    assert files.with_files(controller, files.Bounds({})).files.names == ("minesweeper_controller.py", "more/table.txt")
+    monkeypatch.setattr(files, "MAX_FILES", 2)
+    assert "over the limit of 2 files" in files.with_files(controller, files.Bounds({})).problem
