@@ -14,7 +14,7 @@ from helpers import ROOT, linux_only
 from minesweep_cli.cli.main import cli
 from minesweep_cli.worker import sandbox
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w/]+\.\w+)\n")
 NEEDS = {"other-bots.md": ("cc", "node", "mcs")}

@@ -63,7 +63,9 @@ class FaultReader:
         path, home = path.replace("\\", "/"), self._controller.path.parent.as_posix()
         if path.startswith(f"{home}/"):
             candidates = [path.removeprefix(f"{home}/")]
-        elif path.endswith((".java", ".cs")):  # These are compiled in a copy, so only the file's own name is known.
+        elif path.lower().endswith(
+            (".java", ".cs")
+        ):  # These are compiled in a copy, so only the file's own name is known.
             ending = "/" + path.rpartition("/")[2]
             candidates = [name for name in self._controller.files.names if f"/{name}".endswith(ending)]
         else:

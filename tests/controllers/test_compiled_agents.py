@@ -105,7 +105,8 @@ def test_each_language_gets_the_outcomes_of_its_own_shell(minesweep, suite):
     }
     for name, text in files.items():
         minesweep.write(f"all/{name}", text)
-    done = minesweep("tournament", "all", "--layouts", suite, "--per-game", "--format", "json", "--load-timeout", 90)
+    options = ("--layouts", suite, "--load-timeout", 90, "--out", "r.db", *BEST_ISOLATION)
+    done = minesweep("tournament", "all", *options, "--per-game", "--format", "json")
     games = json.loads(done.stdout)["games"]
     assert [game["outcome"] for game in games[:6]] == ["won", "resigned", "mine", "bad_move", "stalled", "crash"], (
         done.stderr
@@ -114,6 +115,8 @@ def test_each_language_gets_the_outcomes_of_its_own_shell(minesweep, suite):
         done.stderr
     )
     assert "IllegalStateException: no" in done.stderr and "Helpers.java" in done.stderr
+    hidden = minesweep("report", "r.db", "--controller", "java", "--hide-boards").stdout
+    assert 'IllegalStateException\n    File "Helpers.java", line 11, in fill' in hidden
 
 
 def test_a_compile_error_is_a_load_error_and_a_compiler_cannot_read_the_suite(minesweep, suite):

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, easy_suite, outcomes
+from helpers import BEST_ISOLATION, ROOT, easy_suite, outcomes
 
 needs_mono = pytest.mark.skipif(
     not (shutil.which("mono") and shutil.which("mcs")),
@@ -79,9 +79,8 @@ def test_entries_in_one_folder_fail_each_by_itself(minesweep):
     for name, body in bodies.items():
         entry(minesweep, f"all/{name}_minesweepercontroller.CS", body)
     minesweep.write("all/junk/MinesweeperController.dll", "not an assembly")
-    done = minesweep(
-        "tournament", "all", "--layouts", easy_suite(minesweep, 1), "--move-timeout", 3, "--format", "json"
-    )
+    options = ("--layouts", easy_suite(minesweep, 1), "--move-timeout", 3, "--out", "r.db", *BEST_ISOLATION)
+    done = minesweep("tournament", "all", *options, "--format", "json")
     report = json.loads(done.stdout)
     assert {row["name"]: list(row["outcomes"]) for row in report["controllers"]} == {
         "good": ["won"],
@@ -95,6 +94,8 @@ def test_entries_in_one_folder_fail_each_by_itself(minesweep):
     for words in ("ArgumentOutOfRangeException", "Any.Entry.Reveal", "(8,9): error CS0103", "BadImageFormatException"):
         assert words in done.stderr
     assert "MinesweepHost" not in done.stderr
+    hidden = minesweep("report", "r.db", "--controller", "throws", "--hide-boards").stdout
+    assert 'ArgumentOutOfRangeException\n    File "throws_minesweepercontroller.CS", line 8, in Reveal' in hidden
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ships a compiler")

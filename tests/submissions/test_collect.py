@@ -161,7 +161,7 @@ def test_a_later_download_changes_only_what_differs_and_deletes_nothing_of_other
     assert stamp == (minesweep.folder / "class/ann" / BOT).stat().st_mtime_ns
     kept = [".collected.json", "edited.py.orig", "grade.md", "minesweeper_controller.yaml", f"new/{BOT}"]
     assert files_in(minesweep.folder / "class/bob") == kept and files_in(minesweep.folder / "class/cy") == ["notes.txt"]
-    told = minesweep("tournament", "class", "--out", "r.db", "--update").stderr
+    told = minesweep("tournament", "class", "--out", "r.db", "--update", *BEST_ISOLATION).stderr
     assert "6 to play" in told and "kept as bob~1" in told
 
 
