@@ -33,6 +33,13 @@ def cache_folder() -> Path:
     return Path(base, "minesweep").absolute()
 
 
+def our_folders() -> list[str]:
+    """Return the real paths of the cache, of every run's temporary folders, and of the one that Dask makes."""
+    temporary = escape(os.path.realpath(tempfile.gettempdir()))
+    found = [path for prefix in (_PREFIX, "dask-scratch-space") for path in glob(os.path.join(temporary, prefix + "*"))]
+    return [os.path.realpath(cache_folder()), *found]
+
+
 def remove_abandoned() -> None:
     for folder in glob(os.path.join(escape(tempfile.gettempdir()), _PREFIX + "*")):
         if (fd := _locked(Path(folder), wait=False)) is not None:

@@ -79,7 +79,6 @@ def compare(
     """
     from minesweep_cli.cli.printing import Reporting, print_faults
     from minesweep_cli.cli.progress import Bar
-    from minesweep_cli.layouts.secrecy import strictest
     from minesweep_cli.results.comparison import Comparison
     from minesweep_cli.results.gates import Gates
     from minesweep_cli.stats.sequential import DEFAULT_MARGIN
@@ -108,7 +107,7 @@ def compare(
             result = Comparison(
                 both[0], both[1], margin=margin, gates=chosen, adjust_luck=adjust_luck, progress=bar.advance
             )
-        if reporting.hides_boards(strictest(each.store.setup.secrecy for each in both), of_several=True):
+        if reporting.hides_boards([each.store.setup for each in both], of_several=True):
             result.hide_boards()
             played = played and played.without_boards()
         if played:

@@ -1,6 +1,7 @@
 """Prints results in the chosen format, and applies the gate."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
 from functools import partial
@@ -12,12 +13,14 @@ import click
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.progress import Bar
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.suite import Secrecy
+from minesweep_cli.layouts.secrecy import strictest
+from minesweep_cli.marks import is_report
 from minesweep_cli.own_files import ReportFolder
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.formats import FORMATS, report_format
 from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.leaderboard import Results
+from minesweep_cli.results.setup import Setup
 from minesweep_cli.text import count, file_name, one_line
 
 
@@ -50,16 +53,18 @@ class Reporting:
     def reads_games(self) -> bool:
         return self.per_game or self.max_blunders is not None or FORMATS[self.format_name].reads_games
 
-    def hides_boards(self, secrecy: Secrecy, *, of_several: bool, for_each: bool = False) -> bool:
+    def hides_boards(self, setups: Sequence[Setup], *, of_several: bool, for_each: bool = False) -> bool:
         """Tell whether the report leaves the boards out, and say so if the user did not ask for that."""
         if self.hide_boards or self.show_boards:
             return self.hide_boards
-        if for_each or self.format_name == "gradescope":
+        secrecy, is_page = strictest(setup.secrecy for setup in setups), self.format_name == "html"
+        is_page_of_a_class = is_page and any(setup.for_marks for setup in setups)
+        if for_each or self.format_name == "gradescope" or is_page_of_a_class:
             hides = secrecy != "public"
         else:
-            hides = self.format_name == "html" and of_several and secrecy == "secret"
+            hides = is_page and of_several and secrecy == "secret"
         if hides:
-            tell("The boards are hidden, so that they can be played again; --show-boards shows them.")
+            tell("The boards are hidden, so that late entries cannot read them; --show-boards shows them.")
         return hides
 
     def applied_to(self, results: Results, *, only: int | None = None, for_each: bool = False) -> Results:
@@ -78,7 +83,7 @@ class Reporting:
             with closing(Bar().start(games, what="games adjusted")) as bar:
                 results = results.adjusted(bar.advance)
         of_several = only is None and len(results.current) > 1
-        if self.hides_boards(results.setup.secrecy, of_several=of_several, for_each=for_each):
+        if self.hides_boards([results.setup], of_several=of_several, for_each=for_each):
             results = results.without_boards()
         return results if only is None else results.only(only)
 
@@ -99,7 +104,8 @@ class Reporting:
         except OSError as error:
             raise InputError(f"--each {folder}: cannot be written ({error.strerror}); choose another folder") from None
         for path in reports.moved_aside:
-            tell(one_line(f"A file of yours was in the way, and is kept as {path}."))
+            what = "An earlier report, which may hold the boards," if is_report(path) else "A file of yours"
+            tell(one_line(f"{what} was in the way, and is kept as {path}."))
         tell(f"Wrote {count(len(taken), 'report')} to {folder}.")
 
 

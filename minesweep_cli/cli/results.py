@@ -55,6 +55,8 @@ def report(file: Path, controller: str | None, each: Path | None, **given: Any) 
         is_earlier = number is not None and number not in store.setup.current
         results = load(store, history=chosen.history or is_earlier)
         results = chosen.applied_to(results, only=number, for_each=bool(each))
+        if chosen.format_name == "gradescope" and store.setup.secrecy == "public":
+            tell("Warning: these games were played on public boards; for marks, play them anew with --seed random.")
         if each:
             chosen.write_each(results, each)
         else:

@@ -7,7 +7,6 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,23 +26,24 @@ _OUTSIDE = "it is a link that leads out of the controller's folder"
 _TOO_DEEP = f"it lies over {MAX_DEPTH} folders deep"
 _REASONS_BY_NAME = {
     "it belongs to version control": r"\.(git|hg|svn|gitignore|gitattributes|gitmodules|gitkeep)",
-    "it is a cache": r"__pycache__|__MACOSX|\.(.*_cache|ipynb_checkpoints|hypothesis|idea|vs|DS_Store|.*\.swp)",
+    "it is a cache": r"__pycache__|__MACOSX|\.(.*_cache|ipynb_checkpoints|hypothesis|idea|vs|vscode|DS_Store|.*\.swp)",
     "it is a README": r"(?i)readme(\.(md|markdown|rst|txt|html|pdf))?",
-    "it is a log": r"(?i).*\.(log|prof)|\.coverage",
+    "it is a log": r"(?i).*\.(log(\.\d+)?|prof)|\.coverage",
     "it is the record of `minesweep collect`": re.escape(marks.COLLECTED),
 }
 _MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 # Python, Java, .NET and Node each say one of these when they cannot open a file or import a module.
 _FAILURES_TO_OPEN = re.compile(
-    "No such file|Permission denied|No module named|unable to open|not found|ENOENT|EACCES|Cannot find module"
-    "|NoSuchFile|AccessDenied|FileNotFound|DirectoryNotFound|UnauthorizedAccess"
+    "No such file|Permission denied|No module named|cannot import name|unable to open|not found|ENOENT|EACCES"
+    "|Cannot find module|NoSuchFile|AccessDenied|FileNotFound|DirectoryNotFound|UnauthorizedAccess"
 )
 
 
 class Bounds(NamedTuple):
     """What a run keeps from a controller, and what the user grants it. All paths are real."""
 
-    secrets: Mapping[str, str]  # Each path has the reason why it is secret. A controller's own home is no secret to it.
+    secrets: Mapping[str, str]  # Each path has the reason why it is secret. A controller may still read its own folder.
+    layout_prints: frozenset[str] = frozenset()  # A file with one of these fingerprints is a copy of the layouts.
     allowed: tuple[str, ...] = ()  # These are the paths of --allow-read.
     follows_links: bool = False  # This is true where nothing stops the controller from reading any file.
 
@@ -88,11 +88,8 @@ class _Lister:
         self._controller, self._bounds = controller, bounds
         self._root = _real(controller.path.parent)
         self._secrets = {path: reason for path, reason in bounds.secrets.items() if path not in controller.real_homes}
-        self._copies: dict[str, str] = {}
-        if str(self._root) != controller.origin:  # A controller from git plays in a copy, which may hold secrets too.
-            for path, reason in self._secrets.items():
-                if path.startswith(controller.origin + os.sep):
-                    self._copies[str(self._root) + path.removeprefix(controller.origin)] = reason
+        self._secrets_here = self._secrets | {self._as_played(path): why for path, why in self._secrets.items()}
+        self._allowed_here = {*bounds.allowed, *map(self._as_played, bounds.allowed)}
         self._our_streams = {_inode(1), _inode(2)} - {None}  # An example is `minesweep run . > report.json`.
         self._names: list[str] = []
         self._folders: list[str] = []
@@ -117,7 +114,13 @@ class _Lister:
             links=tuple(links.items()),
             left_out=tuple(self._left_out.items()),
             secrets=tuple(self._secrets),
+            layout_prints=self._bounds.layout_prints,
         )
+
+    def _as_played(self, path: str) -> str:
+        """Return where a path of the user's is for this controller, which plays in a copy if it comes from git."""
+        origin = self._controller.origin
+        return str(self._root) + path.removeprefix(origin) if path.startswith(origin + os.sep) else path
 
     def _add_entries(self, prefix: str, folder: Path, above: tuple[Path, ...]) -> None:
         """Add what is in a folder. `above` holds the real paths of the folders through which the walk came."""
@@ -137,7 +140,7 @@ class _Lister:
         reason = self._why_secret(real, is_link)
         if not reason and is_link and not self._may_follow(real):
             reason = _OUTSIDE
-        if not reason and str(real) not in self._bounds.allowed:
+        if not reason and str(real) not in self._allowed_here:
             reason = self._why_needless(name, real, is_folder)
         if reason:
             self._left_out[name] = reason
@@ -156,18 +159,13 @@ class _Lister:
         for path in (real, *real.parents) if is_link else (real,):
             if path == self._root:
                 break
-            if reason := self._secrets.get(str(path)) or self._copies.get(str(path)):
+            if reason := self._secrets_here.get(str(path)):
                 return reason
         if not real.is_file():
             return ""
-        if real.stat().st_nlink > 1 and (reason := self._secrets_by_inode.get(_inode(real))):
-            return reason
+        if marks.has_fingerprint(real, self._bounds.layout_prints):
+            return LAYOUTS
         return RESULTS if marks.belongs_to_results(real) else ""
-
-    @cached_property
-    def _secrets_by_inode(self) -> dict[tuple[int, int] | None, str]:
-        """A hard link to a secret has another path, but the same inode."""
-        return {inode: reason for path, reason in self._secrets.items() if (inode := _inode(path))}
 
     def _may_follow(self, target: Path) -> bool:
         if self._bounds.follows_links or any(map(target.is_relative_to, self._bounds.allowed)):
@@ -193,7 +191,7 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))  # Unlike `resolve`, this survives a link to itself.
 
 
-def _inode(file: Path | str | int) -> tuple[int, int] | None:
+def _inode(file: Path | int) -> tuple[int, int] | None:
     """Return what all names of one file have in common, or None if that is not known."""
     with suppress(OSError):
         found = os.stat(file)

@@ -114,6 +114,8 @@ class EditWatch:
         self._name = controller.name
         self._stamps = {}
         for name in controller.files.names:
+            if "node_modules/" in name:  # Installed packages may be too many files to look at after every batch.
+                continue
             path = controller.path.parent / name
             # An empty file may be the one that `tee` fills with this run's messages.
             if controller.is_code(name) or (not it_may_write and head_of(path, 1)):

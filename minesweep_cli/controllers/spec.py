@@ -19,9 +19,10 @@ class FileList(NamedTuple):
 
     names: tuple[str, ...] = ()  # The ordinary files are sorted by name.
     folders: tuple[str, ...] = ()  # A folder comes before the folders in it.
-    links: tuple[tuple[str, str], ...] = ()  # Each link to one of its own folders has that folder's name with it.
-    left_out: tuple[tuple[str, str], ...] = ()  # Each file or folder that it does not get has the reason with it.
+    links: tuple[tuple[str, str], ...] = ()  # Each pair is a link's name and the own folder to which it leads.
+    left_out: tuple[tuple[str, str], ...] = ()  # Each pair is a name that it does not get, and the reason.
     secrets: tuple[str, ...] = ()  # It must not read these real paths, wherever they lie.
+    layout_prints: frozenset[str] = frozenset()  # Nor may it read a file that has one of these fingerprints.
 
 
 class Identity(NamedTuple):
@@ -55,7 +56,7 @@ class ControllerSpec(NamedTuple):
 
     @property
     def real_homes(self) -> tuple[str, ...]:
-        """The real paths that belong to it. A bundled controller is public, and has none."""
+        """Return the real paths that belong to the controller. A bundled controller is public, and has none."""
         if not self.location:
             return ()
         if self.shares_folder:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import get_args
 
+from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import Secrecy, Suite
@@ -13,12 +14,12 @@ _GUESSABLE = 2**48  # A controller could try all seeds below this.
 
 
 def secrecy_of(selection: Selection) -> Secrecy:
-    if selection.has_secret_seed:
+    if selection.has_secret_seed or not _is_guessable(selection.seed or 0):
         return "secret"
     for suite in selection.suites:
         if not all(map(_is_guessable, _seeds_of(suite))):
             return "secret"
-    if all(source.is_bundled and not selection.reseeds(source) for source in selection.sources):
+    if all(source.bundled == source.suites and not selection.reseeds(source) for source in selection.sources):
         return "public"
     return "private"
 
@@ -30,11 +31,13 @@ def strictest(levels: Iterable[Secrecy]) -> Secrecy:
 def is_predictable(selection: Selection) -> bool:
     """Tell whether a controller could look up some of the boards, or find their seed by trying."""
     for source, suites in zip(selection.sources, selection.suites_by_source(), strict=True):
-        if selection.reseeds(source):
-            if _is_guessable(selection.seed_of(source) or 0):
+        if not selection.reseeds(source):
+            if source.bundled or any(_is_guessable(seed) for suite in suites for seed in _seeds_of(suite)):
                 return True
-        elif source.is_bundled or any(_is_guessable(seed) for suite in suites for seed in _seeds_of(suite)):
+        elif _is_guessable(selection.seed_of(source) or 0):
             return True
+        elif not source.is_standard and any(isinstance(suite.entries[0].source, Layout) for suite in source.bundled):
+            return True  # In a folder of several suites, a seed leaves the written ones as they are.
     return False
 
 

@@ -30,13 +30,14 @@ class Source(NamedTuple):
     secret_seed: int | None = None  # A bundled suite gets one where it is played for marks without --seed.
 
     @property
-    def is_bundled(self) -> bool:
-        """Whether it has the boards of a bundled suite, as a copy of that suite's file has too."""
-        first = self.suites[0]
-        ours = bundled.suites().get(first.name)
-        if not ours:
-            return False
-        return first.path == ours or _boards(self.suites) == _boards([read_file(ours).suite])
+    def bundled(self) -> list[Suite]:
+        """Return those of its suites that have a bundled suite's boards, as a copy of that suite's file has too."""
+        found = []
+        for suite in self.suites:
+            ours = bundled.suites().get(suite.name)
+            if ours and (suite.path == ours or _boards([suite]) == _boards([read_file(ours).suite])):
+                found.append(suite)
+        return found
 
     @property
     def takes_a_seed(self) -> bool:
@@ -109,20 +110,25 @@ class Selection(NamedTuple):
         return by_source
 
     def for_marks(self, kept: int) -> "Selection":
-        """Return it with a secret seed on each bundled suite, but for the first `kept`, which are in a results file."""
+        """Return the selection with a secret seed on each bundled suite. The first `kept` sources do not change."""
         if self.seed is not None:
             return self
         seed = next((source.secret_seed for source in self.sources if source.secret_seed), _secret_seed())
         sources = self.sources[:kept]
         for source in self.sources[kept:]:
-            if not source.is_bundled:
+            if not source.bundled:
                 sources.append(source)
+            elif len(source.suites) > 1:
+                raise InputError(
+                    f"--layouts {source.typed}: holds the bundled suite {source.bundled[0].name}, which any controller "
+                    "can look up; give each of its suites as a --layouts of its own, so that this gets a secret seed"
+                )
             elif source.takes_a_seed:
                 sources.append(source._replace(secret_seed=seed))
             else:
                 raise InputError(
                     f"--layouts {source.typed}: any controller can look these boards up, and no seed changes them; "
-                    "give marks on another suite, or add --seed 0 to play them all the same"
+                    "give marks on another suite, or add --seed random to play them all the same"
                 )
         return self._replace(sources=sources)
 
@@ -193,7 +199,9 @@ def read_sources(typed: Sequence[str], board_format: str | None = None) -> list[
         suites = find_suites(each, board_format)
         files = tuple(os.path.realpath(file) for suite in suites for file in suite.files or [suite.path])
         source = Source(each, suites, files)
-        sources.append(source._replace(is_standard=suites[0].name == bundled.DEFAULT_SUITE and source.is_bundled))
+        if len(suites) == 1 and suites[0].name == bundled.DEFAULT_SUITE and source.bundled:
+            source = source._replace(is_standard=True)
+        sources.append(source)
     return sources
 
 

@@ -36,8 +36,8 @@ def with_advice(detail: str) -> str:
     if not any(sign in detail for sign in signs):
         return detail
     return (
-        f"{detail}\nThe sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network; "
-        "--isolation process lifts it, for code that you trust."
+        f"{detail}\nThe sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network, "
+        "but never to results, layouts or rivals. --isolation process lifts it, for code that you trust."
     )
 
 

@@ -54,18 +54,18 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
         raise Fault("crash", controller.problem)
     program = program_for(
         controller,
-        Builder(partial(_compile, settings, controller.files.secrets), confined=settings.isolation == "sandbox"),
+        Builder(partial(_compile, controller, settings), confined=settings.isolation == "sandbox"),
         settings.memory,
     )
     if not program and settings.isolation == "none":
         return InlineConnection(controller)
     scratch = Scratch(controller) if settings.isolation == "sandbox" else None
     worker = _start_worker(
+        controller,
         program,
         settings,
         folder=scratch.path if scratch else controller.path.parent,
         scratch=scratch,
-        secrets=controller.files.secrets,
         order={
             "interface": controller.interface,
             "path": str(controller.path),
@@ -80,7 +80,7 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
 
 
 def _compile(
-    settings: Settings, secrets: Sequence[str], compiler: Program, folder: Path, seconds: float | None
+    controller: ControllerSpec, settings: Settings, compiler: Program, folder: Path, seconds: float | None
 ) -> None:
     """Confined as a controller is, but free to start processes. It gets none of `--allow-read` and `--env`."""
     settings = settings._replace(
@@ -88,7 +88,7 @@ def _compile(
     )
     compiler = compiler._replace(readable=[*compiler.readable, *readable.COMPILERS_READ])
     order: dict[str, object] = {"is_compiler": True, "home": str(folder), "files": ()}
-    worker = _start_worker(compiler, settings, folder=folder, scratch=None, secrets=secrets, order=order)
+    worker = _start_worker(controller, compiler, settings, folder=folder, scratch=None, order=order)
     with closing(worker):
         worker.clock.allow(limit := seconds or settings.load_timeout)
         fault = worker.run_to_end()
@@ -101,12 +101,12 @@ def _compile(
 
 
 def _start_worker(
+    controller: ControllerSpec,
     program: Program | None,
     settings: Settings,
     *,
     folder: Path,
     scratch: Scratch | None,
-    secrets: Sequence[str],
     order: dict[str, object],
 ) -> WorkerProcess:
     """No code of the controller has run when this fails, so a failure is the runner's."""
@@ -124,7 +124,7 @@ def _start_worker(
         "is_compiler": False,
         "may_connect": settings.allow_network,
         "scratch": confined and str(folder),
-        "grants": confined and tuple(readable.grants(settings, program.readable if program else [], secrets)),
+        "grants": confined and tuple(readable.grants(controller, settings, program.readable if program else [])),
     } | order
     worker = WorkerProcess(
         python_running("minesweep_cli.worker.main"), folder=folder, env=env, settings=settings, scratch=scratch

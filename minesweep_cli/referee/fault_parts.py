@@ -4,6 +4,7 @@ A controller that has seen a board can write it into a message, a class's name o
 is checked against something that was fixed before the game: our own lists, or the controller's files.
 """
 
+import math
 import re
 from typing import NamedTuple
 
@@ -13,23 +14,19 @@ from minesweep_cli.game.exceptions import standard_exception
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY
 
-_MAX_FRAMES = 10
-_PYTHON_FRAME = re.compile(r' *File "(?P<file>.+)", line (?P<line>\d{1,9}),? in (?P<function>\S+)')
-_JAVA_FRAME = re.compile(r" *at \S*?(?P<function>[^\s.(]+)\((?P<file>[^\s:()]+):(?P<line>\d{1,9})\)")
-_DOTNET_FRAME = re.compile(r" *at \S*?(?P<function>[^\s.(]+) ?\(.*? in (?P<file>.+):(line )?(?P<line>\d{1,9})\s*")
+_MAX_FRAMES = 5
+_PYTHON_FRAME = re.compile(r' *File "(?P<file>.+)", line (?P<line>\d{1,9}),? in .+')
+_JAVA_FRAME = re.compile(r" *at [^\s(]+\((?P<file>[^\s:()]+):(?P<line>\d{1,9})\)")
+_DOTNET_FRAME = re.compile(r" *at .*?\).*? in (?P<file>.+):(line )?(?P<line>\d{1,9})\s*")
+_DEFINITION = re.compile(r"\s*(?:async +)?def +(\w+)")
 
 
 class FaultParts(NamedTuple):
-    """Each is the field of that name in a game's record."""
+    """The parts of a fault that are safe to show. GameRecord has fields of the same names."""
 
     our_words: str = ""
     exception: str = ""
     frames: str = ""
-
-
-class _Source(NamedTuple):
-    lines: int
-    words: set[str]
 
 
 class FaultReader:
@@ -37,14 +34,17 @@ class FaultReader:
 
     def __init__(self, controller: ControllerSpec) -> None:
         self._controller = controller
-        self._sources: dict[str, _Source] = {}
+        self._sources: dict[str, list[str]] = {}
 
     def parts_of(self, fault: Fault) -> FaultParts:
         headline, *lines = fault.detail.split("\n")
         our_words = OUT_OF_MEMORY if headline == OUT_OF_MEMORY else fault.our_words
         exception = standard_exception(headline) if fault.outcome == "crash" else ""
         frames = [frame for line in lines if (frame := self._checked_frame(line))]
-        return FaultParts(our_words, exception, "\n".join(frames[-_MAX_FRAMES:]))
+        # Python lists the innermost frame last. Java and .NET list it first.
+        is_python = any(map(_PYTHON_FRAME.fullmatch, lines))
+        innermost = frames[-_MAX_FRAMES:] if is_python else frames[:_MAX_FRAMES]
+        return FaultParts(our_words, exception, "\n".join(innermost))
 
     def _checked_frame(self, text: str) -> str:
         """Return a line of a traceback in our own spelling, or nothing unless its file and its line exist."""
@@ -52,20 +52,21 @@ class FaultReader:
         name = self._own_name(frame["file"]) if frame else ""
         if not frame or not name:
             return ""
-        source, line = self._source(name), int(frame["line"])
-        if not 1 <= line <= source.lines:
+        if name not in self._sources:
+            self._sources[name] = source_text(self._controller.path.parent / name).splitlines()
+        source, line = self._sources[name], int(frame["line"])
+        if not 1 <= line <= len(source):
             return ""
-        function = f", in {frame['function']}" if frame["function"] in source.words else ""
-        return f'File "{name}", line {line}{function}'
+        function = _function_around(source[:line]) if name.endswith(".py") else ""
+        return f'File "{name}", line {line}, in {function}' if function else f'File "{name}", line {line}'
 
     def _own_name(self, path: str) -> str:
         """Return the controller's name for the source file that a frame names, or nothing if it has no such file."""
         path, home = path.replace("\\", "/"), self._controller.path.parent.as_posix()
         if path.startswith(f"{home}/"):
             candidates = [path.removeprefix(f"{home}/")]
-        elif path.lower().endswith(
-            (".java", ".cs")
-        ):  # These are compiled in a copy, so only the file's own name is known.
+        elif path.lower().endswith((".java", ".cs")):
+            # These are compiled in a copy, so only the file's own name is known.
             ending = "/" + path.rpartition("/")[2]
             candidates = [name for name in self._controller.files.names if f"/{name}".endswith(ending)]
         else:
@@ -73,8 +74,14 @@ class FaultReader:
         own = [name for name in candidates if name in self._controller.files.names and self._controller.is_code(name)]
         return min(own, key=len, default="")
 
-    def _source(self, name: str) -> _Source:
-        if name not in self._sources:
-            text = source_text(self._controller.path.parent / name)
-            self._sources[name] = _Source(len(text.splitlines()), set(re.findall(r"\w+", text)))
-        return self._sources[name]
+
+def _function_around(lines: list[str]) -> str:
+    """Return the Python function that holds the last of these lines. The frame's own word for it could be any text."""
+    depth = math.inf
+    for line in reversed(lines):
+        indent = len(line) - len(line.lstrip())
+        if line.strip() and not line.lstrip().startswith(("#", ")")) and indent < depth:
+            if definition := _DEFINITION.match(line):
+                return definition[1]
+            depth = indent
+    return ""

@@ -15,7 +15,9 @@ from typing import NamedTuple
 
 from minesweep_cli import marks
 from minesweep_cli.controllers.building import runtime_of
+from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.referee.settings import Settings
+from minesweep_cli.temporary import our_folders
 
 COMPILERS_READ = ["/usr/include", "/usr/local/include"]
 _NETWORK_READS = (  # to look up names, and to check certificates
@@ -35,25 +37,32 @@ class Grants(NamedTuple):
     listable: list[str]  # In these folders and below them, only the names may be read.
 
 
-def grants(settings: Settings, needed: Iterable[str], secrets: Iterable[str]) -> Grants:
+def grants(controller: ControllerSpec, settings: Settings, needed: Iterable[str]) -> Grants:
     """Return the system's files, those that a program needs and those of --allow-read, all without the secrets."""
-    paths = [*_readable_by_all(), *needed, *settings.allow_read]
-    if settings.allow_network:
-        paths += _NETWORK_READS
-    hidden = set(secrets)
-    for path in settings.allow_read:
-        hidden.update(_files_with_mines(os.path.realpath(path)))
+    files, granted = controller.files, Grants([], [])
+    network = _NETWORK_READS if settings.allow_network else ()
+    _grant([*_readable_by_all(), *needed, *network], set(files.secrets), granted)
+    if settings.allow_read:
+        home = os.path.realpath(controller.path.parent)
+        # Our temporary folders and our cache hold copies of rivals.
+        hidden = {*files.secrets, *our_folders(), *(os.path.join(home, name) for name, _ in files.left_out)}
+        for path in settings.allow_read:
+            hidden.update(_files_with_mines(os.path.realpath(path), files.layout_prints))
+        _grant(settings.allow_read, hidden, granted)
+    return granted
+
+
+def _grant(paths: Iterable[str], hidden: set[str], granted: Grants) -> None:
+    """Add the paths to `granted`, without anything at or below a hidden path that lies in them."""
     above_hidden = set()
     for folder in {os.path.dirname(path) for path in hidden}:
         above_hidden.update([folder, *map(str, Path(folder).parents)])
-    granted = Grants([], [])
     for path in paths:
         real = os.path.realpath(path)
         if real in hidden or real in above_hidden:
             _grant_around(real, hidden, above_hidden, granted)
         else:
             granted.readable.append(path)  # It stays as it is written, since /proc/self must mean the worker.
-    return granted
 
 
 def _grant_around(path: str, hidden: Collection[str], above_hidden: Collection[str], granted: Grants) -> None:
@@ -69,11 +78,12 @@ def _grant_around(path: str, hidden: Collection[str], above_hidden: Collection[s
 
 
 @cache
-def _files_with_mines(allowed: str) -> list[str]:
-    """Return every results file and results page at or below a path, whichever run wrote it."""
+def _files_with_mines(allowed: str, layout_prints: frozenset[str]) -> list[str]:
+    """Return the copies of the run's layouts at or below a path, and whatever any run wrote there that holds mines."""
     found = []
-    for path in _files_at(allowed):
-        if marks.belongs_to_results(path) or (path.suffix.lower() == ".html" and marks.is_report(path)):
+    for path in filter(os.path.isfile, _files_at(allowed)):
+        is_ours = marks.belongs_to_results(path) or marks.is_report(path, marks.REPORTS_WITH_MINES)
+        if is_ours or marks.has_fingerprint(path, layout_prints):
             found.append(str(path))
     return found
 

@@ -140,7 +140,7 @@ class Comparison:
 
     @property
     def isolation(self) -> str:
-        """The weakest that any game of either run had."""
+        """Return the weakest isolation that any game of either run had."""
         weakest = self.baseline.store.setup.with_isolation(self.candidate.store.setup.settings["isolation"])
         return str(weakest.settings["isolation"])
 

@@ -31,6 +31,8 @@ def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Coll
                 setups[file] = store.setup
                 selections.append(store.selection())
         setup = _joined(setups, ignore_env)
+        if setup.arguments[:1] == ["--layouts"] and Path(setup.arguments[1]) in setups:  # A shard may not be kept.
+            setup = setup._replace(arguments=["--layouts", str(out), *setup.arguments[2:]])
         if lock.file_exists and any(map(out.samefile, files)):
             raise InputError(f"{out}: is one of the files to merge; choose another --out")
         if lock.file_exists and not overwrite:
@@ -80,6 +82,8 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
         games=first.layouts * first.repeat if first.shards > 1 else first.games,
         settings=joined.settings | {"shard": None},
         layout_files=list(dict.fromkeys(path for setup in setups.values() for path in setup.layout_files)),
+        layout_prints=sorted({each for setup in setups.values() for each in setup.layout_prints}),
+        for_marks=any(setup.for_marks for setup in setups.values()),
         secrecy=strictest(setup.secrecy for setup in setups.values()),
     )
 

@@ -44,7 +44,7 @@ _KEYS_2 = _KEYS_1 | {
     "suite_layouts": {str: int},
     "uniform": (bool, _NONE),
 }
-_KEYS_3 = _KEYS_2 | {"layout_files": [str], "secrecy": str}
+_KEYS_3 = _KEYS_2 | {"layout_files": [str], "layout_prints": [str], "secrecy": str, "for_marks": bool}
 _KEYS_BY_VERSION = {
     1: (_KEYS_1, _CONTROLLER_KEYS_1),
     2: (_KEYS_2, _CONTROLLER_KEYS_2),
@@ -111,7 +111,7 @@ class StoredController(NamedTuple):
                 if name not in self.hashes:
                     changes.append(f"{name} is new")
                 elif name not in newer.hashes:
-                    changes.append(f"{name} is gone")
+                    changes.append(f"{name} is no longer part of it")
                 elif self.hashes[name] != newer.hashes[name]:
                     changes.append(f"{name} was edited")
         if self.packages is not None and newer.packages is not None:
@@ -142,8 +142,10 @@ class Setup(NamedTuple):
     suite_layouts: dict[str, int] = {}  # noqa: RUF012 (nor is this); version 1 does not know them
     uniform: bool | None = None  # whether every board is drawn uniformly; version 1 does not say
     layout_files: Sequence[str] = ()  # Each is stored in the two forms of `stored_forms`.
+    layout_prints: Sequence[str] = ()  # These are the fingerprints of those files.
     secrecy: Secrecy = "private"
-    can_be_rerun: bool = True  # This is false only in a run without a file, where no options give its boards again.
+    for_marks: bool = False  # This is true once collected submissions or `--format gradescope` have played in it.
+    can_be_rerun: bool = True  # This is not stored. It is false where no options give the same boards again.
     format: int = VERSION
 
     @property
@@ -174,17 +176,17 @@ class Setup(NamedTuple):
         return self._replace(controllers=controllers)
 
     def with_isolation(self, isolation: str) -> "Setup":
-        """Return it with one more game's isolation taken in. It records the weakest that any game had."""
+        """Return the setup with the weaker of its own isolation and this one."""
         weakest = max(self.settings["isolation"], isolation, key=_ISOLATIONS.index)
         return self._replace(settings=self.settings | {"isolation": weakest})
 
     def with_host(self, name: str, protections: list[str]) -> "Setup":
-        """Return it with that machine on record, and with the protections that held for every game there."""
+        """Return the setup with that machine on record, and with the protections that held for every game there."""
         held = [each for each in self.hosts.get(name, protections) if each in protections]
         return self._replace(hosts=self.hosts | {name: held})
 
     def for_writing(self) -> "Setup":
-        """Return it in the format in which its file is written. Version 1 stays, as it lacks what later ones need."""
+        """Return the setup in the newest format. A file of version 1 keeps its version, because it holds no suites."""
         return self if self.format == 1 else self._replace(format=VERSION)
 
     def to_json(self) -> str:
@@ -235,6 +237,8 @@ class Setup(NamedTuple):
             ],
             games=games,
             order=[(0, self.layouts, not sequential)],
+            # With a seed, `standard` now stands for other boards.
+            can_be_rerun=not ("--seed" in self.arguments and "standard" in self.suites),
         )
 
     def difference(self, other: "Setup", ignoring: Collection[str] = ()) -> str:

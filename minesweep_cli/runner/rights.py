@@ -86,15 +86,15 @@ def refuse_strangers(
 ) -> None:
     """Refuse to play other people's code without the sandbox. A contest ranks several people's controllers."""
     if any(map(is_collected, controllers)):
-        what = "submissions that `collect` wrote need"
+        rule = "collected submissions need the sandbox"
     elif gives_marks:
-        what = "--format gradescope needs"
+        rule = "--format gradescope needs the sandbox"
     elif is_contest:
-        what = "a tournament of several people's controllers needs"
+        rule = "a tournament of several people's controllers needs the sandbox"
     else:
         return
     raise InputError(
-        f"{what} the sandbox, and there is none here, as {obstacle}; play on a machine that has one, "
+        f"{rule}, and there is none here, as {obstacle}; play on a machine that has one, "
         "or add --isolation process to give these controllers all your rights"
     )
 

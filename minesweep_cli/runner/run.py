@@ -80,6 +80,8 @@ class Run(ExitStack):
         self._settings = options.settings()
         self._gives_marks = gives_marks
         self._store: Writer | None = None
+        self._is_contest = False
+        self._lacking: list[rights.Lacking] = []
         self._backlogs: list[Backlog] = []
         self._tallies: dict[int, Tally] = {}
 
@@ -93,9 +95,12 @@ class Run(ExitStack):
             lender = reading.enter_context(closing(Store.open(lent))) if lent else None
             selection = self._prepare(stored, lender)
             self._take_in(stored)
+            news = self._news_of(stored) if stored else ""
         self._backlogs = [each for each in self._backlogs if each.left or not self._tallies[each.number].total.games]
         if self._backlogs:
             self._require_rights()
+        if news:
+            self._observer.notice(news)
         with closing(self._open_pool()) as pool:
             scheduler = Scheduler(self._plan, self._settings, pool)
             self._load(scheduler)
@@ -130,7 +135,7 @@ class Run(ExitStack):
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
         locations = [each.location for each in controllers] + secrets.stored_homes([stored] if stored else [])
         self._is_contest = self._is_tournament and rights.people_among(locations) > 1
-        for notice in warnings_before(controllers, selection, options, is_contest=self._is_contest):
+        for notice in warnings_before(controllers, selection, options, is_contest=self._is_contest or for_marks):
             self._observer.notice(notice)
         layout_files = secrets.find_layout_files(selection, stores)
         controllers = secrets.with_their_files(controllers, layout_files, stores, options, self._settings)
@@ -139,13 +144,17 @@ class Run(ExitStack):
             controllers = [each._replace(identity=identify(each)) for each in controllers]
         self._controllers = controllers
         self._setup = _describe(controllers, selection, plan, options, self._settings)._replace(
-            layout_files=[form for path in layout_files if options.out for form in stored_forms(path, options.out)],
+            layout_files=[
+                form for path in layout_files.paths if options.out for form in stored_forms(path, options.out)
+            ],
+            layout_prints=sorted(layout_files.prints),
             secrecy=strictest([secrecy_of(selection), *(store.setup.secrecy for store in stores)]),
+            for_marks=for_marks or any(store.setup.for_marks for store in stores),
         )
         updated = stored if options.update else None
-        self._lacking = [rights.Lacking.of(store, self._setup) for store in (updated, rival) if store]
-        for lacking in self._lacking:
-            self._setup = lacking.added_to(self._setup)
+        for store in filter(None, (updated, rival)):
+            self._lacking.append(rights.Lacking.of(store, self._setup))
+            self._setup = self._lacking[-1].added_to(self._setup)
         if options.adjust_luck:
             from minesweep_cli.results.adjusting import refuse_unless_uniform
 
@@ -192,12 +201,14 @@ class Run(ExitStack):
                     if any(record.position not in plan.positions for record in records):
                         raise damaged(stored.path, "it holds games that its run did not plan")
                     backlogs[number].skip(records)
-        if options.update:
+
+    def _news_of(self, stored: Store) -> str:
+        """Return what the run keeps of the file that it goes on with, and what it will play."""
+        if self._options.update:
             left = [each.left for each in self._backlogs]
-            self._observer.notice("\n".join(updating.summary(stored, setup, self.numbers, left, options)))
-        else:
-            held = sum(tally.total.games for tally in self._tallies.values())
-            self._observer.notice(f"Resuming {stored.path}, which holds {count(held, 'game')}.")
+            return "\n".join(updating.summary(stored, self._setup, self.numbers, left, self._options))
+        held = sum(tally.total.games for tally in self._tallies.values())
+        return f"Resuming {stored.path}, which holds {count(held, 'game')}."
 
     def _require_rights(self) -> None:
         """Before any controller's code runs, refuse what the user has not agreed to, and record the isolation."""
@@ -360,12 +371,15 @@ def _layout_arguments(selection: Selection, options: Options) -> list[str] | Non
     if options.out and (selection.has_secret_seed or len(selection.stages) > 1 or keeps_old_standard):
         return ["--layouts", str(options.out)]  # Only the file knows these boards.
     typed = [source.typed for source in selection.sources] if options.update else options.layouts
-    seed = selection.seed if options.update or options.seed else options.seed
-    if selection.seed is None and selection.has_secret_seed and not updating.layouts_file(options):
+    if updating.layouts_file(options) and not options.seed:
+        seed = None  # The file that --layouts names knows its own seed.
+    elif selection.seed is None and selection.has_secret_seed:
         seeds = {source.secret_seed for source in selection.sources if source.takes_a_seed}
         if len(seeds) > 1:  # --seed would replace the seeds in the user's own suites too.
             return None
         [seed] = seeds
+    else:
+        seed = selection.seed
     values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
     values.append(("--board-format", options.board_format))
     return [str(word) for pair in values if pair[1] is not None for word in pair]

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
 
 from minesweep_cli import bundled, marks
 from minesweep_cli.controllers import files
@@ -13,26 +15,36 @@ from minesweep_cli.results.store import Store
 from minesweep_cli.runner.options import Options
 
 
-def find_layout_files(selection: Selection, stores: Sequence[Store]) -> list[str]:
-    """Return the real paths of the user's files from which the run's layouts came, now or for a results file."""
-    paths = []
+class LayoutFiles(NamedTuple):
+    """The user's files from which a run's layouts came, now or for a results file that it reads."""
+
+    paths: list[str]  # These are real paths.
+    prints: frozenset[str]  # These fingerprints find the files again after a move, and find their copies.
+
+
+def find_layout_files(selection: Selection, stores: Sequence[Store]) -> LayoutFiles:
+    found: list[str] = []
+    prints: set[str] = set()
     for store in stores:
-        paths += store.real_paths(store.setup.layout_files)
+        found += store.real_paths(store.setup.layout_files)
+        prints.update(store.setup.layout_prints)
     for source in selection.sources:
-        paths += source.files
+        found += source.files
     installed = set(map(str, bundled.suites().values()))
-    return [path for path in dict.fromkeys(paths) if path not in installed and os.path.exists(path)]
+    paths = [path for path in dict.fromkeys(found) if path not in installed and os.path.exists(path)]
+    prints.update(marks.fingerprint(Path(path)) for path in paths if marks.head_of(Path(path), 1))
+    return LayoutFiles(paths, frozenset(prints))
 
 
 def with_their_files(
     controllers: Sequence[ControllerSpec],
-    layout_files: Sequence[str],
+    layout_files: LayoutFiles,
     stores: Sequence[Store],
     options: Options,
     settings: Settings,
 ) -> list[ControllerSpec]:
     """Return the controllers, each with the list of its files. `stores` are the results files that the run reads."""
-    secrets = dict.fromkeys(layout_files, files.LAYOUTS)
+    secrets = dict.fromkeys(layout_files.paths, files.LAYOUTS)
     if options.out:
         for ending in ("", *marks.SIDE_FILES):
             secrets[os.path.realpath(options.out) + ending] = files.RESULTS
@@ -40,6 +52,7 @@ def with_their_files(
     secrets |= dict.fromkeys(homes + stored_homes(stores), files.RIVAL)
     bounds = files.Bounds(
         secrets,
+        layout_prints=layout_files.prints,
         allowed=tuple(map(os.path.realpath, settings.allow_read)),
         follows_links=settings.isolation != "sandbox" and not options.cluster,
     )

@@ -70,19 +70,29 @@ def choose_layouts(
     if stored and options.update:
         before, given = _stored_layouts(options, stored)
         selection = _with_seed_checked(before, options, stored).grown(given, options.games)
-        return selection.for_marks(kept=len(before.sources)) if for_marks else selection
+        return _for_marks(selection, options, kept=len(before.sources)) if for_marks else selection
     if lender:
-        return _lent(options, lender)
+        selection = _lent(options, lender)
+        is_fixed = selection.seed is None and any(each.bundled and not each.secret_seed for each in selection.sources)
+        if for_marks and is_fixed and not (stored or rival):
+            raise InputError(
+                f"--layouts {lender.path}: holds a bundled suite's fixed boards, which any controller can look up; "
+                "name the suite itself, and it gets a secret seed"
+            )
+        return selection
     sources = read_sources(options.layouts or [bundled.DEFAULT_SUITE], options.board_format)
     if earlier := stored or rival:
         return _seeded_as_stored(sources, options, earlier)
     selection = select(sources, options.games, options.seed)
-    if for_marks:
-        selection = selection.for_marks(kept=0)
-    if options.shard and selection.has_secret_seed:
+    return _for_marks(selection, options, kept=0) if for_marks else selection
+
+
+def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
+    selection = selection.for_marks(kept)
+    if options.shard and any(source.secret_seed for source in selection.sources):
+        mend = "merge the shards, and update the merged file" if kept else "give all one long, secret number as --seed"
         raise InputError(
-            "--shard: bundled suites get a secret seed for marks, and each shard would draw its own; "
-            "give all shards one long, secret number as --seed"
+            f"--shard: for marks a bundled suite gets a secret seed, and each shard would draw its own; {mend}"
         )
     return selection
 
@@ -111,7 +121,7 @@ def _lent(options: Options, lender: Store) -> Selection:
 
 
 def _as_in_version_1(sources: list[Source]) -> list[Source]:
-    """A seed did not redraw `standard` then."""
+    """Return the sources as version 1 played them, when a seed did not redraw `standard`."""
     return [source._replace(is_standard=False) for source in sources]
 
 
@@ -177,7 +187,7 @@ def resumed(
         notice(f"Warning: --env {variable} has another value than for the stored games.")
     for new in fresh.controllers:  # An older file does not know these yet.
         setup = setup.with_controller(numbers[new.name], hashes=new.hashes, packages=new.packages)
-    setup = setup._replace(layout_files=fresh.layout_files)
+    setup = setup._replace(layout_files=fresh.layout_files, layout_prints=fresh.layout_prints)
     return setup, [numbers[each.name] for each in controllers]
 
 

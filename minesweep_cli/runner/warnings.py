@@ -15,7 +15,7 @@ from minesweep_cli.runner.options import Options
 def warnings_before(
     controllers: Sequence[ControllerSpec], selection: Selection, options: Options, *, is_contest: bool
 ) -> list[str]:
-    """`is_contest` says that the controllers of several people are ranked."""
+    """`is_contest` says that the controllers of several people are ranked, or that marks are given."""
     suites = selection.suites
     lines = [shortfall(suites, options.games), *_missing_openings(controllers, suites), *_doubled_boards(suites)]
     if is_contest:
@@ -28,7 +28,8 @@ def warnings_before(
 def _knowable_boards(selection: Selection, options: Options) -> str:
     ways = []
     if is_predictable(selection):
-        ways.append("predict these boards, which are public or have a small seed (use --seed random)")
+        mend = "start a new run on a suite that has a seed, with --seed random"
+        ways.append(f"predict these boards, which are public or have a small seed ({mend})")
     if options.repeat > 1 and not options.fresh_process:
         ways.append("remember a board between repeats (add --fresh-process)")
     return f"Warning: a controller could {' and '.join(ways)}." if ways else ""

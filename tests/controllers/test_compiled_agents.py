@@ -116,7 +116,7 @@ def test_each_language_gets_the_outcomes_of_its_own_shell(minesweep, suite):
     )
     assert "IllegalStateException: no" in done.stderr and "Helpers.java" in done.stderr
     hidden = minesweep("report", "r.db", "--controller", "java", "--hide-boards").stdout
-    assert 'IllegalStateException\n    File "Helpers.java", line 11, in fill' in hidden
+    assert 'IllegalStateException\n    File "Helpers.java", line 11' in hidden
 
 
 def test_a_compile_error_is_a_load_error_and_a_compiler_cannot_read_the_suite(minesweep, suite):

@@ -95,7 +95,7 @@ def test_entries_in_one_folder_fail_each_by_itself(minesweep):
         assert words in done.stderr
     assert "MinesweepHost" not in done.stderr
     hidden = minesweep("report", "r.db", "--controller", "throws", "--hide-boards").stdout
-    assert 'ArgumentOutOfRangeException\n    File "throws_minesweepercontroller.CS", line 8, in Reveal' in hidden
+    assert 'ArgumentOutOfRangeException\n    File "throws_minesweepercontroller.CS", line 8' in hidden
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows ships a compiler")

@@ -65,17 +65,19 @@ def test_a_results_file_remembers_its_layouts_and_rivals_after_the_folder_has_mo
     minesweep.write("old/rival/source.txt", "text")
     minesweep("run", "old/rival", "--layouts", easy_suite(minesweep, 1, "old/finals.yaml"), "--out", "old/base.db")
     (minesweep.folder / "old").rename(minesweep.folder / "new")
+    (minesweep.folder / "new/finals.yaml").rename(minesweep.folder / "new/renamed.txt")
     lister(minesweep, "new")
     minesweep("compare", "new/base.db", "new", "--out", "r.db")
     assert read_by(minesweep, "new") == []
 
 
-def test_a_revision_cannot_read_the_committed_copy_of_the_layouts(minesweep):
+def test_what_is_hidden_or_allowed_is_so_in_a_revision_too(minesweep):
     lister(minesweep, "bot")
     suite = easy_suite(minesweep, 1, "bot/finals.yaml")
+    minesweep.write("bot/README.md", "text")
     commit(minesweep.folder)
-    minesweep("run", "bot@HEAD", "--layouts", suite, "--out", "r.db")
-    assert read_by(minesweep, "bot@HEAD") == []
+    minesweep("run", "bot@HEAD", "--allow-read", "bot/README.md", "--layouts", suite, "--out", "r.db")
+    assert read_by(minesweep, "bot@HEAD") == ["README.md"]
 
 
 def test_secrets_stay_hidden_inside_a_folder_that_is_allowed(minesweep):
@@ -85,7 +87,12 @@ def test_secrets_stay_hidden_inside_a_folder_that_is_allowed(minesweep):
     minesweep.write("more/table.txt", "text")
     minesweep.write("deep/er/page.html", minesweep("run", "exact", "--out", "more/base.db", "--format", "html").stdout)
     os.symlink(easy_suite(minesweep, 1), minesweep.folder / "link")
-    minesweep("tournament", "bot", "more/rival", "--layouts", "easy.yaml", "--allow-read", ".", "--out", "r.db")
+    os.link(minesweep.folder / "easy.yaml", minesweep.folder / "hard")
+    minesweep.write("replay.txt", minesweep("replay", "more/base.db").stdout)
+    minesweep.write("bot/README.md", "text")
+    (temporary := minesweep.folder / "tmp").mkdir()  # The rival's scratch folder will hold a copy of its file.
+    options = ("--layouts", "easy.yaml", "--allow-read", ".", "--jobs", 1, "--out", "r.db")
+    minesweep("tournament", "more/rival", "bot", *options, env=os.environ | {"TMPDIR": str(temporary)})
     assert read_by(minesweep, "bot") == ["table.txt"]
 
 
@@ -104,7 +111,7 @@ def test_an_edit_of_any_file_that_it_reads_is_named_and_fails_the_gate(minesweep
         minesweep.write(f"bot/{name}", "3")
         assert f"it has changed ({name} was edited)" in minesweep(*gate, status=1).stderr
     (bot / "page.html").rename(bot / "new.html")
-    assert "(new.html is new, page.html is gone)" in minesweep(*gate[:-1], "--resume", status=2).stderr
+    assert "(new.html is new, page.html is no longer part of it)" in minesweep(*gate[:-1], "--resume", status=2).stderr
 
 
 @pytest.mark.parametrize("how", [("--isolation", "process"), ("--allow-read", "shared")])
@@ -168,6 +175,21 @@ def test_the_files_that_a_run_is_piped_into_are_no_part_of_the_controller(minesw
     assert "0 to play" in (minesweep.folder / "told").read_text()
 
 
+def test_another_runs_unfinished_results_are_no_part_of_the_controller(minesweep):
+    lister(minesweep, "bot")
+    for name, text in {
+        "a.db-lock": "",
+        "b.db": "",
+        "b.db-lock": "",
+        "c.db-wal": "mines",
+        "d": "x",
+        "d-lock": "x",
+    }.items():
+        minesweep.write(f"bot/{name}", text)
+    minesweep("run", "bot", "--games", 1, "--out", "r.db")
+    assert read_by(minesweep, "bot") == ["d", "d-lock"]
+
+
 def test_the_remaining_kinds_of_report_are_known_and_ordinary_data_is_not(minesweep):
     minesweep("tournament", "exact", "random_pick", "--layouts", "beginner", "--games", 9, "--out", "r.db")
     adjusted = ("compare", "r.db", "r.db", "--controller", "exact", "--controller", "exact", "--adjust-luck")
@@ -176,6 +198,7 @@ def test_the_remaining_kinds_of_report_are_known_and_ordinary_data_is_not(minesw
         ("report", "r.db", "--adjust-luck", "--per-suite", "--format", "csv"),
         ("report", "r.db", "--controller", "random_pick", "--format", "gradescope"),
         ("explain", "r.db", "--format", "layouts"),
+        ("check", "exact"),
     ):
         assert marks.is_report(minesweep.write("report", minesweep(*command).stdout)), command
     for text in ("name,rank,games,elo\n", "<!DOCTYPE html><title>Rules</title>", '{"score": 1, "output": "x"}', ""):

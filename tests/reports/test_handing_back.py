@@ -71,6 +71,7 @@ def test_a_page_of_several_hides_the_boards_of_a_secret_seed_and_no_others(mines
         ("tournament", "exact", "random_pick", "--layouts", "beginner", "--seed", "random", "--out", "r.db", *page),
         ("compare", "exact", "random_pick", "--layouts", "made.yaml", *page),
         ("report", "r.db", "--format", "html"),
+        ("tournament", "exact", "random_pick", "--seed", 98765432109876543, *page),
     ):
         done = minesweep(*command)
         assert not has_boards(done.stdout) and "--show-boards" in done.stderr
@@ -82,6 +83,15 @@ def test_a_page_of_several_hides_the_boards_of_a_secret_seed_and_no_others(mines
         done = minesweep(*command)
         assert has_boards(done.stdout) and "hidden" not in done.stderr
     assert "opposite" in minesweep("report", "r.db", "--show-boards", "--hide-boards", status=2).stderr
+
+
+def test_no_page_of_a_class_holds_its_private_boards(minesweep):
+    minesweep.bot("download/ann", WINNER)
+    minesweep("collect", "download", "--into", "class")
+    minesweep("tournament", "class", "--layouts", easy_suite(minesweep, 1), "--out", "r.db", *BEST_ISOLATION)
+    minesweep("run", "exact", "--out", "r.db", "--update")
+    for options in ((), ("--controller", "ann")):
+        assert not has_boards(minesweep("report", "r.db", "--format", "html", *options).stdout)
 
 
 def test_hand_outs_keep_public_boards_until_a_private_suite_is_added(minesweep):
@@ -96,7 +106,7 @@ def test_hand_outs_keep_public_boards_until_a_private_suite_is_added(minesweep):
 
 SPELLS = """
 import os
-WORD = "PRI" + "VATE"
+WORD = "PRI" + "VATE"  # PRIVATE is a word of this file.
 def reveal(mines):
     if mines.cols == 3:
         raise type(WORD, (Exception,), {})()

@@ -62,7 +62,7 @@ def test_collected_submissions_get_a_secret_seed_that_their_file_keeps(course):
     suites = ("--layouts", "standard", "--layouts", "beginner", "--layouts", "own.yaml", *FEW)
     course("tournament", "download", *suites, "--out", "fixed.db")
     for file in ("a.db", "b.db"):
-        assert "predict" not in course("tournament", "class", *suites, "--out", file).stderr
+        course("tournament", "class", *suites, "--out", file)
     fixed, first, second = (boards(course, file) for file in ("fixed.db", "a.db", "b.db"))
     assert len({*fixed[:8], *first[:8], *second[:8]}) == 24 and fixed[8:] == first[8:]
     sql(course.folder / "a.db", "DELETE FROM games")
@@ -76,7 +76,8 @@ def test_collected_submissions_get_a_secret_seed_that_their_file_keeps(course):
 
 def test_a_suite_that_an_update_adds_is_secret_too_and_a_given_seed_is_kept(course):
     course("run", "download/ann", "--layouts", "expert", *FEW, "--out", "fixed.db")
-    course("run", "class/ann", "--layouts", "beginner", *FEW, "--out", "r.db")
+    assert "predict" not in course("run", "class/ann", "--layouts", "beginner", *FEW, "--out", "r.db").stderr
+    assert "predict" in course("run", "class/ann", *FEW, "--out", "fixed.db", "--update").stderr
     course("run", "class/ann", "--layouts", "expert", *FEW, "--out", "r.db", "--update")
     assert not {mines for _, mines in boards(course, "fixed.db")} & {mines for _, mines in boards(course, "r.db")}
     for bot in ("class", "download"):
@@ -97,4 +98,19 @@ def test_the_printed_command_plays_the_secret_board_again(course):
 def test_what_cannot_get_a_secret_seed_is_refused_with_a_way_on(course):
     for options in (("--shard", "1/2"), ("--layouts", "patterns")):
         assert "--seed" in course("tournament", "class", *options, *FEW, status=2).stderr
-        course("tournament", "class", *options, *FEW, "--seed", 0)
+        course("tournament", "class", *options, *FEW, "--seed", 98765432109876543)
+
+
+def test_fixed_boards_do_not_come_in_by_a_folder_a_results_file_or_a_shards_update(course):
+    course.write("suites/own.yaml", "generate: {count: 4, seed: 3}")
+    shutil.copy(bundled.suites()["standard"], course.folder / "suites")
+    course("run", "exact", *FEW, "--out", "fixed.db")
+    shard = ("--shard", "1/2", "--out", "shard.db", "--update")
+    course("run", "class/ann", "--layouts", "suites/own.yaml", *shard, *FEW)
+    for options, mend in (
+        (("--layouts", "suites"), "a --layouts of its own"),
+        (("--layouts", "fixed.db"), "name the suite itself"),
+        (("--layouts", "beginner", *shard), "update the merged file"),
+    ):
+        assert mend in course("run", "class/ann", *options, *FEW, status=2).stderr
+    assert "public boards" in course("report", "fixed.db", "--format", "gradescope").stderr

@@ -44,6 +44,7 @@ def test_the_other_rights_must_be_typed_again_where_games_are_to_be_played(mines
     rights = ("--allow-read", "my tables", "--env", "KEY", "--allow-network")
     minesweep("run", "exact", "--games", 1, *rights, "--out", "r.db")
     assert minesweep.json("run", "exact", *UPDATE)["allow_network"]
+    minesweep("compare", "r.db", "exact", *UPDATE)
     before = (minesweep.folder / "r.db").read_bytes()
     for command in (("compare", "r.db", "stranger"), ("tournament", "stranger", *UPDATE)):
         assert "add --allow-read 'my tables' --env KEY --allow-network" in minesweep(*command, status=2).stderr
