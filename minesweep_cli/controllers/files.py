@@ -87,8 +87,12 @@ class _Lister:
     def __init__(self, controller: ControllerSpec, bounds: Bounds) -> None:
         self._controller, self._bounds = controller, bounds
         self._root = _real(controller.path.parent)
-        self._secrets = {path: reason for path, reason in bounds.secrets.items() if path not in controller.real_homes}
-        self._secrets_here = self._secrets | {self._as_played(path): why for path, why in self._secrets.items()}
+        self._secrets = dict(bounds.secrets)
+        for home in controller.real_homes:
+            self._secrets.pop(home, None)
+        self._secrets_here = dict(self._secrets)
+        if str(self._root) != controller.origin:
+            self._secrets_here |= {self._as_played(path): reason for path, reason in self._secrets.items()}
         self._allowed_here = {*bounds.allowed, *map(self._as_played, bounds.allowed)}
         self._our_streams = {_inode(1), _inode(2)} - {None}  # An example is `minesweep run . > report.json`.
         self._names: list[str] = []

@@ -15,9 +15,10 @@ from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY
 
 _MAX_FRAMES = 5
+_LONGEST_FRAME = 1000  # A longer line is no frame, and could keep the patterns below busy for minutes.
 _PYTHON_FRAME = re.compile(r' *File "(?P<file>.+)", line (?P<line>\d{1,9}),? in .+')
 _JAVA_FRAME = re.compile(r" *at [^\s(]+\((?P<file>[^\s:()]+):(?P<line>\d{1,9})\)")
-_DOTNET_FRAME = re.compile(r" *at .*?\).*? in (?P<file>.+):(line )?(?P<line>\d{1,9})\s*")
+_DOTNET_FRAME = re.compile(r" *at [^)]*\)(?: [\[<]\S*)* in (?P<file>.+):(line )?(?P<line>\d{1,9})\s*")
 _DEFINITION = re.compile(r"\s*(?:async +)?def +(\w+)")
 
 
@@ -37,27 +38,29 @@ class FaultReader:
         self._sources: dict[str, list[str]] = {}
 
     def parts_of(self, fault: Fault) -> FaultParts:
-        headline, *lines = fault.detail.split("\n")
+        headline, *others = fault.detail.split("\n")
+        lines = [line for line in others if len(line) <= _LONGEST_FRAME]
         our_words = OUT_OF_MEMORY if headline == OUT_OF_MEMORY else fault.our_words
         exception = standard_exception(headline) if fault.outcome == "crash" else ""
         frames = [frame for line in lines if (frame := self._checked_frame(line))]
         # Python lists the innermost frame last. Java and .NET list it first.
         is_python = any(map(_PYTHON_FRAME.fullmatch, lines))
         innermost = frames[-_MAX_FRAMES:] if is_python else frames[:_MAX_FRAMES]
-        return FaultParts(our_words, exception, "\n".join(innermost))
+        return FaultParts(our_words, exception, "\n".join(self._spelled(name, line) for name, line in innermost))
 
-    def _checked_frame(self, text: str) -> str:
-        """Return a line of a traceback in our own spelling, or nothing unless its file and its line exist."""
+    def _checked_frame(self, text: str) -> tuple[str, int] | None:
+        """Return the file and the line that a line of a traceback names, or None unless both exist."""
         frame = _PYTHON_FRAME.fullmatch(text) or _JAVA_FRAME.fullmatch(text) or _DOTNET_FRAME.fullmatch(text)
         name = self._own_name(frame["file"]) if frame else ""
         if not frame or not name:
-            return ""
+            return None
         if name not in self._sources:
             self._sources[name] = source_text(self._controller.path.parent / name).splitlines()
-        source, line = self._sources[name], int(frame["line"])
-        if not 1 <= line <= len(source):
-            return ""
-        function = _function_around(source[:line]) if name.endswith(".py") else ""
+        line = int(frame["line"])
+        return (name, line) if 1 <= line <= len(self._sources[name]) else None
+
+    def _spelled(self, name: str, line: int) -> str:
+        function = _function_around(self._sources[name][:line]) if name.endswith(".py") else ""
         return f'File "{name}", line {line}, in {function}' if function else f'File "{name}", line {line}'
 
     def _own_name(self, path: str) -> str:
