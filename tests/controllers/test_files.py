@@ -114,16 +114,16 @@ def test_an_edit_of_any_file_that_it_reads_is_named_and_fails_the_gate(minesweep
     assert "(new.html is new, page.html is no longer part of it)" in minesweep(*gate[:-1], "--resume", status=2).stderr
 
 
-@pytest.mark.parametrize("how", [("--isolation", "process"), ("--allow-read", "shared")])
+@pytest.mark.parametrize("how", [("--isolation", "process"), ("--allow-read", "tables")])
 def test_a_linked_folder_elsewhere_is_covered_where_it_can_be_read(minesweep, how):
     bot = minesweep.bot("bot", "def reveal(mines):\n    return False, 0, int(open('data/x').read())")
-    minesweep.write("shared/x", "0")
-    os.symlink("../shared", bot / "data")
-    os.symlink(".", minesweep.folder / "shared/loop")
+    minesweep.write("tables/x", "0")
+    os.symlink("../tables", bot / "data")
+    os.symlink(".", minesweep.folder / "tables/loop")
     command = ("run", "bot", "--layouts", easy_suite(minesweep, 1), "--min-win-rate", 1)
     assert "data is kept from the controller, because it is a link" in minesweep(*command, status=1).stderr
     minesweep(*command, *how, *UPDATE)
-    minesweep.write("shared/x", "3")
+    minesweep.write("tables/x", "3")
     assert "(data/x was edited)" in minesweep(*command, *how, *UPDATE, status=1).stderr
 
 
