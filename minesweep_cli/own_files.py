@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
+from minesweep_cli.signatures import file_hash
 from minesweep_cli.temporary import cache_folder
 from minesweep_cli.text import file_name
 
@@ -23,8 +24,7 @@ def content_hash(path: Path) -> str:
     """Return the SHA-256 of an ordinary file, or nothing for a link, a folder or a missing file."""
     if path.is_symlink() or not path.is_file():
         return ""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    return file_hash(path).hex()
 
 
 class ReportFolder:

@@ -35,13 +35,16 @@ def cache_folder() -> Path:
 
 def our_folders() -> list[str]:
     """Return the real paths of the cache, of every run's temporary folders, and of the one that Dask makes."""
-    temporary = escape(os.path.realpath(tempfile.gettempdir()))
-    found = [path for prefix in (_PREFIX, "dask-scratch-space") for path in glob(os.path.join(temporary, prefix + "*"))]
-    return [os.path.realpath(cache_folder()), *found]
+    folders = [str(cache_folder()), *_temporary_folders(_PREFIX), *_temporary_folders("dask-scratch-space")]
+    return [os.path.realpath(folder) for folder in folders]
+
+
+def _temporary_folders(prefix: str) -> list[str]:
+    return glob(os.path.join(escape(tempfile.gettempdir()), prefix + "*"))
 
 
 def remove_abandoned() -> None:
-    for folder in glob(os.path.join(escape(tempfile.gettempdir()), _PREFIX + "*")):
+    for folder in _temporary_folders(_PREFIX):
         if (fd := _locked(Path(folder), wait=False)) is not None:
             _remove(Path(folder))
             os.close(fd)

@@ -1,4 +1,5 @@
 import ctypes
+import errno
 import sqlite3
 import subprocess
 import sys
@@ -24,13 +25,17 @@ LOSER = "def reveal(mines):\n    return False, 0, mines.cols - 1\n"
 EASY = "{{name: {}, grid: ['...*']}}"
 
 
-def hide_landlock():
-    """As `preexec_fn`, this makes the command see a kernel without Landlock."""
+def fail_system_call(number, error):
+    """In a `preexec_fn`, this makes one system call of the command fail with that error."""
     lib = ctypes.CDLL("libseccomp.so.2")
     lib.seccomp_init.restype = ctypes.c_void_p
     allow_all = ctypes.c_void_p(lib.seccomp_init(0x7FFF0000))
-    lib.seccomp_rule_add_array(allow_all, 0x50000 | 38, 444, 0, None)  # ENOSYS, as an old kernel says
+    lib.seccomp_rule_add_array(allow_all, 0x50000 | error, number, 0, None)
     lib.seccomp_load(allow_all)
+
+
+def hide_landlock():
+    fail_system_call(444, errno.ENOSYS)  # A kernel without Landlock answers like this.
 
 
 def easy_suite(shell, count, name="easy.yaml"):

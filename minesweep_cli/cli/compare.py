@@ -128,7 +128,7 @@ def compare(
 
 def _is_results(source: str) -> bool:
     from minesweep_cli.controllers.naming import read_reference
-    from minesweep_cli.marks import is_sqlite
+    from minesweep_cli.signatures import is_sqlite
 
     is_named_so = source.lower().endswith((".db", ".sqlite", ".sqlite3")) and not read_reference(source).suffix
     return is_sqlite(Path(source)) or (is_named_so and not Path(source).is_dir())

@@ -13,14 +13,14 @@ import click
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.progress import Bar
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.secrecy import strictest
-from minesweep_cli.marks import is_report
+from minesweep_cli.layouts.suite import strictest
 from minesweep_cli.own_files import ReportFolder
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.formats import FORMATS, report_format
 from minesweep_cli.results.gates import Gates
 from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.results.setup import Setup
+from minesweep_cli.signatures import is_report
 from minesweep_cli.text import count, file_name, one_line
 
 

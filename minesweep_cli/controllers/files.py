@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli import marks
+from minesweep_cli import signatures
 from minesweep_cli.controllers.spec import ControllerSpec, FileList
 
 MAX_DEPTH = 20
@@ -29,9 +29,8 @@ _REASONS_BY_NAME = {
     "it is a cache": r"__pycache__|__MACOSX|\.(.*_cache|ipynb_checkpoints|hypothesis|idea|vs|vscode|DS_Store|.*\.swp)",
     "it is a README": r"(?i)readme(\.(md|markdown|rst|txt|html|pdf))?",
     "it is a log": r"(?i).*\.(log(\.\d+)?|prof)|\.coverage",
-    "it is the record of `minesweep collect`": re.escape(marks.COLLECTED),
+    "it is the record of `minesweep collect`": re.escape(signatures.COLLECTED),
 }
-_MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 # Python, Java, .NET and Node each say one of these when they cannot open a file or import a module.
 _FAILURES_TO_OPEN = re.compile(
     "No such file|Permission denied|No module named|cannot import name|unable to open|not found|ENOENT|EACCES"
@@ -122,7 +121,7 @@ class _Lister:
         )
 
     def _as_played(self, path: str) -> str:
-        """Return where a path of the user's is for this controller, which plays in a copy if it comes from git."""
+        """Translate a path in the controller's original folder into the copy in which a git revision plays."""
         origin = self._controller.origin
         return str(self._root) + path.removeprefix(origin) if path.startswith(origin + os.sep) else path
 
@@ -167,9 +166,9 @@ class _Lister:
                 return reason
         if not real.is_file():
             return ""
-        if marks.has_fingerprint(real, self._bounds.layout_prints):
+        if signatures.has_fingerprint(real, self._bounds.layout_prints):
             return LAYOUTS
-        return RESULTS if marks.belongs_to_results(real) else ""
+        return RESULTS if signatures.belongs_to_results(real) else ""
 
     def _may_follow(self, target: Path) -> bool:
         if self._bounds.follows_links or any(map(target.is_relative_to, self._bounds.allowed)):
@@ -177,16 +176,16 @@ class _Lister:
         return target.is_relative_to(self._root) and not self._controller.shares_folder
 
     def _why_needless(self, name: str, real: Path, is_folder: bool) -> str:
-        """Return why an entry is no part of the controller's work, or nothing if it may be."""
+        """Return why the controller does not need an entry, or nothing if it may need it."""
         if not is_folder and self._controller.is_code(name):
             return ""
         for reason, pattern in _REASONS_BY_NAME.items():
             if re.fullmatch(pattern, name.rpartition("/")[2]):
                 return reason
         if not is_folder:
-            is_ours = _inode(real) in self._our_streams or marks.is_report(real)
+            is_ours = _inode(real) in self._our_streams or signatures.is_report(real)
             return REPORT if is_ours else ""
-        if any(os.path.exists(real / mark) for mark in _MARKS_OF_AN_ENVIRONMENT):
+        if any(os.path.exists(real / sign) for sign in signatures.SIGNS_OF_AN_ENVIRONMENT):
             return _ENVIRONMENT
         return _TOO_DEEP if name.count("/") >= MAX_DEPTH else ""
 

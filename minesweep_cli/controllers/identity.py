@@ -13,7 +13,7 @@ from minesweep_cli.controllers.files import REPORT
 from minesweep_cli.controllers.sources import imported_names, source_text
 from minesweep_cli.controllers.spec import ControllerSpec, Identity
 from minesweep_cli.errors import InputError
-from minesweep_cli.marks import head_of
+from minesweep_cli.signatures import file_hash, head_of
 from minesweep_cli.text import short_path
 
 # This is part of the identity of every controller that imports our solver. Raise it when the solver's choices change.
@@ -27,7 +27,7 @@ _OUR_SOLVER = re.compile(r"minesweep_cli(\.solver| +import\b[\w\s,(]*\bsolver\b)
 
 def identify(controller: ControllerSpec) -> Identity:
     root, files = controller.path.parent, controller.files
-    all_hashes = {name: _hash(root / name) for name in files.names}
+    all_hashes = {name: file_hash(root / name) for name in files.names}
     all_hashes |= {f"{name}/": hashlib.sha256(os.fsencode(target)).digest() for name, target in files.links}
     hashes = {name: value for name, value in all_hashes.items() if not _awaits_a_report(root / name)}
     python_files = [root / name for name in files.names if name.endswith(".py")]
@@ -46,11 +46,6 @@ def _awaits_a_report(path: Path) -> bool:
     return path.suffix.lower() in _REPORT_SUFFIXES and not head_of(path, 1)
 
 
-def _hash(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").digest()
-
-
 def _digest(hashes: Mapping[str, bytes], more: str = "") -> str:
     """Return one hash of all files. Results files hold these, so their form must not change."""
     parts = [os.fsencode(name) + b"\0" + hashes[name] for name in sorted(hashes)]
@@ -65,7 +60,7 @@ def _version_1_digests(controller: ControllerSpec, hashes: dict[str, bytes]) -> 
         if reason == REPORT and path.suffix.lower() not in (".md", ".html"):
             head = head_of(path, 40)
             if head and not head.startswith(_VERSION_1_REPORTS):
-                reports[name] = _hash(path)
+                reports[name] = file_hash(path)
     return _digest(hashes | reports), _digest(hashes)
 
 

@@ -19,7 +19,7 @@ class FileList(NamedTuple):
 
     names: tuple[str, ...] = ()  # The ordinary files are sorted by name.
     folders: tuple[str, ...] = ()  # A folder comes before the folders in it.
-    links: tuple[tuple[str, str], ...] = ()  # Each pair is a link's name and the own folder to which it leads.
+    links: tuple[tuple[str, str], ...] = ()  # Each pair is a link's name, and the listed folder to which it leads.
     left_out: tuple[tuple[str, str], ...] = ()  # Each pair is a name that it does not get, and the reason.
     secrets: tuple[str, ...] = ()  # It must not read these real paths, wherever they lie.
     layout_prints: frozenset[str] = frozenset()  # Nor may it read a file that has one of these fingerprints.
@@ -31,7 +31,9 @@ class Identity(NamedTuple):
     digest: str = ""  # This hash covers its files, its parameters and the version of our solver.
     version_1_digests: tuple[str, ...] = ()  # A results file of version 1 may know it by any of these.
     hashes: tuple[tuple[str, str], ...] = ()  # These short hashes, by name, show which file has changed.
-    packages: tuple[tuple[str, str], ...] = ()  # Each installed distribution that it imports has its version.
+    packages: tuple[
+        tuple[str, str], ...
+    ] = ()  # Each pair is an installed distribution that it imports, and the version.
 
 
 class ControllerSpec(NamedTuple):

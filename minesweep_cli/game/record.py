@@ -16,7 +16,7 @@ class Fault(Exception):
     """A controller lost its game in a way that the rules of the board do not cover."""
 
     def __init__(self, outcome: Outcome, detail: str, our_words: str = "") -> None:
-        """`detail` may quote the controller. `our_words` is an account of the fault that holds nothing of its."""
+        """`detail` may quote the controller. `our_words` describes the fault without quoting it."""
         super().__init__(detail)
         self.outcome = outcome
         self.detail = detail

@@ -1,14 +1,12 @@
 """Tells how well a run's boards are kept from those who write the controllers."""
 
 import re
-from collections.abc import Iterable
-from typing import get_args
 
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import Secrecy, Suite
-from minesweep_cli.marks import head_of
+from minesweep_cli.signatures import head_of
 
 _GUESSABLE = 2**48  # A controller could try all seeds below this.
 
@@ -22,10 +20,6 @@ def secrecy_of(selection: Selection) -> Secrecy:
     if all(source.bundled == source.suites and not selection.reseeds(source) for source in selection.sources):
         return "public"
     return "private"
-
-
-def strictest(levels: Iterable[Secrecy]) -> Secrecy:
-    return max(levels, key=get_args(Secrecy).index)
 
 
 def is_predictable(selection: Selection) -> bool:

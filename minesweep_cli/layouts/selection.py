@@ -26,12 +26,12 @@ class Source(NamedTuple):
     typed: str
     suites: list[Suite]
     files: tuple[str, ...] = ()  # These are the real paths from which it was read. A stored source has none.
-    is_standard: bool = False  # A seed redraws these written boards. In a results file before version 3, it does not.
+    is_standard: bool = False  # If this is true, a seed redraws its written boards. It is false in older files.
     secret_seed: int | None = None  # A bundled suite gets one where it is played for marks without --seed.
 
     @property
     def bundled(self) -> list[Suite]:
-        """Return those of its suites that have a bundled suite's boards, as a copy of that suite's file has too."""
+        """Return the source's suites that are bundled ones, or copies of bundled ones."""
         found = []
         for suite in self.suites:
             ours = bundled.suites().get(suite.name)

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
@@ -52,6 +52,10 @@ class Suite(NamedTuple):
             for index in range(entry.total):
                 yield entry.layout_name(index, position), draw(entry.source, index)
             position += entry.total
+
+
+def strictest(levels: Iterable[Secrecy]) -> Secrecy:
+    return max(levels, key=get_args(Secrecy).index)
 
 
 def refuse_hopeless(suites: Iterable[Suite]) -> None:

@@ -79,7 +79,7 @@ class FaultReader:
 
 
 def _function_around(lines: list[str]) -> str:
-    """Return the Python function that holds the last of these lines. The frame's own word for it could be any text."""
+    """Return the Python function that holds the last of these lines. The name in a frame is not trusted."""
     depth = math.inf
     for line in reversed(lines):
         indent = len(line) - len(line.lstrip())

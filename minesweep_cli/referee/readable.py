@@ -13,7 +13,7 @@ from glob import glob
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli import marks
+from minesweep_cli import signatures
 from minesweep_cli.controllers.building import runtime_of
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.referee.settings import Settings
@@ -82,8 +82,8 @@ def _files_with_mines(allowed: str, layout_prints: frozenset[str]) -> list[str]:
     """Return the copies of the run's layouts at or below a path, and whatever any run wrote there that holds mines."""
     found = []
     for path in filter(os.path.isfile, _files_at(allowed)):
-        is_ours = marks.belongs_to_results(path) or marks.is_report(path, marks.REPORTS_WITH_MINES)
-        if is_ours or marks.has_fingerprint(path, layout_prints):
+        is_ours = signatures.belongs_to_results(path) or signatures.is_report(path, signatures.REPORTS_WITH_MINES)
+        if is_ours or signatures.has_fingerprint(path, layout_prints):
             found.append(str(path))
     return found
 

@@ -4,7 +4,7 @@ import math
 from time import perf_counter
 from typing import Literal, NamedTuple
 
-Isolation = Literal["sandbox", "process", "none"]
+Isolation = Literal["sandbox", "process", "none"]  # The strongest comes first.
 
 
 class Settings(NamedTuple):

@@ -6,7 +6,7 @@ from minesweep_cli.game.exceptions import standard_exception
 from minesweep_cli.game.record import GameRecord
 
 _FOLDERS = re.compile(r'(?<=File ")[^"\n]*[\\/]|(?<![\w.])(?:[A-Za-z]:)?[\\/](?:[^\s\\/"\']+[\\/])+')
-# These stand in for a reason that the controller may have worded.
+# These are shown in place of a reason that may quote the controller.
 _PLAIN_REASONS = {"bad_move": "its answer was no move", "stalled": "it made too many moves that led nowhere"}
 
 
@@ -20,7 +20,7 @@ def without_its_board(game: GameRecord) -> GameRecord:
 def _safe_reason(game: GameRecord) -> str:
     if game.our_words or game.exception:
         return game.our_words or game.exception
-    # A game that was stored before version 3 of results files has its detail alone.
+    # The referee had nothing safe to say, or the game was stored before version 3, which first had those two fields.
     if game.outcome == "timeout":  # A controller cannot claim a timeout, so its first line is always the referee's.
         return game.reason
     if game.outcome == "crash" and (exception := standard_exception(game.reason)):

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.secrecy import strictest
+from minesweep_cli.layouts.suite import strictest
 from minesweep_cli.results.schema import FAULTED
-from minesweep_cli.results.setup import Setup, StoredController
+from minesweep_cli.results.setup import Setup, StoredController, controller_difference
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.writer import WriteLock, Writer
 
@@ -31,7 +31,8 @@ def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Coll
                 setups[file] = store.setup
                 selections.append(store.selection())
         setup = _joined(setups, ignore_env)
-        if setup.arguments[:1] == ["--layouts"] and Path(setup.arguments[1]) in setups:  # A shard may not be kept.
+        # A rerun command must not name a shard, which the user may delete after the merge.
+        if setup.arguments[:1] == ["--layouts"] and Path(setup.arguments[1]) in setups:
             setup = setup._replace(arguments=["--layouts", str(out), *setup.arguments[2:]])
         if lock.file_exists and any(map(out.samefile, files)):
             raise InputError(f"{out}: is one of the files to merge; choose another --out")
@@ -57,7 +58,8 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
     # One of version 1 comes first, since it lacks what a newer file must hold, and so sets the version of the whole.
     (first_file, first), *others = sorted(setups.items(), key=lambda item: item[1].format)
     for at, (file, setup) in enumerate(others):
-        difference = _controller_difference(first, setup) or first.difference(setup, ignoring=("shard",))
+        difference = controller_difference(first.controllers, setup.controllers, {})
+        difference = difference or first.difference(setup, ignoring=("shard",))
         if not difference and setup.shards != first.shards:
             difference = f"the number of shards differs ({first.shards} and {setup.shards})"
         if difference:
@@ -86,16 +88,6 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
         for_marks=any(setup.for_marks for setup in setups.values()),
         secrecy=strictest(setup.secrecy for setup in setups.values()),
     )
-
-
-def _controller_difference(first: Setup, second: Setup) -> str:
-    ours, theirs = ({each.label: each for each in setup.controllers} for setup in (first, second))
-    if odd := sorted(ours.keys() ^ theirs.keys()):
-        return f"the controllers differ ({', '.join(odd[:5])})"
-    for label, other in theirs.items():
-        if not ours[label].is_same_version(other):
-            return f"the files of controller {label} differ{ours[label].changes(other)}"
-    return ""
 
 
 def _one_of(versions: list[StoredController]) -> StoredController:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from minesweep_cli.game.layout import MAX_SIDE
 from minesweep_cli.game.record import OUTCOMES
-from minesweep_cli.marks import APPLICATION_ID
+from minesweep_cli.signatures import APPLICATION_ID
 
 _VERSION_1 = (
     "CREATE TABLE run (setup TEXT NOT NULL)",

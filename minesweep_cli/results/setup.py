@@ -2,16 +2,16 @@
 
 import json
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
 from minesweep_cli.layouts.suite import MAX_GAMES, Secrecy
+from minesweep_cli.referee.settings import Isolation
 from minesweep_cli.results.schema import VERSION
 from minesweep_cli.stats.sequential import Order
 from minesweep_cli.text import flag, one_line
 
 _CHANGES_SHOWN = 3
-_ISOLATIONS = ("sandbox", "process", "none")  # The strongest comes first.
 _NUMBER, _NONE = (int, float), type(None)
 # The keys of the stored JSON, each with the shape of its value. They are part of the format, and cannot be renamed.
 _CONTROLLER_KEYS_1: dict[str, Any] = {"name": str, "source": str, "digest": str, "load_error": str}
@@ -141,7 +141,7 @@ class Setup(NamedTuple):
     env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
     suite_layouts: dict[str, int] = {}  # noqa: RUF012 (nor is this); version 1 does not know them
     uniform: bool | None = None  # whether every board is drawn uniformly; version 1 does not say
-    layout_files: Sequence[str] = ()  # Each is stored in the two forms of `stored_forms`.
+    layout_files: Sequence[str] = ()  # Each path is stored twice: absolute, and relative to the results file.
     layout_prints: Sequence[str] = ()  # These are the fingerprints of those files.
     secrecy: Secrecy = "private"
     for_marks: bool = False  # This is true once collected submissions or `--format gradescope` have played in it.
@@ -177,7 +177,7 @@ class Setup(NamedTuple):
 
     def with_isolation(self, isolation: str) -> "Setup":
         """Return the setup with the weaker of its own isolation and this one."""
-        weakest = max(self.settings["isolation"], isolation, key=_ISOLATIONS.index)
+        weakest = max(self.settings["isolation"], isolation, key=get_args(Isolation).index)
         return self._replace(settings=self.settings | {"isolation": weakest})
 
     def with_host(self, name: str, protections: list[str]) -> "Setup":
@@ -220,7 +220,7 @@ class Setup(NamedTuple):
             or bounds[::2] != bounds[1::2]
             or bounds != sorted(bounds)
             or not 0 < (setup.settings["margin"] or 0.5) <= 0.5
-            or setup.settings["isolation"] not in _ISOLATIONS
+            or setup.settings["isolation"] not in get_args(Isolation)
             or setup.secrecy not in get_args(Secrecy)
         ):
             raise ValueError("the setup has a value out of range")
@@ -272,8 +272,26 @@ class Setup(NamedTuple):
         return [name for name, digest in self.env_digests.items() if other.env_digests.get(name, digest) != digest]
 
 
+def controller_difference(
+    before: Sequence[StoredController],
+    now: Sequence[StoredController],
+    version_1_digests: Mapping[str, Collection[str]],
+) -> str:
+    """Return the first way in which two lists of controllers differ, or nothing.
+
+    `version_1_digests` holds, by label, further digests by which a file of version 1 may know a controller of `now`.
+    """
+    earlier = {each.label: each for each in before}
+    if odd := sorted(earlier.keys() ^ {each.label for each in now}):
+        return f"the controllers differ ({', '.join(odd[:5])})"
+    for each in now:
+        if not earlier[each.label].is_same_version(each, version_1_digests.get(each.label, ())):
+            return f"the files of controller {each.label} differ{earlier[each.label].changes(each)}"
+    return ""
+
+
 def stored_forms(path: str, results_file: str | os.PathLike[str]) -> list[str]:
-    """Return a real path as it is and as seen from a results file, which may be moved alone or together with it."""
+    """Return a path both absolute and relative to a results file, since that file may later be moved."""
     try:
         return [path, os.path.relpath(path, os.path.dirname(os.path.realpath(results_file)))]
     except ValueError:  # The two are on different drives.

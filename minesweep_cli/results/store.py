@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 
-from minesweep_cli import marks
+from minesweep_cli import signatures
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import DamagedRecord, GameRecord
 from minesweep_cli.game.rules import game_after
@@ -140,13 +140,13 @@ def _require_sqlite(path: Path) -> None:
         path.open("rb").close()
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); give a file that --out wrote") from None
-    if not marks.is_sqlite(path):
+    if not signatures.is_sqlite(path):
         raise _foreign(path)
 
 
 def _read_setup(db: sqlite3.Connection, path: Path) -> Setup:
     application, version = (db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version"))
-    if application != marks.APPLICATION_ID or version < 1:
+    if application != signatures.APPLICATION_ID or version < 1:
         raise _foreign(path)
     if version > schema.VERSION:
         raise InputError(

@@ -14,7 +14,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
-from minesweep_cli import marks
+from minesweep_cli import signatures
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results import schema
@@ -37,9 +37,9 @@ class WriteLock(ExitStack):
         self.path, self.real_path = path, os.path.realpath(path)
         if os.path.exists(path) and not (path.is_file() and os.access(path, os.W_OK)):
             raise InputError(f"{path}: is not a file that can be written; choose another --out")
-        if self.file_exists and not marks.is_results_file(path):
+        if self.file_exists and not signatures.is_results_file(path):
             raise InputError(f"{path}: is not a minesweep results file, and is never replaced; choose another --out")
-        side = self.real_path + marks.LOCK
+        side = self.real_path + signatures.LOCK
         try:
             os.close(os.open(side, os.O_CREAT | os.O_WRONLY, 0o666))
         except OSError as error:
@@ -93,7 +93,7 @@ class Writer(Store):
         """Replaces what is at the locked path."""
         if lock:
             with _writing(lock.path):
-                _remove(lock.real_path, ("", *marks.JOURNALS))
+                _remove(lock.real_path, ("", *signatures.JOURNALS))
                 Path(lock.real_path).touch()
                 lock.lock_the_file(lock.real_path)
         with ExitStack() as undo:
@@ -152,20 +152,20 @@ class Writer(Store):
             raise error
         self._db.executescript("BEGIN IMMEDIATE; ROLLBACK")  # fails if it is a writer who has the file
         path = self._lock.real_path
-        _remove(path + marks.COPY, ("", *marks.JOURNALS))
+        _remove(path + signatures.COPY, ("", *signatures.JOURNALS))
         try:
-            with closing(_connect(path + marks.COPY)) as copy:
+            with closing(_connect(path + signatures.COPY)) as copy:
                 self._db.backup(copy)
                 copy.execute("PRAGMA journal_mode = DELETE")
-            shutil.copymode(path, path + marks.COPY)
-            self._lock.lock_the_file(path + marks.COPY)
+            shutil.copymode(path, path + signatures.COPY)
+            self._lock.lock_the_file(path + signatures.COPY)
             self._db.close()
-            os.replace(path + marks.COPY, path)
+            os.replace(path + signatures.COPY, path)
         except PermissionError:  # Windows replaces no open file
             raise error from None
         finally:
-            _remove(path + marks.COPY, ("", *marks.JOURNALS))
-        _remove(path, marks.JOURNALS)
+            _remove(path + signatures.COPY, ("", *signatures.JOURNALS))
+        _remove(path, signatures.JOURNALS)
         self._db = _connect(path)
 
 

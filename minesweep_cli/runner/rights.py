@@ -8,9 +8,9 @@ from typing import NamedTuple
 from minesweep_cli import bundled
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
-from minesweep_cli.marks import COLLECTED
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
+from minesweep_cli.signatures import COLLECTED
 from minesweep_cli.text import command_line
 
 RIGHTS = ("isolation", "allow_read", "env", "allow_network")
@@ -47,7 +47,7 @@ class Lacking(NamedTuple):
         return words
 
     def added_to(self, fresh: Setup) -> Setup:
-        """Return a command's setup with these rights on record, so that a command that plays nothing drops none."""
+        """Return the setup with these rights added. An update that plays nothing must keep them in the file."""
         rights = {
             "allow_read": fresh.settings["allow_read"] + self.allow_read,
             "env": fresh.settings["env"] + self.env,

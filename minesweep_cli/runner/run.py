@@ -4,31 +4,27 @@ import signal
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
-from hashlib import pbkdf2_hmac
 from pathlib import Path
 
-from minesweep_cli import __version__, bundled
 from minesweep_cli.controllers.identity import EditWatch, identify
 from minesweep_cli.controllers.spec import ControllerSpec, Identity
 from minesweep_cli.errors import InputError
-from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.layouts.secrecy import secrecy_of, strictest
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import MAX_GAMES
-from minesweep_cli.referee.settings import Settings
 from minesweep_cli.results.comparison import Compared
 from minesweep_cli.results.leaderboard import Results, rank
 from minesweep_cli.results.schema import FAULTED
-from minesweep_cli.results.setup import Setup, stored_forms
 from minesweep_cli.results.store import Store, damaged
 from minesweep_cli.results.tally import Tally
 from minesweep_cli.results.writer import WriteLock, Writer
 from minesweep_cli.runner import rights, secrets, updating
+from minesweep_cli.runner.choosing_layouts import choose_layouts, layouts_file
+from minesweep_cli.runner.describing import describe, with_secrets
 from minesweep_cli.runner.in_order import InOrder
 from minesweep_cli.runner.job import Played
 from minesweep_cli.runner.options import Options, usable_cores
-from minesweep_cli.runner.plan import Plan, make_plan
+from minesweep_cli.runner.plan import make_plan
 from minesweep_cli.runner.pools import Pool, open_pool
 from minesweep_cli.runner.scheduler import Backlog, Scheduler
 from minesweep_cli.runner.warnings import warnings_before
@@ -91,16 +87,16 @@ class Run(ExitStack):
         lock = self.enter_context(WriteLock(Path(self._options.out))) if self._options.out else None
         with ExitStack() as reading:
             stored = reading.enter_context(closing(Store.open(lock.path))) if lock and self._goes_on(lock) else None
-            lent = updating.layouts_file(self._options)
-            lender = reading.enter_context(closing(Store.open(lent))) if lent else None
-            selection = self._prepare(stored, lender)
+            path = layouts_file(self._options)
+            named = reading.enter_context(closing(Store.open(path))) if path else None
+            selection = self._prepare(stored, named)
             self._take_in(stored)
-            news = self._news_of(stored) if stored else ""
+            summary = self._summary_of(stored) if stored else ""
         self._backlogs = [each for each in self._backlogs if each.left or not self._tallies[each.number].total.games]
         if self._backlogs:
             self._require_rights()
-        if news:
-            self._observer.notice(news)
+        if summary:
+            self._observer.notice(summary)
         with closing(self._open_pool()) as pool:
             scheduler = Scheduler(self._plan, self._settings, pool)
             self._load(scheduler)
@@ -121,14 +117,14 @@ class Run(ExitStack):
             )
         return lock.file_exists and not self._options.overwrite
 
-    def _prepare(self, stored: Store | None, lender: Store | None) -> Selection:
-        """Settle the plan, the controllers' files and the setup. `lender` is the results file that --layouts names."""
+    def _prepare(self, stored: Store | None, named: Store | None) -> Selection:
+        """Settle the plan, the controllers' files and the setup. `named` is the results file that --layouts names."""
         options, controllers = self._options, self._controllers
         rival = self._stored_rival[1].store if self._stored_rival else None
-        stores = [store for store in (stored, lender, rival) if store]
+        stores = [store for store in (stored, named, rival) if store]
         # --only plays one game of an earlier run again, so it keeps the boards that the rest of the command names.
         for_marks = self._gives_marks or (not options.only and any(map(rights.is_collected, controllers)))
-        selection = updating.choose_layouts(options, stored=stored, lender=lender, rival=rival, for_marks=for_marks)
+        selection = choose_layouts(options, stored=stored, named=named, rival=rival, for_marks=for_marks)
         plan = make_plan(selection, options.repeat)
         self._plan = plan = plan.only(options.only) if options.only else plan.shard(*options.shard_numbers)
         if (games := plan.games * len(controllers)) > MAX_GAMES:
@@ -143,14 +139,8 @@ class Run(ExitStack):
         if options.out:
             controllers = [each._replace(identity=identify(each)) for each in controllers]
         self._controllers = controllers
-        self._setup = _describe(controllers, selection, plan, options, self._settings)._replace(
-            layout_files=[
-                form for path in layout_files.paths if options.out for form in stored_forms(path, options.out)
-            ],
-            layout_prints=sorted(layout_files.prints),
-            secrecy=strictest([secrecy_of(selection), *(store.setup.secrecy for store in stores)]),
-            for_marks=for_marks or any(store.setup.for_marks for store in stores),
-        )
+        setup = describe(controllers, selection, plan, options, self._settings)._replace(for_marks=for_marks)
+        self._setup = with_secrets(setup, layout_files, stores, options)
         updated = stored if options.update else None
         for store in filter(None, (updated, rival)):
             self._lacking.append(rights.Lacking.of(store, self._setup))
@@ -202,7 +192,7 @@ class Run(ExitStack):
                         raise damaged(stored.path, "it holds games that its run did not plan")
                     backlogs[number].skip(records)
 
-    def _news_of(self, stored: Store) -> str:
+    def _summary_of(self, stored: Store) -> str:
         """Return what the run keeps of the file that it goes on with, and what it will play."""
         if self._options.update:
             left = [each.left for each in self._backlogs]
@@ -326,71 +316,6 @@ class Run(ExitStack):
             self._observer.played(name, records)
             for suite in sorted(self._tallies[number].total.withdrawn_from - withdrawn[number]):
                 self._observer.notice(announcement(name, suite))
-
-
-def _describe(
-    controllers: Sequence[ControllerSpec], selection: Selection, plan: Plan, options: Options, settings: Settings
-) -> Setup:
-    decisive = settings._asdict() | {"repeat": plan.repeat, "only": options.only, "margin": options.margin}
-    decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
-    shard, shards = options.shard_numbers
-    decisive |= {"shard": f"{shard}/{shards}" if shards > 1 else None, "no_withdrawal": options.no_withdrawal}
-    decisive["adjust_luck"] = bool(options.margin and options.adjust_luck)  # else it changes no game
-    del decisive["output_cap"]
-    boards, names = plan.digests()
-    suites: dict[str, int] = {}
-    for placed in plan.entries:
-        suites[placed.suite] = suites.get(placed.suite, 0) + placed.entry.total
-    layout_arguments = _layout_arguments(selection, options)
-    return Setup(
-        controllers=[updating.stored_as(each, options.out) for each in controllers],
-        suites=list(suites),
-        layouts=plan.layouts,
-        repeat=plan.repeat,
-        games=plan.games,
-        boards_digest=boards,
-        names_digest=names,
-        settings=decisive,
-        arguments=(layout_arguments or []) + options.arguments(),
-        can_be_rerun=layout_arguments is not None,
-        version=__version__,
-        hosts={},
-        shards=shards,
-        order=plan.order,
-        suite_layouts=suites,
-        uniform=not any(isinstance(each.entry.source, Layout) or each.entry.source.no_guess for each in plan.entries),
-        env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
-    )
-
-
-def _layout_arguments(selection: Selection, options: Options) -> list[str] | None:
-    """Return the options that give these boards again, or None if no options do."""
-    keeps_old_standard = selection.seed is not None and any(
-        source.suites[0].name == bundled.DEFAULT_SUITE and not source.is_standard for source in selection.sources
-    )
-    if options.out and (selection.has_secret_seed or len(selection.stages) > 1 or keeps_old_standard):
-        return ["--layouts", str(options.out)]  # Only the file knows these boards.
-    typed = [source.typed for source in selection.sources] if options.update else options.layouts
-    if updating.layouts_file(options) and not options.seed:
-        seed = None  # The file that --layouts names knows its own seed.
-    elif selection.seed is None and selection.has_secret_seed:
-        seeds = {source.secret_seed for source in selection.sources if source.takes_a_seed}
-        if len(seeds) > 1:  # --seed would replace the seeds in the user's own suites too.
-            return None
-        [seed] = seeds
-    else:
-        seed = selection.seed
-    values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
-    values.append(("--board-format", options.board_format))
-    return [str(word) for pair in values if pair[1] is not None for word in pair]
-
-
-def _digest_of_value(name: str, value: str, plan: Plan, settings: Settings) -> str:
-    """The salt is what all shards and updates of a run share. The hash is slow, as a value may be a password."""
-    first = plan.entries[0].entry.source
-    boards = sorted(first.mines) if isinstance(first, Layout) else [first.mines, first.seed]
-    salt = ascii([name, settings.bot_seed, first.rows, first.cols, first.start, boards]).encode()
-    return pbkdf2_hmac("sha256", value.encode(errors="surrogateescape"), salt, 100_000).hex()
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli import bundled, marks
+from minesweep_cli import bundled, signatures
 from minesweep_cli.controllers import files
 from minesweep_cli.controllers.finding import holds_a_controller
 from minesweep_cli.controllers.spec import ControllerSpec
@@ -32,7 +32,7 @@ def find_layout_files(selection: Selection, stores: Sequence[Store]) -> LayoutFi
         found += source.files
     installed = set(map(str, bundled.suites().values()))
     paths = [path for path in dict.fromkeys(found) if path not in installed and os.path.exists(path)]
-    prints.update(marks.fingerprint(Path(path)) for path in paths if marks.head_of(Path(path), 1))
+    prints.update(signatures.fingerprint(Path(path)) for path in paths if signatures.head_of(Path(path), 1))
     return LayoutFiles(paths, frozenset(prints))
 
 
@@ -46,7 +46,7 @@ def with_their_files(
     """Return the controllers, each with the list of its files. `stores` are the results files that the run reads."""
     secrets = dict.fromkeys(layout_files.paths, files.LAYOUTS)
     if options.out:
-        for ending in ("", *marks.SIDE_FILES):
+        for ending in ("", *signatures.SIDE_FILES):
             secrets[os.path.realpath(options.out) + ending] = files.RESULTS
     homes = [path for controller in controllers for path in controller.real_homes]
     secrets |= dict.fromkeys(homes + stored_homes(stores), files.RIVAL)

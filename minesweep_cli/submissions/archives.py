@@ -13,10 +13,10 @@ from typing import IO, NamedTuple
 from unicodedata import normalize
 
 from minesweep_cli.controllers.interfaces import could_be_a_controller
+from minesweep_cli.signatures import SIGNS_OF_AN_ENVIRONMENT
 
 _JUNK = re.compile(r"__MACOSX|__pycache__|site-packages|\.git|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini")
-_MARKS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
-_PARTS_OF_AN_ENVIRONMENT = {"bin", "lib", "lib64", "include", "scripts", "share", *_MARKS_OF_AN_ENVIRONMENT}
+_PARTS_OF_AN_ENVIRONMENT = {"bin", "lib", "lib64", "include", "scripts", "share", *SIGNS_OF_AN_ENVIRONMENT}
 _UTF8_FLAG, _UNICODE_PATH = 0x800, 0x7075
 # A zip does not say which code page its names are in. Each is taken only if the text comes out in its own script.
 _CODE_PAGES = (
@@ -65,7 +65,7 @@ def _folder_entries(root: Path) -> Iterator[Entry]:
     """A link to one of its own files counts as that file."""
     real_root = os.path.realpath(root)
     for folder, folders, files in os.walk(root):
-        if any(mark in folders or mark in files for mark in _MARKS_OF_AN_ENVIRONMENT):
+        if any(mark in folders or mark in files for mark in SIGNS_OF_AN_ENVIRONMENT):
             holds_a_bot = any(map(could_be_a_controller, files))
             for names in (folders, files):
                 names[:] = [name for name in names if holds_a_bot and name.lower() not in _PARTS_OF_AN_ENVIRONMENT]
@@ -86,7 +86,7 @@ def file_entry(path: Path, parts: tuple[str, ...]) -> Entry:
 def without_environments(entries: Iterable[Entry]) -> list[Entry]:
     """Where a virtual environment was made in the bot's own folder, only its parts go."""
     entries = list(entries)
-    roots = {e.parts[:at] for e in entries for at, part in enumerate(e.parts) if part in _MARKS_OF_AN_ENVIRONMENT}
+    roots = {e.parts[:at] for e in entries for at, part in enumerate(e.parts) if part in SIGNS_OF_AN_ENVIRONMENT}
     homes = {entry.parts[:-1] for entry in entries if could_be_a_controller(entry.parts[-1])}
 
     def is_inside(parts: tuple[str, ...]) -> bool:

@@ -12,7 +12,7 @@ from minesweep_cli.submissions.unpacking import Refused, Unpacked
 from minesweep_cli.text import one_line
 
 MAX_TOTAL = 10 * 1024**3
-# Source code shrinks to about a fifth in a zip. Only a file that was made to fill a disk shrinks a hundredfold.
+# Real submissions do not shrink a hundredfold in a zip, but a file that was made to fill a disk does.
 MAX_GROWTH = 100
 ALWAYS_ALLOWED = 256 * 1024**2
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 from helpers import WINNER, by_name, commit, easy_suite, needs_sandbox
 
-from minesweep_cli import marks
+from minesweep_cli import signatures
 from minesweep_cli.controllers import files
 from minesweep_cli.controllers.finding import Finder
 
@@ -200,9 +200,9 @@ def test_the_remaining_kinds_of_report_are_known_and_ordinary_data_is_not(minesw
         ("explain", "r.db", "--format", "layouts"),
         ("check", "exact"),
     ):
-        assert marks.is_report(minesweep.write("report", minesweep(*command).stdout)), command
+        assert signatures.is_report(minesweep.write("report", minesweep(*command).stdout)), command
     for text in ("name,rank,games,elo\n", "<!DOCTYPE html><title>Rules</title>", '{"score": 1, "output": "x"}', ""):
-        assert not marks.is_report(minesweep.write("data", text))
+        assert not signatures.is_report(minesweep.write("data", text))
 
 
 def test_a_folder_of_too_many_files_does_not_load(minesweep, monkeypatch):

@@ -5,11 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from helpers import easy_suite, outcomes
-
-from minesweep_cli.worker import sandbox
-
-confined = pytest.mark.skipif(bool(sandbox.unavailable()), reason="needs the sandbox")
+from helpers import easy_suite, needs_sandbox, outcomes
 
 
 class Model(BaseHTTPRequestHandler):
@@ -30,7 +26,7 @@ def port():
         server.shutdown()
 
 
-@confined
+@needs_sandbox
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
 def test_a_confined_controller_reaches_a_server_only_when_allowed(minesweep, port, host):
     asking = f"int(urlopen('http://{host}:{port}', timeout=9).read())"
@@ -43,7 +39,7 @@ def test_a_confined_controller_reaches_a_server_only_when_allowed(minesweep, por
     assert "--allow-network differs" in minesweep(*command, "--out", "r.db", "--resume", status=2).stderr
 
 
-@confined
+@needs_sandbox
 @pytest.mark.parametrize(
     "attempt",
     [

@@ -1,5 +1,6 @@
 """Each guard, against files, processes and a loopback listener of the test's own."""
 
+import errno
 import json
 import os
 import socket
@@ -8,7 +9,7 @@ import sys
 import textwrap
 
 import pytest
-from helpers import descendants, easy_suite, hide_landlock, is_running, outcomes, wait_for
+from helpers import descendants, easy_suite, fail_system_call, hide_landlock, is_running, outcomes, wait_for
 
 from minesweep_cli.worker import sandbox
 
@@ -143,13 +144,7 @@ with multiprocessing.Lock() as _, (lock := multiprocessing.RLock()), lock:
 
 def test_a_kernel_that_offers_landlock_but_will_not_apply_it_gets_the_fallback(minesweep):
     def forbid_restricting():
-        import ctypes
-
-        lib = ctypes.CDLL("libseccomp.so.2")
-        lib.seccomp_init.restype = ctypes.c_void_p
-        allow_all = ctypes.c_void_p(lib.seccomp_init(0x7FFF0000))
-        lib.seccomp_rule_add_array(allow_all, 0x50000 | 1, 446, 0, None)  # EPERM, as a container may say
-        lib.seccomp_load(allow_all)
+        fail_system_call(446, errno.EPERM)  # A container may answer like this.
 
     done = attempt(minesweep, "pass", preexec_fn=forbid_restricting)
     assert got_through(done) and "No sandbox, as a trial of it failed" in done.stderr

@@ -13,7 +13,9 @@ JOURNALS = ("-wal", "-shm", "-journal")  # SQLite adds these endings to name the
 LOCK, COPY = "-lock", "-being-copied"
 SIDE_FILES = (*JOURNALS, LOCK, COPY)
 COLLECTED = ".collected.json"  # `collect` writes this file into each person's folder.
+SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")  # A folder that holds one of these is a virtual environment.
 
+_SQLITE = b"SQLite format 3\0"
 _REPORT_BYTES = 8 * 1024
 _REPORT_STARTS = {
     "JSON": r'\{ ?"format": ?1, ?"(complete|verdict|losses|layouts|probabilities|controller|submissions)":',
@@ -32,15 +34,16 @@ REPORTS_WITH_MINES = ("page", "blunders", "replay")
 
 
 def is_sqlite(path: Path) -> bool:
-    return head_of(path, 16) == b"SQLite format 3\0"
+    return head_of(path, len(_SQLITE)) == _SQLITE
 
 
 def is_results_file(path: Path) -> bool:
-    return is_sqlite(path) and head_of(path, 72)[68:] == APPLICATION_ID.to_bytes(4)
+    header = head_of(path, 72)
+    return header.startswith(_SQLITE) and header[68:] == APPLICATION_ID.to_bytes(4)
 
 
 def belongs_to_results(path: Path) -> bool:
-    """Tell whether a file is a results file or a side file of one, also while another run is still making that."""
+    """Tell whether a file is a results file or a side file of one, even if its run has only just begun."""
     for ending in SIDE_FILES:
         if path.name.endswith(ending):
             main = Path(str(path).removesuffix(ending))
@@ -60,12 +63,11 @@ def is_report(path: Path, kinds: Iterable[str] = _REPORT_STARTS) -> bool:
 
 def fingerprint(path: Path) -> str:
     """Return the size and a hash of an ordinary file. Results files hold these, so their form must not change."""
-    with path.open("rb") as file:
-        return f"{path.stat().st_size}:{hashlib.file_digest(file, 'sha256').hexdigest()[:16]}"
+    return f"{path.stat().st_size}:{file_hash(path).hex()[:16]}"
 
 
 def has_fingerprint(path: Path, fingerprints: frozenset[str]) -> bool:
-    """Tell whether a file has one of these fingerprints. It is read only if its size is that of one."""
+    """Tell whether a file has one of these fingerprints. It is hashed only if its size matches."""
     with suppress(OSError):
         return str(path.stat().st_size) in _sizes(fingerprints) and fingerprint(path) in fingerprints
     return False
@@ -74,6 +76,11 @@ def has_fingerprint(path: Path, fingerprints: frozenset[str]) -> bool:
 @cache
 def _sizes(fingerprints: frozenset[str]) -> set[str]:
     return {each.partition(":")[0] for each in fingerprints}
+
+
+def file_hash(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
 def head_of(path: Path, size: int) -> bytes:

@@ -1,0 +1,100 @@
+"""Describes a run as the setup that its reports read and its results file stores."""
+
+from collections.abc import Sequence
+from hashlib import pbkdf2_hmac
+
+from minesweep_cli import __version__, bundled
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.layouts.secrecy import secrecy_of
+from minesweep_cli.layouts.selection import Selection
+from minesweep_cli.layouts.suite import strictest
+from minesweep_cli.referee.settings import Settings
+from minesweep_cli.results.setup import Setup, stored_forms
+from minesweep_cli.results.store import Store
+from minesweep_cli.runner import updating
+from minesweep_cli.runner.choosing_layouts import layouts_file
+from minesweep_cli.runner.options import Options
+from minesweep_cli.runner.plan import Plan
+from minesweep_cli.runner.secrets import LayoutFiles
+
+
+def describe(
+    controllers: Sequence[ControllerSpec], selection: Selection, plan: Plan, options: Options, settings: Settings
+) -> Setup:
+    decisive = settings._asdict() | {"repeat": plan.repeat, "only": options.only, "margin": options.margin}
+    decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
+    shard, shards = options.shard_numbers
+    decisive |= {"shard": f"{shard}/{shards}" if shards > 1 else None, "no_withdrawal": options.no_withdrawal}
+    decisive["adjust_luck"] = bool(options.margin and options.adjust_luck)  # else it changes no game
+    del decisive["output_cap"]
+    boards, names = plan.digests()
+    suites: dict[str, int] = {}
+    for placed in plan.entries:
+        suites[placed.suite] = suites.get(placed.suite, 0) + placed.entry.total
+    layout_arguments = _layout_arguments(selection, options)
+    return Setup(
+        controllers=[updating.stored_as(each, options.out) for each in controllers],
+        suites=list(suites),
+        layouts=plan.layouts,
+        repeat=plan.repeat,
+        games=plan.games,
+        boards_digest=boards,
+        names_digest=names,
+        settings=decisive,
+        arguments=(layout_arguments or []) + options.arguments(),
+        can_be_rerun=layout_arguments is not None,
+        version=__version__,
+        hosts={},
+        shards=shards,
+        order=plan.order,
+        secrecy=secrecy_of(selection),
+        suite_layouts=suites,
+        uniform=not any(isinstance(each.entry.source, Layout) or each.entry.source.no_guess for each in plan.entries),
+        env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
+    )
+
+
+def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store], options: Options) -> Setup:
+    """Return the setup with its layout files on record, and as secret as the results files that the run reads."""
+    paths = []
+    if options.out:
+        for path in layout_files.paths:
+            paths += stored_forms(path, options.out)
+    setups = [setup, *(store.setup for store in stores)]
+    return setup._replace(
+        layout_files=paths,
+        layout_prints=sorted(layout_files.prints),
+        secrecy=strictest(each.secrecy for each in setups),
+        for_marks=any(each.for_marks for each in setups),
+    )
+
+
+def _layout_arguments(selection: Selection, options: Options) -> list[str] | None:
+    """Return the options that give these boards again, or None if no options do."""
+    keeps_old_standard = selection.seed is not None and any(
+        source.suites[0].name == bundled.DEFAULT_SUITE and not source.is_standard for source in selection.sources
+    )
+    if options.out and (selection.has_secret_seed or len(selection.stages) > 1 or keeps_old_standard):
+        return ["--layouts", str(options.out)]  # Only the file knows these boards.
+    typed = [source.typed for source in selection.sources] if options.update else options.layouts
+    if layouts_file(options) and not options.seed:
+        seed = None  # The file that --layouts names knows its own seed.
+    elif selection.seed is None and selection.has_secret_seed:
+        seeds = {source.secret_seed for source in selection.sources if source.takes_a_seed}
+        if len(seeds) > 1:  # --seed would replace the seeds in the user's own suites too.
+            return None
+        [seed] = seeds
+    else:
+        seed = selection.seed
+    values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
+    values.append(("--board-format", options.board_format))
+    return [str(word) for pair in values if pair[1] is not None for word in pair]
+
+
+def _digest_of_value(name: str, value: str, plan: Plan, settings: Settings) -> str:
+    """The salt is what all shards and updates of a run share. The hash is slow, as a value may be a password."""
+    first = plan.entries[0].entry.source
+    boards = sorted(first.mines) if isinstance(first, Layout) else [first.mines, first.seed]
+    salt = ascii([name, settings.bot_seed, first.rows, first.cols, first.start, boards]).encode()
+    return pbkdf2_hmac("sha256", value.encode(errors="surrogateescape"), salt, 100_000).hex()
