@@ -173,6 +173,10 @@ def test_the_files_that_a_run_is_piped_into_are_no_part_of_the_controller(minesw
     for _ in range(2):
         subprocess.run(command, shell=True, cwd=minesweep.folder, check=True, capture_output=True)
     assert "0 to play" in (minesweep.folder / "told").read_text()
+    # The same holds where the files are new, and where one of them already holds earlier messages.
+    command = command.replace("2> told", "2>> told").replace("report.txt", "second.txt")
+    subprocess.run(f"touch second.txt; {command}", shell=True, cwd=minesweep.folder, check=True, capture_output=True)
+    assert (minesweep.folder / "told").read_text().count("2 games kept, 0 to play") == 2
 
 
 def test_another_runs_unfinished_results_are_no_part_of_the_controller(minesweep):
