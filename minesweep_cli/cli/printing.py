@@ -57,7 +57,8 @@ class Reporting:
         """Tell whether the report leaves the boards out, and say so if the user did not ask for that."""
         if self.hide_boards or self.show_boards:
             return self.hide_boards
-        secrecy, is_page = strictest(setup.secrecy for setup in setups), self.format_name == "html"
+        secrecy = strictest(setup.secrecy for setup in setups)
+        is_page = self.format_name == "html"
         is_page_of_a_class = is_page and any(setup.for_marks for setup in setups)
         if for_each or self.format_name == "gradescope" or is_page_of_a_class:
             hides = secrecy != "public"

@@ -31,9 +31,7 @@ class Identity(NamedTuple):
     digest: str = ""  # This hash covers its files, its parameters and the version of our solver.
     version_1_digests: tuple[str, ...] = ()  # A results file of version 1 may know it by any of these.
     hashes: tuple[tuple[str, str], ...] = ()  # These short hashes, by name, show which file has changed.
-    packages: tuple[
-        tuple[str, str], ...
-    ] = ()  # Each pair is an installed distribution that it imports, and the version.
+    packages: tuple[tuple[str, str], ...] = ()  # Each pair is a distribution that it imports, and its version.
 
 
 class ControllerSpec(NamedTuple):

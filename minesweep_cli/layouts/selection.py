@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -35,7 +36,7 @@ class Source(NamedTuple):
         found = []
         for suite in self.suites:
             ours = bundled.suites().get(suite.name)
-            if ours and (suite.path == ours or _boards([suite]) == _boards([read_file(ours).suite])):
+            if ours and (suite.path == ours or _boards([suite]) == _bundled_boards(ours)):
                 found.append(suite)
         return found
 
@@ -121,7 +122,7 @@ class Selection(NamedTuple):
             elif len(source.suites) > 1:
                 raise InputError(
                     f"--layouts {source.typed}: holds the bundled suite {source.bundled[0].name}, which any controller "
-                    "can look up; give each of its suites as a --layouts of its own, so that this gets a secret seed"
+                    "can look up; give each suite a --layouts of its own, and the bundled one gets a secret seed"
                 )
             elif source.takes_a_seed:
                 sources.append(source._replace(secret_seed=seed))
@@ -247,6 +248,11 @@ def _standard_redrawn(suite: Suite, seed: int) -> Suite:
 
 def _boards(suites: list[Suite]) -> list[tuple[Layout | Generator, int]]:
     return [(entry.source, entry.total) for suite in suites for entry in suite.entries]
+
+
+@cache
+def _bundled_boards(path: Path) -> list[tuple[Layout | Generator, int]]:
+    return _boards([read_file(path).suite])
 
 
 def _names(suites: list[Suite]) -> list[tuple[str, str | None]]:

@@ -20,7 +20,7 @@ def without_its_board(game: GameRecord) -> GameRecord:
 def _safe_reason(game: GameRecord) -> str:
     if game.our_words or game.exception:
         return game.our_words or game.exception
-    # The referee had nothing safe to say, or the game was stored before version 3, which first had those two fields.
+    # Both fields are empty if the referee had nothing safe to say, or if the game was stored before version 3.
     if game.outcome == "timeout":  # A controller cannot claim a timeout, so its first line is always the referee's.
         return game.reason
     if game.outcome == "crash" and (exception := standard_exception(game.reason)):

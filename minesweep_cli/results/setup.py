@@ -237,7 +237,7 @@ class Setup(NamedTuple):
             ],
             games=games,
             order=[(0, self.layouts, not sequential)],
-            # With a seed, `standard` now stands for other boards.
+            # In this old file a seed left `standard` as it is, so the same options would give other boards today.
             can_be_rerun=not ("--seed" in self.arguments and "standard" in self.suites),
         )
 

@@ -56,7 +56,10 @@ def describe(
 
 
 def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store], options: Options) -> Setup:
-    """Return the setup with its layout files on record, and as secret as the results files that the run reads."""
+    """Return the setup with its layout files on record.
+
+    The setup also becomes as secret as any results file that the run reads, and is for marks if one of those is.
+    """
     paths = []
     if options.out:
         for path in layout_files.paths:

@@ -143,8 +143,9 @@ class Run(ExitStack):
         self._setup = with_secrets(setup, layout_files, stores, options)
         updated = stored if options.update else None
         for store in filter(None, (updated, rival)):
-            self._lacking.append(rights.Lacking.of(store, self._setup))
-            self._setup = self._lacking[-1].added_to(self._setup)
+            lacking = rights.Lacking.of(store, self._setup)
+            self._lacking.append(lacking)
+            self._setup = lacking.added_to(self._setup)
         if options.adjust_luck:
             from minesweep_cli.results.adjusting import refuse_unless_uniform
 

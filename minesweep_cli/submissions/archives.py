@@ -65,7 +65,7 @@ def _folder_entries(root: Path) -> Iterator[Entry]:
     """A link to one of its own files counts as that file."""
     real_root = os.path.realpath(root)
     for folder, folders, files in os.walk(root):
-        if any(mark in folders or mark in files for mark in SIGNS_OF_AN_ENVIRONMENT):
+        if any(sign in folders or sign in files for sign in SIGNS_OF_AN_ENVIRONMENT):
             holds_a_bot = any(map(could_be_a_controller, files))
             for names in (folders, files):
                 names[:] = [name for name in names if holds_a_bot and name.lower() not in _PARTS_OF_AN_ENVIRONMENT]
