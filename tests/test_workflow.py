@@ -119,3 +119,16 @@ def test_a_regression_of_any_interface_fails_against_a_revision_and_again_on_a_s
     for _ in range(2):
         assert "bot is worse than `bot@HEAD" in step(1, env={"BASE": "HEAD"})
     assert (minesweep.folder / "kept/report.md").read_text(encoding="utf-8").count("## Comparison") == 1
+
+
+@pytest.mark.parametrize("name", ["CONTROLLER", "BASE", "RESULTS"])
+def test_a_missing_variable_is_bad_input(step, name):
+    assert "did not finish: status 2" in step(2, env={name: ""})
+
+
+@pytest.mark.parametrize("base_runner", ["", "minesweep"])
+def test_the_script_plays_beginner_unless_it_is_told_otherwise(minesweep, step, base_runner):
+    minesweep.bot(".base/bot", WINNER)
+    minesweep.bot("bot", WINNER)
+    step(layouts="", games=2, env={"BASE_MINESWEEP": base_runner})
+    assert minesweep("report", "kept/results.db").stdout.startswith("beginner: 2 layouts")

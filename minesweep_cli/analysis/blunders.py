@@ -1,6 +1,6 @@
 """A blunder: a guess beside a provably safe cell, a click on a proven mine, or a flag on a provably safe cell.
 
-A guessed flag counts only if it is wrong.
+A guessed flag counts only if it is wrong, and a cell could be opened safely, as by a protected first click.
 """
 
 from collections.abc import Iterable
@@ -37,10 +37,18 @@ class Blunder:
     def before(self) -> Game:
         return game_after(self.game, self.move - 1)
 
+    @property
+    def precedes_a_safe_first_click(self) -> bool:
+        return self.game.first_click != "any" and not opened_by(self.before.played)
+
     @cached_property
     def proof(self) -> Proof | None:
-        """None past the solver's budget, and for the later ones of very many blunders on a large board."""
-        if not self.is_worth_a_proof:
+        """Return the clues that show a better move.
+
+        There are none before the first click, past the solver's budget, and for the later ones of very many blunders
+        on a large board.
+        """
+        if not self.is_worth_a_proof or self.precedes_a_safe_first_click:
             return None
         prover, click = Prover(self.before.view(), len(self.before.mines)), self.click
         with suppress(BudgetExceeded):
@@ -59,6 +67,8 @@ def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[
     seen: set[int] = set()
     kept: list[tuple[int, str, Layout]] = []
     for _, (blunder, *_) in groupby(blunders, lambda each: (each.controller, each.game[:2], each.opens)):
+        if blunder.precedes_a_safe_first_click:  # A written layout cannot protect the first click.
+            continue
         game, visible = blunder.game, "\n".join(blunder.before.view()).replace("F", "?")
         if (key := hash((visible, len(game.mines)))) not in seen:
             seen.add(key)

@@ -101,6 +101,8 @@ class Judge:
         risk = _PROVEN[position.state[cell]] if position.state[cell] else odds.risk(cell)
         if safe := position.safe - self._flagged:
             safest, least_risk = min(safe) if risk else cell, 0.0
+        elif flags and not self.opens and self._record.first_click != "any":
+            safest, least_risk = cell, 0.0  # The first click would have been safe on any cell.
         elif position.unknown and not flags:
             least_risk = odds.risk(safest := odds.safest(position))
         else:  # a flag; or only mines are hidden, as where a course bot plays on after floods have cleared the board

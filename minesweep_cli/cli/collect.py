@@ -1,6 +1,5 @@
 """`minesweep collect`: from a download of submissions to a folder that a tournament can play."""
 
-import codecs
 import sys
 from pathlib import Path
 
@@ -33,8 +32,8 @@ def collect(downloads: tuple[Path, ...], into: Path, encoding: str | None, forma
     from minesweep_cli.submissions import collecting
 
     try:
-        codecs.decode(b"a", encoding or "ascii", "replace")
-    except (LookupError, ValueError, AssertionError):
+        b"\xff".decode(encoding or "ascii", "replace")  # Unlike `codecs.lookup`, this takes only encodings of text.
+    except (LookupError, ValueError):
         raise InputError(f"--encoding {encoding}: no such encoding; give one such as cp949, cp932 or gbk") from None
     rows = collecting.collect(downloads, into, encoding, tell)
     write = json.submissions if format_name == "json" else submissions.write_table

@@ -160,7 +160,7 @@ def check(
 @click.option("--cols", type=_SIDE, default=9, metavar="N", help="The board's width.")
 @click.option("--mines", type=click.IntRange(min=0), default=10, metavar="N", help="Mines on each board.")
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many layouts.")
-@seed_option("The same seed gives the same boards; random, ones that no bot can predict.", default="0")
+@seed_option("The same seed gives the same boards; random, ones that no bot can predict.", default="random")
 @click.option("--start", metavar="Y,X", help="A cell that the referee opens, with no mine around it.")
 @click.option("--no-guess", is_flag=True, help="Only boards that need no guess from the start (by default the centre).")
 @click.option(
@@ -183,8 +183,8 @@ def generate(
 ) -> None:
     """Print a suite of random layouts, each with its grid written out.
 
-    The boards are those of `generate:` in a layout file. But written mines never move, so without --start a
-    first move can hit one.
+    Its first line has the seed. The boards are those of `generate:` with that seed in a layout file. But written
+    mines never move, so without --start a first move can hit one.
 
     \b
     Example:

@@ -130,7 +130,7 @@ def _print_blunder_suite(explanations: list["Explanation"], file: Path, bar: "Ba
     text, written = fitting_yaml(layouts, "blunders", [command])
     sys.stdout.write(text if layouts else text.rstrip() + " []\n")
     if not layouts:
-        tell("There are no blunders, so this suite is empty.")
+        tell("There are no blunders in mid-play, so this suite is empty.")
     if left_out := left_out + len(layouts) - written:
         tell(f"These are the {written:,} plainest positions; {left_out:,} more are left out.")
 

@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli.controllers.spec import Parameters, parameter_text
+from minesweep_cli.controllers.spec import Parameters, ParameterValue, parameter_text
 from minesweep_cli.errors import InputError
 from minesweep_cli.text import one_line, quoted
 
 _SETTING = re.compile(r"([^\W\d][\w-]*)=(.*)")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
+_CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "None": None}
 
 
 class Reference(NamedTuple):
@@ -33,7 +34,7 @@ class Reference(NamedTuple):
         return self._replace(settings=settings).suffix
 
     def parameters(self) -> Parameters:
-        found: dict[str, bool | int | float | str] = {}
+        found: dict[str, ParameterValue] = {}
         for setting in self.settings.split(",") if self.settings else ():
             parts = _SETTING.fullmatch(setting)
             if not parts or not setting.isprintable() or parts[1] in found:
@@ -73,7 +74,8 @@ def unique_names(places: Sequence[tuple[Path, str, str]]) -> list[str]:
             depth[folder] += 1
     names, seen = [], Counter[str]()
     for folder, stated, suffix in places:
-        name = os.fsencode((stated or short[folder]) + suffix).decode(errors="replace")
+        # A folder's name may hold bytes that the locale could not decode. They are read as UTF-8.
+        name = ((stated or short[folder]) + suffix).encode(errors="surrogateescape").decode(errors="replace")
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
     return names
@@ -85,7 +87,7 @@ def name_parts(folder: Path) -> tuple[str, ...]:
     return folder.relative_to(here).parts if here in folder.parents else folder.parts[1:] or folder.parts
 
 
-def _converted(text: str) -> bool | int | float | str:
+def _converted(text: str) -> ParameterValue:
     if re.fullmatch(r"[-+]?[0-9]{1,1000}", text):
         return int(text)
-    return float(text) if _DECIMAL.fullmatch(text) else {"true": True, "false": False}.get(text, text)
+    return float(text) if _DECIMAL.fullmatch(text) else _CONSTANTS.get(text, text)

@@ -11,7 +11,8 @@ _CODE = (
     *(".dll", ".so", ".exe", ".jar"),
 )
 
-Parameters = tuple[tuple[str, bool | int | float | str], ...]  # sorted by name
+ParameterValue = bool | int | float | str | None
+Parameters = tuple[tuple[str, ParameterValue], ...]  # sorted by name
 
 
 class FileList(NamedTuple):

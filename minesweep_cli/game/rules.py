@@ -39,10 +39,14 @@ class Game:
             for cell in given:
                 if self._state[cell] == _HIDDEN:
                     self._open(cell)
+        self._safe_at_start = self._safe_left
 
     @property
     def cleared(self) -> float:
-        return 1.0 if self.outcome == "won" else 1 - self._safe_left / (self._size - len(self.mines) or 1)
+        """Return the share that is open now of the safe cells that were hidden when play began. A win is 1."""
+        if self.outcome == "won":
+            return 1.0
+        return 1 - self._safe_left / self._safe_at_start if self._safe_at_start else 0.0
 
     def play(self, moves: Iterable[int]) -> None:
         """Apply one answer of a controller: packed moves, in order, until the game ends."""

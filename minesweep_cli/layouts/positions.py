@@ -22,8 +22,6 @@ _SEPARATORS = r'\s,;|"\u200b'
 _CELL = re.compile(rf"[^{_SEPARATORS}]")
 _WORD = re.compile(rf"[^{_SEPARATORS}]+")
 _EMPTY_CELL = re.compile(r"(?:^\s*[,;]|[,;|] *[,;|]|(?<=\S) *\t *\t)(?=.*[^\s,;|])")
-# Other programs draw a hidden cell as "#", so among nothing but cells it must not pass for a comment.
-_COMMENT_TEXT = re.compile(rf"[^#?Ff0-8.*_{_SEPARATORS}]")
 
 
 class Row(NamedTuple):
@@ -62,7 +60,7 @@ def read_legend(text: str) -> Legend:
 
 def read_position(text: str, where: str, legend: Legend | None = None) -> TypedPosition:
     legend = legend or {}
-    lines = _lines(text, where, has_comments="#" not in legend)
+    lines = _lines(text, where, legend)
     header = _header(lines, legend)
     signs = _PLAIN_SIGNS | ({"M": "?"} if header else {}) | legend
     drawn = _plain("".join(set("".join(line.text[: 16 * MAX_SIDE] for line in lines))))
@@ -93,16 +91,19 @@ def position_text(rows: list[str], mine_count: int) -> str:
     return f"{len(rows[0])}x{len(rows)}x{mine_count}\n" + "".join(row.replace("?", "H") + "\n" for row in rows)
 
 
-def _lines(text: str, where: str, *, has_comments: bool) -> list[Line]:
+def _lines(text: str, where: str, legend: Legend) -> list[Line]:
     lines: list[Line] = []
     for line, typed in enumerate(text.split("\n"), 1):
-        typed = _without_comment(typed) if has_comments else typed
+        if "#" not in legend:
+            typed = _without_comment(typed, legend)
         if _CELL.search(typed):
             if len(lines) == MAX_SIDE + bool(lines and HEADER.fullmatch(lines[0].text.strip(SEPARATORS))):
                 problem = f"the position has more rows than the limit of {MAX_SIDE}; cut it down"
                 raise InputError(f"{where}:{line}: {problem}")
             lines.append(Line(line, typed))
-    return lines
+    # A lone "#" is an empty comment, unless the board is so narrow that it may be a row.
+    others = [line for line in lines if line.text.strip() != "#"]
+    return lines if others and len(_CELL.findall(others[-1].text)) == 1 else others
 
 
 def _header(lines: list[Line], legend: Legend) -> tuple[Line, list[int]] | None:
@@ -116,11 +117,14 @@ def _plain(sign: str) -> str:
     return normalize("NFKC", sign).upper()  # full-width forms, from an East Asian keyboard
 
 
-def _without_comment(typed: str) -> str:
-    if typed.strip() == "#" or typed.lstrip().startswith("```"):  # the fence comes along from a web page
+def _without_comment(typed: str, legend: Legend) -> str:
+    """Other programs draw a hidden cell as "#". So it begins a comment only if more than signs of cells follows it."""
+    if typed.lstrip().startswith("```"):  # The fence of a code block comes along from a web page.
         return ""
     before, _, after = typed.partition("#")
-    return before if _COMMENT_TEXT.search(after) else typed
+    signs = {"M", *_PLAIN_SIGNS, *_TWO_WAYS, *legend}
+    is_comment = any(_plain(sign) not in signs for sign in set(after) if _CELL.match(sign))
+    return before if is_comment else typed
 
 
 def _cells(typed: str, where: str, signs: Legend, unsettled: str) -> str:

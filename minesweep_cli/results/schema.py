@@ -21,6 +21,8 @@ _VERSION_1 = (
     f"PRAGMA application_id = {APPLICATION_ID}",
     "PRAGMA user_version = 1",
 )
+# In these games of version 2, `cleared` includes what the referee opened. A null value is worked out from the moves.
+_CLEARED_COUNTS_THE_OPENING = "(start IS NOT NULL OR length(opened) > 0)"
 
 
 def _to_version_2(db: sqlite3.Connection) -> None:
@@ -38,6 +40,8 @@ def _to_version_3(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE games ADD COLUMN our_words TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE games ADD COLUMN exception TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE games ADD COLUMN frames TEXT NOT NULL DEFAULT ''")
+    db.execute(f"UPDATE games SET cleared = NULL WHERE {_CLEARED_COUNTS_THE_OPENING}")
+    db.execute("UPDATE run SET edited = 0")  # The trigger took the statement above for an edit by another program.
 
 
 # The first takes a file from version 1 to 2, and so on. A new file is made as version 1 and goes through them too.
@@ -88,7 +92,10 @@ def selected_game(version: int) -> str:
     """SQL for the fields of a GameRecord. A row that is not sound comes without its outcome."""
     stored = game_columns(version)
     sound = "".join((_SOUND_GAME, _SOUND_IN_VERSION_2, _SOUND_IN_VERSION_3)[:version])
-    fields = [f"CASE WHEN {sound} THEN outcome END" if column == "outcome" else column for column in stored]
+    derived = {"outcome": f"CASE WHEN {sound} THEN outcome END"}
+    if version == 2:
+        derived["cleared"] = f"CASE WHEN NOT {_CLEARED_COUNTS_THE_OPENING} THEN cleared END"
+    fields = [derived.get(column, column) for column in stored]
     lacking = [_STAND_INS[column] for column in GAME_COLUMNS[len(stored) :]]
     return ", ".join(fields + lacking)
 

@@ -107,7 +107,7 @@ class Store:
 
 
 def _with_cleared(record: GameRecord) -> GameRecord:
-    """Version 1 did not store it."""
+    """Work out `cleared` for a game of an older version, which did not store it or counted it otherwise."""
     return record._replace(cleared=1.0 if record.outcome == "won" else game_after(record).cleared)
 
 

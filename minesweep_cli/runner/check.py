@@ -12,6 +12,7 @@ from minesweep_cli.runner.run import Observer, Run
 from minesweep_cli.text import count
 
 _SUITE = Path(__file__).with_name("check.yaml")
+_OUT_OF_MEMORY = ("MemoryError", "OutOfMemoryError", "OutOfMemoryException")  # These are Python's, Java's and .NET's.
 
 
 class Finding(NamedTuple):
@@ -44,7 +45,7 @@ def _play(controller: ControllerSpec, options: Options, observer: Observer) -> l
 
 
 def _is_past_a_limit(game: GameRecord) -> bool:
-    return game.outcome == "timeout" or "--memory" in game.reason
+    return game.outcome == "timeout" or game.exception in _OUT_OF_MEMORY
 
 
 def _legal_moves(faults: list[GameRecord], games: list[GameRecord]) -> Finding:

@@ -189,7 +189,8 @@ def _match(stored: Store, controllers: Sequence[ControllerSpec]) -> list[int | N
     homes = {number: _homes(row, stored) for number, row in rows.items()}
     matches: list[int | None] = [None] * len(controllers)
     for at, controller in enumerate(controllers):
-        found = [n for n, row in rows.items() if row.variant == controller.variant and controller.location in homes[n]]
+        found = [n for n in rows if controller.location in homes[n]]
+        found = [n for n in found if rows[n].variant == controller.variant or rows[n].name == controller.name]
         found = [n for n in found if controller.location or _first_name(rows[n].name) == _first_name(controller.name)]
         if len({homes[number][0] for number in found}) > 1:
             raise _ambiguous(stored, controller, [rows[number] for number in found])

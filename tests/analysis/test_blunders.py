@@ -10,13 +10,13 @@ import shutil
 
 import pytest
 import yaml
-from helpers import DATA, by_name, outcomes
+from helpers import DATA, by_name, outcomes, sql
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minesweep_cli.analysis.proofs import Prover
 from minesweep_cli.game.layout import Layout, neighbours
-from minesweep_cli.game.packing import opening
+from minesweep_cli.game.packing import opening, unpack
 from minesweep_cli.game.rules import Game
 from minesweep_cli.solver import Solver
 from minesweep_cli.solver.deduction import Reasoning
@@ -212,3 +212,25 @@ def test_the_replay_command_finds_a_layout_that_is_named_like_a_position(mineswe
     scripted(minesweep, (0, 0, 0))
     minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
     assert re.findall("--layout (.*)", minesweep("explain", "r.db").stdout)[:2] == ["'#1' --move 1", "'#1'"]
+
+
+@pytest.mark.parametrize(("first_click", "are_blunders"), [("safe", True), ("opening", True), ("any", False)])
+def test_a_wrong_flag_before_a_safe_first_click_is_a_blunder(minesweep, first_click, are_blunders):
+    minesweep.bot("bot", "def reveal(mines):\n    return [(True, *divmod(cell, 9)) for cell in range(10)]")
+    minesweep.write("s.yaml", f"first_click: {first_click}\ngenerate: {{count: 5}}")
+    command = ("run", "bot", "--layouts", "s.yaml", "--out", "r.db", "--max-blunders", 0)
+    [row] = minesweep.json(*command, status=int(are_blunders))["controllers"]
+    mines = [cell for (packed,) in sql(minesweep.folder / "r.db", "SELECT mines FROM games") for cell in unpack(packed)]
+    wrong_flags = 50 - sum(cell < 10 for cell in mines)
+    assert row["blunders"] == (wrong_flags if are_blunders else 0)
+    assert ("The first click was safe" in minesweep("explain", "r.db").stdout) == are_blunders
+    assert yaml.safe_load(minesweep("explain", "r.db", "--format", "layouts").stdout)["layouts"] == []
+    assert ("Blunder: move" in minesweep("report", "r.db", "--format", "html").stdout) == are_blunders
+
+
+def test_cleared_gives_no_credit_for_what_the_referee_opened(minesweep):
+    scripted(minesweep, (False, 0, 4), (False, 0, 3))
+    minesweep.bot("exits", "def reveal(mines):\n    raise SystemExit")
+    minesweep.write("s.yaml", "start: [0, 0]\ngrid: ['...*.*...']")
+    report = minesweep.json("tournament", "bot", "exits", "--layouts", "s.yaml")
+    assert {name: row["mean_cleared"] for name, row in by_name(report).items()} == {"bot": 1 / 4, "exits": 0}

@@ -74,6 +74,8 @@ def test_however_it_was_saved_or_typed(data):
         ("? ? 9", 'p:1:5: "9" is not a cell'),
         ("###\n121", 'p:1:1: "#" is not a cell'),
         ("1##\n1##", 'p:1:2: "#" is not a cell'),
+        *((f"1?\n#{sign}", 'p:2:1: "#" is not a cell') for sign in "!Hhx-\uff11"),
+        ("1\n#", 'p:2:1: "#" is not a cell'),
         ("?1 1?\n?1 1?", "p:1:3: only some cells"),
         ("1,,1\n?,,?", "p:1:3: a cell is empty"),
         ("???\n\n12\n???", "p:3: this row has 2 cells, and line 1 has 3"),
@@ -112,3 +114,8 @@ def test_the_manuals_controller_wins(minesweep):
     minesweep.bot("careful", re.search(r"```python\n(# careful/.*?)```", manual, re.DOTALL)[1])
     [row] = minesweep.json("run", "--controller", "careful", "--layouts", "patterns")["controllers"]
     assert row["win_rate"] == 1
+
+
+def test_a_row_of_a_legends_signs_is_no_comment():
+    with pytest.raises(InputError, match='"#" is not a cell'):
+        read_position("1b\n#b", "p", {"B": "F"})

@@ -82,3 +82,9 @@ def test_every_help_has_an_example():
 
     for command in (layouts, *layouts.commands.values()):
         assert re.search(r"Example:\s+minesweep layouts ", command.help)
+
+
+def test_generate_draws_a_seed_and_writes_it_in_its_first_line(minesweep):
+    first, second = (minesweep("layouts", "generate", "--count", 2).stdout for _ in range(2))
+    assert yaml.safe_load(first) != yaml.safe_load(second)
+    assert minesweep(*first.splitlines()[0].split()[2:]).stdout == first

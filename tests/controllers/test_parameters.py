@@ -44,14 +44,14 @@ def test_numbers_and_truth_are_converted_and_all_else_is_text(minesweep, isolati
     commit(minesweep.folder)
     command = (
         "run",
-        "bot@HEAD:a=-2,b=.5,c=1e3,d=true,e=True,f=nan,g=,h=x:y@z=1",
+        "bot@HEAD:a=-2,b=.5,c=1e3,d=true,e=True,f=nan,g=,h=x:y@z=1,i=False,j=None",
         "--games",
         1,
         "--isolation",
         isolation,
     )
     [game] = minesweep.json(*command, "--per-game")["games"]
-    assert game["reason"] == "ValueError: [-2, 0.5, 1000.0, True, 'True', 'nan', '', 'x:y@z=1']"
+    assert game["reason"] == "ValueError: [-2, 0.5, 1000.0, True, True, 'nan', '', 'x:y@z=1', False, None]"
 
 
 def test_mistakes_are_named_and_an_existing_path_is_a_path(minesweep):

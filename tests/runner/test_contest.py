@@ -73,3 +73,21 @@ def test_hints(minesweep, body, hint, status):
     head = "import itertools, os, time\nCOUNT = itertools.count()\nclass Bot:\n    def reveal(self, mines):\n        "
     minesweep.bot("bot", head + body)
     assert hint in minesweep("check", "bot", "--move-timeout", 1, status=status).stdout
+
+
+@pytest.mark.parametrize(
+    ("error", "topic"), [("ValueError('bad option --memory')", "makes legal moves"), ("MemoryError", "stays in")]
+)
+def test_only_a_real_lack_of_memory_is_a_limit(minesweep, error, topic):
+    minesweep.bot("bot", f"def reveal(mines):\n    raise {error}")
+    assert f"hint  {topic}" in minesweep("check", "bot", status=1).stdout
+
+
+@linux_only
+def test_a_name_needs_no_particular_locale(minesweep):
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    minesweep.bot("bot", "def reveal(mines): ...")
+    minesweep.write("bot/minesweeper_controller.yaml", "name: Zoë")
+    report = minesweep.json("run", "bot", "--games", 1, "--out", "r.db", env=ascii_only)
+    assert report["controllers"][0]["name"] == "Zoë"
+    assert "PYTHONUTF8=1" in minesweep("report", "r.db", "--each", "reports", env=ascii_only, status=2).stderr

@@ -212,7 +212,7 @@ def test_a_wrong_download_is_named(minesweep):
     for words, advice in (
         (("notes.zip",), "is no zip"),
         (("nowhere",), "cannot be read"),
-        (("all", "--encoding", "x"), "no such encoding"),
+        *((("all", "--encoding", name), "no such encoding") for name in ("x", "rot13", "hex", "zip", "idna")),
     ):
         assert advice in minesweep("collect", *words, "--into", "class", status=2).stderr
     assert "lies in the download" in minesweep("collect", "all", "--into", "all/class", status=2).stderr

@@ -2,7 +2,6 @@
 # Compares CONTROLLER, a path from here, with the same path in BASE: a folder, or else a git revision.
 # docs/ci.md lists the other variables.
 set -euo pipefail
-: "${CONTROLLER:?}" "${BASE:?}" "${RESULTS:?}"
 summary=${GITHUB_STEP_SUMMARY:-/dev/null}
 
 finish() {
@@ -18,6 +17,10 @@ refuse() {
   exit 2
 }
 
+for name in CONTROLLER BASE RESULTS; do
+  [[ -n ${!name:-} ]] || refuse "$name is not set; set CONTROLLER, BASE and RESULTS"
+done
+
 report() { tee -a "$summary" | tee "$RESULTS/report.md"; }
 
 # With ./ in front, a path is never taken for an option or a bundled name.
@@ -30,6 +33,7 @@ read -rd '' -a playing <<<"${OPTIONS:-}" || true # read fails at the end of its 
 while IFS= read -r suite; do
   [[ -z $suite ]] || playing+=("--layouts=$suite")
 done <<<"${LAYOUTS:-}"
+[[ ${playing[*]} == *--layouts* ]] || playing+=(--layouts=beginner)
 playing+=(${GAMES:+"--games=$GAMES"} --overwrite)
 judging=(--format=markdown ${MIN_WIN_RATE:+"--min-win-rate=$MIN_WIN_RATE"} ${MAX_SLOWDOWN:+"--max-slowdown=$MAX_SLOWDOWN"})
 judging+=(${MARGIN:+--sequential "--margin=$MARGIN"})

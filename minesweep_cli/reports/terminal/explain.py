@@ -98,6 +98,8 @@ def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
         if proof:
             screen.show(because(proof, game.cols))
             screen.show(_drawing(blunder, proof))
+        elif blunder.precedes_a_safe_first_click:
+            screen.show("The first click was safe on any cell, so there was no need to guess.")
         screen.line(f"{_replay_command(file, each.name, game)} --move {blunder.move}")
 
 
