@@ -16,7 +16,7 @@ from minesweep_cli.runner.updating import inherited, stored_sources
 __all__ = ["InputError", "RunnerError", "tournament"]
 
 # The others belong to `compare`, or to a terminal.
-_OPTIONS = {field.name for field in fields(Options)} - {"layouts", "margin", "verbose"}
+_OPTIONS = {field.name for field in fields(Options)} - {"layouts", "default_suite", "margin", "verbose"}
 _Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 

@@ -1,5 +1,6 @@
 import ctypes
 import errno
+import itertools
 import sqlite3
 import subprocess
 import sys
@@ -21,9 +22,6 @@ BEST_ISOLATION = ("--isolation", "process" if sandbox.unavailable() else "sandbo
 WINNER = "def reveal(mines):\n    return False, 0, 0\n"
 LOSER = "def reveal(mines):\n    return False, 0, mines.cols - 1\n"
 
-# Opening (0, 0) wins at once.
-EASY = "{{name: {}, grid: ['...*']}}"
-
 
 def fail_system_call(number, error):
     """In a `preexec_fn`, this makes one system call of the command fail with that error."""
@@ -38,14 +36,25 @@ def hide_landlock():
     fail_system_call(444, errno.ENOSYS)  # A kernel without Landlock answers like this.
 
 
+def grids_like(row):
+    """Yield ever new boards on which a click in the top row ends as it does on that row alone."""
+    yield [row]
+    for height in itertools.count(2):
+        for alike in range(height, 1, -1):
+            yield [row] * alike + ["*" * len(row)] * (height - alike)
+
+
 def easy_suite(shell, count, name="easy.yaml"):
-    shell.write(name, "layouts:\n" + "".join(f"  - {EASY.format(f'g{n}')}\n" for n in range(1, count + 1)))
+    """Write boards that all differ. Opening (0, 0) wins each at once, and (0, 3) is a mine."""
+    grids = enumerate(itertools.islice(grids_like("...*"), count), 1)
+    shell.write(name, "layouts:\n" + "".join(f"  - {{name: g{n}, grid: {grid}}}\n" for n, grid in grids))
     return name
 
 
 def written_suite(shell, rows, name="s.yaml"):
-    """Each layout is one row of cells."""
-    shell.write(name, "layouts:\n" + "".join(f"  - grid: ['{row}']\n" for row in rows))
+    """Write boards that all differ, each with one of the rows as its top row."""
+    grids = {row: grids_like(row) for row in rows}
+    shell.write(name, "layouts:\n" + "".join(f"  - grid: {next(grids[row])}\n" for row in rows))
     return name
 
 

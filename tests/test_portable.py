@@ -12,9 +12,9 @@ import pytest
 from helpers import LOSER, WINNER, easy_suite, outcomes
 
 from minesweep_cli.controllers.finding import Finder
+from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.runner.job import Batch
-from minesweep_cli.runner.plan import Plan
 from minesweep_cli.runner.pools.cluster_node import portable
 
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")

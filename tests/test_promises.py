@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from helpers import DATA, easy_suite
+from helpers import DATA
 from surface import surface
 
 from minesweep_cli import api
@@ -25,7 +25,7 @@ def test_every_released_command_option_name_field_and_column_still_exists(tmp_pa
 
 @pytest.mark.parametrize("isolation", ["process", "none"])
 def test_the_python_call_takes_every_released_option(minesweep, isolation):
-    suite = minesweep.folder / easy_suite(minesweep, 4)
+    suite = minesweep.write("s.yaml", "generate: {count: 4}")
     chosen = {"games": 3, "seed": 1, "bot_seed": 2, "repeat": 2, "only": None, "jobs": 1, "shard": "1/2"}
     limits = {"move_timeout": 5, "game_timeout": 9, "load_timeout": 9, "memory": "1GiB", "fresh_process": False}
     rest = {"cluster": None, "allow_read": [], "env": [], "out": suite.with_suffix(".db"), "overwrite": True}

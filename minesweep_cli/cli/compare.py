@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from minesweep_cli.results.leaderboard import Results
     from minesweep_cli.runner.options import Options
 
+_DEFAULT_SUITE = "beginner"  # On `standard` a good controller never guesses, so worse guessing would not show.
+
 
 @click.command(cls=Grouped)
 @click.argument("baseline", shell_complete=complete_controller)
@@ -49,7 +51,7 @@ if TYPE_CHECKING:
     "--controller", "names", multiple=True, metavar="NAME", help="Whom to take from results files: once, or for each."
 )
 @click.option("--allow-new", is_flag=True, help="If BASELINE holds no controller, let the candidate play alone.")
-@playing
+@playing(_DEFAULT_SUITE)
 @format_option(*(name for name, each in FORMATS.items() if each.compares))
 @boards_options
 @gates
@@ -75,7 +77,7 @@ def compare(
 
     \b
     Example:
-      minesweep compare mybot@HEAD mybot --layouts beginner --sequential
+      minesweep compare mybot@HEAD mybot --games 20000 --sequential
     """
     from minesweep_cli.cli.printing import Reporting, print_faults
     from minesweep_cli.cli.progress import Bar
@@ -154,6 +156,7 @@ def _play_alone(baseline: str, candidate: str, format_name: str, chosen: "Gates"
     play_and_report(
         [candidate],
         is_tournament=False,
+        default_suite=_DEFAULT_SUITE,
         format_name=format_name,
         min_win_rate=chosen.min_win_rate,
         allow_incomplete=chosen.allow_incomplete,
@@ -210,7 +213,7 @@ def _played(
     if file:
         rival = sources.index(file), _open(file, next(iter(names), None), stack)
         given = _on_the_layouts_of(rival[1], given)
-    options = read_options(given, Path(file) if file else None)
+    options = read_options(given | {"default_suite": _DEFAULT_SUITE}, Path(file) if file else None)
     controllers = stack.enter_context(Finder(tell)).each([each for each in sources if each != file], compared=True)
     results, run = play(
         controllers, options, stack, keep_games=True, min_win_rate=chosen.min_win_rate, stored_rival=rival

@@ -90,6 +90,7 @@ def _chosen(
     from minesweep_cli.layouts.selection import read_sources, select
 
     selection = select(read_sources(list(sources), board_format), games, seed)
+    selection.refuse_an_idle_seed()
     if selection.seed_is_secret:
         tell(f"These are the boards of --seed {selection.seed}.")
     return selection.suites

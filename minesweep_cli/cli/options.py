@@ -18,7 +18,7 @@ RESULTS_FILE = click.Path(readable=False, path_type=Path)
 
 # The headings of `--help`. An option that none of them names comes first.
 _GROUPS = {
-    "Which games": "--layouts --board-format --games --seed --bot-seed --repeat --only",
+    "Which games": "--layouts --board-format --games --seed --first-click --bot-seed --repeat --only",
     "Verdict and gates": "--sequential --margin --adjust-luck --min-win-rate --max-blunders --max-slowdown "
     "--allow-incomplete --allow-new",
     "The report": "--format --per-game --per-suite --history --hide-boards --show-boards --each --verbose",
@@ -160,7 +160,7 @@ def limits(command: Command) -> Command:
     )(command)
 
 
-def playing(command: Command) -> Command:
+def playing(default_suite: str = bundled.DEFAULT_SUITE) -> Callable[[Command], Command]:
     """An option that is left out is None, and takes its default from `runner.options.Options`."""
     option = click.option
     return _all_of(
@@ -169,11 +169,16 @@ def playing(command: Command) -> Command:
             multiple=True,
             metavar="SUITE",
             shell_complete=complete_suite,
-            help=f"A file, a folder or a bundled name; repeatable.  [default: {bundled.DEFAULT_SUITE}]",
+            help=f"A file, a folder or a bundled name; repeatable.  [default: {default_suite}]",
         ),
         board_format_option,
         option("--games", type=int, metavar="N", help="The first N layouts of each --layouts."),
         seed_option("Draw other boards, where a suite has a seed; random is secret."),
+        option(
+            "--first-click",
+            type=click.Choice(["safe", "opening", "any"]),
+            help="What generated boards keep clear.  [default: the suite's; with a CS171 agent, opening]",
+        ),
         option("--bot-seed", type=int, metavar="N", help="Seed the controllers' randomness.  [default: 0]"),
         option("--repeat", type=int, metavar="N", help="Play each layout N times."),
         option("--only", metavar="LAYOUT", help="Play one layout, as the whole run would."),
@@ -190,4 +195,4 @@ def playing(command: Command) -> Command:
         ignore_env_option,
         option("--overwrite", is_flag=True, help="Replace --out if it is a results file."),
         option("--verbose", "-v", is_flag=True, help="Show what controllers print."),
-    )(command)
+    )

@@ -26,10 +26,9 @@ from minesweep_cli.text import one_line
 
 def read_options(given: dict[str, Any], settings_from: Path | None = None) -> Options:
     """Call it before anything else, as it may start the process anew."""
-    sequential = "margin" in given
     given = {name: value for name, value in given.items() if value is not None and value is not False and value != ()}
     if given.get("update") and given.get("out"):
-        given = inherited(given, Path(given["out"]), sequential=sequential)
+        given = inherited(given, Path(given["out"]))
     if settings_from:
         given = inherited(given, settings_from)
     elif given.get("ignore_env") and not given.get("update"):

@@ -18,7 +18,7 @@ from minesweep_cli.text import printable
     shell_complete=complete_controller,
     help="Its file, its folder, or a bundled name; PATH@REVISION from git; PATH:NAME=VALUE with parameters.",
 )
-@playing
+@playing()
 @reporting
 def run(path: str | None, controller: str | None, **given: Any) -> None:
     """Play one controller, and list its first losses.
@@ -37,7 +37,7 @@ def run(path: str | None, controller: str | None, **given: Any) -> None:
 @click.command(cls=Grouped)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_controller)
 @click.option("--controller", "-c", "named", multiple=True, metavar="PATH", help="The same as a PATH.")
-@playing
+@playing()
 @reporting
 def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> None:
     """Play controllers on the same layouts, and rank them.

@@ -56,6 +56,10 @@ class ControllerSpec(NamedTuple):
         return self.path if self.shares_folder else self.path.parent
 
     @property
+    def is_cs171_agent(self) -> bool:
+        return self.interface.startswith("uci")
+
+    @property
     def real_homes(self) -> tuple[str, ...]:
         """Return the real paths that belong to the controller. A bundled controller is public, and has none."""
         if not self.location:

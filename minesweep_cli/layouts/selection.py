@@ -3,15 +3,15 @@
 import json
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
-from minesweep_cli.game.layout import Layout
-from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED
+from minesweep_cli.game.layout import FirstClick, Layout
+from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED, crowding
 from minesweep_cli.layouts.finding import find_suites
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.layouts.reading import read_file
@@ -76,6 +76,8 @@ class Selection(NamedTuple):
     seed_is_secret: bool
     # How many layouts of each source the run has: as it began, and then after each update that added some.
     stages: list[list[int]]
+    first_click: FirstClick | None = None  # This replaces the rule of every generator that has no start.
+    is_from_an_older_file: bool = False  # Before version 3, a controller's seed followed the layout's position.
 
     @property
     def has_secret_seed(self) -> bool:
@@ -88,7 +90,7 @@ class Selection(NamedTuple):
         return self.seed_of(source) is not None and source.takes_a_seed
 
     def suites_by_source(self, stage: int = -1) -> list[list[Suite]]:
-        """Return each source's suites, cut to the layouts of that stage, and with the run's seed in place of theirs."""
+        """Return each source's suites, cut to the layouts of that stage, with the run's seed and first click."""
         twins = Counter[tuple[int, int, int]]()
 
         def reseeded(entry: Entry, seed: int) -> Entry:
@@ -101,14 +103,33 @@ class Selection(NamedTuple):
             return entry._replace(source=entry.source._replace(seed=own_seed))
 
         by_source = []
-        for source, total in zip(self.sources, self.stages[stage], strict=False):
+        for source, total in self._totals(stage):
             suites, seed = source.first(total), self.seed_of(source)
             if seed is not None and source.is_standard:
                 suites = [_standard_redrawn(suite, seed) for suite in suites]
             elif seed is not None:
                 suites = [each._replace(entries=tuple(reseeded(e, seed) for e in each.entries)) for each in suites]
+            if self.first_click:
+                suites = [_with_first_click(suite, self.first_click) for suite in suites]
             by_source.append(suites)
         return by_source
+
+    @property
+    def first_clicks(self) -> set[FirstClick]:
+        """Return the rules of the generated layouts that have no start."""
+        generators = (board for board, _ in _boards(self.suites) if isinstance(board, Generator))
+        return {generator.first_click for generator in generators if generator.start is None}
+
+    def refuse_an_idle_seed(self) -> None:
+        played = (source._replace(suites=source.first(total)) for source, total in self._totals())
+        if self.seed is not None and not any(source.takes_a_seed for source in played):
+            raise InputError(
+                "--seed changes nothing here, as these layouts are written out; leave it out, or name a generated "
+                "suite such as beginner. To vary a controller's own randomness, use --bot-seed"
+            )
+
+    def _totals(self, stage: int = -1) -> Iterator[tuple[Source, int]]:
+        return zip(self.sources, self.stages[stage], strict=False)
 
     def for_marks(self, kept: int) -> "Selection":
         """Return the selection with a secret seed on each bundled suite. The first `kept` sources do not change."""
@@ -129,7 +150,7 @@ class Selection(NamedTuple):
             else:
                 raise InputError(
                     f"--layouts {source.typed}: any controller can look these boards up, and no seed changes them; "
-                    "give marks on another suite, or add --seed random to play them all the same"
+                    "give marks on another suite, or on a copy that `layouts import --name` writes under another name"
                 )
         return self._replace(sources=sources)
 
@@ -138,23 +159,29 @@ class Selection(NamedTuple):
         return [suite for suites in self.suites_by_source() for suite in suites]
 
     def grown(self, given: Sequence[Source], games: int | None) -> "Selection":
-        """With more layouts of the `given` sources, or of all its own if none is given. It never loses any."""
-        games = self.games if games is None else games
+        """Return the selection with more layouts. It never loses any.
+
+        `games` applies to the `given` sources, or to all its own if none is given. Without `games`, a stored source
+        grows only if its file has grown, and a new one gets the `--games` of the stored run.
+        """
         sources, totals = list(self.sources), list(self.stages[-1])
         matched: set[int] = set()
         for source in given or self.sources:
             at = self._find(source, matched)
             if at is None:
                 sources.append(source)
-                totals.append(source.total(games))
+                totals.append(source.total(games or self.games))
                 continue
             matched.add(at)
+            was_whole = totals[at] == sources[at].total(None)
             if _names(source.first(totals[at])) == _names(sources[at].first(totals[at])):  # else the stored names stay
                 sources[at] = source.seeded_like(sources[at])
             sources[at] = sources[at]._replace(files=source.files)
-            totals[at] = max(totals[at], sources[at].total(games))
-        stages = self.stages + [totals] * (totals != self.stages[-1])
-        grown = self._replace(sources=sources, games=max(games, self.games or 0) if games else None, stages=stages)
+            if games or was_whole:
+                totals[at] = max(totals[at], sources[at].total(games))
+        if totals == self.stages[-1]:
+            return self._replace(sources=sources)
+        grown = self._replace(sources=sources, games=games or self.games, stages=[*self.stages, totals])
         for source, before, after in zip(sources, self.suites_by_source(), grown.suites_by_source(), strict=False):
             if any(old != new for (old, _), (new, _) in zip(_boards(before), _boards(after), strict=False)):
                 raise InputError(
@@ -176,9 +203,16 @@ class Selection(NamedTuple):
         return None
 
     def to_json(self) -> str:
-        sources = list(map(_source_fields, self.sources))
-        fields = {"games": self.games, "seed": self.seed, "secret": self.seed_is_secret, "stages": self.stages}
-        return json.dumps(fields | {"sources": sources}, separators=(",", ":"))
+        fields = {
+            "games": self.games,
+            "seed": self.seed,
+            "secret": self.seed_is_secret,
+            "stages": self.stages,
+            "first_click": self.first_click,
+            "older": self.is_from_an_older_file,
+            "sources": list(map(_source_fields, self.sources)),
+        }
+        return json.dumps(fields, separators=(",", ":"))
 
     @classmethod
     def from_json(cls, text: str) -> "Selection":
@@ -191,6 +225,8 @@ class Selection(NamedTuple):
             seed=stored["seed"],
             seed_is_secret=stored["secret"],
             stages=stored["stages"],
+            first_click=stored.get("first_click"),
+            is_from_an_older_file=stored.get("older", True),
         )
 
 
@@ -231,6 +267,18 @@ def shortfall(suites: Sequence[Suite], games: int | None) -> str:
 
 def _secret_seed() -> int:
     return int.from_bytes(os.urandom(8)) | 1 << 63
+
+
+def _with_first_click(suite: Suite, rule: FirstClick) -> Suite:
+    entries = []
+    for entry in suite.entries:
+        if isinstance(entry.source, Generator) and entry.source.start is None:
+            generator = entry.source._replace(first_click=rule)
+            if problem := crowding(generator):
+                raise InputError(f"{suite.name}, with --first-click {rule}: {problem}, or give --first-click safe")
+            entry = entry._replace(source=generator)
+        entries.append(entry)
+    return suite._replace(entries=tuple(entries))
 
 
 def _standard_redrawn(suite: Suite, seed: int) -> Suite:

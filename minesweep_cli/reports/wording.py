@@ -1,17 +1,19 @@
 """Figures and sentences that every format words alike, for leaderboards and for comparisons."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.comparison import ALPHA_AT_THE_CAP, Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
+from minesweep_cli.results.setup import Setup, StoredController, limit_arguments
 from minesweep_cli.results.tally import Score
 from minesweep_cli.text import command_line, count, one_line, printable
 
 COLUMNS = ("#", "controller", "wins/games", "win rate", "95% interval", "moves", "median ms", "p95 ms", "losses")
 TOO_CLOSE = "≈"
 _LAYOUTS_SHOWN = 20
+_SUITES_IN_A_TITLE = 4
 _NO_SANDBOX = "Played without the sandbox: controllers could read the boards and each other."
 _NETWORK = "Played with --allow-network: controllers could reach other machines."
 
@@ -64,7 +66,7 @@ def ending(game: GameRecord) -> str:
 
 def title(results: Results) -> str:
     setup = results.setup
-    suites = ", ".join(setup.suites) if len(setup.suites) <= 4 else count(len(setup.suites), "suite")
+    suites = ", ".join(setup.suites) if len(setup.suites) <= _SUITES_IN_A_TITLE else count(len(setup.suites), "suite")
     repeats = f", {setup.repeat} times each" if setup.repeat > 1 else ""
     shard = f" (shard {setup.settings['shard']})" if setup.settings.get("shard") else ""
     return one_line(f"{suites}: {count(results.layouts, 'layout')}{repeats}{shard}")
@@ -73,6 +75,9 @@ def title(results: Results) -> str:
 def notes(results: Results) -> list[str]:
     """What a reader must know to trust the leaderboard."""
     lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
+    if len(results.setup.suites) > _SUITES_IN_A_TITLE:
+        lines.append(_suites(results.setup.suites))
+    lines += _copies(results.setup)
     if results.is_adjusted:
         lines.append("Rates, intervals and ranks are adjusted for luck; wins/games are as played.")
     if any(row.undecided for row in results.standings):
@@ -86,18 +91,46 @@ def notes(results: Results) -> list[str]:
         lines.append(_NO_SANDBOX)
     if results.unplayed:
         lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
-    if sum(bool(row.rank and row.missing and row.tally.total.games) for row in results.standings) > 1:
-        lines.append("Ranks are by the layouts that all have played.")
+    ranked = [row for row in results.standings if row.rank and row.tally.total.games]
+    if len(ranked) > 1 and any(row.missing for row in ranked):
+        lines.append("Where games are missing, ranks go by the layouts that two controllers have both played.")
+    some_have_all = any(not row.missing for row in ranked)
     for row in results.standings:
-        name, lacks = row.controller.label, results.layouts * results.setup.repeat - row.tally.total.games
+        name = row.controller.label
         if error := row.controller.load_error:
             lines += [f"{name} did not load: {error.splitlines()[0]}"] * (not results.alone_among)
         elif not row.rank:
-            lines.append(f"{name} lacks {count(lacks, 'game')} that others have played, so it has no rank.")
-        if row.controller.under_lower_limits:
-            lines.append(f"{name} has faults from before the limits were raised; --retry-faults plays them again.")
+            lines.append(f"{name} has finished no layout, so it has no rank.")
+        elif row.missing and some_have_all:
+            lines.append(f"{name} lacks {count(row.missing, 'game')} that others have played.")
+        lines += _conditions(name, row.controller)
         lines += _withdrawal(name, row.tally.total) + _luck(name, row.tally.total)
     return list(map(one_line, lines + _replays(row.tally.total for row in results.standings)))
+
+
+def _suites(names: Sequence[str]) -> str:
+    return one_line(f"{'Suite' if len(names) == 1 else 'Suites'}: {', '.join(names)}.")
+
+
+def _copies(setup: Setup) -> list[str]:
+    copies = sum(len(group) - 1 for group in setup.copies.groups)
+    if not copies or setup.games == setup.repeat:
+        return []
+    boards = count(setup.layouts - copies, "different board")
+    return [f"The {setup.layouts:,} layouts hold {boards}. Copies count as repeats: each board has the same weight."]
+
+
+def _conditions(name: str, controller: StoredController) -> list[str]:
+    """Return a sentence for each way in which a controller did not play as the others did."""
+    lines = []
+    if controller.carries_over:
+        lines.append(f"{name} carries state from game to game, so each game had a new process.")
+    if controller.raised_limits:
+        raised = command_line(limit_arguments(controller.raised_limits))
+        lines.append(f"{name} was retried under limits of its own: {raised}.")
+    if controller.under_lower_limits:
+        lines.append(f"{name} has faults from before the limits were raised; --retry-faults plays them again.")
+    return list(map(one_line, lines))
 
 
 def _withdrawal(name: str, score: Score) -> list[str]:
@@ -151,7 +184,8 @@ def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:
     if results.hides_boards or row.controller.age or not results.setup.can_be_rerun:
         return ""
     only = layout_argument(record)
-    words = ["minesweep", "run", "--controller", row.controller.source, *results.setup.arguments, "--only", only]
+    arguments = results.setup.arguments_for(row.controller)
+    words = ["minesweep", "run", "--controller", row.controller.source, *arguments, "--only", only]
     return one_line(command_line(words))
 
 
@@ -179,6 +213,7 @@ def verdict(result: Comparison) -> str:
 
 def verdict_notes(result: Comparison) -> list[str]:
     both, lines = (result.baseline, result.candidate), list(result.failures.values())
+    lines += [_suites(result.suites), *_copies(result.baseline.store.setup)]
     if result.of_different_layouts:
         only = (
             f"{count(layouts, 'layout')} of {each.name}" for each, layouts in zip(both, result.left_out, strict=True)
@@ -187,13 +222,14 @@ def verdict_notes(result: Comparison) -> list[str]:
     elif result.unfinished and "unfinished" not in result.failures:
         lines.append(f"Unfinished: {count(result.unfinished, 'layout')} not played by both.")
     for each in both:
-        if result.unfinished and each.store.setup.controllers[each.controller].ended_at:
-            ended = f"{each.name} stopped after {count(each.planned_layouts, 'layout')}, when a sequential test ended"
+        if result.unfinished and each.stored.ended_at:
+            layouts = each.stored.ended_at // each.store.setup.repeat
+            ended = f"{each.name} stopped after {count(layouts, 'layout')}, when a sequential test ended"
             lines.append(one_line(f"{ended}; to go on, give it as a controller, with --update."))
     if shard := result.candidate.store.setup.settings["shard"]:
         lines.append(one_line(f"This is shard {shard} alone; merge the shards to judge the whole run."))
     for each, score in zip(both, result.scores, strict=True):
-        lines += _withdrawal(each.name, score) + _luck(each.name, score)
+        lines += _conditions(each.name, each.stored) + _withdrawal(each.name, score) + _luck(each.name, score)
     lines += _replays(result.scores) + [_NETWORK] * result.allows_network
     if result.isolation != "sandbox":
         lines.append(_NO_SANDBOX)
@@ -252,5 +288,5 @@ def differing(result: Comparison) -> Iterator[tuple[str, str]]:
         if total:
             won = (one_line(pair.layout) for pair in result.differing() if pair.gain * sign > 0)
             more = f" and {total - _LAYOUTS_SHOWN:,} more" if total > _LAYOUTS_SHOWN else ""
-            how = "Won more often" if compared.store.setup.repeat > 1 else "Won only"
+            how = "Won more often" if result.has_repeats else "Won only"
             yield one_line(f"{how} by {compared.name}"), ", ".join(islice(won, min(total, _LAYOUTS_SHOWN))) + more

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.layouts.stages import Stages
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.solver.risks import guesses_in
 from minesweep_cli.stats.luck import Chances, Luck, Situation, situation
@@ -66,6 +67,7 @@ def refuse_unless_uniform(is_uniform: bool, where: object) -> None:
 def adjust(store: Store, controller: int, progress: Progress) -> Adjusted:
     everywhere, folds = Chances(), [Chances() for _ in range(_FOLDS)]
     adjusted, repeat = Adjusted({}, {}, Luck()), store.setup.repeat
+    stages, fold_at = Stages(store.setup.stages), bytearray(store.setup.layouts)
     # Each guess's layout, situation and surprise, in arrays: a million games have several million.
     numbers: dict[Situation, int] = {}
     positions, situations, surprises = array("l"), array("l"), array("d")
@@ -73,17 +75,19 @@ def adjust(store: Store, controller: int, progress: Progress) -> Adjusted:
         position = games[0].position
         adjusted.scores[position] = sum(game.won for game in games) / repeat
         adjusted.suites[position] = intern(games[0].suite)
+        copies = store.setup.copies.positions_like(position)  # The copies of a board share their fold and their luck.
+        fold_at[position] = min(map(stages.in_a_new_run, copies)) % _FOLDS
         for game in games:
-            adjusted.luck.add(game.risks, game.died, repeat)
+            adjusted.luck.add(game.risks, game.died, repeat * len(copies))
             game.teach(everywhere)
-            game.teach(folds[position % _FOLDS])
+            game.teach(folds[fold_at[position]])
             for where, surprise in game.surprises():
                 positions.append(position)
                 situations.append(numbers.setdefault(where, len(numbers)))
                 surprises.append(surprise / repeat)
     chances = [[everywhere.after(where, without=fold) for where in numbers] for fold in folds]
     for position, number, surprise in zip(positions, situations, surprises, strict=True):
-        adjusted.scores[position] += chances[position % _FOLDS][number] * surprise
+        adjusted.scores[position] += chances[fold_at[position]][number] * surprise
     return adjusted
 
 
@@ -103,7 +107,7 @@ class AdjustedInOrder:
         for game in games:
             game.teach(self._chances)
             self.adjusted.luck.add(game.risks, game.died, len(games))
-        self.adjusted.scores[games[0].position] = total / len(games)
+        self.adjusted.scores.update(dict.fromkeys((game.position for game in games), total / len(games)))
         return total / len(games)
 
 

@@ -1,7 +1,7 @@
 """A candidate against a baseline, layout by layout."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,11 +12,12 @@ from minesweep_cli.game.packing import cell_of, is_flag, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.faults import Faults
 from minesweep_cli.results.gates import Gates
+from minesweep_cli.results.setup import ANY_RIVAL, StoredController
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.results.tally import Score
 from minesweep_cli.stats.luck import AdjustedPair, Mean
 from minesweep_cli.stats.paired import ALPHA, PairedTest
-from minesweep_cli.stats.sequential import StoppingRule, Verdict, in_order
+from minesweep_cli.stats.sequential import StoppingRule, Verdict
 
 if TYPE_CHECKING:
     from minesweep_cli.results.adjusting import Adjusted
@@ -34,18 +35,25 @@ class Compared(NamedTuple):
     name: str
 
     @property
+    def stored(self) -> StoredController:
+        return self.store.setup.controllers[self.controller]
+
+    @property
     def planned_layouts(self) -> int:
-        return self.store.setup.planned(self.controller) // self.store.setup.repeat
+        return self.store.setup.games // self.store.setup.repeat
 
     def games_on(self, position: int) -> list[GameRecord]:
         return self.store.games_on(self.controller, position)
+
+    def games_on_all(self, positions: Iterable[int]) -> list[GameRecord]:
+        return [game for position in positions for game in self.games_on(position)]
 
     def finished_positions(self) -> set[int]:
         return {games[0].position for games in _by_layout(self)}
 
 
 class Pair(NamedTuple):
-    """Both controllers' games on one layout."""
+    """Both controllers' games on one layout, and on its copies."""
 
     baseline: list[GameRecord]
     candidate: list[GameRecord]
@@ -104,12 +112,13 @@ class Comparison:
             for each in (baseline, candidate):
                 adjusting.refuse_unless_uniform(each.store.is_uniform(), each.store.path or "this run")
         self._matches = self._match_layouts()
+        self._copies = baseline.store.setup.copies
         self._rule = StoppingRule(self.margin, gates.min_win_rate, adjusted=self.is_adjusted) if self.margin else None
         self._skipped_a_layout = False
         feeder = self._rule and Feeder(self._rule)
         self._counted = self._count_in_order(feeder, progress) if feeder else None
         self.paired = PairedTest()
-        self.scores = [Score(each.store.setup.repeat) for each in (baseline, candidate)]
+        self.scores = [Score(each.store.setup.repeat, each.store.setup.copies) for each in (baseline, candidate)]
         self.faults = [Faults(), Faults()]
         self.both_won = 0
         effort = {True: [0.0] * 4, False: [0.0] * 4}  # by whether both won: moves and seconds of each
@@ -132,7 +141,13 @@ class Comparison:
 
     @property
     def has_repeats(self) -> bool:
-        return any(score.repeat > 1 for score in self.scores)
+        return any(score.games > score.boards for score in self.scores)
+
+    @property
+    def suites(self) -> list[str]:
+        """Return the names of the suites that are compared."""
+        ours, theirs = self.baseline.store.setup.suites, self.candidate.store.setup.suites
+        return theirs if self._matches is None else [suite for suite in theirs if suite in ours] or theirs
 
     @property
     def allows_network(self) -> bool:
@@ -169,7 +184,7 @@ class Comparison:
         """The layouts of the baseline's run and of the candidate's that are not compared, for want of games."""
         if self._rule and self._rule.is_done and not self._skipped_a_layout:
             return 0, 0
-        shared = self._shared if self._rule else self.paired.layouts
+        shared = self._shared if self._rule else self.scores[0].games // self.scores[0].repeat
         return max(0, self.baseline.planned_layouts - shared), max(0, self.candidate.planned_layouts - shared)
 
     @property
@@ -208,47 +223,72 @@ class Comparison:
         """The layouts that one controller won more often, in order."""
         return (pair for pair in self.pairs() if pair.gain)
 
-    def _settings_that_ended_them(self) -> dict[str, Any]:
-        """Games that stopped when they looked decisive would mislead any other test."""
-        for each in (self.candidate, self.baseline):
-            if each.store.setup.controllers[each.controller].ended_at:
-                return each.store.setup.settings
+    def _settings_that_ended_them(self) -> Mapping[str, Any]:
+        """Return the settings of the sequential test that stopped this very pair, if there was one.
+
+        Games that stopped when they looked decisive would mislead any other test.
+        """
+        ours, theirs = self.baseline.stored, self.candidate.stored
+        if ours.ended_at or theirs.ended_at:
+            for each, rival in ((theirs, ours), (ours, theirs)):
+                if test := each.sequential_tests.get(rival.identity) or each.sequential_tests.get(ANY_RIVAL):
+                    return test
         return {}
 
     def _count_in_order(self, feeder: Feeder, progress: Callable[[int], None]) -> set[int]:
-        """The baseline's positions that the sequential test takes."""
-        shared = {pair.baseline[0].position: pair.candidate[0].position for pair in self._all_pairs()}
+        """Return the baseline's positions that the sequential test takes."""
+        shared = {pair.baseline[0].position for pair in self._all_pairs()}
         self._shared = len(shared)
         counted: set[int] = set()
-        stopped = self.candidate.store.setup.controllers[self.candidate.controller].ended_at and self._matches is None
-        for position in in_order((self.candidate if stopped else self.baseline).store.setup.order):
+        stopped = self.candidate.stored.ended_at and self._matches is None
+        for board in (self.candidate if stopped else self.baseline).store.setup.sequential_boards():
             if feeder.rule.is_done or len(counted) == len(shared):
                 break
-            if position in shared:
-                pair = Pair(self.baseline.games_on(position), self.candidate.games_on(shared[position]))
+            positions = [position for position in board if position in shared]
+            self._skipped_a_layout |= len(positions) < len(board)
+            if positions:
+                pair = self._pair_on(positions)
                 with reading(self.candidate.store.path):
                     feeder.add(pair)
                 progress(len(pair.baseline) + len(pair.candidate))
-                counted.add(position)
-            else:
-                self._skipped_a_layout = True
+                counted.update(positions)
         return counted
 
     def _adjust(self, *both: "Adjusted") -> None:
-        pairs = [
-            (score, both[1].scores[theirs])
-            for ours, score in both[0].scores.items()
-            if (theirs := ours if self._matches is None else self._matches.get(ours, -1)) in both[1].scores
-        ]
-        for role, (score, adjusted) in enumerate(zip(self.scores, both, strict=True)):
-            score.adjusted = Mean.of(pair[role] for pair in pairs)
+        shared = [position for position in both[0].scores if self._theirs(position) in both[1].scores]
+        ours = self._copies.means({position: both[0].scores[position] for position in shared})
+        theirs = self._copies.means({position: both[1].scores[self._theirs(position)] for position in shared})
+        for score, means, adjusted in zip(self.scores, (ours, theirs), both, strict=True):
+            score.adjusted = Mean.of(means.values())
             score.is_too_lucky = adjusted.luck.is_beyond_chance
-        self.paired = AdjustedPair(self.paired, Mean.of(candidate - baseline for baseline, candidate in pairs))
+        self.paired = AdjustedPair(self.paired, Mean.of(theirs[board] - ours[board] for board in ours))
 
     def pairs(self) -> Iterator[Pair]:
-        """The layouts that count."""
-        counted = self._counted
-        return (pair for pair in self._all_pairs() if counted is None or pair.baseline[0].position in counted)
+        """Yield a pair for each board that counts. The games on its copies are part of that pair."""
+        yielded = set()
+        for pair in self._all_pairs():
+            position = pair.baseline[0].position
+            if self._counted is not None and position not in self._counted:
+                continue
+            if position not in self._copies:
+                yield pair
+            elif (board := self._copies.first_like(position)) not in yielded:
+                yielded.add(board)
+                yield self._pair_on(self._copies.positions_like(position))
+
+    def _pair_on(self, positions: Sequence[int]) -> Pair:
+        """Return the games at those of the baseline's positions that both have finished."""
+        pair, repeats = Pair([], []), (self.baseline.store.setup.repeat, self.candidate.store.setup.repeat)
+        for position in positions:
+            ours, theirs = self.baseline.games_on(position), self.candidate.games_on(self._theirs(position))
+            if (len(ours), len(theirs)) == repeats:
+                pair.baseline.extend(ours)
+                pair.candidate.extend(theirs)
+        return pair
+
+    def _theirs(self, position: int) -> int:
+        """Return the candidate's position of the layout at the baseline's position, or -1 if it has none."""
+        return position if self._matches is None else self._matches.get(position, -1)
 
     def _all_pairs(self) -> Iterator[Pair]:
         """The layouts that both have finished."""

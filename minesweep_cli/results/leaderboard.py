@@ -1,10 +1,10 @@
 """Ranks the controllers of a run."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import reduce
+from bisect import insort
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cmp_to_key
 from itertools import zip_longest
 from math import inf
-from operator import and_
 from typing import Literal, NamedTuple
 
 from minesweep_cli.game.record import GameRecord
@@ -14,13 +14,13 @@ from minesweep_cli.results.setup import Setup, StoredController
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.tally import Tally
 from minesweep_cli.stats.paired import PairedTest
-from minesweep_cli.stats.standings import LayoutsByWinRate, adjust_pairings, pair_all, real_leads, time_lead
+from minesweep_cli.stats.standings import Pairings, adjust_pairings, pair_all, real_leads, time_lead
 
 Lead = Literal["wins", "time"]
 
 
 class Standing(NamedTuple):
-    rank: int | None  # None if it lacks layouts that the ranked ones have played
+    rank: int | None  # This is None if it has finished no layout, and others have.
     number: int  # its place in `Setup.controllers`
     controller: StoredController
     tally: Tally
@@ -62,7 +62,8 @@ class Results(NamedTuple):
 
     @property
     def layouts(self) -> int:
-        return max(self.setup.planned(row.number) for row in self.standings) // self.setup.repeat
+        games = max(row.tally.total.games + row.missing for row in self.standings)
+        return (games or self.setup.games) // self.setup.repeat
 
     @property
     def is_adjusted(self) -> bool:
@@ -170,25 +171,19 @@ class Results(NamedTuple):
 
 
 def rank(setup: Setup, tallies: Mapping[int, Tally]) -> list[Standing]:
-    """By win rate, then by time: where no guess is needed, good controllers all win.
+    """Rank by win rate, and then by time, since good controllers all win where no guess is needed.
 
-    Only those who played the same boards are ranked: the ones that have every layout, or, if none has, all who have
-    any, on the layouts that they share.
+    A controller that lacks layouts is set against each of the others on the layouts that both have played.
     """
     layouts = {number: tally.layouts_by_win_rate() for number, tally in tallies.items() if tally.total.games}
     broken = [number for number in tallies if setup.controllers[number].load_error and number not in layouts]
-    most = max(map(setup.planned, tallies))
-    if whole := [number for number in tallies if tallies[number].total.games >= most and number not in broken]:
-        win_rates = {number: tallies[number].total.win_rate for number in whole}
-    else:
-        win_rates = _on_shared_layouts(layouts) or {number: 0.0 for number in tallies if number not in broken}
-    adjusted = _adjusted_on_shared_layouts({number: tallies[number] for number in win_rates if number in layouts})
-    win_rates |= {number: max(0.0, round(sum(each) / (len(each) or 1), 12)) for number, each in adjusted.items()}
-    order = sorted(win_rates, key=lambda n: (-win_rates[n], tallies[n].total.won_seconds(0.5) or inf))
-    quicker = _order_by_time(order, win_rates, tallies)
-    pairings = pair_all({number: layouts[number] for number in order if number in layouts})
-    if adjusted:
-        adjust_pairings(pairings, adjusted)
+    ranked = [number for number in layouts if layouts[number]] or [each for each in tallies if each not in broken]
+    pairings = pair_all({number: layouts[number] for number in ranked if number in layouts})
+    if any(tallies[number].adjusted is not None for number in pairings):
+        adjust_pairings(pairings, {number: tallies[number].adjusted_by_board() for number in pairings})
+    current = [number for number in tallies if not setup.controllers[number].age]
+    planned = max(map(setup.planned, current or tallies))
+    order, quicker = _Ranking(tallies, pairings, planned).ordered(ranked)
     leads = real_leads(pairings)
 
     def standing(number: int, place: int | None, below: int | None = None) -> Standing:
@@ -198,7 +193,7 @@ def rank(setup: Setup, tallies: Mapping[int, Tally]) -> list[Standing]:
             number=number,
             controller=controller,
             tally=tallies[number],
-            missing=0 if number in broken else max(0, setup.planned(number) - tallies[number].total.games),
+            missing=0 if number in broken else max(0, planned - tallies[number].total.games),
             pairings=rivals,
             beats={rival for rival in rivals if (number, rival) in leads},
             has_next=below in rivals,
@@ -207,7 +202,7 @@ def rank(setup: Setup, tallies: Mapping[int, Tally]) -> list[Standing]:
 
     return [
         *(standing(number, place, below) for place, (number, below) in enumerate(zip_longest(order, order[1:]), 1)),
-        *(standing(number, None) for number in tallies if number not in win_rates and number not in broken),
+        *(standing(number, None) for number in tallies if number not in order and number not in broken),
         *(standing(number, place) for place, number in enumerate(broken, len(tallies) - len(broken) + 1)),
     ]
 
@@ -221,38 +216,51 @@ def load(store: Store, *, history: bool = False) -> Results:
     return Results(store.setup, rank(store.setup, tallies), store)
 
 
-def _on_shared_layouts(layouts: Mapping[int, LayoutsByWinRate]) -> dict[int, float]:
-    shared = reduce(and_, (sum(each.values()) for each in layouts.values()), -1)
-    return {
-        number: round(
-            sum(rate * (bits & shared).bit_count() for rate, bits in each.items()) / (shared.bit_count() or 1), 12
-        )
-        for number, each in layouts.items()
-    }
+class _Ranking:
+    """Puts controllers in order, whether or not they have played the same layouts."""
 
+    def __init__(self, tallies: Mapping[int, Tally], pairings: Pairings, planned: int) -> None:
+        self._tallies, self._pairings = tallies, pairings
+        # These are the win rates of those who have played exactly the planned games, and so the same layouts.
+        self._rates = {n: tally.total.judged_rate for n, tally in tallies.items() if tally.total.games == planned}
 
-def _adjusted_on_shared_layouts(tallies: Mapping[int, Tally]) -> dict[int, tuple[float, ...]]:
-    scores = {number: tally.adjusted for number, tally in tallies.items() if tally.adjusted is not None}
-    shared = sorted(set.intersection(*map(set, scores.values()))) if scores else []
-    return {number: tuple(map(each.__getitem__, shared)) for number, each in scores.items()}
+    def ordered(self, numbers: Sequence[int]) -> tuple[list[int], set[tuple[int, int]]]:
+        """Return the numbers from first to last, and each pair (quicker, slower) that time was found to set apart."""
+        order = [number for number in numbers if number in self._rates]
+        order.sort(key=lambda number: (-self._rates[number], self._tallies[number].total.won_seconds(0.5) or inf))
+        # The others are fitted in one by one, so that one with few games does not disturb the order of the rest.
+        others = [number for number in numbers if number not in self._rates]
+        for number in sorted(others, key=lambda number: -self._tallies[number].total.games):
+            insort(order, number, key=cmp_to_key(self._compare))
+        return order, self._move_the_quicker_up(order)
 
+    def _compare(self, first: int, second: int) -> int:
+        """Return -1 if the first is ahead on the layouts that both have played, 1 if the second is, and else 0."""
+        lead = self._lead_in_wins(first, second)
+        if not lead:
+            lead = sum(log_ratio for log_ratio, _, _ in self._tallies[first].times_against(self._tallies[second]))
+        return (lead < 0) - (lead > 0)
 
-def _order_by_time(
-    order: list[int], win_rates: Mapping[int, float], tallies: Mapping[int, Tally]
-) -> set[tuple[int, int]]:
-    """Among equal win rates, moves up each one that is shown to be quicker. Gives the (quicker, slower) that it found.
+    def _lead_in_wins(self, first: int, second: int) -> float:
+        if first in self._rates and second in self._rates:
+            return self._rates[first] - self._rates[second]
+        paired = self._pairings.get(first, {}).get(second)
+        return -round(paired.difference, 12) if paired else 0.0
 
-    The medians that gave `order` are over each one's own wins, which may be other layouts than its neighbour's.
-    """
-    quicker = set()
-    for start in range(1, len(order)):
-        for at in range(start, 0, -1):
-            above, below = order[at - 1 : at + 1]
-            if win_rates[above] != win_rates[below]:
-                break
-            if lead := time_lead(tallies[above].times_against(tallies[below])):
-                quicker.add((above, below) if lead > 0 else (below, above))
-            if lead >= 0:
-                break
-            order[at - 1 : at + 1] = below, above
-    return quicker
+    def _move_the_quicker_up(self, order: list[int]) -> set[tuple[int, int]]:
+        """Among equal win rates, move up each one that is shown to be quicker, and return those pairs.
+
+        The medians that gave `order` are over each one's own wins, which may be other layouts than its neighbour's.
+        """
+        quicker = set()
+        for start in range(1, len(order)):
+            for at in range(start, 0, -1):
+                above, below = order[at - 1 : at + 1]
+                if self._lead_in_wins(above, below):
+                    break
+                if lead := time_lead(self._tallies[above].times_against(self._tallies[below])):
+                    quicker.add((above, below) if lead > 0 else (below, above))
+                if lead >= 0:
+                    break
+                order[at - 1 : at + 1] = below, above
+        return quicker

@@ -49,6 +49,8 @@ def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Coll
 
 def _copy(store: Store, condition: str, writer: Writer, numbers: dict[str, int]) -> None:
     for number, controller in enumerate(store.setup.controllers):
+        if controller.shared_a_process and writer.setup.controllers[numbers[controller.label]].carries_over:
+            continue  # Another shard has shown that these games are not what the controller would play.
         games = chain.from_iterable(store.chunks(number, condition))
         while records := list(islice(games, _GAMES_A_COMMIT)):
             writer.add({numbers[controller.label]: records})
@@ -60,6 +62,7 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
     for at, (file, setup) in enumerate(others):
         difference = controller_difference(first.controllers, setup.controllers, {})
         difference = difference or first.difference(setup, ignoring=("shard",))
+        difference = difference or _other_limits(first, setup)
         if not difference and setup.shards != first.shards:
             difference = f"the number of shards differs ({first.shards} and {setup.shards})"
         if difference:
@@ -90,11 +93,23 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
     )
 
 
+def _other_limits(first: Setup, second: Setup) -> str:
+    limits = {each.label: each.raised_limits for each in first.controllers}
+    for each in second.controllers:
+        if each.raised_limits != limits[each.label]:
+            return f"--retry-faults has raised other limits for {each.label}"
+    return ""
+
+
 def _one_of(versions: list[StoredController]) -> StoredController:
     """A controller that failed to load on one machine only is unfinished, and not last."""
+    carries_over = any(each.carries_over for each in versions)
     return min(versions, key=lambda each: bool(each.load_error))._replace(
         ended_at=max(each.ended_at or 0 for each in versions) or None,
         under_lower_limits=any(each.under_lower_limits for each in versions),
+        sequential_tests={rival: test for each in versions for rival, test in each.sequential_tests.items()},
+        carries_over=carries_over,
+        shared_a_process=not carries_over and any(each.shared_a_process for each in versions),
     )
 
 

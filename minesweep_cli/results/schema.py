@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 
 from minesweep_cli.game.layout import MAX_SIDE
-from minesweep_cli.game.record import OUTCOMES
+from minesweep_cli.game.record import NOT_PLAYED, OUTCOMES
 from minesweep_cli.signatures import APPLICATION_ID
 
 _VERSION_1 = (
@@ -67,6 +67,7 @@ _STAND_INS = {
 }
 # The games that `--retry-faults` plays again. Withdrawn ones are among the timeouts.
 FAULTED = "outcome IN ('timeout', 'crash')"
+NEVER_PLAYED = f"outcome = 'timeout' AND detail LIKE '{NOT_PLAYED}%'"
 # SQLite stores any value in any column, so this is asked of every row that is read. In SQLite's order, numbers come
 # before all text and text before all blobs, which makes a range a test of type too.
 _SOUND_GAME = f"""

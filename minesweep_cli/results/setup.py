@@ -2,15 +2,20 @@
 
 import json
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, get_args
 
+from minesweep_cli.layouts.copies import Copies
+from minesweep_cli.layouts.stages import Stages
 from minesweep_cli.layouts.suite import MAX_GAMES, Secrecy
 from minesweep_cli.referee.settings import Isolation
 from minesweep_cli.results.schema import VERSION
-from minesweep_cli.stats.sequential import Order
+from minesweep_cli.stats.sequential import Order, in_order
 from minesweep_cli.text import flag, one_line
 
+# Raising one of these settings changes no game but those that ended in a fault.
+LIMITS = ("move_timeout", "game_timeout", "load_timeout", "memory", "no_withdrawal")
+ANY_RIVAL = ""  # An older file does not say against whom a sequential test was played.
 _CHANGES_SHOWN = 3
 _NUMBER, _NONE = (int, float), type(None)
 # The keys of the stored JSON, each with the shape of its value. They are part of the format, and cannot be renamed.
@@ -24,7 +29,14 @@ _CONTROLLER_KEYS_2 = _CONTROLLER_KEYS_1 | {
     "ended_at": (int, _NONE),
     "under_lower_limits": bool,
 }
-_CONTROLLER_KEYS_3 = _CONTROLLER_KEYS_2 | {"hashes": {str: str}, "packages": (dict, _NONE)}
+_CONTROLLER_KEYS_3 = _CONTROLLER_KEYS_2 | {
+    "hashes": {str: str},
+    "packages": (dict, _NONE),
+    "raised_limits": {str: _NUMBER},
+    "sequential_tests": {str: {"margin": _NUMBER, "adjust_luck": bool}},
+    "carries_over": bool,
+    "shared_a_process": bool,
+}
 _KEYS_1: dict[str, Any] = {
     "suites": [str],
     "layouts": int,
@@ -44,7 +56,14 @@ _KEYS_2 = _KEYS_1 | {
     "suite_layouts": {str: int},
     "uniform": (bool, _NONE),
 }
-_KEYS_3 = _KEYS_2 | {"layout_files": [str], "layout_prints": [str], "secrecy": str, "for_marks": bool}
+_KEYS_3 = _KEYS_2 | {
+    "layout_files": [str],
+    "layout_prints": [str],
+    "secrecy": str,
+    "for_marks": bool,
+    "stages": [[int]],
+    "copies": [[int]],
+}
 _KEYS_BY_VERSION = {
     1: (_KEYS_1, _CONTROLLER_KEYS_1),
     2: (_KEYS_2, _CONTROLLER_KEYS_2),
@@ -86,9 +105,18 @@ class StoredController(NamedTuple):
     age: int = 0  # how many newer versions there are
     in_brackets: bool = False  # its label as an earlier version, where that is a controller's name: bot@HEAD~1
     ended_at: int | None = None  # its games when a sequential test ended its run
-    under_lower_limits: bool = False  # it has faults from before the limits were raised
+    under_lower_limits: bool = False  # In version 2, limits were raised for the whole file after its faults.
     hashes: dict[str, str] = {}  # noqa: RUF012 (never changed in place); each of its files has a short hash here
     packages: dict[str, str] | None = None  # These are the distributions that it imports; older files do not know them.
+    raised_limits: Mapping[str, float] = {}  # A retry has raised these limits for this controller alone.
+    # These are the settings of each sequential test that it has finished, by the identity of its rival.
+    sequential_tests: Mapping[str, Mapping[str, Any]] = {}
+    carries_over: bool = False  # Earlier games in its process change how it plays, so each game gets a new one.
+    shared_a_process: bool = False  # Some of its games may have been played in a process that had played before.
+
+    @property
+    def identity(self) -> str:
+        return self.digest or self.version_1_digest
 
     @property
     def label(self) -> str:
@@ -137,7 +165,9 @@ class Setup(NamedTuple):
     version: str  # of minesweep
     hosts: dict[str, list[str]]  # each machine that played games, with the protections that were active there
     shards: int = 1
-    order: Order = ()
+    order: Order = ()  # A sequential test takes layouts from these strata, whose positions are those of a new run.
+    stages: Sequence[Sequence[int]] = ()  # These relate a new run's positions to the stored ones.
+    copies: Copies = Copies()
     env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
     suite_layouts: dict[str, int] = {}  # noqa: RUF012 (nor is this); version 1 does not know them
     uniform: bool | None = None  # whether every board is drawn uniformly; version 1 does not say
@@ -170,6 +200,19 @@ class Setup(NamedTuple):
     def planned(self, number: int) -> int:
         return self.controllers[number].ended_at or self.games
 
+    def sequential_boards(self) -> Iterator[Sequence[int]]:
+        """Yield the positions of each board, in the order in which a sequential test takes the boards."""
+        return self.copies.boards(map(Stages(self.stages).as_grown, in_order(self.order)))
+
+    def arguments_for(self, controller: StoredController) -> list[str]:
+        """Return the options that play this controller's games again, under its own limits."""
+        arguments = list(self.arguments)
+        for name in controller.raised_limits:
+            if flag(name) in arguments:
+                at = arguments.index(flag(name))
+                del arguments[at : at + 2]
+        return arguments + limit_arguments(controller.raised_limits)
+
     def with_controller(self, number: int, **changes: Any) -> "Setup":
         controllers = list(self.controllers)
         controllers[number] = controllers[number]._replace(**changes)
@@ -199,7 +242,8 @@ class Setup(NamedTuple):
                 settings={name: value for name, value in self.settings.items() if name not in _NOT_IN_VERSION_1},
             )
         controllers = [{key: getattr(each, key) for key in controller_keys} for each in setup.controllers]
-        return json.dumps({"contenders": controllers} | {key: getattr(setup, key) for key in keys})
+        fields = {key: self.copies.groups if key == "copies" else getattr(setup, key) for key in keys}
+        return json.dumps({"contenders": controllers} | fields)
 
     @classmethod
     def from_json(cls, text: str, version: int) -> "Setup":
@@ -210,8 +254,13 @@ class Setup(NamedTuple):
         stored["settings"] = _NOT_IN_VERSION_1 | stored["settings"]
         _check(stored["settings"], _SETTINGS, "the settings")
         controllers = [StoredController(**{key: each[key] for key in controller_keys}) for each in stored["contenders"]]
+        stored["copies"] = Copies(stored["copies"] if "copies" in keys else ())
         setup = cls(controllers=controllers, format=version, **{key: stored[key] for key in keys})
-        setup = setup._from_version_1() if version == 1 else setup
+        if version == 1:
+            setup = setup._from_version_1()
+        if version < 3:
+            setup = setup._from_version_2()
+        margins = [test["margin"] for each in setup.controllers for test in each.sequential_tests.values()]
         sizes = (len(setup.current), setup.layouts * setup.repeat, setup.repeat, setup.games + 1, setup.shards)
         bounds = [0] + [bound for stratum in setup.order for bound in stratum[:-1]] + [setup.layouts]
         if (
@@ -219,7 +268,10 @@ class Setup(NamedTuple):
             or any(len(stratum) != 3 for stratum in setup.order)
             or bounds[::2] != bounds[1::2]
             or bounds != sorted(bounds)
-            or not 0 < (setup.settings["margin"] or 0.5) <= 0.5
+            or not all(0 < margin <= 0.5 for margin in [setup.settings["margin"] or 0.5, *margins])
+            or not all(0 <= position < setup.layouts for group in setup.copies.groups for position in group)
+            or not all(setup.copies.groups)
+            or not all(name in LIMITS for each in setup.controllers for name in each.raised_limits)
             or setup.settings["isolation"] not in get_args(Isolation)
             or setup.secrecy not in get_args(Secrecy)
         ):
@@ -231,15 +283,28 @@ class Setup(NamedTuple):
         sequential = bool(self.settings["margin"])
         games = self.layouts * self.repeat if sequential and not self.settings["only"] else self.games
         ended_at = self.games if self.games < games else None
+        # A seed then left `standard` as it is, and a controller's seeds in a second suite were others than today.
+        has_other_boards = "--seed" in self.arguments and "standard" in self.suites
         return self._replace(
             controllers=[
                 each._replace(digest="", version_1_digest=each.digest, ended_at=ended_at) for each in self.controllers
             ],
             games=games,
             order=[(0, self.layouts, not sequential)],
-            # In this old file a seed left `standard` as it is, so the same options would give other boards today.
-            can_be_rerun=not ("--seed" in self.arguments and "standard" in self.suites),
+            can_be_rerun=not has_other_boards and self.arguments.count("--layouts") < 2,
         )
+
+    def _from_version_2(self) -> "Setup":
+        """Return the setup with what version 3 knows of each controller, as far as the file's settings tell it."""
+        test = {name: self.settings[name] for name in ("margin", "adjust_luck")}
+        ended = [number for number, each in enumerate(self.controllers) if each.ended_at and test["margin"]]
+        shared = not self.settings["fresh_process"]
+        controllers = []
+        for number, each in enumerate(self.controllers):
+            rivals = [self.controllers[other].identity for other in ended if other != number] or [ANY_RIVAL]
+            tests = dict.fromkeys(rivals, test) if number in ended else {}
+            controllers.append(each._replace(sequential_tests=tests, shared_a_process=shared))
+        return self._replace(controllers=controllers)
 
     def difference(self, other: "Setup", ignoring: Collection[str] = ()) -> str:
         """The first reason, apart from the controllers, why the games of `other` do not belong with these."""
@@ -288,6 +353,13 @@ def controller_difference(
         if not earlier[each.label].is_same_version(each, version_1_digests.get(each.label, ())):
             return f"the files of controller {each.label} differ{earlier[each.label].changes(each)}"
     return ""
+
+
+def limit_arguments(limits: Mapping[str, float]) -> list[str]:
+    arguments = []
+    for name, value in limits.items():
+        arguments += [flag(name)] if value is True else [flag(name), str(value).removesuffix(".0")]
+    return arguments
 
 
 def stored_forms(path: str, results_file: str | os.PathLike[str]) -> list[str]:

@@ -12,7 +12,8 @@ from pathlib import Path
 from minesweep_cli import signatures
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import DamagedRecord, GameRecord
-from minesweep_cli.game.rules import game_after
+from minesweep_cli.game.rules import game_after, layout_of
+from minesweep_cli.layouts.copies import Copies, board_key
 from minesweep_cli.results import schema
 from minesweep_cli.results.hiding import without_its_board
 from minesweep_cli.results.setup import Setup
@@ -38,10 +39,20 @@ class Store:
                     from minesweep_cli.results.version_2 import completed_from_suites  # It loads the YAML reader.
 
                     store.setup = completed_from_suites(store.setup, store.selection(), path)
+                elif store.setup.format == 1:
+                    store.setup = store.setup._replace(copies=store._copies_among_its_games())
                 return store
             except BaseException:
                 db.close()
                 raise
+
+    def _copies_among_its_games(self) -> Copies:
+        """Version 1 holds no suites, so its copies are found by their mines, wherever no first click moved those."""
+        boards: dict[int, int] = {}
+        for number in range(len(self.setup.controllers)):
+            for chunk in self.chunks(number, "first_click = 'any' AND repeat = 1"):
+                boards |= {game.position: hash(board_key(layout_of(game))) for game in chunk}
+        return Copies.among(sorted(boards.items()))
 
     def selection(self) -> str:
         """Its suites, as `layouts.selection` wrote them. Version 1 has none."""

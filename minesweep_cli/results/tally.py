@@ -1,7 +1,7 @@
 """Sums up a controller's games as they come, in any order, without keeping them."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, field
@@ -9,6 +9,7 @@ from math import ceil, exp, log
 from typing import NamedTuple
 
 from minesweep_cli.game.record import OUTCOMES, GameRecord, Outcome, machine_of, run_of
+from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.results.faults import Faults
 from minesweep_cli.results.hiding import without_its_board
 from minesweep_cli.results.setup import Setup
@@ -32,12 +33,16 @@ class Score:
     """A controller's results on some set of layouts."""
 
     repeat: int
+    copies: Copies
     moves: int = 0
     ignored: int = 0
     seconds: float = 0.0
     cleared: int = 0  # in _PARTS, so that the sum is the same in any order
     counts: Counter[Outcome] = field(default_factory=Counter)
     won_times: Counter[int] = field(default_factory=Counter)
+    # These count the games and the wins on each board that has copies, by the first position of that board.
+    copied_games: Counter[int] = field(default_factory=Counter)
+    copied_wins: Counter[int] = field(default_factory=Counter)
     replayed: int = 0  # games that were played again, through the machine's fault
     withdrawn_from: set[str] = field(default_factory=set)  # suites
     adjusted: Mean | None = None  # with --adjust-luck
@@ -52,6 +57,12 @@ class Score:
         self.counts.update([record.outcome for record in records])
         self.won_times.update([round(log(r.seconds + 1e-9) * _BINS_PER_E) for r in records if r.outcome == "won"])
         self.replayed += len([record for record in records if record.replays])
+        if self.copies:
+            for record in records:
+                if record.position in self.copies:
+                    board = self.copies.first_like(record.position)
+                    self.copied_games[board] += 1
+                    self.copied_wins[board] += record.outcome == "won"
         if self.counts["timeout"]:
             self.withdrawn_from.update(record.suite for record in records if record.withdrawn)
 
@@ -68,12 +79,27 @@ class Score:
         return {outcome: self.counts[outcome] for outcome in OUTCOMES if self.counts[outcome]}
 
     @property
+    def boards(self) -> int:
+        """Return on how many different boards its games were played."""
+        return ceil((self.games - self.copied_games.total()) / self.repeat) + len(self.copied_games)
+
+    @property
     def win_rate(self) -> float:
-        return self.wins / (self.games or 1)
+        """Return the share of its games that it won. Every board has the same weight, however many copies it has."""
+        if not self.copied_games:
+            return self.wins / (self.games or 1)
+        from fractions import Fraction  # Exact sums keep equal rates equal, and other runs need not import this.
+
+        wins = Fraction(self.wins - self.copied_wins.total(), self.repeat)
+        boards = Fraction(self.games - self.copied_games.total(), self.repeat) + len(self.copied_games)
+        results = Counter((self.copied_wins[board], games) for board, games in self.copied_games.items())
+        for (won, games), alike in results.items():
+            wins += Fraction(won * alike, games)
+        return float(wins / boards)
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson(self.win_rate, ceil(self.games / self.repeat))
+        return wilson(self.win_rate, self.boards)
 
     @property
     def judged_rate(self) -> float:
@@ -118,8 +144,8 @@ class Score:
 class Tally:
     def __init__(self, setup: Setup, *, has_rivals: bool) -> None:
         self._setup = setup
-        self.total = Score(setup.repeat)
-        self.by_suite = {suite: Score(setup.repeat) for suite in setup.suites if len(setup.suites) > 1}
+        self.total = Score(setup.repeat, setup.copies)
+        self.by_suite = {suite: Score(setup.repeat, setup.copies) for suite in setup.suites if len(setup.suites) > 1}
         self.by_layout: dict[tuple[int, str], Score] = {}
         self.first_losses: list[GameRecord] = []  # one for each layout
         self.faults = Faults()
@@ -143,7 +169,7 @@ class Tally:
         if self._setup.games <= FEW_LAYOUTS * self._setup.repeat:
             for record in records:
                 key = record.position, record.layout
-                self.by_layout.setdefault(key, Score(self._setup.repeat)).add([record])
+                self.by_layout.setdefault(key, Score(self._setup.repeat, self._setup.copies)).add([record])
         if per_layout := self._per_layout:
             played = self._setup.repeat + 1
             for record in records:
@@ -157,9 +183,13 @@ class Tally:
 
     def adjust(self, scores: dict[int, float], suites: dict[int, str]) -> None:
         self.adjusted = scores
-        self.total.adjusted = Mean.of(scores.values())
+        self.total.adjusted = Mean.of(self.adjusted_by_board().values())
         for suite, score in self.by_suite.items():
-            score.adjusted = Mean.of(value for position, value in scores.items() if suites[position] == suite)
+            in_suite = {position: value for position, value in scores.items() if suites[position] == suite}
+            score.adjusted = Mean.of(self._setup.copies.means(in_suite).values())
+
+    def adjusted_by_board(self) -> dict[int, float]:
+        return self._setup.copies.means(self.adjusted or {})
 
     def each_suite(self) -> dict[str, Score]:
         """Also where there is only one."""
@@ -181,14 +211,22 @@ class Tally:
         return part
 
     def layouts_by_win_rate(self) -> dict[float, int]:
-        """The finished layouts with each win rate, as the set bits of an integer."""
-        repeat = self._setup.repeat
+        """Return, for each win rate, the finished boards that have it, as the set bits of an integer."""
+        repeat, marks = self._setup.repeat, self._per_layout[:]
         finished = repeat * (repeat + 1)
-        return {
-            (mark - finished) / repeat: int.from_bytes(bytes(map(mark.__eq__, self._per_layout)))
-            for mark in set(self._per_layout)
-            if mark >= finished
-        }
+        flags: dict[float, bytearray] = defaultdict(lambda: bytearray(len(marks)))
+        copied: list[tuple[int, float]] = []
+        for group in self._setup.copies.groups if marks else ():
+            if wins := [marks[position] - finished for position in group if marks[position] >= finished]:
+                copied.append((group[0], sum(wins) / (len(wins) * repeat)))
+            for position in group:
+                marks[position] = 0
+        for mark in set(marks):
+            if mark >= finished:
+                flags[(mark - finished) / repeat] = bytearray(map(mark.__eq__, marks))
+        for position, win_rate in copied:
+            flags[win_rate][position] = 1
+        return {win_rate: int.from_bytes(boards) for win_rate, boards in flags.items()}
 
     def times_against(self, rival: "Tally") -> list[tuple[float, int, int]]:
         """For `time_lead`: layouts that both won, and on one machine, since machines differ in speed."""

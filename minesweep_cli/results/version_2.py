@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from minesweep_cli import bundled
+from minesweep_cli.layouts.copies import find_copies
+from minesweep_cli.layouts.plan import make_plan
 from minesweep_cli.layouts.secrecy import secrecy_of
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.results.setup import Setup
@@ -16,10 +17,13 @@ def completed_from_suites(setup: Setup, suites: str, path: Path) -> Setup:
     # The paths were stored as they were typed, so each is tried from here and from the folder of the results file.
     typed = dict.fromkeys(str(suite.path) for source in selection.sources for suite in source.suites)
     layout_files = [*map(os.path.realpath, typed), *typed]
+    # The same options may stand for other games today, so only the file can give its own games again.
     arguments = setup.arguments
-    if selection.seed is not None and bundled.DEFAULT_SUITE in setup.suites:
-        # With a seed, `standard` now stands for other boards, so only the file can give those of its games again.
-        while arguments and arguments[0] in _LAYOUT_OPTIONS:
-            arguments = arguments[2:]
-        arguments = ["--layouts", str(path), *arguments]
-    return setup._replace(layout_files=layout_files, secrecy=secrecy_of(selection), arguments=arguments)
+    while arguments and arguments[0] in _LAYOUT_OPTIONS:
+        arguments = arguments[2:]
+    return setup._replace(
+        layout_files=layout_files,
+        secrecy=secrecy_of(selection),
+        arguments=["--layouts", str(path), *arguments],
+        copies=find_copies(make_plan(selection, setup.repeat).entries),
+    )

@@ -116,15 +116,18 @@ class Writer(Store):
                     f"INSERT OR IGNORE INTO games (controller, {', '.join(columns)}) VALUES ({values})", rows
                 )
 
-    def revise(self, setup: Setup, *, selection: str = "", without_faults: Iterable[int] = ()) -> None:
-        """In one transaction, with any migration: whatever happens, the file is the old one or the new one."""
+    def revise(self, setup: Setup, *, selection: str = "", dropping: Mapping[int, str] | None = None) -> None:
+        """Store a new setup in one transaction with any migration, so that the file is the old one or the new one.
+
+        `dropping` has an SQL condition for each controller of which some games are to be deleted.
+        """
         if setup != self.setup or selection:
             with self._transaction() as db:
                 schema.migrate(db, setup.format)
                 db.execute("UPDATE run SET setup = ?", (setup.to_json(),))
                 _write_selection(db, selection)
-                for controller in without_faults:
-                    db.execute(f"DELETE FROM games WHERE controller = ? AND {schema.FAULTED}", (controller,))
+                for controller, condition in (dropping or {}).items():
+                    db.execute(f"DELETE FROM games WHERE controller = ? AND {condition}", (controller,))
             self.setup = setup
 
     def leave_write_ahead_mode(self) -> None:

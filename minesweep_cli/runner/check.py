@@ -24,7 +24,7 @@ class Finding(NamedTuple):
 def check_controller(controller: ControllerSpec, options: Options, observer: Observer) -> Iterator[Finding]:
     """Raises InputError if it does not load."""
     options = replace(options, layouts=[str(_SUITE)], jobs=1)
-    games = _play(controller, options, observer)
+    games, carries_over = _play(controller, options, observer)
     yield Finding("loads")
     faults = [game for game in games if game.detail and not _is_past_a_limit(game)]
     yield _legal_moves(faults, games)
@@ -33,15 +33,16 @@ def check_controller(controller: ControllerSpec, options: Options, observer: Obs
     if late:
         yield Finding("repeats its games", "not tried, since it must first stay in the limits")
     else:
-        yield _repeats(controller, games, options)
+        yield _repeats(controller, games, options, carries_over)
 
 
-def _play(controller: ControllerSpec, options: Options, observer: Observer) -> list[GameRecord]:
+def _play(controller: ControllerSpec, options: Options, observer: Observer) -> tuple[list[GameRecord], bool]:
+    """Return the controller's games, and whether it carries state over from one to the next."""
     with Run([controller], options, observer, keep_games=True) as run:
         results = run.play()
         if run.interrupted:
             raise KeyboardInterrupt
-        return [game for _, game in results.games()]
+        return [game for _, game in results.games()], results.setup.controllers[0].carries_over
 
 
 def _is_past_a_limit(game: GameRecord) -> bool:
@@ -69,16 +70,14 @@ def _limits(late: list[GameRecord], games: list[GameRecord], options: Options) -
     return Finding(topic)
 
 
-def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Options) -> Finding:
-    def differs(again: Options) -> bool:
-        return [game.played for game in _play(controller, again, Observer())] != [game.played for game in games]
-
+def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Options, carries_over: bool) -> Finding:
     topic = "repeats its games"
-    if not differs(replace(options, fresh_process=options.isolation != "none")):
-        return Finding(topic)
-    if differs(options):
+    if carries_over:
+        return Finding(topic, "its moves depend on earlier games; keep a game's state out of classes and modules")
+    again, _ = _play(controller, options, Observer())
+    if [game.played for game in again] != [game.played for game in games]:
         return Finding(topic, "it plays otherwise each time; use the seed that it is given, and not the clock")
-    return Finding(topic, "its moves depend on earlier games; keep a game's state out of classes and modules")
+    return Finding(topic)
 
 
 def _in(games: list[GameRecord]) -> str:

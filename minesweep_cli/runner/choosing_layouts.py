@@ -6,33 +6,39 @@ from pathlib import Path
 
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
+from minesweep_cli.layouts.plan import make_plan
 from minesweep_cli.layouts.selection import RANDOM, Selection, Source, read_sources, select
 from minesweep_cli.results.store import Store
 from minesweep_cli.runner.options import Options
-from minesweep_cli.runner.plan import make_plan
 from minesweep_cli.signatures import is_sqlite
 
 
 def layouts_file(options: Options) -> Path | None:
     """Return the results file that --layouts names, if it names one."""
-    if len(options.layouts) == 1 and is_sqlite(Path(options.layouts[0])):
-        return Path(options.layouts[0])
-    return None
+    files = [Path(typed) for typed in options.layouts if is_sqlite(Path(typed))]
+    if files and len(options.layouts) > 1:
+        raise InputError(f"--layouts {files[0]}: a results file stands for all the layouts of a run; give it alone")
+    return files[0] if files else None
 
 
 def choose_layouts(
-    options: Options, *, stored: Store | None, named: Store | None, rival: Store | None, for_marks: bool
+    options: Options,
+    *,
+    stored: Store | None,
+    named: Store | None,
+    rival: Store | None,
+    for_marks: bool,
+    has_agent: bool,
 ) -> Selection:
-    """Return the run's layouts. `for_marks` gives a secret seed to each bundled suite that no file holds yet.
+    """Return the run's layouts.
 
     Up to three results files have a say. `stored` is the one that the run goes on with, `named` is the one that
-    --layouts names, and `rival` holds the games with which the run is compared.
+    --layouts names, and `rival` holds the games with which the run is compared. `for_marks` gives a secret seed to each
+    bundled suite that no file holds yet. `has_agent` gives such generated layouts the opening that CS171 agents need.
     """
     if stored and options.update:
-        before, given = _stored_layouts(options, stored)
-        selection = _with_seed_checked(before, options, stored).grown(given, options.games)
-        return _for_marks(selection, options, kept=len(before.sources)) if for_marks else selection
-    if named:
+        selection = _of_updated_file(options, stored, named, for_marks=for_marks, has_agent=has_agent)
+    elif named:
         selection = _of_named_file(options, named)
         is_fixed = selection.seed is None and any(each.bundled and not each.secret_seed for each in selection.sources)
         if for_marks and is_fixed and not (stored or rival):
@@ -40,12 +46,57 @@ def choose_layouts(
                 f"--layouts {named.path}: holds a bundled suite's fixed boards, which any controller can look up; "
                 "name the suite itself, and it gets a secret seed"
             )
-        return selection
-    sources = read_sources(options.layouts or [bundled.DEFAULT_SUITE], options.board_format)
-    if earlier := stored or rival:
-        return _seeded_as_stored(sources, options, earlier)
-    selection = select(sources, options.games, options.seed)
-    return _for_marks(selection, options, kept=0) if for_marks else selection
+    elif earlier := stored or rival:
+        selection = _seeded_as_stored(_typed_sources(options), options, earlier)
+    else:
+        selection = select(_typed_sources(options), options.games, options.seed)
+        selection.refuse_an_idle_seed()
+        selection = selection._replace(first_click=options.first_click or ("opening" if has_agent else None))
+        if for_marks:
+            selection = _for_marks(selection, options, kept=0)
+    if options.first_click and not selection.first_clicks:
+        raise InputError(
+            "--first-click changes nothing here, as these layouts are written out or have a start; "
+            "leave it out, or name a suite such as beginner"
+        )
+    return selection
+
+
+def refuse_agent_without_an_opening(agent: str, selection: Selection, options: Options) -> None:
+    """Refuse to let a CS171 agent join stored generated boards that have no opening, unless the user asks for that."""
+    rules = sorted(selection.first_clicks - {"opening"})
+    if rules and not options.first_click:
+        raise InputError(
+            f"{agent} is a CS171 agent, which relies on an opening, and the stored boards have none; play everyone "
+            f"anew with --first-click opening, or add --first-click {rules[0]} to let it play them as they are"
+        )
+
+
+def _typed_sources(options: Options) -> list[Source]:
+    return read_sources(options.layouts or [options.default_suite], options.board_format)
+
+
+def _of_updated_file(
+    options: Options, stored: Store, named: Store | None, *, for_marks: bool, has_agent: bool
+) -> Selection:
+    if named:
+        before = _layouts_of_both(named, stored)
+        given: list[Source] = []
+    else:
+        before, given = _stored_layouts(options, stored)
+    before = _with_options_checked(before, options, stored)
+    if has_agent and not before.first_click and before.first_clicks <= {"opening"}:
+        before = before._replace(first_click="opening")
+    selection = before.grown(given, options.games)
+    return _for_marks(selection, options, kept=len(before.sources)) if for_marks else selection
+
+
+def _layouts_of_both(named: Store, stored: Store) -> Selection:
+    """Return the layouts of whichever file has more, if those begin with all the layouts of the other file."""
+    shorter, longer = sorted(map(_stored_selection, (named, stored)), key=lambda each: sum(each.stages[-1]))
+    if not make_plan(longer, 1).begins_with(make_plan(shorter, 1)):
+        raise InputError(f"{stored.path}: holds other layouts than {named.path}; choose another --out")
+    return longer
 
 
 def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
@@ -59,33 +110,41 @@ def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
 
 
 def _seeded_as_stored(sources: list[Source], options: Options, stored: Store) -> Selection:
-    """Return the command's layouts with the file's secret seeds, which the command cannot know."""
+    """Return the command's layouts with what only the file knows, such as its secret seeds."""
     text = stored.selection()
     if not text:
-        return select(_as_in_version_1(sources), options.games, options.seed)
+        return _selected_as_in_version_1(sources, options.games, options.seed)._replace(first_click=options.first_click)
     before = Selection.from_json(text)
     known = [source.seeded_like(old) for source, old in zip(sources, before.sources, strict=False)]
     sources = known + sources[len(known) :]
     if before.seed_is_secret and options.seed in (None, RANDOM, before.seed):
-        return select(sources, options.games, before.seed)._replace(seed_is_secret=True)
-    return select(sources, options.games, options.seed)
+        selection = select(sources, options.games, before.seed)._replace(seed_is_secret=True)
+    else:
+        selection = select(sources, options.games, options.seed)
+    if selection.seed != before.seed:
+        selection.refuse_an_idle_seed()
+    return selection._replace(
+        first_click=options.first_click or before.first_click, is_from_an_older_file=before.is_from_an_older_file
+    )
+
+
+def _stored_selection(store: Store) -> Selection:
+    if text := store.selection():
+        return Selection.from_json(text)
+    raise InputError(f"{store.path}: is of version 1, which holds no suites; give the --layouts that it was played on")
 
 
 def _of_named_file(options: Options, named: Store) -> Selection:
-    text = named.selection()
-    if not text:
-        raise InputError(
-            f"{named.path}: is of version 1, which holds no suites; give the --layouts that it was played on"
-        )
-    selection = _with_seed_checked(Selection.from_json(text), options, named)
+    selection = _with_options_checked(_stored_selection(named), options, named)
     if options.games and options.games < max(selection.stages[-1]):
         raise InputError(f"--games: {named.path} is played whole, as its layouts keep their positions; leave it out")
     return selection.grown([], options.games)
 
 
-def _as_in_version_1(sources: list[Source]) -> list[Source]:
-    """Return the sources as version 1 played them, when a seed did not redraw `standard`."""
-    return [source._replace(is_standard=False) for source in sources]
+def _selected_as_in_version_1(sources: list[Source], games: int | None, seed: int | str | None) -> Selection:
+    """Return the layouts as version 1 played them, when a seed did not redraw `standard`."""
+    sources = [source._replace(is_standard=False) for source in sources]
+    return select(sources, games, seed)._replace(is_from_an_older_file=True)
 
 
 def _stored_layouts(options: Options, stored: Store) -> tuple[Selection, list[Source]]:
@@ -106,13 +165,20 @@ def _stored_layouts(options: Options, stored: Store) -> tuple[Selection, list[So
     with suppress(ValueError):
         games, seed = (int(found[0]) if found else None for found in (values["--games"], values["--seed"]))
         played = by_name if len(by_name) == len(then) else sources[: len(then)]
-        before = select(_as_in_version_1(played), games, seed)
+        before = _selected_as_in_version_1(played, games, seed)
         if make_plan(before, 1).digests() == (stored.setup.boards_digest, stored.setup.names_digest):
             return before, sources
     raise InputError(f"{stored.path}: the layouts differ from those of its games; {advice}")
 
 
-def _with_seed_checked(selection: Selection, options: Options, stored: Store) -> Selection:
+def _with_options_checked(selection: Selection, options: Options, stored: Store) -> Selection:
+    """Refuse a --seed or a --first-click that would change stored boards."""
     if options.seed not in (None, selection.seed, RANDOM if selection.has_secret_seed else None):
         raise InputError(f"{stored.path}: --seed differs, and would change the boards of its games; leave it out")
-    return selection
+    if not options.first_click:
+        return selection
+    if selection.first_clicks - {options.first_click}:
+        raise InputError(
+            f"{stored.path}: --first-click differs, and would change the boards of its games; leave it out"
+        )
+    return selection._replace(first_click=options.first_click)

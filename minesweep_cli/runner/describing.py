@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from hashlib import pbkdf2_hmac
 
-from minesweep_cli import __version__, bundled
+from minesweep_cli import __version__
 from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
+from minesweep_cli.layouts.copies import MAX_COPIES, find_copies, generated_copies
+from minesweep_cli.layouts.plan import Plan, strata_of
 from minesweep_cli.layouts.secrecy import secrecy_of
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import strictest
@@ -15,13 +18,17 @@ from minesweep_cli.results.store import Store
 from minesweep_cli.runner import updating
 from minesweep_cli.runner.choosing_layouts import layouts_file
 from minesweep_cli.runner.options import Options
-from minesweep_cli.runner.plan import Plan
 from minesweep_cli.runner.secrets import LayoutFiles
 
 
 def describe(
     controllers: Sequence[ControllerSpec], selection: Selection, plan: Plan, options: Options, settings: Settings
 ) -> Setup:
+    if (copies := generated_copies(plan.entries)) > MAX_COPIES:
+        raise InputError(
+            f"--layouts: {copies:,} generated layouts are copies of others, and the limit is {MAX_COPIES:,}; "
+            "give each `generate` its own seed"
+        )
     decisive = settings._asdict() | {"repeat": plan.repeat, "only": options.only, "margin": options.margin}
     decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
     shard, shards = options.shard_numbers
@@ -47,7 +54,9 @@ def describe(
         version=__version__,
         hosts={},
         shards=shards,
-        order=plan.order,
+        order=strata_of(selection),
+        stages=selection.stages,
+        copies=find_copies(plan.entries),
         secrecy=secrecy_of(selection),
         suite_layouts=suites,
         uniform=not any(isinstance(each.entry.source, Layout) or each.entry.source.no_guess for each in plan.entries),
@@ -75,15 +84,15 @@ def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store
 
 def _layout_arguments(selection: Selection, options: Options) -> list[str] | None:
     """Return the options that give these boards again, or None if no options do."""
-    keeps_old_standard = selection.seed is not None and any(
-        source.suites[0].name == bundled.DEFAULT_SUITE and not source.is_standard for source in selection.sources
-    )
-    if options.out and (selection.has_secret_seed or len(selection.stages) > 1 or keeps_old_standard):
-        return ["--layouts", str(options.out)]  # Only the file knows these boards.
-    typed = [source.typed for source in selection.sources] if options.update else options.layouts
-    if layouts_file(options) and not options.seed:
-        seed = None  # The file that --layouts names knows its own seed.
-    elif selection.seed is None and selection.has_secret_seed:
+    only_the_file_knows = selection.has_secret_seed or len(selection.stages) > 1 or selection.is_from_an_older_file
+    if options.out and (only_the_file_knows or (options.update and layouts_file(options))):
+        return ["--layouts", str(options.out)]
+    if layouts_file(options):  # That file knows its own seed and first click.
+        return ["--layouts", options.layouts[0], *(["--games", str(options.games)] if options.games else [])]
+    typed = [source.typed for source in selection.sources]
+    if typed == [Options.default_suite] and not options.layouts:
+        typed = []
+    if selection.seed is None and selection.has_secret_seed:
         seeds = {source.secret_seed for source in selection.sources if source.takes_a_seed}
         if len(seeds) > 1:  # --seed would replace the seeds in the user's own suites too.
             return None
@@ -91,6 +100,7 @@ def _layout_arguments(selection: Selection, options: Options) -> list[str] | Non
     else:
         seed = selection.seed
     values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
+    values.append(("--first-click", selection.first_click if selection.first_clicks else None))
     values.append(("--board-format", options.board_format))
     return [str(word) for pair in values if pair[1] is not None for word in pair]
 

@@ -11,10 +11,10 @@ from minesweep_cli.stats.sequential import StoppingRule
 
 
 class InOrder:
-    def __init__(self, both: Sequence[Compared], positions: Iterator[int], rule: StoppingRule) -> None:
-        """The games that their stores hold already count in their turn, as new ones do."""
+    def __init__(self, both: Sequence[Compared], boards: Iterator[Sequence[int]], rule: StoppingRule) -> None:
+        """`boards` yields the positions of each board. Stored games count in their turn, as new ones do."""
         self.rule, self._feeder = rule, Feeder(rule)
-        self._both, self._positions = both, positions
+        self._both, self._boards = both, boards
         self._has_stored = [each.store.first(each.controller) is not None for each in both]
         self._held: list[dict[int, list[GameRecord]]] = [{}, {}]
         self._advance()
@@ -28,21 +28,22 @@ class InOrder:
 
     def _release(self) -> list[list[GameRecord]]:
         released: list[list[GameRecord]] = [[], []]
-        while not self.rule.is_done and (position := self._position) is not None:
-            pair = Pair(
-                *(stored + held.get(position, []) for stored, held in zip(self._stored, self._held, strict=True))
-            )
-            if any(len(games) < each.store.setup.repeat for games, each in zip(pair, self._both, strict=True)):
+        while not self.rule.is_done and self._board:
+            new = [[game for position in self._board for game in held.get(position, [])] for held in self._held]
+            pair = Pair(self._stored[0] + new[0], self._stored[1] + new[1])
+            wanted = [each.store.setup.repeat * len(self._board) for each in self._both]
+            if len(pair.baseline) < wanted[0] or len(pair.candidate) < wanted[1]:
                 break
             self._feeder.add(pair)
             for games, held in zip(released, self._held, strict=True):
-                games += held.pop(position, [])
+                for position in self._board:
+                    games += held.pop(position, [])
             self._advance()
         return released
 
     def _advance(self) -> None:
-        self._position = position = next(self._positions, None)
+        self._board: Sequence[int] = next(self._boards, ())
         self._stored = [
-            each.games_on(position) if has_stored and position is not None else []
+            each.games_on_all(self._board) if has_stored else []
             for each, has_stored in zip(self._both, self._has_stored, strict=True)
         ]

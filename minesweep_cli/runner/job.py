@@ -13,7 +13,7 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from platform import node
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 from zlib import crc32
@@ -21,10 +21,11 @@ from zlib import crc32
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord, batch_number
+from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.referee import processes, worker_process
 from minesweep_cli.referee.referee import Referee
 from minesweep_cli.referee.settings import Isolation, Settings
-from minesweep_cli.runner.plan import Plan
+from minesweep_cli.runner.rehearsal import Processes, Rehearsal
 from minesweep_cli.runner.withdrawal import unplayed_timeout
 from minesweep_cli.worker import sandbox
 from minesweep_cli.worker.wire import write_all
@@ -44,7 +45,10 @@ class Batch(NamedTuple):
     controller: ControllerSpec
     settings: Settings
     plan: Plan
-    numbers: Sequence[int]  # when empty, the batch only loads the controller
+    numbers: Sequence[int]  # If this is empty, the batch loads the controller, and plays any rehearsal.
+    rehearsal: Sequence[int] = ()  # These games do not count. They show whether its games may share a process.
+    starts_in_a_long_game: float = 0.0  # A rehearsal ends at once if its games last this many starts of a process.
+    copied: Mapping[int, int] = {}  # This has the first position of each board that has copies, by each position.
     trials: int = 0  # the first games, which decide on withdrawal: if one times out, the batch ends after them
     withdrawn: frozenset[str] = frozenset()  # the suites whose games are scored without being played
     crowded: bool = False  # there are more controllers than a job keeps workers, so this one may not stay loaded
@@ -56,6 +60,7 @@ class Played(NamedTuple):
     seconds: float
     load_error: str = ""
     host: tuple[str, list[str]] | None = None  # the machine's name, and its protections
+    processes: Processes | None = None  # This is what a rehearsal found.
     rest: "Future[Played] | None" = None  # set while a slow game of this batch is still at play
 
 
@@ -73,7 +78,7 @@ class Job:
         referee.resume()
         try:
             if not batch.numbers:
-                return Played(records=[], seconds=0.0, load_error=referee.load_error(), host=host)
+                return _load(batch, referee)._replace(host=host)
             self._play_games(batch, referee)
         finally:
             referee.pause()
@@ -83,11 +88,19 @@ class Job:
         number = batch_number(crc32(node().encode()), batch.run, int.from_bytes(os.urandom(3)))
         began, seconds = time.perf_counter(), REPORT_SECONDS
         starting, trial_timed_out = batch.crowded and not referee.is_loaded, False
-        for played, (game_id, layout) in enumerate(batch.plan.draw(batch.numbers), 1):
-            if game_id.suite in batch.withdrawn:
-                record = unplayed_timeout(game_id, layout)
+        for played, game in enumerate(batch.plan.draw(batch.numbers), 1):
+            if game.id.suite in batch.withdrawn:
+                record = unplayed_timeout(game.id, game.layout)
             else:
-                record = referee.play(game_id, layout, number)
+                board = batch.copied.get(game.id.position, game.id.position)
+                seen = referee.__dict__.setdefault("seen", set())
+                if board in seen:
+                    referee.close()
+                if not referee.is_loaded:
+                    seen.clear()
+                seen.add(board)
+                record = referee.play(game.id._replace(position=game.bot_seed_key), game.layout, number)
+                record = record._replace(position=game.id.position)
             self._finished.append(record)
             if starting and referee.is_loaded:  # a first game counts as starting: many bots set up in their first move
                 starting, seconds = False, seconds + _PLAY_PER_START * (time.perf_counter() - began)
@@ -114,6 +127,16 @@ class Job:
         if len(self._referees) > MAX_WORKERS:
             self._referees.pop(next(iter(self._referees))).close()
         return self._referees[key]
+
+
+def _load(batch: Batch, referee: Referee) -> Played:
+    began = time.perf_counter()
+    error = referee.load_error()
+    start_seconds = time.perf_counter() - began
+    if error or not batch.rehearsal:
+        return Played(records=[], seconds=0.0, load_error=error)
+    rehearsal = Rehearsal(referee, start_seconds, long_game_seconds=batch.starts_in_a_long_game * start_seconds)
+    return Played(records=[], seconds=0.0, processes=rehearsal.decide(batch.plan.draw(batch.rehearsal)))
 
 
 def _host(isolation: Isolation) -> tuple[str, list[str]]:

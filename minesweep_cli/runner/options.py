@@ -9,7 +9,9 @@ from math import ceil
 from pathlib import Path
 from typing import get_args
 
+from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
+from minesweep_cli.game.layout import FirstClick
 from minesweep_cli.referee.settings import Isolation, Settings
 from minesweep_cli.text import flag
 from minesweep_cli.worker import sandbox
@@ -29,9 +31,11 @@ class Options:
     """Each field is the command-line option of that name."""
 
     layouts: Sequence[str] = ()
+    default_suite: str = bundled.DEFAULT_SUITE  # This is no option. It is played where no layouts are named or stored.
     board_format: str | None = None
     games: int | None = None
     seed: int | str | None = None  # or "random"
+    first_click: FirstClick | None = None
     bot_seed: int = 0
     repeat: int = 1
     only: str | None = None
@@ -66,8 +70,9 @@ class Options:
         for name in ("move_timeout", "game_timeout", "load_timeout"):
             if not getattr(self, name) > 0:
                 raise InputError(f"{flag(name)} is {getattr(self, name):g}; give a number of seconds above 0")
-        if self.isolation not in (None, *get_args(Isolation)):
-            raise InputError(f"--isolation is {self.isolation}; give one of {', '.join(get_args(Isolation))}")
+        for name, choices in (("isolation", get_args(Isolation)), ("first_click", get_args(FirstClick))):
+            if getattr(self, name) not in (None, *choices):
+                raise InputError(f"{flag(name)} is {getattr(self, name)}; give one of {', '.join(choices)}")
         modes = [flag(name) for name in ("resume", "update", "overwrite") if getattr(self, name)]
         if modes and not self.out:
             raise InputError(f"{modes[0]} needs a file; add --out FILE")

@@ -2,34 +2,35 @@
 
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from minesweep_cli.controllers.identity import EditWatch, identify
 from minesweep_cli.controllers.spec import ControllerSpec, Identity
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.layouts.plan import make_plan
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import MAX_GAMES
 from minesweep_cli.results.comparison import Compared
 from minesweep_cli.results.leaderboard import Results, rank
-from minesweep_cli.results.schema import FAULTED
 from minesweep_cli.results.store import Store, damaged
 from minesweep_cli.results.tally import Tally
 from minesweep_cli.results.writer import WriteLock, Writer
 from minesweep_cli.runner import rights, secrets, updating
-from minesweep_cli.runner.choosing_layouts import choose_layouts, layouts_file
+from minesweep_cli.runner.choosing_layouts import choose_layouts, layouts_file, refuse_agent_without_an_opening
 from minesweep_cli.runner.describing import describe, with_secrets
 from minesweep_cli.runner.in_order import InOrder
 from minesweep_cli.runner.job import Played
 from minesweep_cli.runner.options import Options, usable_cores
-from minesweep_cli.runner.plan import make_plan
 from minesweep_cli.runner.pools import Pool, open_pool
+from minesweep_cli.runner.rehearsal import Processes
 from minesweep_cli.runner.scheduler import Backlog, Scheduler
 from minesweep_cli.runner.warnings import warnings_before
 from minesweep_cli.runner.withdrawal import Withdrawal, announcement, trial_positions
-from minesweep_cli.stats.sequential import StoppingRule, in_order
+from minesweep_cli.stats.sequential import StoppingRule
 from minesweep_cli.temporary import remove_abandoned
 from minesweep_cli.text import count, short_path
 from minesweep_cli.worker import sandbox
@@ -77,6 +78,7 @@ class Run(ExitStack):
         self._gives_marks = gives_marks
         self._store: Writer | None = None
         self._is_contest = False
+        self._dropped: dict[int, str] = {}  # For each controller, this SQL picks the stored games that it plays again.
         self._lacking: list[rights.Lacking] = []
         self._backlogs: list[Backlog] = []
         self._tallies: dict[int, Tally] = {}
@@ -98,7 +100,7 @@ class Run(ExitStack):
         if summary:
             self._observer.notice(summary)
         with closing(self._open_pool()) as pool:
-            scheduler = Scheduler(self._plan, self._settings, pool)
+            scheduler = Scheduler(self._plan, self._setup.copies, pool)
             self._load(scheduler)
             if lock and lock.file_exists and self._options.overwrite and not self._backlogs:
                 raise InputError(f"{lock.path}: is kept as it is, since no controller loads; mend one, and try again")
@@ -119,20 +121,25 @@ class Run(ExitStack):
 
     def _prepare(self, stored: Store | None, named: Store | None) -> Selection:
         """Settle the plan, the controllers' files and the setup. `named` is the results file that --layouts names."""
+        raised: dict[str, float] = {}
+        if stored and self._options.retry_faults:
+            self._options, raised = updating.without_raised_limits(stored, self._options)
+            self._settings = self._options.settings()
         options, controllers = self._options, self._controllers
         rival = self._stored_rival[1].store if self._stored_rival else None
         stores = [store for store in (stored, named, rival) if store]
         # --only plays one game of an earlier run again, so it keeps the boards that the rest of the command names.
         for_marks = self._gives_marks or (not options.only and any(map(rights.is_collected, controllers)))
-        selection = choose_layouts(options, stored=stored, named=named, rival=rival, for_marks=for_marks)
+        has_agent = any(each.is_cs171_agent for each in controllers)
+        selection = choose_layouts(
+            options, stored=stored, named=named, rival=rival, for_marks=for_marks, has_agent=has_agent
+        )
         plan = make_plan(selection, options.repeat)
         self._plan = plan = plan.only(options.only) if options.only else plan.shard(*options.shard_numbers)
         if (games := plan.games * len(controllers)) > MAX_GAMES:
             raise InputError(f"this run has {games:,} games and the limit is {MAX_GAMES:,}; lower --games")
         locations = [each.location for each in controllers] + secrets.stored_homes([stored] if stored else [])
         self._is_contest = self._is_tournament and rights.people_among(locations) > 1
-        for notice in warnings_before(controllers, selection, options, is_contest=self._is_contest or for_marks):
-            self._observer.notice(notice)
         layout_files = secrets.find_layout_files(selection, stores)
         controllers = secrets.with_their_files(controllers, layout_files, stores, options, self._settings)
         watches = [EditWatch(each, it_may_write=self._settings.isolation != "sandbox") for each in controllers]
@@ -157,9 +164,16 @@ class Run(ExitStack):
                     f"{rival.path}: holds different layouts; give the --layouts, --games and --seed that it had"
                 )
         if stored and options.update:
-            self._setup, self.numbers = updating.updated(stored, self._setup, controllers, options)
+            self._setup, self.numbers = updating.updated(stored, self._setup, controllers, options, raised)
+            self._dropped = updating.dropped_games(stored, self._setup, self.numbers, options)
         elif stored:
             self._setup, self.numbers = updating.resumed(stored, self._setup, controllers, self._observer.notice)
+        known = {each.name for each in stored.setup.controllers} if stored else set()
+        for number, controller in zip(self.numbers, controllers, strict=True):
+            if controller.is_cs171_agent and self._setup.controllers[number].name not in known and not options.only:
+                refuse_agent_without_an_opening(controller.name, selection, options)
+        for notice in warnings_before(controllers, selection, options, is_contest=self._is_contest or for_marks):
+            self._observer.notice(notice)
         old = rival or (None if options.update else stored)
         if warning := updating.old_course_rules(old, controllers):
             self._observer.notice(warning)
@@ -168,13 +182,12 @@ class Run(ExitStack):
 
     def _take_in(self, stored: Store | None) -> None:
         """Makes the backlogs and the tallies, with any games that the file has."""
-        setup, plan, options = self._setup, self._plan, self._options
-        trials = {} if options.no_withdrawal else trial_positions(plan)
-        backlogs = {}
-        for number, controller in zip(self.numbers, self._controllers, strict=True):
-            # The controller travels with every batch, and a job has no use for its identity.
-            playing = controller._replace(name=setup.controllers[number].name, identity=Identity())
-            backlogs[number] = Backlog(number, playing, plan, Withdrawal(trials))
+        setup, plan = self._setup, self._plan
+        self._trials = trial_positions(plan)
+        backlogs = {
+            number: self._new_backlog(number, controller)
+            for number, controller in zip(self.numbers, self._controllers, strict=True)
+        }
         names = {setup.controllers[number].name for number in (setup.current if self._is_tournament else backlogs)}
         shown = [
             n for n, each in enumerate(setup.controllers) if each.name in names and (self._history or not each.age)
@@ -184,14 +197,25 @@ class Run(ExitStack):
         if not stored:
             return
         for number in shown:
-            for records in stored.chunks(
-                number, f"NOT {FAULTED}" if options.retry_faults and number in backlogs else "1"
-            ):
+            condition = f"NOT ({self._dropped[number]})" if number in self._dropped else "1"
+            for records in stored.chunks(number, condition):
                 self._tallies[number].add(records)
                 if number in backlogs:
                     if any(record.position not in plan.positions for record in records):
                         raise damaged(stored.path, "it holds games that its run did not plan")
                     backlogs[number].skip(records)
+
+    def _new_backlog(self, number: int, controller: ControllerSpec) -> Backlog:
+        row = self._setup.controllers[number]
+        limits: dict[str, Any] = dict(row.raised_limits)
+        no_withdrawal = limits.pop("no_withdrawal", self._options.no_withdrawal)
+        # The controller travels with every batch, and a job has no use for its identity.
+        playing = controller._replace(name=row.name, identity=Identity())
+        withdrawal = Withdrawal({} if no_withdrawal else self._trials)
+        backlog = Backlog(number, playing, self._settings._replace(**limits), self._plan, withdrawal)
+        if row.carries_over:
+            backlog.give_new_processes()
+        return backlog
 
     def _summary_of(self, stored: Store) -> str:
         """Return what the run keeps of the file that it goes on with, and what it will play."""
@@ -228,6 +252,10 @@ class Run(ExitStack):
             self._watches[backlog.number].refuse_edits()
             self._setup = self._setup.with_controller(backlog.number, load_error=loaded.load_error)
             if not (error := loaded.load_error):
+                if loaded.processes is Processes.NEW_AS_IT_CARRIES_OVER:
+                    backlog = self._carries_over(backlog)
+                elif loaded.processes is Processes.SHARED:
+                    self._setup = self._setup.with_controller(backlog.number, shared_a_process=True)
                 self._backlogs.append(backlog)
                 continue
             controller = backlog.controller
@@ -242,6 +270,32 @@ class Run(ExitStack):
                 raise InputError(message)
             self._observer.notice(message)
 
+    def _carries_over(self, backlog: Backlog) -> Backlog:
+        """Record that a controller needs new processes, and return its backlog.
+
+        Stored games that shared a process are not what it would play. They become an earlier version's.
+        """
+        number, row = backlog.number, self._setup.controllers[backlog.number]
+        self._observer.notice(
+            f"{row.name} plays otherwise in a process that has played before, so each game gets a new one, which is "
+            "slower. Keep a game's state out of classes, modules and static fields."
+        )
+        marked = row._replace(carries_over=True, shared_a_process=False)
+        if not (row.shared_a_process and self._tallies[number].total.games):
+            self._setup = self._setup.with_controller(number, carries_over=True, shared_a_process=False)
+            return backlog
+        if self._setup.format == 1:
+            raise InputError(f"{self._options.out}: the games of {row.name} shared a process; --update plays them anew")
+        self._observer.notice(f"Its stored games shared a process. They are kept as {row.name}~1, and played anew.")
+        rows = updating.with_a_new_version(self._setup.controllers, marked._replace(sequential_tests={}, ended_at=None))
+        self._setup, new = self._setup._replace(controllers=rows), len(rows) - 1
+        self.numbers[self.numbers.index(number)] = new
+        self._watches[new] = self._watches[number]
+        self._dropped.pop(number, None)
+        self._tallies[new] = Tally(self._setup, has_rivals=len(self._tallies) > 1)
+        del self._tallies[number]
+        return self._new_backlog(new, backlog.controller)
+
     def _open_store(self, lock: WriteLock | None, stored: Store | None, selection: Selection) -> None:
         if stored:
             self._store = self.enter_context(closing(Writer(lock, stored.setup)))
@@ -249,7 +303,7 @@ class Run(ExitStack):
             self._store.revise(
                 self._setup,
                 selection=selection.to_json() if self._options.update else "",
-                without_faults=self.numbers if self._options.retry_faults else (),
+                dropping=self._dropped,
             )
         elif lock or self._keep_games or self._options.adjust_luck:
             self._store = self.enter_context(
@@ -260,7 +314,7 @@ class Run(ExitStack):
         planned = self._plan.games * len(self._backlogs)
         self._observer.started(planned, planned - sum(each.left for each in self._backlogs))
         for backlog in self._backlogs:
-            backlog.begin(self._positions())
+            backlog.begin(self._boards())
         roles: list[int | None] = list(self.numbers)  # the baseline's number and the candidate's; None for a stored one
         if self._stored_rival:
             roles.insert(self._stored_rival[0], None)
@@ -275,11 +329,24 @@ class Run(ExitStack):
                 self._record({number: games for number, games in released if games and number is not None})
             else:
                 self._record({backlog.number: played.records})
-        if sequential and sequential.rule.is_done and self._store:
-            for number in self.numbers:
-                games = self._tallies[number].total.games
-                self._setup = self._setup.with_controller(number, ended_at=games if games < self._plan.games else None)
-            self._store.revise(self._setup)
+        if sequential and sequential.rule.is_done:
+            self._note_the_end_of_the_test()
+
+    def _note_the_end_of_the_test(self) -> None:
+        """Record where the sequential test stopped each controller, and by which settings this pair is judged."""
+        assert self._store
+        both = [self._setup.controllers[number] for number in self.numbers]
+        if self._stored_rival:
+            both.append(self._stored_rival[1].stored)
+        test = {"margin": self._options.margin, "adjust_luck": self._options.adjust_luck}
+        for number, row, rival in zip(self.numbers, both, reversed(both), strict=False):
+            games = self._tallies[number].total.games
+            self._setup = self._setup.with_controller(
+                number,
+                ended_at=games if games < self._plan.games else None,
+                sequential_tests={**row.sequential_tests, rival.identity: test},
+            )
+        self._store.revise(self._setup)
 
     def _sequential_test(self, roles: list[int | None]) -> InOrder | None:
         if not (self._options.margin and self._store):
@@ -288,16 +355,21 @@ class Run(ExitStack):
         if self._stored_rival:
             both.insert(*self._stored_rival)
         rule = StoppingRule(self._options.margin, self._min_win_rate, adjusted=self._options.adjust_luck)
-        return InOrder(both, self._positions(), rule)
+        return InOrder(both, self._boards(), rule)
 
-    def _positions(self) -> Iterator[int]:
-        """In the order of play. Against a stored rival, only those that it has finished."""
-        planned, rival = self._plan.positions, self._stored_rival and self._stored_rival[1]
-        order = rival.store.setup.order if rival else self._setup.order
-        positions = (each for each in in_order(order) if each in planned) if self._options.margin else iter(planned)
+    def _boards(self) -> Iterator[Sequence[int]]:
+        """Yield the positions of each board in the order of play, without any that a stored rival has not finished."""
+        rival = self._stored_rival[1] if self._stored_rival else None
+        wanted: Collection[int] = self._plan.positions
         if rival and not self._options.out:
-            return filter(rival.finished_positions().__contains__, positions)
-        return positions
+            wanted = {position for position in rival.finished_positions() if position in wanted}
+        if self._options.margin:
+            boards = (rival.store.setup if rival else self._setup).sequential_boards()
+        else:
+            boards = self._setup.copies.boards(self._plan.positions)
+        for board in boards:
+            if positions := [position for position in board if position in wanted]:
+                yield positions
 
     def _note_host(self, played: Played) -> None:
         if played.host and self._setup.hosts.get(played.host[0]) != played.host[1]:

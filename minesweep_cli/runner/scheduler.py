@@ -2,30 +2,36 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.layouts.copies import Copies
+from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.runner.job import MAX_WORKERS, Batch, Played
-from minesweep_cli.runner.plan import Plan
 from minesweep_cli.runner.pools import Pool
+from minesweep_cli.runner.rehearsal import Processes, rehearsal_positions, starts_in_a_long_game
 from minesweep_cli.runner.withdrawal import Withdrawal
 
 _BATCH_SECONDS = 0.3
 _FIRST_BATCH, _MAX_BATCH = 5, 2000
 _FIRST_CROWDED_BATCH, _MAX_CROWDED_BATCH = 1000, 20_000
+_FIRST_BLOCK, _BLOCK_GROWTH, _MAX_BLOCK = 20, 4, 20_000  # These count boards.
 _MIN_BATCHES = 8  # for each of a few controllers, since the test of their times counts batches
 
 
 class Backlog:
     """The games that one controller still has to play."""
 
-    def __init__(self, number: int, controller: ControllerSpec, plan: Plan, withdrawal: Withdrawal) -> None:
+    def __init__(
+        self, number: int, controller: ControllerSpec, settings: Settings, plan: Plan, withdrawal: Withdrawal
+    ) -> None:
         self.number = number  # in the results
         self.controller = controller
+        self.settings = settings
         self.withdrawal = withdrawal
         self.left = plan.games
         self.batch_size = 0  # none is known yet
@@ -45,10 +51,13 @@ class Backlog:
             self._stored[byte] |= 1 << bit
         self.left -= len(records)
 
-    def begin(self, positions: Iterable[int]) -> None:
-        repeat = self._plan.repeat
-        numbers = (position * repeat + step for position in positions for step in range(repeat))
+    def begin(self, boards: Iterator[Sequence[int]]) -> None:
+        """`boards` yields the positions of each board, in the order of play."""
+        numbers = _in_rounds(boards, self._plan.repeat)
         self._coming = (n for n in numbers if not self._is_stored(n)) if self._stored else numbers
+
+    def give_new_processes(self) -> None:
+        self.settings = self.settings._replace(fresh_process=True)
 
     def is_wanted(self, record: GameRecord) -> bool:
         """False for a trial on another shard's layout, or on one whose game is stored as withdrawn."""
@@ -87,15 +96,51 @@ class Backlog:
         return bool(self._stored[number // 8] >> number % 8 & 1)
 
 
+def _in_rounds(boards: Iterator[Sequence[int]], repeat: int) -> Iterator[int]:
+    """Yield the numbers of the games on these boards, so that the games on one board lie far apart.
+
+    A process never sees a board twice, so each round over a block of boards needs new processes. The blocks begin
+    small, so that a run which stops early has finished some boards.
+    """
+    size = _FIRST_BLOCK
+    while block := list(islice(boards, size)):
+        turn = 0
+        while block:
+            copy, step = divmod(turn, repeat)
+            yield from (positions[copy] * repeat + step for positions in block)
+            turn += 1
+            block = [positions for positions in block if turn < len(positions) * repeat]
+        size = min(_MAX_BLOCK, size * _BLOCK_GROWTH)
+
+
 class Scheduler:
-    def __init__(self, plan: Plan, settings: Settings, pool: Pool) -> None:
-        self._plan, self._settings, self._pool = plan, settings, pool
+    def __init__(self, plan: Plan, copies: Copies, pool: Pool) -> None:
+        self._plan, self._copies, self._pool = plan, copies, pool
         self._run = int.from_bytes(os.urandom(2))
 
     def load(self, backlogs: Sequence[Backlog]) -> list[Played]:
-        nothing = self._plan.part_for([])
-        futures = [self._pool.submit(Batch(each.controller, self._settings, nothing, [])) for each in backlogs]
-        return [future.result() for future in futures]
+        """Load each controller, and settle whether its games share processes or each get a new one."""
+        rehearsal = [self._plan.number_of(position, 1) for position in rehearsal_positions(self._plan, self._copies)]
+        jobs_for_each = max(1, self._pool.width // 2 // max(1, len(backlogs)))
+        futures = []
+        for backlog in backlogs:
+            if not rehearsal:
+                backlog.give_new_processes()
+            numbers = [] if backlog.settings.fresh_process else rehearsal
+            batch = Batch(
+                controller=backlog.controller,
+                settings=backlog.settings,
+                plan=self._plan.part_for(numbers),
+                numbers=[],
+                rehearsal=numbers,
+                starts_in_a_long_game=starts_in_a_long_game(self._plan.games, jobs_for_each),
+            )
+            futures.append(self._pool.submit(batch))
+        results = [future.result() for future in futures]
+        for backlog, loaded in zip(backlogs, results, strict=True):
+            if loaded.processes is not Processes.SHARED:
+                backlog.give_new_processes()
+        return results
 
     def play(self, backlogs: Sequence[Backlog]) -> Iterator[tuple[Backlog, Played]]:
         """Yields games as they finish. The controller that is furthest behind goes next, so all keep in step."""
@@ -136,11 +181,13 @@ class Scheduler:
         if not trials and not others:
             return None
         backlog.on_trial = bool(trials)
+        positions = [number // self._plan.repeat for number in trials + others] if self._copies else []
         return Batch(
             controller=backlog.controller,
-            settings=self._settings,
+            settings=backlog.settings,
             plan=self._plan.part_for(trials + others),
             numbers=trials + others,
+            copied={each: self._copies.first_like(each) for each in positions if each in self._copies},
             trials=len(trials),
             withdrawn=backlog.withdrawal.suites,
             crowded=crowded,

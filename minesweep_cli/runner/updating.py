@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,33 +13,39 @@ from minesweep_cli.controllers.finding import holds_a_controller
 from minesweep_cli.controllers.naming import name_parts, read_reference
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import InputError
-from minesweep_cli.results.schema import FAULTED
-from minesweep_cli.results.setup import Setup, StoredController, controller_difference, stored_forms
+from minesweep_cli.results.schema import FAULTED, NEVER_PLAYED
+from minesweep_cli.results.setup import LIMITS, Setup, StoredController, controller_difference, stored_forms
 from minesweep_cli.results.store import Store
 from minesweep_cli.runner.options import Options, parse_size
 from minesweep_cli.runner.rights import RIGHTS, Lacking
 from minesweep_cli.signatures import is_sqlite
 from minesweep_cli.text import command_line, count
 
-# Raising one of these changes no game but those that ended in a fault.
-_LIMITS = ("move_timeout", "game_timeout", "load_timeout", "memory", "no_withdrawal")
 _SEQUENTIAL = ("margin", "adjust_luck")
 
 
-def inherited(given: dict[str, Any], file: Path, *, sequential: bool = False) -> dict[str, Any]:
-    """Return the options that were given, and the file's settings for the others. Rights are never taken over."""
+def inherited(given: dict[str, Any], file: Path) -> dict[str, Any]:
+    """Return the options that were given, and the file's settings for the others."""
     if not is_sqlite(file):
         return given
     with closing(Store.open(file)) as store:
-        stored: dict[str, Any] = store.setup.settings | {
-            "margin": store.setup.settings["margin"] if sequential else None,
-            "adjust_luck": store.setup.settings["adjust_luck"] and sequential,
-        }
-    for name in RIGHTS:
-        del stored[name]
-    if stored["memory"] == parse_size(Options.memory):
-        del stored["memory"]
-    return stored | given
+        return _as_options(store.setup) | given
+
+
+def _as_options(setup: Setup) -> dict[str, Any]:
+    """Return the settings that a later command takes over. Rights and the way of judging are not among them."""
+    options = {name: value for name, value in setup.settings.items() if name not in (*RIGHTS, *_SEQUENTIAL)}
+    if options["memory"] == parse_size(Options.memory):
+        options["memory"] = Options.memory
+    return options
+
+
+def without_raised_limits(stored: Store, options: Options) -> tuple[Options, dict[str, float]]:
+    """Return a retry's options under the file's own limits, and the limits that it raises for its controllers."""
+    typed = {name: getattr(options, name) for name in LIMITS} | {"memory": parse_size(options.memory)}
+    raised = {name: value for name, value in typed.items() if value > stored.setup.settings[name]}
+    own = _as_options(stored.setup)
+    return replace(options, **{name: own[name] for name in raised}), raised
 
 
 def stored_sources(options: Options) -> list[str]:
@@ -83,68 +90,100 @@ def resumed(
         notice(f"Warning: --env {variable} has another value than for the stored games.")
     for new in fresh.controllers:  # A file of an older version has no hashes and packages yet.
         setup = setup.with_controller(numbers[new.name], hashes=new.hashes, packages=new.packages)
-    setup = setup._replace(layout_files=fresh.layout_files, layout_prints=fresh.layout_prints)
+    setup = setup._replace(layout_files=fresh.layout_files, layout_prints=fresh.layout_prints, copies=fresh.copies)
     return setup, [numbers[each.name] for each in controllers]
 
 
-def refuse_other_settings(stored: Store, fresh: Setup, options: Options) -> bool:
-    """Raises InputError for a setting that could change a stored game. Tells whether limits are raised."""
-    before, raised = stored.setup, False
+def refuse_other_settings(stored: Store, fresh: Setup, options: Options) -> None:
+    """Raise InputError for a setting that could change a stored game."""
+    before = stored.setup
     for name in before.differing_settings(fresh):
-        is_higher = name in (*_LIMITS, "repeat") and fresh.settings[name] > before.settings[name]
+        is_higher = name in (*LIMITS, "repeat") and fresh.settings[name] > before.settings[name]
         if name in _SEQUENTIAL or (name == "repeat" and is_higher):
             continue
-        if not (is_higher and options.retry_faults):
-            mend = "add --update --retry-faults" if is_higher else "leave it out, or play into another file"
-            raise InputError(
-                f"{stored.path}: {before.setting_difference(fresh, name)}, which could change its games; {mend}"
-            )
-        raised = True
+        mend = "add --update --retry-faults" if is_higher else "leave it out, or play into another file"
+        raise InputError(
+            f"{stored.path}: {before.setting_difference(fresh, name)}, which could change its games; {mend}"
+        )
     for variable in before.differing_variables(fresh):
         if variable not in options.ignore_env:
             raise InputError(
                 f"{stored.path}: --env {variable} has another value than for its games; "
                 f"if that cannot change a game, add --ignore-env {variable}"
             )
-    return raised
 
 
 def updated(
-    stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec], options: Options
+    stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec], options: Options, raised: Mapping[str, float]
 ) -> tuple[Setup, list[int]]:
-    """The setup with the command's controllers and layouts added, and each controller's number in it."""
+    """Return the setup with the command's controllers and layouts added, and each controller's number in it.
+
+    `raised` holds the limits that a retry raises for these controllers.
+    """
+    refuse_other_settings(stored, fresh, options)
     before, held = stored.setup, stored.count_games()
     rows = list(before.controllers)
-    if refuse_other_settings(stored, fresh, options):
-        for faulted in stored.count_games(FAULTED):
-            rows[faulted] = rows[faulted]._replace(under_lower_limits=True)
     numbers = []
     for controller, new, number in zip(controllers, fresh.controllers, _match(stored, controllers), strict=True):
         if number is None:
-            new = new._replace(name=_unused_name(controller, rows))
-        elif _still_holds(old := rows[number], controller) or not held[number]:
-            lower = old.under_lower_limits and not options.retry_faults
-            rows[number] = new._replace(name=old.name, under_lower_limits=lower)
-            numbers.append(number)
-            continue
+            number = len(rows)
+            rows.append(new._replace(name=_unused_name(controller, rows)))
+        elif _still_holds(rows[number], controller):
+            rows[number] = _with_its_past(new, rows[number], retries=options.retry_faults)
+        elif not held[number]:
+            rows[number] = new._replace(name=rows[number].name)
         else:
-            rows = [row._replace(age=row.age + 1) if row.name == old.name else row for row in rows]
-            new = new._replace(name=old.name)
-        numbers.append(len(rows))
-        rows.append(new)
-    names, has_grown = {row.name for row in rows}, fresh.layouts > before.layouts
-    rows = [row._replace(in_brackets=bool(row.age) and f"{row.name}~{row.age}" in names) for row in rows]
-    if has_grown:  # a sequential test that ended saw none of the new layouts
+            rows = with_a_new_version(rows, new._replace(name=rows[number].name))
+            number = len(rows) - 1
+        rows[number] = rows[number]._replace(raised_limits=_highest(rows[number].raised_limits, raised))
+        numbers.append(number)
+    if fresh.games > before.games:  # A sequential test that has ended saw none of the new games.
         rows = [row._replace(ended_at=None) for row in rows]
-    kept_settings = ["isolation"] if options.margin else ["isolation", *_SEQUENTIAL]
     setup = fresh._replace(
-        controllers=rows,
-        settings=fresh.settings | {name: before.settings[name] for name in kept_settings},
+        controllers=_with_brackets(rows),
+        settings=fresh.settings | {"isolation": before.settings["isolation"]},
         hosts=before.hosts,
         shards=max(before.shards, fresh.shards),
-        order=before.order if before.settings["margin"] and not has_grown else fresh.order,
     )
+    if fresh.layouts == before.layouts and (before.settings["margin"] or any(row.sequential_tests for row in rows)):
+        setup = setup._replace(order=before.order, stages=before.stages)  # An older file's test had another order.
     return setup, numbers
+
+
+def dropped_games(stored: Store, setup: Setup, numbers: Sequence[int], options: Options) -> dict[int, str]:
+    """Return, by controller, the SQL condition for the stored games that an update plays again."""
+    if options.retry_faults:
+        return dict.fromkeys(numbers, FAULTED)
+    # The trials of a suite change as it grows, so an earlier withdrawal is decided anew. Its games were never played.
+    held = stored.count_games()
+    return {number: NEVER_PLAYED for number in numbers if held[number] < setup.games}
+
+
+def with_a_new_version(rows: Sequence[StoredController], new: StoredController) -> list[StoredController]:
+    """Return the rows with `new` as the last one. Those of its name become its earlier versions."""
+    earlier = [row._replace(age=row.age + 1) if row.name == new.name else row for row in rows]
+    return _with_brackets([*earlier, new])
+
+
+def _with_brackets(rows: Sequence[StoredController]) -> list[StoredController]:
+    names = {row.name for row in rows}
+    return [row._replace(in_brackets=bool(row.age) and f"{row.name}~{row.age}" in names) for row in rows]
+
+
+def _with_its_past(new: StoredController, old: StoredController, *, retries: bool) -> StoredController:
+    """Return today's description of an unchanged controller, with what the file knows of its games."""
+    return new._replace(
+        name=old.name,
+        under_lower_limits=old.under_lower_limits and not retries,
+        raised_limits=old.raised_limits,
+        sequential_tests=old.sequential_tests,
+        carries_over=old.carries_over,
+        shared_a_process=old.shared_a_process,
+    )
+
+
+def _highest(before: Mapping[str, float], now: Mapping[str, float]) -> dict[str, float]:
+    return {**before, **{name: limit for name, limit in now.items() if limit > before.get(name, 0)}}
 
 
 def summary(stored: Store, setup: Setup, numbers: Sequence[int], left: Sequence[int], options: Options) -> list[str]:

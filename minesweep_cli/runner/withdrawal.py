@@ -1,7 +1,8 @@
 """A controller that only hangs would cost a whole timeout in every game, so it is withdrawn from that suite.
 
-It is first tried on a few layouts that are spread through the suite. They depend on the suite alone, and its other
-games wait for the decision, so that is the same at any `--jobs`, `--repeat` and `--shard`, and in any order of suites.
+It is first tried on a few layouts that are spread through the suite, and one of them is the suite's smallest board.
+They depend on the suite alone, and its other games wait for the decision. So the decision is the same at any `--jobs`,
+`--repeat` and `--shard`, and in any order of suites.
 """
 
 from collections.abc import Iterable
@@ -9,20 +10,25 @@ from collections.abc import Iterable
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import WITHDRAWN, GameId, GameRecord
 from minesweep_cli.game.rules import Game
-from minesweep_cli.runner.plan import Plan
+from minesweep_cli.layouts.plan import Plan, PlanEntry
 
 TRIALS = 5
 
 
 def trial_positions(plan: Plan) -> dict[str, list[int]]:
     """By suite, from its first layout to its last. A suite with fewer layouts has none, and is played in full."""
-    parts: dict[str, list[range]] = {}
+    parts: dict[str, list[PlanEntry]] = {}
     for placed in plan.entries if len(plan.positions) > 1 or plan.positions.step > 1 else ():
-        parts.setdefault(placed.suite, []).append(placed.positions)
+        parts.setdefault(placed.suite, []).append(placed)
     trials = {}
-    for suite, ranges in parts.items():
+    for suite, entries in parts.items():
+        ranges = [placed.positions for placed in entries]
         if (total := sum(map(len, ranges))) >= TRIALS:
             positions = [_nth(ranges, round(step * (total - 1) / (TRIALS - 1))) for step in range(TRIALS)]
+            smallest = min(entries, key=_size)
+            if all(_size(plan.entry_at(position)) > _size(smallest) for position in positions):
+                del positions[TRIALS // 2]
+                positions.insert(0, smallest.position)
             # A shard tries its own first: a trial on another shard's layout is a game that nobody keeps.
             trials[suite] = sorted(positions, key=lambda position: position not in plan.positions)
     return trials
@@ -62,6 +68,12 @@ def announcement(name: str, suite: str) -> str:
         f"{name} is withdrawn from {suite}: it timed out on each of {TRIALS} layouts spread through it. "
         "Its other games there are scored as timeouts; --no-withdrawal plays them."
     )
+
+
+def _size(placed: PlanEntry) -> tuple[int, int]:
+    """Return the cells and the mines of an entry's boards."""
+    source = placed.entry.source
+    return source.rows * source.cols, len(source.mines) if isinstance(source, Layout) else source.mines
 
 
 def _nth(ranges: list[range], index: int) -> int:

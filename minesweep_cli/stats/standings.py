@@ -27,14 +27,18 @@ def pair_all(controllers: Mapping[int, LayoutsByWinRate]) -> Pairings:
     return pairings
 
 
-def adjust_pairings(pairings: Pairings, scores: Mapping[int, tuple[float, ...]]) -> None:
-    """`scores` has each one's adjusted score on the same layouts, in the same order."""
-    totals = {number: sum(each) for number, each in scores.items()}
+def adjust_pairings(pairings: Pairings, scores: Mapping[int, Mapping[int, float]]) -> None:
+    """Let each pair be judged by its adjusted scores. `scores` has each controller's score on each of its layouts."""
+    layouts = {number: tuple(sorted(each)) for number, each in scores.items()}
+    in_order = {number: tuple(map(each.__getitem__, layouts[number])) for number, each in scores.items()}
     for first, second in combinations(pairings, 2):
-        squares = dist(scores[first], scores[second]) ** 2
-        for ours, theirs in ((first, second), (second, first)):
-            gains = Mean(len(scores[ours]), totals[theirs] - totals[ours], squares)
-            pairings[ours][theirs] = AdjustedPair(pairings[ours][theirs], gains)
+        ours, theirs = in_order[first], in_order[second]
+        if layouts[first] != layouts[second]:
+            shared = [layout for layout in layouts[first] if layout in scores[second]]
+            ours, theirs = (tuple(map(scores[number].__getitem__, shared)) for number in (first, second))
+        gain, squares = sum(theirs) - sum(ours), dist(ours, theirs) ** 2
+        pairings[first][second] = AdjustedPair(pairings[first][second], Mean(len(ours), gain, squares))
+        pairings[second][first] = AdjustedPair(pairings[second][first], Mean(len(ours), -gain, squares))
 
 
 def real_leads(pairings: Pairings) -> set[tuple[int, int]]:

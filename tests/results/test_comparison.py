@@ -1,5 +1,5 @@
 import pytest
-from helpers import easy_suite, timeless
+from helpers import easy_suite, timeless, written_suite
 
 LEFT = "def reveal(mines):\n    return False, 0, 0"
 RIGHT = "def reveal(mines):\n    return False, 0, mines.cols - 1"
@@ -8,9 +8,7 @@ RIGHT = "def reveal(mines):\n    return False, 0, mines.cols - 1"
 def rivals(minesweep, only_left, only_right, both=0):
     minesweep.bot("left", LEFT)
     minesweep.bot("right", RIGHT)
-    grids = ["['...*']"] * only_left + ["['*...']"] * only_right
-    grids += ["['....']"] * both
-    minesweep.write("s.yaml", "layouts:\n" + "".join(f"  - {{grid: {grid}}}\n" for grid in grids))
+    written_suite(minesweep, ["...*"] * only_left + ["*..."] * only_right + ["...."] * both)
     return "left", "right", "--layouts", "s.yaml"
 
 
@@ -109,9 +107,15 @@ def test_an_unfinished_comparison_says_so(minesweep):
     assert "5 layouts not played by both" in text and "passed" not in text
 
 
-def test_generators_that_deal_the_same_boards_are_pointed_out(minesweep):
-    minesweep.write("twice.yaml", "layouts: [{generate: {count: 2}}, {generate: {count: 2}}]")
-    assert "its own seed" in minesweep("compare", "exact", "champion", "--layouts", "twice.yaml").stderr
+def test_the_default_suite_needs_guesses_and_every_report_names_its_suites(minesweep):
+    assert minesweep.json("compare", "exact", "champion", "--games", 2)["suites"] == ["beginner"]
+    names = [f"suite{number}" for number in range(5)]
+    suites = [f"--layouts={easy_suite(minesweep, 1, f'{name}.yaml')}" for name in names]
+    minesweep("run", "exact", *suites, "--out", "r.db")
+    for command in (("report", "r.db"), ("compare", "r.db", "r.db")):
+        for format_name in ("table", "json", "csv", "markdown", "junit", "html"):
+            report = minesweep(*command, "--format", format_name).stdout
+            assert all(name in report for name in names)
 
 
 def test_namesakes_are_named_from_the_working_folder(minesweep):

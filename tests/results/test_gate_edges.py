@@ -3,6 +3,7 @@
 from statistics import mean
 
 import pytest
+from helpers import written_suite
 
 GRIDS = {"left": "...*", "right": "*...", "both": "....", "neither": "*..*"}
 
@@ -11,8 +12,7 @@ def rivals(minesweep, **won_by):
     """Each controller opens its own end of the board, which wins or loses at once."""
     minesweep.bot("left", "def reveal(mines):\n    return False, 0, 0")
     minesweep.bot("right", "def reveal(mines):\n    return False, 0, mines.cols - 1")
-    layouts = "".join(f"  - {{grid: ['{GRIDS[winner]}']}}\n" * count for winner, count in won_by.items())
-    minesweep.write("s.yaml", "layouts:\n" + layouts)
+    written_suite(minesweep, [GRIDS[winner] for winner, count in won_by.items() for _ in range(count)])
     return "left", "right", "--layouts", "s.yaml"
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from helpers import DATA, easy_suite, linux_only, sql, timeless, wait_for
+from helpers import DATA, easy_suite, linux_only, sql, timeless, wait_for, written_suite
 
 from minesweep_cli.results.store import reading
 
@@ -47,8 +47,9 @@ def test_resume_plays_only_what_is_missing(minesweep):
 
 def test_a_killed_run_keeps_its_games_excludes_a_second_writer_and_resumes(minesweep):
     minesweep.bot("bot", STALLER)
-    minesweep.write("s.yaml", "layouts:\n" + "  - grid: ['...*']\n" * 40 + "  - grid: ['....*']\n" * 2)
+    written_suite(minesweep, ["...*"] * 40 + ["....*"] * 2)
     command = ("run", "-c", "bot", "--layouts", "s.yaml", "--out", "bot/r.db", "--isolation", "process", "-j", 1)
+    command += ("--fresh-process",)  # A rehearsal would meet a wide board before any game is stored.
 
     def stored():
         with minesweep.start("report", "bot/r.db", "--format", "json") as report:
@@ -56,7 +57,7 @@ def test_a_killed_run_keeps_its_games_excludes_a_second_writer_and_resumes(mines
         return out and json.loads(out)["controllers"][0]["games"]
 
     with minesweep.start(*command, env=os.environ | {"HOLD": "1"}) as runner:
-        wait_for(lambda: stored() == 40, seconds=9)
+        wait_for(lambda: stored() == 40)
         for option in ("--resume", "--overwrite"):
             assert "another run is writing" in minesweep(*command, option, status=2).stderr
         runner.kill()

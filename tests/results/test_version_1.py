@@ -31,11 +31,13 @@ def test_a_killed_run_is_read_and_resumed_and_stays_of_its_version(old):
     assert version(old, "killed.db") == 1 and not list(old.folder.glob("killed.db-*"))
 
 
-def test_a_sequential_run_resumes_in_the_order_that_it_began_in(old):
+def test_a_sequential_run_resumes_and_counts_its_copies_once(old):
+    before = games(old, "sequential.db")
     command = ("compare", "bot", "bot", *AS_THEN, "--sequential", "--margin", 0.1, "--out", "sequential.db", "--resume")
-    assert old.json(*command)["layouts"] == 30
+    assert old.json(*command)["layouts"] == 2
     report = old.json("report", "sequential.db", "--per-game", "--min-win-rate", 1)
-    assert report["complete"] and [game["layout"] for game in report["games"]] == [str(n) for n in range(1, 31)] * 2
+    assert report["complete"] and all(game in report["games"] for game in before)
+    assert "The 40 layouts hold 2 different boards" in old("report", "sequential.db").stdout
 
 
 def test_shards_merge_with_each_other_and_with_new_ones(old):
@@ -68,7 +70,8 @@ def test_an_edit_since_then_is_a_new_version(old):
 
 def test_a_controller_is_compared_with_such_a_file(old):
     assert "holds no suites" in old("compare", "finished.db", "bot", status=2).stderr
-    assert old.json("compare", "finished.db", "bot", *BOTH_SUITES, "--games", 20, "--seed", 5)["layouts"] == 40
+    result = old.json("compare", "finished.db", "bot", *BOTH_SUITES, "--games", 20, "--seed", 5)
+    assert (result["candidate"]["games"], result["layouts"]) == (40, 22)  # suite.yaml holds two different boards.
 
 
 @linux_only

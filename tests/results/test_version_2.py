@@ -24,8 +24,49 @@ def whole(shell, file):
 def test_a_file_reports_what_it_did_then_and_stays_untouched(old, name):
     file = old.folder / f"{name}.db"
     before = file.read_bytes()
-    assert whole(old, file.name) == json.loads(file.with_suffix(".json").read_text())
+    then, now = json.loads(file.with_suffix(".json").read_text()), whole(old, file.name)
+    changed = set()
+    if name in ("finished", "history", "killed", "rights", "shard-1", "shard-2"):  # These list a board several times.
+        changed |= {"win_rate", "win_rate_ci", "lead_over_next", "too_close_to_next"}
+    if name == "finished":  # The referee opens a start in `standard`.
+        changed |= {"cleared", "mean_cleared"}
+    assert fields_of(now, then, changed) == fields_of(then, then, changed)
     assert file.read_bytes() == before
+
+
+def fields_of(value, model, leaving_out):
+    """Return the value with only the fields that the model has, at any depth."""
+    if isinstance(model, dict):
+        return {key: fields_of(value[key], model[key], leaving_out) for key in model.keys() - leaving_out}
+    if isinstance(model, list):
+        return [fields_of(ours, theirs, leaving_out) for ours, theirs in zip(value, model, strict=True)]
+    return value
+
+
+def test_its_games_get_no_credit_for_the_opening_and_its_copies_count_once(old):
+    def figures(file):
+        report = whole(old, file)
+        [bot] = [row for row in report["controllers"] if row["name"] == "bot"]
+        return bot["win_rate_ci"], bot["mean_cleared"], [game["cleared"] for game in report["games"][:20]]
+
+    old("run", "bot", "--layouts", "finished.db", "--out", "today.db")
+    assert figures("finished.db") == figures("today.db")
+    old("run", "bot", "--out", "finished.db", "--update")
+    assert version(old, "finished.db") == 3 and figures("finished.db") == figures("today.db")
+
+
+def test_a_random_controller_plays_its_stored_games_again(old):
+    def played(report):
+        return [(game["layout"], game["moves"]) for game in report["games"] if game["controller"] == "single_point"]
+
+    assert played(old.json("run", "single_point", "--layouts", "grown.db", "--per-game")) == played(
+        whole(old, "grown.db")
+    )
+
+
+def test_its_sequential_test_still_judges_its_pair(old):
+    result = old.json("compare", "sequential.db", "sequential.db", "--controller=single_point", "--controller=exact")
+    assert (result["verdict"], result["layouts"], result["complete"]) == ("better", 39, True)
 
 
 def version(shell, file):

@@ -12,14 +12,13 @@ from minesweep_cli.layouts.selection import read_sources, select
 from minesweep_cli.solver.deduction import verdict_on
 
 LOOKS_UP = """
+from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.finding import find_suites
-BOARDS = [layout for _, layout in find_suites({path!r})[0].layouts()]
-games = iter(BOARDS)
+BOARDS = {{"".join(Game(layout).view()): layout.mines for _, layout in find_suites({path!r})[0].layouts()}}
 class Controller:
-    def __init__(self):
-        self.mines = next(games).mines
     def reveal(self, mines):
-        return [(False, *divmod(cell, 9)) for cell in range(81) if cell not in self.mines]
+        seen = "".join(str(cell.mine_count_hint) if cell.is_revealed else "?" for row in mines for cell in row)
+        return [(False, *divmod(cell, 9)) for cell in range(81) if cell not in BOARDS[seen]]
 """
 FEW = ("--games", 4, *BEST_ISOLATION)
 
@@ -96,9 +95,11 @@ def test_the_printed_command_plays_the_secret_board_again(course):
 
 
 def test_what_cannot_get_a_secret_seed_is_refused_with_a_way_on(course):
-    for options in (("--shard", "1/2"), ("--layouts", "patterns")):
-        assert "--seed" in course("tournament", "class", *options, *FEW, status=2).stderr
-        course("tournament", "class", *options, *FEW, "--seed", 98765432109876543)
+    assert "--seed" in course("tournament", "class", "--shard", "1/2", *FEW, status=2).stderr
+    course("tournament", "class", "--shard", "1/2", *FEW, "--seed", 98765432109876543)
+    assert "layouts import --name" in course("tournament", "class", "--layouts", "patterns", *FEW, status=2).stderr
+    course.write("mine.yaml", course("layouts", "import", "patterns", "--name", "mine").stdout)
+    course("tournament", "class", "--layouts", "mine.yaml", *FEW)
 
 
 def test_fixed_boards_do_not_come_in_by_a_folder_a_results_file_or_a_shards_update(course):

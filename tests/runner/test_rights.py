@@ -105,7 +105,7 @@ def test_without_a_sandbox_ones_own_bots_and_ours_still_play(course):
 def test_every_format_says_that_games_had_no_sandbox(minesweep):
     minesweep("run", "exact", "--games", 1, "--isolation", "process", "--out", "r.db")
     for name in ("table", "markdown", "junit", "html", "json", "csv"):
-        sign = {"json": '"isolation": "process"', "csv": ",process\n"}.get(name, "without the sandbox")
+        sign = {"json": '"isolation": "process"', "csv": ",process,"}.get(name, "without the sandbox")
         assert sign in minesweep("report", "r.db", "--format", name).stdout
         assert sign in minesweep("compare", "r.db", "r.db", "--format", name).stdout
     assert ",process\n" in minesweep("report", "r.db", "--format", "csv", "--per-game").stdout

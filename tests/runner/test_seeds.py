@@ -37,12 +37,25 @@ def test_a_tournament_of_several_peoples_bots_says_when_its_boards_can_be_known(
             if "Warning" in line
         ]
         assert len(lines) <= 1
-        return "predict" in "".join(lines), "remember" in "".join(lines)
+        return "predict" in "".join(lines)
 
-    assert told() == told("--layouts", "small.yaml") == told("--layouts", "beginner", "--seed", 9) == (True, False)
-    assert told("--layouts", "beginner", "--repeat", 2) == (True, True)
-    assert told("--layouts", "beginner", "--seed", "random") == told(who=(bots[0], "exact")) == (False, False)
-    assert told("--layouts", "secret.yaml", "--repeat", 2, "--fresh-process") == (False, False)
+    assert told() and told("--layouts", "small.yaml") and told("--layouts", "beginner", "--seed", 9)
+    assert not told("--layouts", "beginner", "--seed", "random") and not told(who=(bots[0], "exact"))
+    assert not told("--layouts", "secret.yaml", "--repeat", 2)
+
+
+@pytest.mark.parametrize("seed", [3, "random"])
+def test_a_seed_that_can_change_nothing_is_refused(minesweep, seed):
+    minesweep.write("late.yaml", "layouts: [{grid: ['..*']}, {generate: {count: 2}}]")
+    minesweep("run", "exact", "--layouts", "patterns", "--games", 1, "--out", "r.db")
+    for command in (
+        ("run", "exact", "--layouts", "patterns"),
+        ("run", "exact", "--layouts", "late.yaml", "--games", 1),
+        ("compare", "r.db", "exact", "--layouts", "patterns", "--games", 1),
+        ("layouts", "show", "patterns"),
+    ):
+        assert "--seed changes nothing" in minesweep(*command, "--seed", seed, status=2).stderr
+    minesweep("run", "exact", "--layouts", "late.yaml", "--seed", seed)
 
 
 def test_the_python_call_leaves_its_callers_randomness_and_takes_only_its_own_options(minesweep, monkeypatch):

@@ -7,7 +7,7 @@ import shutil
 import time
 
 import pytest
-from helpers import LOSER, WINNER, by_name, easy_suite, timeless, written_suite
+from helpers import LOSER, WINNER, by_name, easy_suite, sql, timeless, written_suite
 
 UPDATE = ("--out", "r.db", "--update")
 IN_ORDER = "def reveal(mines):\n    return [(False, y, x) for y in range(mines.rows) for x in range({})]\n"
@@ -95,7 +95,7 @@ def test_more_games_give_what_a_new_run_gives(minesweep):
         assert timeless(grown) == timeless(minesweep.json(*command, 20, "--repeat", 2, "--layouts", suite))
 
 
-def test_added_layouts_move_no_stored_game_and_who_lacks_them_has_no_rank(minesweep):
+def test_added_layouts_move_no_stored_game_and_who_lacks_them_is_unfinished(minesweep):
     minesweep("tournament", "exact", "single_point", "--layouts", "beginner", "--games", 6, *UPDATE)
     before = stored(minesweep)["games"]
     minesweep("run", "single_point", "--layouts", "expert", *UPDATE)
@@ -110,8 +110,8 @@ def test_added_layouts_move_no_stored_game_and_who_lacks_them_has_no_rank(minesw
         "expert/9",
     ]
     assert [(row["name"], row["rank"], row["missing_games"]) for row in report["controllers"]] == [
-        ("single_point", 1, 0),
-        ("exact", None, 12),
+        ("exact", 1, 12),
+        ("single_point", 2, 0),
     ]
     assert "exact lacks 12 games" in minesweep("report", "r.db", "--min-win-rate", 0, status=1).stdout
     assert lines[-3].partition(": ")[2] in minesweep(*shlex.split(lines[-2])[1:]).stdout
@@ -138,8 +138,81 @@ def test_retry_faults_plays_them_again_under_raised_limits(minesweep):
     assert wins(minesweep.json("tournament", "slow", "absent", *suites, "--move-timeout", 0.1, *UPDATE))["slow"] == 2
     assert "differs" in minesweep("run", "slow", *UPDATE, "--retry-faults", "--move-timeout", 0.05, status=2).stderr
     done = minesweep("tournament", "slow", *UPDATE, "--retry-faults", "--move-timeout", 5)
-    assert "6 faults to retry" in done.stderr and "absent has faults from before" in done.stdout
+    assert (
+        "6 faults to retry" in done.stderr
+        and "slow was retried under limits of its own: --move-timeout 5." in done.stdout
+    )
     assert wins(stored(minesweep)) == {"slow": 8, "absent": 2} and not by_name(stored(minesweep))["slow"]["withdrawn"]
+    shutil.copytree(minesweep.folder / "slow", minesweep.folder / "late")
+    assert wins(minesweep.json("tournament", "late", *UPDATE)) == {"slow": 8, "absent": 2, "late": 2}
+    more = ("--layouts", written_suite(minesweep, ["*..", "..*"], "more.yaml"))
+    assert wins(minesweep.json("tournament", "slow", "late", *more, *UPDATE)) == {"slow": 9, "absent": 2, "late": 2}
+    assert "--move-timeout 5 --only" in minesweep("report", "r.db", "-c", "slow").stdout
+    assert "--move-timeout 0.1 --only" in minesweep("report", "r.db", "-c", "late").stdout
+
+
+def test_an_update_that_names_no_layouts_adds_none(minesweep):
+    for suite, games in (("beginner", 60), ("intermediate", 7), ("beginner", 80)):
+        minesweep("run", "random_pick", "--layouts", suite, "--games", games, *UPDATE)
+    for more in ((), ("--layouts", "intermediate")):
+        assert minesweep.json("run", "exact", *more, *UPDATE)["controllers"][0]["games"] == 87
+
+
+def test_a_file_of_several_suites_grows_into_what_a_new_run_plays(minesweep):
+    def games(report):
+        return sorted((game["layout"], game["outcome"], game["moves"]) for game in report["games"])
+
+    command = ("run", "single_point", "--layouts", "beginner", "--layouts", "intermediate", "--per-game", "--games")
+    minesweep(*command, 6, *UPDATE)
+    assert games(minesweep.json(*command, 12, *UPDATE)) == games(minesweep.json(*command, 12))
+
+
+def test_playing_more_boards_earns_no_rank(minesweep):
+    bots = minesweep.bot("winner", WINNER), minesweep.bot("loser", LOSER)
+    minesweep("tournament", *bots, "--layouts", easy_suite(minesweep, 20), "--games", 10, *UPDATE)
+    minesweep("run", "loser", "--games", 20, *UPDATE)
+    report = stored(minesweep)
+    assert [(row["name"], row["rank"]) for row in report["controllers"]] == [("winner", 1), ("loser", 2)]
+    assert not report["complete"]
+
+
+def test_an_entry_with_few_games_leaves_the_order_of_the_others(minesweep):
+    minesweep.bot("narrow", "def reveal(mines):\n    return False, 0, 4 * (mines.cols == 5)")
+    minesweep.bot("wide", "def reveal(mines):\n    return False, 0, 3 * (mines.cols == 4)")
+    suite = written_suite(minesweep, ["...*"] * 2 + ["....*"] * 8)
+    minesweep("tournament", "narrow", "wide", minesweep.bot("late", LOSER), "--layouts", suite, *UPDATE)
+    sql(minesweep.folder / "r.db", "DELETE FROM games WHERE controller = 2 AND position > 2")
+    assert list(wins(stored(minesweep))) == ["wide", "narrow", "late"]
+
+
+def test_each_pair_keeps_the_verdict_of_its_own_sequential_test(minesweep):
+    for name, source in (("base", WINNER), ("other", WINNER + "# other"), ("third", WINNER + "# third")):
+        minesweep.bot(name, source)
+    minesweep.bot("worse", "def reveal(mines):\n    return False, 0, 3 * (mines.rows % 8 == 0)")
+
+    def read(candidate, baseline="base"):
+        names = ("--controller", baseline, "--controller", candidate)
+        result = minesweep.json("compare", "r.db", "r.db", *names, status=1)
+        return result["verdict"], result["layouts"], result["complete"]
+
+    suite = ("--layouts", easy_suite(minesweep, 300))
+    minesweep("compare", "base", "worse", *suite, "--sequential", *UPDATE, status=1)
+    first = read("worse")
+    minesweep("compare", "base", "other", "--sequential", "--margin", 0.3, *UPDATE)
+    assert first[0] == "worse" and read("worse") == first
+    assert not read("worse", baseline="other")[2] and not stored(minesweep)["complete"]
+    assert minesweep.json("compare", "base", "third", *UPDATE)["layouts"] == 300
+
+
+def test_a_comparison_with_a_file_is_updated_again_and_follows_that_file(minesweep):
+    minesweep("run", "exact", "--layouts", "beginner", "--games", 8, "--out", "base.db")
+    command = ("compare", "base.db", "champion", *UPDATE)
+    assert [minesweep.json(*command)["layouts"] for _ in range(2)] == [8, 8]
+    minesweep("run", "exact", "--layouts", "intermediate", "--games", 3, "--out", "base.db", "--update")
+    assert minesweep.json(*command)["layouts"] == 11
+    minesweep("run", "exact", "--games", 2, "--out", "base.db", "--overwrite")
+    assert "holds other layouts" in minesweep(*command, status=2).stderr
+    assert "give it alone" in minesweep("run", "exact", "--layouts", "r.db", "--layouts", "expert", status=2).stderr
 
 
 def test_a_file_stands_in_for_a_controller_in_a_comparison(started):

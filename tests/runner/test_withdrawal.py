@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from helpers import WINNER, by_name, timeless, written_suite
 
@@ -47,3 +49,19 @@ def test_every_report_says_so_and_an_option_turns_it_off(minesweep, bot):
             assert "bot was withdrawn from hard" in minesweep(*report, "--format", format_name).stdout
         assert ",hard," in minesweep(*report, "--format", "csv").stdout
     assert not by_name(minesweep.json(*command, "--no-withdrawal"))["bot"]["withdrawn"]
+
+
+def test_the_trials_include_the_smallest_board(minesweep):
+    minesweep.bot(
+        "bot", "import time\ndef reveal(mines):\n    time.sleep(99 * (mines.cols > 4))\n    return False, 0, 0"
+    )
+    layouts = [{"grid": ["." * (5 + at) + "*"] if at % 5 == 0 else ["..*"] * at} for at in range(21)]
+    minesweep.write("s.yaml", json.dumps({"layouts": layouts}))
+    [row] = minesweep.json("run", "bot", "--layouts", "s.yaml", *QUICK)["controllers"]
+    assert (row["wins"], row["withdrawn"]) == (16, False)
+
+
+def test_a_suite_that_grows_is_tried_anew(minesweep, bot):
+    suite = written_suite(minesweep, ["..*", "...*"] * 4 + ["..*"] + ["....*"] * 3)
+    command = ("run", bot, "--layouts", suite, *QUICK, "--out", "r.db", "--update", "--games")
+    assert [minesweep.json(*command, games)["controllers"][0]["wins"] for games in (9, 12)] == [0, 7]

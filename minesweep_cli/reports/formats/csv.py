@@ -49,6 +49,7 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         return
     summary = json_report.summary(results)
     of_the_run = {key: summary[key] for key in ("complete", "allow_network", "isolation")}
+    of_the_run["suites"] = ", ".join(summary["suites"])
     rows = [dict(_flat(fields), **of_the_run) for fields in summary["controllers"]]
     if results.per_suite:
         pairs = zip(rows, summary["controllers"], strict=True)
@@ -59,13 +60,15 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         ]
     columns = _SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS
     blunders = ("blunders", "unjudged") * (results.gates.max_blunders is not None and not results.per_suite)
+    last = ["carries_over"] if results.per_suite else ["suites", "carries_over"]
     faults = ["faults"] if results.alone_among else []
-    _write([*columns, *faults, *_ADJUSTED * results.is_adjusted, *blunders, "isolation"], rows, out)
+    _write([*columns, *faults, *_ADJUSTED * results.is_adjusted, *blunders, "isolation", *last], rows, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
     adjusted = [f"{role}_{column}" for role in ("baseline", "candidate") for column in _ADJUSTED * result.is_adjusted]
-    _write([*_COMPARISON_COLUMNS, *adjusted, "isolation"], [dict(_flat(json_report.verdict(result)))], out)
+    row = dict(_flat(json_report.verdict(result)), suites=", ".join(result.suites))
+    _write([*_COMPARISON_COLUMNS, *adjusted, "isolation", "suites"], [row], out)
 
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

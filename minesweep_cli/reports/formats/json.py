@@ -46,6 +46,7 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "left_out": dict(zip(("baseline", "candidate"), result.left_out, strict=True)),
         "allow_network": result.allows_network,
         "isolation": result.isolation,
+        "suites": result.suites,
         "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
         "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
     }
@@ -70,6 +71,7 @@ def summary(results: Results) -> dict[str, Any]:
         "protections": results.setup.protections,
         "allow_network": results.setup.settings["allow_network"],
         "hosts": len(results.setup.hosts),
+        "suites": results.setup.suites,
         "controllers": [_controller(row, results) for row in results.standings],
     }
 
@@ -98,6 +100,8 @@ def _controller(row: Standing, results: Results) -> dict[str, Any]:
         "too_close_to_next": row.too_close_in_wins,
         "lead_over_next": row.lead,
         "missing_games": row.missing,
+        "carries_over": row.controller.carries_over,
+        "raised_limits": dict(row.controller.raised_limits),
         "error": row.controller.load_error.partition("\n")[0] or None,
     }
     if results.alone_among:

@@ -13,7 +13,6 @@ from minesweep_cli.layouts.suite import Entry, Suite, draw
 
 if TYPE_CHECKING:  # a job needs the plan, and must not load the YAML reader
     from minesweep_cli.layouts.selection import Selection
-    from minesweep_cli.stats.sequential import Order
 
 _UNSORTED = 100  # a `generate` of this many boards is in random order by itself
 
@@ -27,6 +26,7 @@ class PlanEntry(NamedTuple):
     prefix: str  # for its layouts' names, where several suites could share one
     entry: Entry  # its `total` counts the layouts here
     skipped: int = 0  # the entry's layouts that stand earlier in the run
+    bot_seed_key: int = 0  # This seeds the controllers on its first layout here, and rises by one for each layout.
 
     @property
     def positions(self) -> range:
@@ -36,13 +36,20 @@ class PlanEntry(NamedTuple):
         return self.prefix + self.entry.layout_name(self.skipped + position - self.position, self.offset)
 
 
+class PlannedGame(NamedTuple):
+    """What a referee needs to play one game."""
+
+    id: GameId
+    layout: Layout
+    bot_seed_key: int
+
+
 class Plan(NamedTuple):
     """Game number `n` is repeat `n % repeat + 1` of the layout at position `n // repeat`."""
 
     entries: Sequence[PlanEntry]
     positions: range  # those to play: all, a shard's, or one
     repeat: int
-    order: "Order" = ()  # in which a sequential test takes them
 
     @property
     def games(self) -> int:
@@ -68,22 +75,32 @@ class Plan(NamedTuple):
             names.update(ascii([placed.suite, placed.name_at(placed.position)]).encode())
         return boards.hexdigest(), names.hexdigest()
 
+    def begins_with(self, other: "Plan") -> bool:
+        """Tell whether the other plan's boards stand at the same positions in this one."""
+        if len(other.entries) > len(self.entries):
+            return False
+        return all(
+            (ours.position, ours.skipped, ours.entry.source) == (theirs.position, theirs.skipped, theirs.entry.source)
+            and ours.entry.total >= theirs.entry.total
+            for ours, theirs in zip(self.entries, other.entries, strict=False)
+        )
+
     def entry_at(self, position: int) -> PlanEntry:
         return self.entries[bisect_right(self.entries, position, key=lambda placed: placed.position) - 1]
 
     def number_of(self, position: int, repeat: int) -> int:
         return position * self.repeat + repeat - 1
 
-    def draw(self, numbers: Iterable[int]) -> Iterator[tuple[GameId, Layout]]:
-        drawn, here = -1, range(0)
+    def draw(self, numbers: Iterable[int]) -> Iterator[PlannedGame]:
+        here = range(0)
         for number in numbers:
             position, repeat = divmod(number, self.repeat)
             if position not in here:
                 placed = self.entry_at(position)
                 here = placed.positions
-            if position != drawn:
-                drawn, layout = position, draw(placed.entry.source, placed.skipped + position - placed.position)
-            yield GameId(position, repeat + 1, placed.suite, placed.name_at(position)), layout
+            step = position - placed.position
+            game_id = GameId(position, repeat + 1, placed.suite, placed.name_at(position))
+            yield PlannedGame(game_id, draw(placed.entry.source, placed.skipped + step), placed.bot_seed_key + step)
 
     def part_for(self, numbers: Iterable[int]) -> "Plan":
         """The same plan, holding only what those games need."""
@@ -92,7 +109,7 @@ class Plan(NamedTuple):
             if number // self.repeat not in here:
                 needed.append(self.entry_at(number // self.repeat))
                 here = needed[-1].positions
-        return self._replace(entries=needed, order=())
+        return self._replace(entries=needed)
 
     def shard(self, number: int, shards: int) -> "Plan":
         """Every Nth layout, so that each shard gets its share of the slow ones."""
@@ -126,20 +143,23 @@ def make_plan(selection: "Selection", repeat: int) -> Plan:
     position = 0
     for stage in range(len(selection.stages)):
         earlier = Counter(dict(enumerate(selection.stages[stage - 1] if stage else ())))
+        placed_of_source = earlier.copy()
         added = []
         for source, placed in _named_entries(selection.suites_by_source(stage)):
             skipped = min(earlier[source], placed.entry.total)
             earlier[source] -= skipped
             if total := placed.entry.total - skipped:
-                added.append(
-                    placed._replace(position=position, skipped=skipped, entry=placed.entry._replace(total=total))
-                )
+                # Unlike a position, a layout's place in its own source stays the same when other sources grow.
+                key = position if selection.is_from_an_older_file else (source << 32) + placed_of_source[source]
+                entry = placed.entry._replace(total=total)
+                added.append(placed._replace(position=position, skipped=skipped, entry=entry, bot_seed_key=key))
                 position += total
+                placed_of_source[source] += total
         if entries and _continues(entries[-1], added[0]):  # as one entry, it is what a new run would plan
             last = entries.pop()
             added[0] = last._replace(entry=last.entry._replace(total=last.entry.total + added[0].entry.total))
         entries += added
-    return Plan(entries, range(position), repeat, _strata(entries))
+    return Plan(entries, range(position), repeat)
 
 
 def _named_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[tuple[int, PlanEntry]]:
@@ -161,8 +181,12 @@ def _continues(last: PlanEntry, following: PlanEntry) -> bool:
     return same_entry and following.skipped == last.skipped + last.entry.total
 
 
-def _strata(entries: Sequence[PlanEntry]) -> list[tuple[int, int, bool]]:
-    """A large `generate` is a stratum. So are the other entries of a suite that stand together, shuffled."""
+def strata_of(selection: "Selection") -> list[tuple[int, int, bool]]:
+    """Return the strata from which a sequential test takes its layouts, by their positions in a new run.
+
+    A large `generate` is a stratum. So are the other entries of a suite that stand together, and those are shuffled.
+    """
+    entries = make_plan(selection._replace(stages=selection.stages[-1:]), repeat=1).entries
     strata: list[tuple[int, int, bool]] = []
     for at, placed in enumerate(entries):
         shuffled = placed.entry.total < _UNSORTED and len(entries) > 1
