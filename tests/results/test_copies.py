@@ -31,18 +31,17 @@ def test_what_counts_as_a_copy(minesweep):
 
 
 @pytest.mark.parametrize("options", [(), ("--adjust-luck",), ("--sequential", "--margin", 0.3)])
-def test_copies_change_no_figure_of_a_comparison(minesweep, options):
-    minesweep.write("once.yaml", "generate: {count: 40, seed: 3}")
-    minesweep.write("again.yaml", "generate: {count: 7, seed: 3}")
+def test_copies_count_as_repeats_do(minesweep, options):
+    for name in ("once", "again"):
+        minesweep.write(f"{name}.yaml", "generate: {count: 40, seed: 3}")
     command = ("compare", *BOTS, *options, "--layouts", "once.yaml")
-    once = minesweep.json(*command)
+    repeated = minesweep.json(*command, "--repeat", 2)
     copied = minesweep.json(*command, "--layouts", "again.yaml", "--out", "r.db")
     stored = minesweep.json("compare", "r.db", "r.db", "--controller=exact", "--controller=champion", *options)
-    assert evidence(stored) == pytest.approx(evidence(copied)) and copied["complete"]
-    if "--sequential" in options:  # Two suites give their boards in another order than one.
-        assert copied["layouts"] < copied["candidate"]["games"]
-    else:
-        assert evidence(copied) == pytest.approx(evidence(once))
+    assert evidence(stored) == pytest.approx(evidence(copied))
+    if "--sequential" not in options:  # That test takes the boards of two suites in another order than those of one.
+        assert evidence(copied) == pytest.approx(evidence(repeated))
+    assert copied["complete"] and copied["candidate"]["games"] == 2 * copied["layouts"]
 
 
 def test_copies_earn_no_rank_no_lead_and_no_pass(minesweep):
