@@ -13,6 +13,7 @@ public class MinesweepHost {
         System.setOut(System.err);
         MyAI agent = null;
         try {
+            rehearse();
             for (String line; (line = requests.readLine()) != null; replies.flush()) {
                 String[] words = line.split(" ");
                 int[] n = new int[words.length];
@@ -31,9 +32,22 @@ public class MinesweepHost {
         Runtime.getRuntime().halt(0);  // without waiting for the agent's threads
     }
 
+    // Java loads a class when it is first used. This loads those of an answer off the agent's clock.
+    private static void rehearse() throws ClassNotFoundException {
+        Class.forName(Action.class.getName());
+        for (Class<?> inner : Action.class.getDeclaredClasses()) Class.forName(inner.getName());
+        describe("UNCOVER", 1, 1);
+    }
+
     private static String describe(Action chosen) {
         if (chosen == null || chosen.action == null) return "action none\n";
-        int kind = Arrays.asList("LEAVE", "UNCOVER", "FLAG", "UNFLAG").indexOf(chosen.action.name());
-        return "action " + kind + " " + chosen.x + " " + chosen.y + "\n";
+        return describe(chosen.action.name(), chosen.x, chosen.y);
+    }
+
+    // This avoids `+` on strings, whose first use takes many milliseconds.
+    private static String describe(String action, long x, long y) {
+        int kind = Arrays.asList("LEAVE", "UNCOVER", "FLAG", "UNFLAG").indexOf(action);
+        StringBuilder line = new StringBuilder("action ");
+        return line.append(kind).append(' ').append(x).append(' ').append(y).append('\n').toString();
     }
 }
