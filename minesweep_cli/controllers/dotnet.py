@@ -1,4 +1,4 @@
-"""Entries of the 2019 .NET contest. Our host is built on first use, and speaks the line protocol for them."""
+"""Entries of the 2019 .NET contest. Our host is built on first use, and talks to the referee for them."""
 
 import json
 import os
@@ -115,8 +115,9 @@ def _sdk() -> _Toolchain:
         raise Fault("crash", f"{root} holds only a runtime: {missing}")
     references = (f"-r:{file}" for file in sorted(frameworks[-1].glob("System*.dll")))
     newest = {"framework": {"name": "Microsoft.NETCore.App", "version": "6.0.0"}, "rollForward": "LatestMajor"}
+    options = ("-noconfig", "-debug:embedded", "-deterministic", "-define:MINESWEEP_SDK")
     return _Toolchain(
-        compiler=with_arguments(dotnet, compilers[-1], "-noconfig", "-debug:embedded", "-deterministic", *references),
+        compiler=with_arguments(dotnet, compilers[-1], *options, *references),
         runtime=dotnet,
         beside_host={"Host.runtimeconfig.json": json.dumps({"runtimeOptions": newest}).encode()},
         beside_entry={"minesweep_usings.cs": "".join(f"global using {each};" for each in _IMPLICIT_USINGS).encode()},

@@ -7,10 +7,14 @@ knows that: `rules` and `view` shift bits in their inner loops, and all other co
 import sys
 from array import array
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from minesweep_cli.game.layout import neighbours
 
 OFF_BOARD = -1
 ALL_UNCOVERED = -2  # no move: a course bot has now chosen every safe cell itself
 FLAG = 9
+MAX_SMALL_TURN = 126  # A turn with more changes is a large turn. The kernel's `turns.h` has the same limit.
 
 _BIG_ENDIAN = sys.byteorder == "big"
 
@@ -48,6 +52,77 @@ def unpack_change(change: int) -> tuple[int, int]:
 def opened_cells(changes: Iterable[int]) -> list[tuple[int, int]]:
     """Each cell that the changes open, with its count. Flags are left out."""
     return [(change >> 4, change & 15) for change in changes if change & 15 != FLAG]
+
+
+def changed_cells(changes: Iterable[int]) -> list[int]:
+    return [change >> 4 for change in changes]
+
+
+def chosen_cells(changes: Iterable[int], rows: int, cols: int) -> list[int]:
+    """Return the cells that the changes open, without those that a flood opened from a neighbour."""
+    chosen, flooded = [], set[int]()
+    for cell, count in opened_cells(changes):
+        if cell not in flooded:
+            chosen.append(cell)
+        if not count:
+            flooded.update(neighbours(rows, cols, cell))
+    return chosen
+
+
+class LargeTurn(NamedTuple):
+    """The changes of a large turn, which the referee arranges off the clock so that a worker applies them quickly.
+
+    Most cells of a flood are zeros that lie side by side. So a worker sets the flags, opens whole spans of cells as
+    zeros, and then corrects the few other counts.
+    """
+
+    listed: Sequence[int]  # The controller is told of these cells, in this order.
+    flagged: Sequence[int]  # A flood may have opened one of these cells later in the turn.
+    span_starts: Sequence[int]
+    span_ends: Sequence[int]  # A span ends before this cell.
+    numbered: Sequence[int]  # These open cells have a count above 0.
+    counts: Sequence[int]  # Each count belongs to the cell at the same place in `numbered`.
+
+
+def arrange(changes: Sequence[int], listed: Iterable[int]) -> LargeTurn:
+    flagged, starts, ends, numbered, counts = array("i"), array("i"), array("i"), array("i"), array("i")
+    end = -1
+    for change in sorted(changes):
+        cell, shown = change >> 4, change & 15
+        if shown == FLAG:
+            flagged.append(cell)
+            continue
+        if shown:
+            numbered.append(cell)
+            counts.append(shown)
+        if cell != end:
+            if starts:
+                ends.append(end)
+            starts.append(cell)
+        end = cell + 1
+    if starts:
+        ends.append(end)
+    return LargeTurn(array("i", listed), flagged, starts, ends, numbered, counts)
+
+
+def pack_large_turn(turn: LargeTurn) -> bytes:
+    """Each field becomes its length, followed by its numbers. The bytes never leave this machine."""
+    packed = array("i")
+    for field in turn:
+        packed.append(len(field))
+        packed.extend(field)
+    return packed.tobytes()
+
+
+def unpack_large_turn(data: memoryview) -> LargeTurn:
+    """The fields are views of `data`, and no copies."""
+    numbers = data.cast("i")
+    fields, at = [], 0
+    while at < len(numbers):
+        end = at + 1 + numbers[at]
+        fields.append(numbers[at + 1 : end])
+        at = end
+    return LargeTurn(*fields)
 
 
 def pack(numbers: Iterable[int]) -> bytes:

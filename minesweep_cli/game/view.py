@@ -1,10 +1,12 @@
 """The board as a Python controller sees it."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import chain, product
 from typing import TYPE_CHECKING
 
-from minesweep_cli.game.packing import FLAG
+from minesweep_cli.compiled import kernel
+from minesweep_cli.game.packing import FLAG, LargeTurn
 
 if TYPE_CHECKING:
     from numpy import int8
@@ -52,10 +54,13 @@ class View:
     def __init__(self, rows: int, cols: int, mine_count: int) -> None:
         self.grid = Grid(rows, cols, mine_count)
         self.cells = list(chain.from_iterable(self.grid))
-        self._cols = cols
+        self.points = _points(rows, cols)
+        self._long_lists: list[list[tuple[int, int]]] = []  # These are kept, so that no turn has to free one.
+        # The first use of new memory is slow, so the list for a flood over much of the board is made beforehand.
+        self._spare_list = [(0, 0)] * (rows * cols)
 
     def update(self, changes: Iterable[int]) -> Grid:
-        cells, cols = self.cells, self._cols
+        cells, points = self.cells, self.points
         changed = []
         for change in changes:
             idx = change >> 4
@@ -67,6 +72,40 @@ class View:
                 cell.use_flag = False
                 cell.is_revealed = True
                 cell.mine_count_hint = shown
-            changed.append((idx // cols, idx % cols))
+            changed.append(points[idx])
         self.grid.changed = changed
         return self.grid
+
+    def update_large(self, turn: LargeTurn) -> Grid:
+        """Do what `update` does. The kernel leaves the cells to these loops, as Python sets attributes faster."""
+        cells = self.cells
+        for idx in turn.flagged:
+            cells[idx].use_flag = True
+        for start, end in zip(turn.span_starts, turn.span_ends, strict=True):
+            for cell in cells[start:end]:
+                cell.use_flag = False
+                cell.is_revealed = True
+                cell.mine_count_hint = 0
+        for idx, count in zip(turn.numbered, turn.counts, strict=True):
+            cells[idx].mine_count_hint = count
+        self.grid.changed = self._points_of(turn.listed)
+        self._long_lists.append(self.grid.changed)
+        return self.grid
+
+    def _points_of(self, listed: Sequence[int]) -> list[tuple[int, int]]:
+        points = self.points
+        if not kernel:
+            return [points[idx] for idx in listed]
+        if len(listed) <= len(self._spare_list) <= 4 * len(listed):
+            picked, self._spare_list = self._spare_list, []
+            del picked[len(listed) :]
+        else:
+            picked = [(0, 0)] * len(listed)
+        kernel.pick(picked, points, listed)
+        return picked
+
+
+@lru_cache(maxsize=1)
+def _points(rows: int, cols: int) -> list[tuple[int, int]]:
+    """Return the `(y, x)` of each cell. These are made before a game, so that no turn has to make or free one."""
+    return list(product(range(rows), range(cols)))

@@ -17,7 +17,7 @@ from minesweep_cli.game.record import Fault
 from minesweep_cli.referee import confinement, readable
 from minesweep_cli.referee.confinement import Scratch
 from minesweep_cli.referee.inline import InlineConnection
-from minesweep_cli.referee.piped import CourseConnection, LineConnection, WireConnection
+from minesweep_cli.referee.piped import CourseConnection, DotnetConnection, LineConnection, WireConnection
 from minesweep_cli.referee.processes import python_running
 from minesweep_cli.referee.settings import Clock, Settings
 from minesweep_cli.referee.worker_process import WorkerProcess
@@ -36,7 +36,11 @@ class Connection(Protocol):
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None: ...
 
-    def answer(self, changes: Sequence[int]) -> Sequence[int]: ...
+    def prepare(self, changes: list[int]) -> None:
+        """Do the referee's share of a turn. The clock is stopped, so nothing may reach the controller yet."""
+
+    def answer(self) -> Sequence[int]:
+        """Deliver the prepared turn, and return the controller's moves. The clock is running."""
 
     def take_output(self) -> str: ...
 
@@ -75,7 +79,9 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
         },
     )
     if not program:
-        return WireConnection(worker)
+        return WireConnection(worker, controller)
+    if controller.interface == "dotnet":
+        return DotnetConnection(worker, controller)
     return (CourseConnection if controller.interface in SHELLS else LineConnection)(worker, controller)
 
 

@@ -10,10 +10,11 @@ from time import perf_counter
 from types import FrameType, ModuleType
 
 from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.game.packing import MAX_SMALL_TURN, LargeTurn
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock
-from minesweep_cli.worker.loading import LoadedController, flush_files, keeping_generators
+from minesweep_cli.worker.loading import LoadedController, flush_files, keeping_generators, large_turn_for
 
 
 class _Late(BaseException):
@@ -57,14 +58,23 @@ class InlineConnection:
             raise Fault("timeout", "") from None
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+        self._rows, self._cols = rows, cols
         try:
             self._loaded.new_game(rows, cols, mines, start, seed)
         except _Late:
             raise Fault("timeout", "") from None
 
-    def answer(self, changes: Sequence[int]) -> Sequence[int]:
+    def prepare(self, changes: list[int]) -> None:
+        self._changes = changes
+        self._large_turn: LargeTurn | None = None
+        if len(changes) > MAX_SMALL_TURN:
+            self._large_turn = large_turn_for(self._controller.interface, changes, self._rows, self._cols)
+
+    def answer(self) -> Sequence[int]:
         try:
-            return self._loaded.answer(changes)
+            if self._large_turn:
+                return self._loaded.answer_large(self._large_turn)
+            return self._loaded.answer(self._changes)
         except _Late:
             raise Fault("timeout", "") from None
         except Fault as fault:

@@ -89,9 +89,10 @@ class Referee:
             if not game.outcome:
                 connection = self._connected(playing=True)
                 seed = bot_seed(self._settings.bot_seed, game_id)
+                # A CS171 agent's constructor takes the start. No other controller learns of it off the clock.
+                start = layout.start if self._controller.interface in SHELLS else None
                 self._within_load_timeout(
-                    connection,
-                    lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), layout.start, seed),
+                    connection, lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), start, seed)
                 )
                 self._take_turns(connection, game)
         except Fault as fault:
@@ -161,19 +162,20 @@ class Referee:
             raise _naming_the_limit(fault, f"not ready within {limit:g} s (--load-timeout)") from None
 
     def _take_turns(self, connection: Connection, game: Game) -> None:
-        clock, answer, play = connection.clock, connection.answer, game.play
+        clock, prepare, answer, play = connection.clock, connection.prepare, connection.answer, game.play
         move_limit, game_limit = self._settings.move_timeout, self._settings.game_timeout
         seconds = slowest = 0.0
         stolen_before_game = clock.stolen
         try:
             while not game.outcome:
+                prepare(game.changes)
                 limit, stolen = move_limit, clock.stolen
                 if seconds + move_limit >= game_limit:
                     limit = min(limit, game_limit - seconds + stolen - stolen_before_game)
                 began = perf_counter()
                 clock.deadline = began - stolen + limit
                 try:
-                    moves = answer(game.changes)
+                    moves = answer()
                 finally:
                     # Clear the deadline before reading the clock: an answer that the watchdog cut off then also
                     # measures as late.

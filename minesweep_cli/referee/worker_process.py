@@ -7,7 +7,8 @@ import os
 import re
 import subprocess
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 from time import perf_counter, sleep
@@ -105,6 +106,15 @@ class WorkerProcess:
         """An idle controller's threads must not take time from the one that plays."""
         self._awake.clear()
         self._signal("SIGSTOP")
+
+    @contextmanager
+    def stopped(self) -> Iterator[None]:
+        """Stop the worker while the referee prepares a large turn, so that no thread of it thinks off the clock."""
+        self._signal("SIGSTOP")
+        try:
+            yield
+        finally:
+            self._signal("SIGCONT")
 
     def was_killed_in_its_pause(self) -> bool:
         """A stopped worker can do nothing, so somebody else did it."""

@@ -14,10 +14,12 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, Protocol
 
+from minesweep_cli.game.packing import LargeTurn, arrange, changed_cells, chosen_cells
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.tracebacks import crash
 
 UNKNOWN_PARAMETER = "it has no parameter"  # begins the load error that is the user's mistake, and not the bot's
+_LARGE_BOARD = 5000  # With fewer cells, a full garbage collection takes long beside the rest of a game.
 
 
 class Adapter(Protocol):
@@ -25,14 +27,36 @@ class Adapter(Protocol):
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None: ...
 
-    def answer(self, changes: Sequence[int]) -> list[int]: ...
+    def answer(self, changes: Sequence[int]) -> Sequence[int]: ...
+
+    def answer_large(self, turn: LargeTurn) -> Sequence[int]: ...
+
+
+def large_turn_for(interface: str, changes: Sequence[int], rows: int, cols: int) -> LargeTurn:
+    """Arrange the changes for the adapter of that interface. The referee calls this before it starts the clock."""
+    if interface == "native":
+        return arrange(changes, listed=changed_cells(changes))
+    if interface == "cs50":
+        return arrange(changes, listed=chosen_cells(changes, rows, cols))
+    return arrange(changes, listed=())
 
 
 class LoadedController:
     def __init__(
-        self, interface: str, path: str, parameters: dict[str, Any], passing: tuple[type[BaseException], ...] = ()
+        self,
+        interface: str,
+        path: str,
+        parameters: dict[str, Any],
+        passing: tuple[type[BaseException], ...] = (),
+        *,
+        may_freeze: bool = False,
     ) -> None:
-        """`passing` are the exceptions that are not the controller's doing, and so no crash."""
+        """`passing` are the exceptions that are not the controller's doing, and so no crash.
+
+        `may_freeze` allows `gc.freeze`, which suits only a process that holds nothing but this controller.
+        """
+        self._may_freeze = may_freeze
+        self._last_board_was_large = False
         self._passing: tuple[type[BaseException], ...] = (Fault, *passing)
         make = import_module(f"minesweep_cli.worker.adapters.{interface}").Adapter
         seed_generators(0)  # tables that a module draws as it loads are the same in every process
@@ -51,10 +75,30 @@ class LoadedController:
             raise
         except BaseException as error:
             raise crash(error) from None
+        is_large = rows * cols >= _LARGE_BOARD
+        if is_large or self._last_board_was_large:
+            self._collect_garbage(is_large)
+        self._last_board_was_large = is_large
 
-    def answer(self, changes: Sequence[int]) -> list[int]:
+    def _collect_garbage(self, is_large: bool) -> None:
+        """Free the last game's grid now, and keep the collector from walking over a large grid on the clock."""
+        if self._may_freeze:
+            gc.unfreeze()
+        gc.collect()
+        if self._may_freeze and is_large:
+            gc.freeze()
+
+    def answer(self, changes: Sequence[int]) -> Sequence[int]:
         try:
             return self._adapter.answer(changes)
+        except self._passing:
+            raise
+        except BaseException as error:
+            raise crash(error) from None
+
+    def answer_large(self, turn: LargeTurn) -> Sequence[int]:
+        try:
+            return self._adapter.answer_large(turn)
         except self._passing:
             raise
         except BaseException as error:

@@ -2,6 +2,7 @@
 
 import atexit
 import faulthandler
+import gc
 import marshal
 import os
 import signal
@@ -9,12 +10,14 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from minesweep_cli.game.packing import pack, unpack
+from minesweep_cli.game.packing import pack, unpack, unpack_large_turn
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.limits import die_with, limit_resources
 from minesweep_cli.worker.loading import LoadedController, flush_files
 from minesweep_cli.worker.sandbox import Rights, confine, stand_ins
+
+_BUFFER_BYTES_PER_CELL = 8  # A flood over a whole board needs about 5.
 
 
 def main() -> None:
@@ -37,6 +40,7 @@ def main() -> None:
         wire.receive(requests)
         _serve(order, requests, replies)
     atexit._run_exitfuncs()
+    gc.unfreeze()  # `flush_files` cannot find a frozen file.
     flush_files()
     os._exit(0)  # without waiting for the controller's threads
 
@@ -68,7 +72,7 @@ def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
     sys.path.insert(0, os.path.dirname(order["path"]))
     sys.dont_write_bytecode = True
     try:
-        controller = LoadedController(order["interface"], order["path"], dict(order["parameters"]))
+        controller = LoadedController(order["interface"], order["path"], dict(order["parameters"]), may_freeze=True)
         wire.send(replies, wire.READY)
     except Fault as fault:
         return _report(replies, fault)
@@ -80,15 +84,22 @@ def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
 
 
 def _answer_turns(controller: LoadedController, requests: int, replies: int) -> None:
-    unread = b""
+    unread, buffer = b"", bytearray()
     while True:
-        kind, payload = wire.receive(requests, unread)
-        if kind == wire.GAME:
-            rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(payload)
+        kind, length, beginning = wire.receive_head(requests, unread)
+        if kind == wire.TURN:
+            changes = unpack(wire.receive_payload(requests, length, beginning))
+            wire.send(replies, wire.MOVES, pack(controller.answer(changes)))
+        elif kind == wire.LARGE_TURN:
+            turn = unpack_large_turn(wire.receive_payload_into(buffer, requests, length, beginning))
+            wire.send(replies, wire.MOVES, pack(controller.answer_large(turn)))
+        else:
+            rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(wire.receive_payload(requests, length, beginning))
+            # The first use of new memory is slow, so the buffer for large turns is made off the clock.
+            if len(buffer) < _BUFFER_BYTES_PER_CELL * rows * cols:
+                buffer = bytearray(_BUFFER_BYTES_PER_CELL * rows * cols)
             controller.new_game(rows, cols, mines, None if start < 0 else start, seed)
             wire.send(replies, wire.READY)
-        else:
-            wire.send(replies, wire.MOVES, pack(controller.answer(unpack(payload))))
         unread = controller.serve(requests, replies)
 
 

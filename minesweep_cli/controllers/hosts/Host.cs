@@ -1,10 +1,12 @@
-// Plays a contest entry over the line protocol. It keeps to C# 5, which the compiler in Windows accepts.
+// This host plays a contest entry. It reads the binary requests of worker/wire.py, and answers in the line protocol.
+// It keeps to C# 5, which the compiler in Windows accepts.
 using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.CompilerServices;
 using System.Text;
 using System.Threading;
 using Minesweeper;
@@ -12,13 +14,29 @@ using Minesweeper;
 class MinesweepHost
 {
     const int StackBytes = 64 << 20; // entries recurse once a cell
+    const int Load = 2, Game = 3, Turn = 4; // These are the kinds of request.
+    const int Flag = 9; // A change is `cell << 4 | shown`, where `shown` is a count or this.
+    const int LargeBoard = 5000; // With fewer cells, a full garbage collection takes long beside the rest of a game.
 
-    TextReader requests = new StreamReader(Console.OpenStandardInput());
-    TextWriter replies = new StreamWriter(Console.OpenStandardOutput()) { AutoFlush = true };
+    Stream requests = Console.OpenStandardInput();
+    Stream replies = Console.OpenStandardOutput();
+    byte[] buffer = new byte[64];
     Type entryType;
     IControl entry;
     List<List<MinesCellInfo>> grid;
-    MinesCellInfo[,] cells; // our own references: the entry may write to its lists
+    MinesCellInfo[] cells; // our own references: the entry may write to its lists
+
+    // The host rehearses a turn with this stand-in, which uses a cell as an entry does.
+    class StandIn : IControl
+    {
+        public void Reveal(out bool useFlag, out int y, out int x, List<List<MinesCellInfo>> mines)
+        {
+            MinesCellInfo cell = mines[0][0];
+            useFlag = cell.UseFlag == cell.IsRevealed;
+            y = cell.Idx + cell.MineCountHint.Value;
+            x = mines.Count + mines[0].Count;
+        }
+    }
 
     static void Main(string[] args)
     {
@@ -36,8 +54,14 @@ class MinesweepHost
     {
         try
         {
-            for (string line; (line = requests.ReadLine()) != null;)
-                Obey(line.Split(' '), path);
+            Rehearse();
+            while (Receive(8))
+            {
+                int kind = NumberAt(0), length = NumberAt(4);
+                if (!Receive(length))
+                    return;
+                Obey(kind, length, path);
+            }
         }
         catch (Exception error)
         {
@@ -51,29 +75,53 @@ class MinesweepHost
         }
     }
 
-    void Obey(string[] words, string path)
+    // The runtime compiles a method when it is first called. This turn makes it compile ours off the entry's clock.
+    void Rehearse()
     {
-        var n = words.Skip(1).Select(word => int.Parse(word, CultureInfo.InvariantCulture)).ToArray();
-        switch (words[0])
+        Stream realReplies = replies;
+        replies = Stream.Null;
+        MakeGrid(1, 1);
+        entry = new StandIn();
+        buffer[0] = Flag; // The turn flags the only cell, and then opens it.
+        Obey(Turn, 8, null);
+        replies = realReplies;
+    }
+
+    // Reads that many bytes to the start of the buffer. Returns false if the referee has closed the pipe.
+    bool Receive(int length)
+    {
+        if (buffer.Length < length)
+            buffer = new byte[length];
+        for (int filled = 0; filled < length;)
         {
-            case "minesweep":
+            int count = requests.Read(buffer, filled, length - filled);
+            if (count == 0)
+                return false;
+            filled += count;
+        }
+        return true;
+    }
+
+    int NumberAt(int at)
+    {
+        return buffer[at] | buffer[at + 1] << 8 | buffer[at + 2] << 16 | buffer[at + 3] << 24;
+    }
+
+    void Obey(int kind, int length, string path)
+    {
+        switch (kind)
+        {
+            case Load:
                 entryType = Assembly.LoadFrom(path).GetExportedTypes().LastOrDefault(
                     type => typeof(IControl).IsAssignableFrom(type) && !type.IsAbstract);
                 Reply(entryType != null ? "ready" : "crash no public class implements Minesweeper.IControl; make yours public");
                 break;
-            case "game":
-                NewGame(n[0], n[1]);
+            case Game:
+                NewGame(NumberAt(0), NumberAt(4));
                 Reply("ready");
                 break;
-            case "cell":
-                cells[n[0], n[1]].UseFlag = false;
-                cells[n[0], n[1]].IsRevealed = true;
-                cells[n[0], n[1]].MineCountHint = n[2];
-                break;
-            case "flagged":
-                cells[n[0], n[1]].UseFlag = true;
-                break;
-            case "go":
+            case Turn:
+                ShowChanges(length);
                 bool useFlag;
                 int y, x;
                 entry.Reveal(out useFlag, out y, out x, grid);
@@ -82,21 +130,59 @@ class MinesweepHost
         }
     }
 
+#if MINESWEEP_SDK
+    // Without this, `dotnet` runs a method unoptimised until it has been called many times.
+    [MethodImpl(MethodImplOptions.AggressiveOptimization)]
+#endif
+    void ShowChanges(int length)
+    {
+        for (int at = 0; at < length; at += 4)
+        {
+            int change = NumberAt(at), shown = change & 15;
+            MinesCellInfo cell = cells[change >> 4];
+            cell.UseFlag = shown == Flag;
+            if (shown != Flag)
+            {
+                cell.IsRevealed = true;
+                cell.MineCountHint = shown;
+            }
+        }
+    }
+
     void NewGame(int rows, int cols)
     {
-        cells = new MinesCellInfo[rows, cols];
+        bool lastBoardWasLarge = cells.Length >= LargeBoard;
+        MakeGrid(rows, cols);
+        if (buffer.Length < 4 * cells.Length)
+        {
+            buffer = new byte[4 * cells.Length];
+            Array.Clear(buffer, 0, buffer.Length); // The first use of new memory is slow, so it happens here.
+        }
+        entry = (IControl)Activator.CreateInstance(entryType);
+        if (lastBoardWasLarge || cells.Length >= LargeBoard)
+        {
+            // Two collections free the last grid, and move the new one to the oldest generation, off the clock.
+            GC.Collect();
+            GC.Collect();
+        }
+    }
+
+    void MakeGrid(int rows, int cols)
+    {
+        cells = new MinesCellInfo[rows * cols];
         grid = new List<List<MinesCellInfo>>(rows);
         for (int y = 0; y < rows; y++)
         {
             grid.Add(new List<MinesCellInfo>(cols));
-            for (int x = 0; x < cols; x++)
-                grid[y].Add(cells[y, x] = new MinesCellInfo(y * cols + x, false, false, null));
+            for (int idx = y * cols; idx < (y + 1) * cols; idx++)
+                grid[y].Add(cells[idx] = new MinesCellInfo(idx, false, false, null));
         }
-        entry = (IControl)Activator.CreateInstance(entryType);
     }
 
     void Reply(string line)
     {
-        replies.Write(line + "\n");
+        byte[] bytes = Encoding.UTF8.GetBytes(line + "\n");
+        replies.Write(bytes, 0, bytes.Length);
+        replies.Flush();
     }
 }

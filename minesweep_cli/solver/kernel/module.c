@@ -305,6 +305,27 @@ static PyObject *kernel_flood(PyObject *module, PyObject *args) {
     return PyErr_Occurred() ? NULL : PyLong_FromLong(flooded);
 }
 
+/* Takes (picked, items, places), where `places` is an array of ints, and sets picked[at] = items[places[at]] for each
+ * of them. This is for `View.update_large` of game/view.py. */
+static PyObject *kernel_pick(PyObject *module, PyObject *args) {
+    enum { GROUP = 64 };
+    PyObject *picked, *items, *group[GROUP];
+    Py_buffer buffer;
+    if (!PyArg_ParseTuple(args, "O!O!y*", &PyList_Type, &picked, &PyList_Type, &items, &buffer)) return NULL;
+    const int *places = buffer.buf;
+    Py_ssize_t count = buffer.len / (Py_ssize_t)sizeof(int);
+    /* The items lie far apart in memory. A loop that only touches them lets the processor fetch many at once. */
+    for (Py_ssize_t first = 0; first < count && !PyErr_Occurred(); first += GROUP) {
+        int size = count - first < GROUP ? (int)(count - first) : GROUP;
+        for (int at = 0; at < size; at++) group[at] = PyList_GetItem(items, places[first + at]);
+        for (int at = 0; at < size; at++) Py_XINCREF(group[at]);
+        for (int at = 0; at < size; at++)
+            if (group[at]) PyList_SetItem(picked, first + at, group[at]);
+    }
+    PyBuffer_Release(&buffer);
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}
+
 /* The shuffle of layouts/generate.py, by little-endian draws of 8 bytes. */
 static PyObject *kernel_shuffled(PyObject *module, PyObject *args) {
     const uint8_t *draws;
@@ -348,9 +369,11 @@ static PyMethodDef functions[] = {
     {"grade", kernel_grade, METH_VARARGS, NULL},
     {"guesses", kernel_guesses, METH_VARARGS, NULL},
     {"flood", kernel_flood, METH_VARARGS, NULL},
+    {"pick", kernel_pick, METH_VARARGS, NULL},
     {"shuffled", kernel_shuffled, METH_VARARGS, NULL},
 #ifdef HAS_TURNS
     {"ask", (PyCFunction)(void (*)(void))kernel_ask, METH_FASTCALL, NULL},
+    {"pack_moves", kernel_pack_moves, METH_VARARGS, NULL},
     {"serve", kernel_serve, METH_VARARGS, NULL},
 #endif
     {NULL},

@@ -47,7 +47,7 @@ static PyObject *kernel_ask(PyObject *module, PyObject *const *args, Py_ssize_t 
 }
 
 /* View.update. Gives 0 with an exception. */
-static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, int cols) {
+static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, PyObject *points) {
     PyObject *changed = PyList_New(turn->bytes / 4);
     int failed = !changed;
     for (int at = 0; !failed && at < turn->bytes / 4; at++) {
@@ -56,7 +56,7 @@ static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, in
         failed = !cell || PyObject_SetAttr(cell, USE_FLAG, shown == FLAG ? Py_True : Py_False);
         if (!failed && shown != FLAG)
             failed = PyObject_SetAttr(cell, IS_REVEALED, Py_True) || PyObject_SetAttr(cell, HINT, count);
-        PyObject *point = failed ? NULL : point_of(idx, cols);
+        PyObject *point = failed ? NULL : Py_XNewRef(PyList_GetItem(points, idx));
         failed = !point || PyList_SetItem(changed, at, point);
         Py_XDECREF(count);
     }
@@ -65,40 +65,59 @@ static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, in
     return !failed;
 }
 
-/* Adds a tuple of exactly a bool and two ints to the reply. Gives 0 for anything else. */
-static int add_move(Message *reply, PyObject *move, int rows, int cols) {
+/* Packs a tuple of exactly a bool and two ints. Gives 0 for anything else. */
+static int pack_move(PyObject *move, int rows, int cols, int32_t *packed) {
     if (!PyTuple_CheckExact(move) || PyTuple_Size(move) != 3) return 0;
     PyObject *use_flag = PyTuple_GetItem(move, 0), *row = PyTuple_GetItem(move, 1), *col = PyTuple_GetItem(move, 2);
     if (!PyBool_Check(use_flag) || !PyLong_CheckExact(row) || !PyLong_CheckExact(col)) return 0;
     int huge; /* such a number reads as -1 */
     long y = PyLong_AsLongAndOverflow(row, &huge), x = PyLong_AsLongAndOverflow(col, &huge);
     int is_on_board = y >= 0 && y < rows && x >= 0 && x < cols;
-    reply->numbers[reply->bytes / 4] = is_on_board ? (int32_t)(y * cols + x) << 1 | (use_flag == Py_True) : OFF_BOARD;
-    return reply->bytes += 4;
+    *packed = is_on_board ? (int32_t)(y * cols + x) << 1 | (use_flag == Py_True) : OFF_BOARD;
+    return 1;
+}
+
+/* Packs each move of a list. Gives 0 if the list is empty, or if `pack_move` refuses one of its items. */
+static int pack_list(PyObject *moves, int rows, int cols, int32_t *packed) {
+    Py_ssize_t count = PyList_Size(moves);
+    for (Py_ssize_t at = 0; at < count; at++)
+        if (!pack_move(PyList_GetItem(moves, at), rows, cols, packed + at)) return 0;
+    return count > 0;
 }
 
 static int is_usual(PyObject *answer, Message *reply, int rows, int cols) {
-    reply->kind = MOVES, reply->bytes = 0;
-    if (!PyList_CheckExact(answer)) return add_move(reply, answer, rows, cols);
-    Py_ssize_t moves = PyList_Size(answer);
-    for (int at = 0; at < moves; at++)
-        if (at == MOST_NUMBERS || !add_move(reply, PyList_GetItem(answer, at), rows, cols)) return 0;
-    return moves > 0;
+    reply->kind = MOVES, reply->bytes = 4;
+    if (!PyList_CheckExact(answer)) return pack_move(answer, rows, cols, reply->numbers);
+    if (PyList_Size(answer) > MOST_NUMBERS) return 0;
+    reply->bytes = (int32_t)(4 * PyList_Size(answer));
+    return pack_list(answer, rows, cols, reply->numbers);
+}
+
+/* Takes (moves, rows, cols), and returns that list of moves as bytes, however long it is. Returns None for a list that
+ * `pack_list` refuses. */
+static PyObject *kernel_pack_moves(PyObject *module, PyObject *args) {
+    int rows, cols;
+    PyObject *moves;
+    if (!PyArg_ParseTuple(args, "O!ii", &PyList_Type, &moves, &rows, &cols)) return NULL;
+    PyObject *packed = PyBytes_FromStringAndSize(NULL, 4 * PyList_Size(moves));
+    if (!packed || pack_list(moves, rows, cols, (int32_t *)PyBytes_AsString(packed))) return packed;
+    Py_DECREF(packed);
+    Py_RETURN_NONE;
 }
 
 /* Answers turns with `reveal`, and gives the bytes of the first other message. `send` takes an unusual answer. */
 static PyObject *kernel_serve(PyObject *module, PyObject *args) {
     int requests, replies, rows, cols;
-    PyObject *reveal, *send, *grid, *cells;
+    PyObject *reveal, *send, *grid, *cells, *points;
     Message message;
-    if (!PyArg_ParseTuple(args, "iiOOOO!ii", &requests, &replies, &reveal, &send, &grid, &PyList_Type, &cells, &rows,
-                          &cols))
+    if (!PyArg_ParseTuple(args, "iiOOOO!O!ii", &requests, &replies, &reveal, &send, &grid, &PyList_Type, &cells,
+                          &PyList_Type, &points, &rows, &cols))
         return NULL;
     for (message.kind = 0;;) {
         Py_ssize_t got = exchange(replies, requests, &message);
         if (got < 0) return NULL;
         if (!is_whole(&message, got, TURN)) return PyBytes_FromStringAndSize((char *)&message, got);
-        if (!show_changes(&message, grid, cells, cols)) return NULL;
+        if (!show_changes(&message, grid, cells, points)) return NULL;
         PyObject *answer = PyObject_CallFunctionObjArgs(reveal, grid, NULL);
         if (answer && !is_usual(answer, &message, rows, cols)) {
             Py_XDECREF(PyObject_CallFunctionObjArgs(send, answer, NULL));

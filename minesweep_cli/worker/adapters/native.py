@@ -9,11 +9,13 @@ from types import FunctionType, ModuleType
 from typing import Any
 
 from minesweep_cli.compiled import kernel
-from minesweep_cli.game.packing import pack, pack_move
+from minesweep_cli.game.packing import LargeTurn, pack, pack_move, unpack
 from minesweep_cli.game.record import Fault
 from minesweep_cli.game.view import Grid, View
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.loading import Source, refuse_unknown
+
+_pack_moves = getattr(kernel, "pack_moves", None)
 
 
 class Adapter:
@@ -31,7 +33,7 @@ class Adapter:
         self._view = View(rows, cols, mines)
         self._rows, self._cols = rows, cols
 
-    def answer(self, changes: Sequence[int]) -> list[int]:
+    def answer(self, changes: Sequence[int]) -> Sequence[int]:
         answer = self._reveal(self._view.update(changes))
         if type(answer) is tuple and len(answer) == 3:  # the usual answer takes a short cut
             use_flag, y, x = answer
@@ -39,13 +41,16 @@ class Adapter:
                 return [pack_move(use_flag, y, x, self._rows, self._cols)]
         return read_answer(answer, self._rows, self._cols)
 
+    def answer_large(self, turn: LargeTurn) -> Sequence[int]:
+        return read_answer(self._reveal(self._view.update_large(turn)), self._rows, self._cols)
+
     def serve(self, requests: int, replies: int) -> bytes:
         def send(answer: Any) -> None:
             wire.send(replies, wire.MOVES, pack(read_answer(answer, self._rows, self._cols)))
 
         if not hasattr(kernel, "serve"):
             return b""
-        board = self._view.grid, self._view.cells, self._rows, self._cols
+        board = self._view.grid, self._view.cells, self._view.points, self._rows, self._cols
         unread: bytes = kernel.serve(requests, replies, self._reveal, send, *board)
         return unread
 
@@ -86,7 +91,7 @@ def _takes_a_grid(cls: type) -> bool:
     return required <= 2 and bool(code.co_argcount >= 2 or takes_more)
 
 
-def read_answer(answer: Any, rows: int, cols: int) -> list[int]:
+def read_answer(answer: Any, rows: int, cols: int) -> Sequence[int]:
     """The packed moves of a move or of a list of moves."""
     move = _read_move(answer, rows, cols)
     if move is not None:
@@ -95,6 +100,8 @@ def read_answer(answer: Any, rows: int, cols: int) -> list[int]:
         raise not_a_move(answer)
     if len(answer) > wire.MAX_MOVES:
         raise Fault("bad_move", f"got {len(answer):,} moves in one list; the limit is {wire.MAX_MOVES:,}")
+    if _pack_moves and type(answer) is list and (packed := _pack_moves(answer, rows, cols)):
+        return unpack(packed)
     moves = []
     for item in answer:
         move = _read_move(item, rows, cols)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from minesweep_cli.game.packing import OFF_BOARD, cell_of, opening, pack_move
 from minesweep_cli.game.record import Fault
-from minesweep_cli.worker.adapters.course import CourseAdapter, load_class
+from minesweep_cli.worker.adapters.course import HIDDEN, CourseAdapter, load_class
 from minesweep_cli.worker.adapters.native import not_a_move
 from minesweep_cli.worker.tracebacks import crash
 
@@ -67,7 +67,7 @@ class Rules(CourseAdapter):
             rows, cols, self.mines, start % cols + shell.origin, rows - 1 - start // cols + shell.origin
         )
         yield []
-        if start not in self.counts:
+        if self.counts[start] == HIDDEN:
             yield [opening(start)]
         self.uncovered.add(start)
         limit = rows * cols * _ENDLESS if shell.extra_moves is None else 2 * rows * cols + shell.extra_moves
@@ -96,7 +96,8 @@ class Rules(CourseAdapter):
                 continue
             number, moves = -1, moves + 1
             if kind is AI.Action.UNCOVER:
-                if (cell := cell_of(move)) not in self.counts:
+                cell = cell_of(move)
+                if self.counts[cell] == HIDDEN:
                     yield [move]
                 number = self.counts[cell]
                 self.uncovered.add(cell)
