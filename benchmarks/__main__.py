@@ -12,6 +12,7 @@ from minesweep_cli.runner.options import usable_cores
 
 PARTS = (
     "runner",
+    "clock",
     "store",
     "updating",
     "scaling",

@@ -72,12 +72,15 @@ def processor_seconds(python: str, *args: object, folder: Path) -> float:
     return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
 
-def release(folder: Path) -> str:
-    """A Python with version 0.1.0: the one that RELEASE_PYTHON names, else one made from git's history."""
-    if python := os.environ.get("RELEASE_PYTHON"):
+def release(folder: Path, commit: str = "250f15e", variable: str = "RELEASE_PYTHON") -> str:
+    """Return a Python with that commit installed; the default commit is version 0.1.0.
+
+    The environment variable may name such a Python. Otherwise one is made from git's history.
+    """
+    if python := os.environ.get(variable):
         return python
     subprocess.run([sys.executable, "-m", "venv", folder / "release"], check=True)
-    source = f"git+{Path(__file__).resolve().parent.parent.as_uri()}@250f15e"
+    source = f"git+{Path(__file__).resolve().parent.parent.as_uri()}@{commit}"
     subprocess.run([folder / "release/bin/pip", "install", "-q", source], check=True)
     return str(folder / "release/bin/python")
 
