@@ -13,6 +13,7 @@ from minesweep_cli.runner.options import usable_cores
 PARTS = (
     "runner",
     "clock",
+    "rehearsal",
     "store",
     "updating",
     "scaling",

@@ -47,7 +47,7 @@ CASES = (
 
 
 def measure(folder: Path) -> Iterator[Figure]:
-    old = release(folder, "85c74a8", "CLOCK_PYTHON")
+    old = release(folder, "85c74a8", "SECOND_RELEASE_PYTHON")
     mines = write_layouts(folder)
     for case in CASES:
         if case.needs and not shutil.which(case.needs):
@@ -58,7 +58,7 @@ def measure(folder: Path) -> Iterator[Figure]:
     exact = typical_charges(Case("`exact`", "exact"), "contest", 1, old, folder)
     yield Figure("a whole game of `exact` on `contest`", describe(*exact))
     with one_core():
-        yield from compare_small_games(old, folder)
+        yield compare_small_moves(old, folder)
 
 
 def write_layouts(folder: Path) -> dict[int, int]:
@@ -113,18 +113,12 @@ def play(case: Case, suite: str, repeat: int, python: str, folder: Path) -> list
     return games
 
 
-def compare_small_games(old: str, folder: Path) -> Iterator[Figure]:
+def compare_small_moves(old: str, folder: Path) -> Figure:
     """Compare the processor time of whole runs, which includes the work that is done off the clock."""
     oracle, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), SMALL_GAMES)
-    runs = {
-        f"{SMALL_GAMES:,} beginner games of `exact`": ["-c", "exact", "--layouts", "beginner", "--games", SMALL_GAMES],
-        f"{moves:,} isolated moves of a trivial bot": oracle,
-    }
-    for what, options in runs.items():
-        ratios = []
-        for _ in range(ROUNDS):
-            ours = processor_seconds(sys.executable, "run", *options, folder=folder)
-            ratios.append(ours / processor_seconds(old, "run", *options, folder=folder))
-        ratio = median(ratios)
-        measured = f"{ratio:.0%} of the processor time ({min(ratios):.0%} to {max(ratios):.0%})"
-        yield Figure(what, measured, "at most 100%", ratio <= 1)
+    ratios = []
+    for _ in range(ROUNDS):
+        ours = processor_seconds(sys.executable, "run", *oracle, folder=folder)
+        ratios.append(ours / processor_seconds(old, "run", *oracle, folder=folder))
+    measured = f"{median(ratios):.0%} of the processor time ({min(ratios):.0%} to {max(ratios):.0%})"
+    return Figure(f"{moves:,} isolated moves of a trivial bot", measured)

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.game.packing import opening, unpack_move
-from minesweep_cli.game.record import GameId
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.referee.referee import bot_seed
@@ -103,7 +102,7 @@ def write_oracle(folder: Path, boards: Generator, games: int) -> tuple[list[str]
         game = Game(boards.layout(position))
         mines = set(game.mines)
         game.play(opening(cell) for cell in range(boards.rows * boards.cols) if cell not in mines)
-        key = random.Random(bot_seed(0, GameId(position, 1, "", ""))).random()
+        key = random.Random(bot_seed(0, position, 1)).random()
         answers[key] = pickle.dumps([unpack_move(move, boards.cols) for move in game.played])
         total += len(game.played)
     name = f"oracle{boards.rows}"

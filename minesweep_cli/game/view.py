@@ -55,6 +55,7 @@ class View:
         self.grid = Grid(rows, cols, mine_count)
         self.cells = list(chain.from_iterable(self.grid))
         self.points = _points(rows, cols)
+        self._nothing_changed = self.grid.changed  # Every turn replaces this list, also in the kernel.
         self._long_lists: list[list[tuple[int, int]]] = []  # These are kept, so that no turn has to free one.
         # The first use of new memory is slow, so the list for a flood over much of the board is made beforehand.
         self._spare_list = [(0, 0)] * (rows * cols)
@@ -78,14 +79,19 @@ class View:
 
     def update_large(self, turn: LargeTurn) -> Grid:
         """Do what `update` does. The kernel leaves the cells to these loops, as Python sets attributes faster."""
-        cells = self.cells
+        cells, is_first_turn = self.cells, self.grid.changed is self._nothing_changed
         for idx in turn.flagged:
             cells[idx].use_flag = True
         for start, end in zip(turn.span_starts, turn.span_ends, strict=True):
-            for cell in cells[start:end]:
-                cell.use_flag = False
-                cell.is_revealed = True
-                cell.mine_count_hint = 0
+            if is_first_turn:  # The controller has not seen the grid yet, so no cell has a flag to remove.
+                for cell in cells[start:end]:
+                    cell.is_revealed = True
+                    cell.mine_count_hint = 0
+            else:
+                for cell in cells[start:end]:
+                    cell.use_flag = False
+                    cell.is_revealed = True
+                    cell.mine_count_hint = 0
         for idx, count in zip(turn.numbered, turn.counts, strict=True):
             cells[idx].mine_count_hint = count
         self.grid.changed = self._points_of(turn.listed)

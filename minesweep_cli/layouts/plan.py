@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameId
-from minesweep_cli.layouts.suite import Entry, Suite, draw
+from minesweep_cli.layouts.suite import MAX_GAMES, Entry, Suite, draw
 
 if TYPE_CHECKING:  # a job needs the plan, and must not load the YAML reader
     from minesweep_cli.layouts.selection import Selection
@@ -59,6 +59,11 @@ class Plan(NamedTuple):
     def layouts(self) -> int:
         """In the whole run."""
         return self.entries[-1].positions.stop
+
+    @property
+    def is_uniform(self) -> bool:
+        """Tell whether every board is drawn uniformly, as written and no-guess ones are not."""
+        return not any(isinstance(each.entry.source, Layout) or each.entry.source.no_guess for each in self.entries)
 
     def digests(self) -> tuple[str, str]:
         """Of the boards, and of their names. Results files hold these, so their form must not change."""
@@ -110,6 +115,10 @@ class Plan(NamedTuple):
                 needed.append(self.entry_at(number // self.repeat))
                 here = needed[-1].positions
         return self._replace(entries=needed)
+
+    def with_other_boards(self) -> "Plan":
+        """Return a uniform plan with boards that its generators draw far beyond the end of any run."""
+        return self._replace(entries=[each._replace(skipped=each.skipped + MAX_GAMES) for each in self.entries])
 
     def shard(self, number: int, shards: int) -> "Plan":
         """Every Nth layout, so that each shard gets its share of the slow ones."""

@@ -117,8 +117,9 @@ class Selection(NamedTuple):
     @property
     def first_clicks(self) -> set[FirstClick]:
         """Return the rules of the generated layouts that have no start."""
-        generators = (board for board, _ in _boards(self.suites) if isinstance(board, Generator))
-        return {generator.first_click for generator in generators if generator.start is None}
+        boards = (board for source, total in self._totals() for board, _ in _boards(source.first(total)))
+        generators = (board for board in boards if isinstance(board, Generator) and board.start is None)
+        return {self.first_click or generator.first_click for generator in generators}
 
     def refuse_an_idle_seed(self) -> None:
         played = (source._replace(suites=source.first(total)) for source, total in self._totals())

@@ -9,10 +9,10 @@ from time import perf_counter
 from minesweep_cli.controllers.files import hint_on_left_out
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import RunnerError
-from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import unpack_move
-from minesweep_cli.game.record import Fault, GameId, GameRecord
+from minesweep_cli.game.record import Fault, GameRecord
 from minesweep_cli.game.rules import Game
+from minesweep_cli.layouts.plan import PlannedGame
 from minesweep_cli.referee.confinement import with_advice
 from minesweep_cli.referee.connection import Connection, connect
 from minesweep_cli.referee.fault_parts import FaultReader
@@ -22,6 +22,7 @@ from minesweep_cli.referee.worker_process import last_output
 from minesweep_cli.worker.adapters.uci import SHELLS
 
 _MAX_REPLAYS = 3
+_MAX_BOARDS_SEEN = 50_000  # A new worker then takes over, so that the referee's memory does not grow with the run.
 _GAMES_PER_WORKER = {"uci_cpp": 500}  # like the course's shell, our host never frees an agent
 _HELD_UP = 0.25  # of a limit; an answer that the machine made late by less is just taken
 
@@ -38,6 +39,8 @@ class Referee:
         self._worker_lost = False
         self._games = 0
         self._faults = FaultReader(controller)
+        self._boards_seen: set[int] = set()  # The present worker has played these, of the boards that come up again.
+        self.game_timeout = settings.game_timeout  # A rehearsal lowers this for a while.
 
     def load_error(self) -> str:
         """Why the controller does not load, or nothing."""
@@ -51,12 +54,15 @@ class Referee:
             return self._advised(detail if explained else detail + last_output(printed))
         return ""
 
-    def play(self, game_id: GameId, layout: Layout, batch: int) -> GameRecord:
-        """A game that the machine held up is played to its end, and then again for its time.
+    def play(self, planned: PlannedGame, batch: int, board: int | None = None) -> GameRecord:
+        """Play a game. `board` identifies a board that the run plays more than once, which no worker may see twice.
 
-        The first outcome stands, so no controller can gain by a second try.
+        A game that the machine held up is played to its end, and then again for its time. The first outcome stands,
+        so no controller can gain by a second try.
         """
-        record = self._play_once(game_id, layout, batch)
+        if board in self._boards_seen or len(self._boards_seen) >= _MAX_BOARDS_SEEN:
+            self.close()
+        record = self._play_once(planned, batch)
         replays, self._worker_lost = int(self._worker_lost), False
         while self._held_up and record.outcome != "timeout":
             self.close()  # a new worker has never seen this board
@@ -68,15 +74,18 @@ class Referee:
                     f"{replays + 1} times. Stop other work or lower --jobs; with --out, --resume goes on"
                 )
             replays += 1
-            if (again := self._play_once(game_id, layout, batch)).outcome == record.outcome:
+            if (again := self._play_once(planned, batch)).outcome == record.outcome:
                 record = again
+        if board is not None and self.is_loaded:
+            self._boards_seen.add(board)
         return record._replace(replays=replays) if replays else record
 
     @property
     def is_loaded(self) -> bool:
         return self._connection is not None
 
-    def _play_once(self, game_id: GameId, layout: Layout, batch: int) -> GameRecord:
+    def _play_once(self, planned: PlannedGame, batch: int) -> GameRecord:
+        game_id, layout, bot_seed_key = planned
         if layout.opened and self._controller.interface in SHELLS:
             # A CS171 agent can hear of one cell alone. Were the others open, it would be blamed for not using them.
             layout = layout._replace(start=layout.given[0], opened=())
@@ -88,7 +97,7 @@ class Referee:
         try:
             if not game.outcome:
                 connection = self._connected(playing=True)
-                seed = bot_seed(self._settings.bot_seed, game_id)
+                seed = bot_seed(self._settings.bot_seed, bot_seed_key, game_id.repeat)
                 # A CS171 agent's constructor takes the start. No other controller learns of it off the clock.
                 start = layout.start if self._controller.interface in SHELLS else None
                 self._within_load_timeout(
@@ -125,6 +134,7 @@ class Referee:
         if self._connection:
             self._connection.close()
             self._connection = None
+            self._boards_seen.clear()
 
     def _advised(self, detail: str) -> str:
         if hint := hint_on_left_out(self._controller, detail):
@@ -163,7 +173,7 @@ class Referee:
 
     def _take_turns(self, connection: Connection, game: Game) -> None:
         clock, prepare, answer, play = connection.clock, connection.prepare, connection.answer, game.play
-        move_limit, game_limit = self._settings.move_timeout, self._settings.game_timeout
+        move_limit, game_limit = self._settings.move_timeout, self.game_timeout
         seconds = slowest = 0.0
         stolen_before_game = clock.stolen
         try:
@@ -201,9 +211,9 @@ class Referee:
             raise _stall(game, moves[-1])
 
 
-def bot_seed(run_seed: int, game_id: GameId) -> int:
+def bot_seed(run_seed: int, layout_key: int, repeat: int) -> int:
     """31 bits, which every language's generator takes. The mines have no part in it."""
-    key = b"%d %d %d" % (run_seed, game_id.position, game_id.repeat)
+    key = b"%d %d %d" % (run_seed, layout_key, repeat)
     return int.from_bytes(blake2b(key, digest_size=4).digest()) >> 1
 
 

@@ -86,6 +86,7 @@ def notes(results: Results) -> list[str]:
         lines.append("NAME~1 is the version before NAME, and NAME~2 the one before that.")
     if results.alone_among and results.standings[0].rank:
         lines.append(f"Rank {results.standings[0].rank} of {results.alone_among}.")
+    lines += _older_times([row.controller for row in results.standings if row.tally.total.games])
     lines += mixed_hosts(results.setup.hosts) + [_NETWORK] * results.setup.settings["allow_network"]
     if results.setup.settings["isolation"] != "sandbox":
         lines.append(_NO_SANDBOX)
@@ -147,6 +148,12 @@ def _luck(name: str, score: Score) -> list[str]:
 def _replays(scores: Iterable[Score]) -> list[str]:
     games = sum(score.replayed for score in scores)
     return [f"Played again, after a fault of the machine: {count(games, 'game')}."] if games else []
+
+
+def _older_times(controllers: Sequence[StoredController]) -> list[str]:
+    if len({each.has_older_times for each in controllers}) < 2:
+        return []
+    return ["Some games were timed by an earlier release, which charged more for large openings."]
 
 
 def mixed_hosts(hosts: Collection[str]) -> list[str]:
@@ -249,6 +256,7 @@ def verdict_notes(result: Comparison) -> list[str]:
             f"The layouts ran out before the sequential test could decide, so a verdict "
             f"needs p < {ALPHA_AT_THE_CAP}; raise --games."
         )
+    lines += _older_times([each.stored for each in both])
     return lines + mixed_hosts(result.baseline.store.setup.hosts | result.candidate.store.setup.hosts)
 
 

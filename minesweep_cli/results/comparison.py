@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 # Where the layouts run out before a sequential test decides, a difference counts from this p-value on. The test has
 # spent most of ALPHA by then.
 ALPHA_AT_THE_CAP = 0.01
+_LARGE_BOARD = 1000  # This counts cells.
 
 
 class Compared(NamedTuple):
@@ -112,6 +113,7 @@ class Comparison:
             for each in (baseline, candidate):
                 adjusting.refuse_unless_uniform(each.store.is_uniform(), each.store.path or "this run")
         self._matches = self._match_layouts()
+        self._were_timed_alike = self._timed_alike()
         self._copies = baseline.store.setup.copies
         self._rule = StoppingRule(self.margin, gates.min_win_rate, adjusted=self.is_adjusted) if self.margin else None
         self._skipped_a_layout = False
@@ -205,7 +207,7 @@ class Comparison:
         """By gate, the reason for each that fails. A candidate that is worse fails besides."""
         reasons = {
             "unfinished": self.gates.unfinished(self.unfinished, "layout", "both"),
-            "too_slow": self.gates.too_slow(self.slowdown),
+            "too_slow": self.gates.too_slow(self.slowdown, were_timed_alike=self._were_timed_alike),
             "min_win_rate": self.gates.too_few_wins(self.candidate.name, self.scores[1]),
         }
         return {gate: reason for gate, reason in reasons.items() if reason}
@@ -222,6 +224,12 @@ class Comparison:
     def differing(self) -> Iterator[Pair]:
         """The layouts that one controller won more often, in order."""
         return (pair for pair in self.pairs() if pair.gain)
+
+    def _timed_alike(self) -> bool:
+        """Tell whether the two were timed alike. An earlier release charged more, which matters on large boards."""
+        if self.baseline.stored.has_older_times == self.candidate.stored.has_older_times:
+            return True
+        return not self.candidate.store.first(self.candidate.controller, "rows * cols >= :cells", cells=_LARGE_BOARD)
 
     def _settings_that_ended_them(self) -> Mapping[str, Any]:
         """Return the settings of the sequential test that stopped this very pair, if there was one.

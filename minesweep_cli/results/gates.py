@@ -45,7 +45,12 @@ class Gates(NamedTuple):
             )
         return ""
 
-    def too_slow(self, slowdown: float | None) -> str:
+    def too_slow(self, slowdown: float | None, *, were_timed_alike: bool) -> str:
+        if self.max_slowdown and not were_timed_alike:
+            return (
+                "--max-slowdown fails, as an earlier release timed one of the two, and charged more for large boards. "
+                "Play that one again."
+            )
         if not (self.max_slowdown and slowdown and slowdown > self.max_slowdown):
             return ""
         return f"Too slow: {slowdown:.2f}× the baseline's time, past --max-slowdown {self.max_slowdown:g}."

@@ -109,6 +109,7 @@ def _one_of(versions: list[StoredController]) -> StoredController:
         under_lower_limits=any(each.under_lower_limits for each in versions),
         sequential_tests={rival: test for each in versions for rival, test in each.sequential_tests.items()},
         carries_over=carries_over,
+        has_older_times=any(each.has_older_times for each in versions),
         shared_a_process=not carries_over and any(each.shared_a_process for each in versions),
     )
 

@@ -36,6 +36,7 @@ _CONTROLLER_KEYS_3 = _CONTROLLER_KEYS_2 | {
     "sequential_tests": {str: {"margin": _NUMBER, "adjust_luck": bool}},
     "carries_over": bool,
     "shared_a_process": bool,
+    "has_older_times": bool,
 }
 _KEYS_1: dict[str, Any] = {
     "suites": [str],
@@ -113,6 +114,7 @@ class StoredController(NamedTuple):
     sequential_tests: Mapping[str, Mapping[str, Any]] = {}
     carries_over: bool = False  # Earlier games in its process change how it plays, so each game gets a new one.
     shared_a_process: bool = False  # Some of its games may have been played in a process that had played before.
+    has_older_times: bool = False  # An earlier release, which charged more for large openings, timed some of its games.
 
     @property
     def identity(self) -> str:
@@ -122,6 +124,12 @@ class StoredController(NamedTuple):
     def label(self) -> str:
         name = f"({self.name})" if self.in_brackets else self.name
         return f"{name}~{self.age}" if self.age else self.name
+
+    def without_games(self) -> "StoredController":
+        """Return the controller without anything that is known only of its stored games."""
+        return self._replace(
+            ended_at=None, under_lower_limits=False, sequential_tests={}, shared_a_process=False, has_older_times=False
+        )
 
     def is_same_version(self, newer: "StoredController", version_1_digests: Collection[str] = ()) -> bool:
         """Tell whether the two play alike. Version 1 may know `newer` by any of `version_1_digests` too."""
@@ -303,7 +311,7 @@ class Setup(NamedTuple):
         for number, each in enumerate(self.controllers):
             rivals = [self.controllers[other].identity for other in ended if other != number] or [ANY_RIVAL]
             tests = dict.fromkeys(rivals, test) if number in ended else {}
-            controllers.append(each._replace(sequential_tests=tests, shared_a_process=shared))
+            controllers.append(each._replace(sequential_tests=tests, shared_a_process=shared, has_older_times=True))
         return self._replace(controllers=controllers)
 
     def difference(self, other: "Setup", ignoring: Collection[str] = ()) -> str:

@@ -59,7 +59,7 @@ def describe(
         copies=find_copies(plan.entries),
         secrecy=secrecy_of(selection),
         suite_layouts=suites,
-        uniform=not any(isinstance(each.entry.source, Layout) or each.entry.source.no_guess for each in plan.entries),
+        uniform=plan.is_uniform,
         env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
     )
 

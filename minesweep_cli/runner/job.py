@@ -37,6 +37,8 @@ REPORT_SECONDS = 0.5  # a job sends its finished games this often, so that a kil
 MAX_WORKERS = 6
 _PLAY_PER_START = 10  # where starting a controller is not paid once for all, it plays this many times as long
 _EXIT_SECONDS = 0.5
+# Raise this when a game is timed otherwise. Older games then count as another machine's, and so show no lead in time.
+_CLOCK_VERSION = 1
 
 
 class Batch(NamedTuple):
@@ -85,22 +87,16 @@ class Job:
         return Played(records=self.take_finished(), seconds=time.perf_counter() - began, host=host)
 
     def _play_games(self, batch: Batch, referee: Referee) -> None:
-        number = batch_number(crc32(node().encode()), batch.run, int.from_bytes(os.urandom(3)))
+        number = batch_number(crc32(node().encode(), _CLOCK_VERSION), batch.run, int.from_bytes(os.urandom(3)))
         began, seconds = time.perf_counter(), REPORT_SECONDS
         starting, trial_timed_out = batch.crowded and not referee.is_loaded, False
         for played, game in enumerate(batch.plan.draw(batch.numbers), 1):
             if game.id.suite in batch.withdrawn:
                 record = unplayed_timeout(game.id, game.layout)
             else:
-                board = batch.copied.get(game.id.position, game.id.position)
-                seen = referee.__dict__.setdefault("seen", set())
-                if board in seen:
-                    referee.close()
-                if not referee.is_loaded:
-                    seen.clear()
-                seen.add(board)
-                record = referee.play(game.id._replace(position=game.bot_seed_key), game.layout, number)
-                record = record._replace(position=game.id.position)
+                position = game.id.position
+                board = batch.copied.get(position, position if batch.plan.repeat > 1 else None)
+                record = referee.play(game, number, board)
             self._finished.append(record)
             if starting and referee.is_loaded:  # a first game counts as starting: many bots set up in their first move
                 starting, seconds = False, seconds + _PLAY_PER_START * (time.perf_counter() - began)
@@ -136,7 +132,11 @@ def _load(batch: Batch, referee: Referee) -> Played:
     if error or not batch.rehearsal:
         return Played(records=[], seconds=0.0, load_error=error)
     rehearsal = Rehearsal(referee, start_seconds, long_game_seconds=batch.starts_in_a_long_game * start_seconds)
-    return Played(records=[], seconds=0.0, processes=rehearsal.decide(batch.plan.draw(batch.rehearsal)))
+    plan = batch.plan.with_other_boards() if batch.plan.is_uniform else batch.plan
+    needed = rehearsal.decide(plan.draw(batch.rehearsal))
+    if needed is not Processes.SHARED or not plan.is_uniform:  # A worker that has seen the run's own boards must go.
+        referee.close()
+    return Played(records=[], seconds=0.0, processes=needed)
 
 
 def _host(isolation: Isolation) -> tuple[str, list[str]]:

@@ -71,7 +71,7 @@ class Rehearsal:
         self._takes: list[_Take] = []
 
     def decide(self, games: Iterable[PlannedGame]) -> Processes:
-        """Play the games. The referee is left without a process, since that has seen boards of the run."""
+        game_timeout = self._referee.game_timeout
         try:
             return Processes.NEW_AS_IT_CARRIES_OVER if self._carries_over(games) else Processes.SHARED
         except _TooSlow:
@@ -79,7 +79,7 @@ class Rehearsal:
                 return Processes.NEW_AS_IT_CARRIES_OVER
             return Processes.NEW_AS_IT_COSTS_LITTLE
         finally:
-            self._referee.close()
+            self._referee.game_timeout = game_timeout
 
     def _carries_over(self, games: Iterable[PlannedGame]) -> bool:
         first = self._first_pass(games)
@@ -91,13 +91,15 @@ class Rehearsal:
         return self._gets_further_in_new_processes(first, second)
 
     def _first_pass(self, games: Iterable[PlannedGame]) -> list[_Take]:
-        takes = []
+        takes, longest_pass = [], _LEAST_GAMES * self._long_game_seconds
         for game in games:
             takes.append(self._play_in_time(game))
             seconds = [take.seconds for take in takes]
+            # Nothing more is learned by waiting for a game that takes longer than a whole pass may.
+            self._referee.game_timeout = min(self._referee.game_timeout, 2 * seconds[0] + longest_pass)
             long_games = sum(each > self._long_game_seconds for each in seconds)
             # The first game alone proves nothing, since many controllers set themselves up in their first move.
-            if long_games > max(1, len(takes) / 2) or sum(seconds[1:]) > _LEAST_GAMES * self._long_game_seconds:
+            if long_games > max(1, len(takes) / 2) or sum(seconds[1:]) > longest_pass:
                 raise _TooSlow
             if len(takes) > 2 and all(take.record.outcome == "crash" for take in takes):
                 raise _TooSlow  # Each crash costs a start anyway.
@@ -111,15 +113,17 @@ class Rehearsal:
         If it carries nothing over, a game in a new process beats both earlier ones at most once in three times. The
         chance that such games lead by six before they trail by two is then about 1%.
         """
-        wins = sum(take.record.outcome == "won" for take in (*first, *second))
-        if wins > len(first):  # It wins most games in used processes, so those do it no great harm.
+        # Each further game costs a start, so the few games that were first in their process must already stand out.
+        new = sorted(take.progress for take in self._takes if take.was_first_in_its_process)
+        used = sorted(take.progress for take in self._takes if not take.was_first_in_its_process)
+        if not used or new[len(new) // 2] <= used[len(used) * 3 // 4]:
             return False
         in_second = {take.game.id: take for take in second[1:]}
         lead = 0
         for take in first[1:]:
             if other := in_second.get(take.game.id):
-                [new] = self._again([take])
-                lead += 1 if new.progress > max(take.progress, other.progress) else -1
+                [alone] = self._again([take])
+                lead += 1 if alone.progress > max(take.progress, other.progress) else -1
                 if lead in (-2, 6):
                     break
         return lead > 2
@@ -130,7 +134,9 @@ class Rehearsal:
         if not faults:
             return False
         self._start_anew()
-        return self._play(faults[-1].game).record.ended_on_a_move
+        used, new = faults[-1].record, self._play(faults[-1].game).record
+        was_a_near_miss = used.outcome == "timeout" and new.seconds > used.seconds / 4
+        return new.ended_on_a_move and not was_a_near_miss
 
     def _again(self, takes: Sequence[_Take]) -> list[_Take]:
         """Play these games in this order in a new process."""
@@ -149,7 +155,7 @@ class Rehearsal:
 
     def _play(self, game: PlannedGame) -> _Take:
         began = perf_counter()
-        record = self._referee.play(game.id, game.layout, 0)
+        record = self._referee.play(game, batch=0)
         take = _Take(game, record, perf_counter() - began, was_first_in_its_process=self._process_is_new)
         self._process_is_new = not self._referee.is_loaded
         self._takes.append(take)

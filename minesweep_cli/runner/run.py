@@ -280,14 +280,13 @@ class Run(ExitStack):
             f"{row.name} plays otherwise in a process that has played before, so each game gets a new one, which is "
             "slower. Keep a game's state out of classes, modules and static fields."
         )
-        marked = row._replace(carries_over=True, shared_a_process=False)
         if not (row.shared_a_process and self._tallies[number].total.games):
             self._setup = self._setup.with_controller(number, carries_over=True, shared_a_process=False)
             return backlog
         if self._setup.format == 1:
             raise InputError(f"{self._options.out}: the games of {row.name} shared a process; --update plays them anew")
         self._observer.notice(f"Its stored games shared a process. They are kept as {row.name}~1, and played anew.")
-        rows = updating.with_a_new_version(self._setup.controllers, marked._replace(sequential_tests={}, ended_at=None))
+        rows = updating.with_a_new_version(self._setup.controllers, row.without_games()._replace(carries_over=True))
         self._setup, new = self._setup._replace(controllers=rows), len(rows) - 1
         self.numbers[self.numbers.index(number)] = new
         self._watches[new] = self._watches[number]

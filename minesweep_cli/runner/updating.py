@@ -179,6 +179,7 @@ def _with_its_past(new: StoredController, old: StoredController, *, retries: boo
         sequential_tests=old.sequential_tests,
         carries_over=old.carries_over,
         shared_a_process=old.shared_a_process,
+        has_older_times=old.has_older_times,
     )
 
 

@@ -19,6 +19,7 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import pack_large_turn, pack_move, unpack_change, unpack_large_turn
 from minesweep_cli.game.record import GameId
 from minesweep_cli.game.rules import Game
+from minesweep_cli.layouts.plan import PlannedGame
 from minesweep_cli.referee import piped
 from minesweep_cli.referee.referee import Referee
 from minesweep_cli.referee.settings import Settings
@@ -327,7 +328,7 @@ def test_what_a_bot_is_sent_off_the_clock_is_the_same_for_any_board(minesweep, m
             patch.setattr(os, "write", noting_write)
             patch.setattr(piped, "_ask", ask and noting_ask)
             sent_off_the_clock.append([])
-            assert referee.play(GameId(0, 1, "", ""), layout, 0).outcome in ("mine", "resigned")
+            assert referee.play(PlannedGame(GameId(0, 1, "", ""), layout, 0), 0).outcome in ("mine", "resigned")
     assert len(sent_off_the_clock[0]) == 1  # That one request begins the game.
     assert sent_off_the_clock[0] == sent_off_the_clock[1]
 
@@ -346,5 +347,5 @@ def test_a_bot_is_stopped_while_the_referee_prepares_a_large_turn(minesweep, mon
             return real_step(*arguments)
 
         monkeypatch.setattr(piped, step, step_once_stopped)
-        assert referee.play(GameId(0, 1, "", ""), HALVES, 0).outcome == "mine"
+        assert referee.play(PlannedGame(GameId(0, 1, "", ""), HALVES, 0), 0).outcome == "mine"
         assert waited

@@ -5,7 +5,6 @@ import shutil
 import pytest
 from helpers import DATA, by_name
 
-from minesweep_cli.game.record import GameId
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.referee.referee import bot_seed
 from minesweep_cli.stats.luck import Mean
@@ -115,7 +114,7 @@ def test_a_bot_that_knows_the_boards_is_named(minesweep):
     minesweep.write("tosses.yaml", TOSSES)
     safe = [1 - Generator(1, 2, 1, 3, first_click="any").layout(index).mines[0] for index in range(400)]
     # The cheat's first random number tells it which game this is.
-    by_draw = {random.Random(bot_seed(0, GameId(index, 1, "", ""))).random(): cell for index, cell in enumerate(safe)}
+    by_draw = {random.Random(bot_seed(0, index, 1)).random(): cell for index, cell in enumerate(safe)}
     minesweep.bot("cheat", f"import random\ndef reveal(mines):\n    return 0, 0, {by_draw}[random.random()]")
     command = ("run", "cheat", "--layouts", "tosses.yaml", "--jobs", 1, "--adjust-luck", "--isolation", "none")
     assert "knows the boards" in " ".join(minesweep(*command, "--no-withdrawal").stdout.split())

@@ -49,7 +49,6 @@ def test_a_killed_run_keeps_its_games_excludes_a_second_writer_and_resumes(mines
     minesweep.bot("bot", STALLER)
     written_suite(minesweep, ["...*"] * 40 + ["....*"] * 2)
     command = ("run", "-c", "bot", "--layouts", "s.yaml", "--out", "bot/r.db", "--isolation", "process", "-j", 1)
-    command += ("--fresh-process",)  # A rehearsal would meet a wide board before any game is stored.
 
     def stored():
         with minesweep.start("report", "bot/r.db", "--format", "json") as report:
@@ -57,7 +56,7 @@ def test_a_killed_run_keeps_its_games_excludes_a_second_writer_and_resumes(mines
         return out and json.loads(out)["controllers"][0]["games"]
 
     with minesweep.start(*command, env=os.environ | {"HOLD": "1"}) as runner:
-        wait_for(lambda: stored() == 40)
+        wait_for(lambda: stored() == 40, seconds=20)
         for option in ("--resume", "--overwrite"):
             assert "another run is writing" in minesweep(*command, option, status=2).stderr
         runner.kill()

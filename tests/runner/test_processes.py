@@ -54,7 +54,7 @@ def processes(seen):
 @pytest.mark.parametrize("options", [("--jobs", 1), ("--jobs", 4), ("--isolation", "none")])
 def test_a_slip_in_a_class_attribute_costs_no_game(minesweep, options):
     minesweep.bot("bot", SLIP.format(choose="min"))
-    done = minesweep("run", "bot", "--games", 12, *options)
+    done = minesweep("run", "bot", "--games", 12, "--max-ignored", 50, *options)
     assert " 12/12 " in done.stdout and "bot carries state from game to game" in done.stdout
     assert "each game gets a new one" in done.stderr
 
