@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from helpers import ROOT, commit, easy_suite, linux_only
+from helpers import ROOT, commit, easy_suite, linux_only, written_suite
 
 ACTION_PATH = ROOT / ".github/actions/compare"
 ACTION = yaml.safe_load((ACTION_PATH / "action.yml").read_text())
@@ -94,7 +94,7 @@ def test_inputs_are_never_shell_code(minesweep, step):
     name = "-my $(touch ran) bot"
     minesweep.bot(f".base/{name}", WINNER)
     minesweep.bot(name, WINNER)
-    suites = [easy_suite(minesweep, 2, file) for file in ("a b.yaml", "`touch ran`.yaml")]
+    suites = [easy_suite(minesweep, 2, "a b.yaml"), written_suite(minesweep, ["..*"] * 2, "`touch ran`.yaml")]
     assert "on 4 layouts" in step(controller=name, layouts="\n".join(suites) + "\n")
     assert not (minesweep.folder / "ran").exists()
 

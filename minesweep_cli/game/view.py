@@ -79,17 +79,18 @@ class View:
 
     def update_large(self, turn: LargeTurn) -> Grid:
         """Do what `update` does. The kernel leaves the cells to these loops, as Python sets attributes faster."""
-        cells, is_first_turn = self.cells, self.grid.changed is self._nothing_changed
+        cells = self.cells
+        may_have_flags = bool(turn.flagged) or self.grid.changed is not self._nothing_changed
         for idx in turn.flagged:
             cells[idx].use_flag = True
         for start, end in zip(turn.span_starts, turn.span_ends, strict=True):
-            if is_first_turn:  # The controller has not seen the grid yet, so no cell has a flag to remove.
-                for cell in cells[start:end]:
-                    cell.is_revealed = True
-                    cell.mine_count_hint = 0
-            else:
+            if may_have_flags:
                 for cell in cells[start:end]:
                     cell.use_flag = False
+                    cell.is_revealed = True
+                    cell.mine_count_hint = 0
+            else:  # The controller has not seen the grid yet, so an opening saves a third of the work.
+                for cell in cells[start:end]:
                     cell.is_revealed = True
                     cell.mine_count_hint = 0
         for idx, count in zip(turn.numbered, turn.counts, strict=True):

@@ -14,7 +14,7 @@ from minesweep_cli.game.packing import MAX_SMALL_TURN, LargeTurn
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock
-from minesweep_cli.worker.loading import LoadedController, flush_files, keeping_generators, large_turn_for
+from minesweep_cli.worker.loading import LoadedController, keeping_generators, large_turn_for
 
 
 class _Late(BaseException):
@@ -125,7 +125,6 @@ class InlineConnection:
 
     def close(self) -> None:
         self.pause()
-        flush_files()
 
     def _put_modules_away(self, before: set[str]) -> None:
         """Two controllers may each have a helper of one name."""

@@ -33,7 +33,7 @@ class Score:
     """A controller's results on some set of layouts."""
 
     repeat: int
-    copies: Copies
+    copies: Copies = field(default_factory=Copies)
     moves: int = 0
     ignored: int = 0
     seconds: float = 0.0

@@ -15,7 +15,7 @@ from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.layouts.plan import Plan, PlannedGame
 from minesweep_cli.referee.referee import Referee
 
-_TOO_FEW_BOARDS = 5  # Up to this many boards, new processes cost little more than a rehearsal.
+_FEW_BOARDS, _FEW_GAMES = 5, 20  # In a run this small, new processes cost little more than a rehearsal.
 _LEAST_GAMES, _MOST_GAMES = 16, 50  # A controller plays more than the least only if that takes next to no time.
 _FAR_LONGER = 25  # If a game lasts this many starts, a new process adds 4% to it.
 _GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however few of them are taken.
@@ -38,7 +38,9 @@ def rehearsal_positions(plan: Plan, copies: Copies) -> list[int]:
     spread = [int(step * _GOLDEN_RATIO % 1 * plan.layouts) for step in range(4 * _MOST_GAMES)]
     wanted = list(first_of_each_suite.values())[: _LEAST_GAMES // 2] + spread
     positions = list(dict.fromkeys(map(copies.first_like, wanted)))[:_MOST_GAMES]
-    return positions if min(len(positions), len(plan.positions)) > _TOO_FEW_BOARDS else []
+    boards = min(len(positions), len(plan.positions))
+    is_too_small = boards < 2 or (boards <= _FEW_BOARDS and plan.games <= _FEW_GAMES)
+    return [] if is_too_small else positions
 
 
 def starts_in_a_long_game(games: int, jobs: int) -> float:

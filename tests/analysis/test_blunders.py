@@ -3,7 +3,6 @@
 import csv
 import io
 import itertools
-import json
 import random
 import re
 import shutil
@@ -139,14 +138,14 @@ def test_replay_gives_moves_with_their_risks_from_any_move(minesweep):
     assert "has 2 moves" in minesweep("replay", "r.db", "--move", 4, status=2).stderr
 
 
-def test_cleared_is_the_share_of_safe_cells_that_are_open(minesweep):
+def test_cleared_is_the_share_of_the_hidden_safe_cells_that_were_opened(minesweep):
     minesweep.write("s.yaml", "opened: [[0, 0], [0, 2]]\ngrid: ['.*....*.']")
-    scripted(minesweep, (0, 0, 6), name="dies")
+    scripted(minesweep, (0, 0, 7), (0, 0, 6), name="dies")
     scripted(minesweep, (1, 0, 1), (1, 0, 6), name="flags")
     live = minesweep.json("tournament", "dies", "flags", "--layouts", "s.yaml", "--per-game", "--out", "r.db")
     for report in (live, minesweep.json("report", "r.db", "--per-game", "--hide-boards")):
-        assert [game["cleared"] for game in report["games"]] == pytest.approx([2 / 6, 1])
-        assert by_name(report)["dies"]["mean_cleared"] == pytest.approx(2 / 6)
+        assert [game["cleared"] for game in report["games"]] == pytest.approx([1 / 4, 1])
+        assert by_name(report)["dies"]["mean_cleared"] == pytest.approx(1 / 4)
 
 
 def test_version_1_games_gain_cleared(minesweep):
@@ -155,11 +154,12 @@ def test_version_1_games_gain_cleared(minesweep):
     assert all((game["cleared"] == 1) == (game["outcome"] == "won") for game in games)
     lost = next(game for game in games if 0 < game["cleared"] < 1)
     chosen = ("--controller", lost["controller"], "--layout", lost["layout"], "--repeat", lost["repeat"])
-    end = json.loads(
-        minesweep("replay", "results-v1.db", *chosen, "--move", lost["moves"] + 1, "--format", "json").stdout
+    first, last = (
+        minesweep.json("replay", "results-v1.db", *chosen, "--move", move) for move in (1, lost["moves"] + 1)
     )
-    cells = "".join(end["position"])
-    assert lost["cleared"] == pytest.approx(sum(map(str.isdigit, cells)) / (len(cells) - end["mine_count"]))
+    given, opened = (sum(map(str.isdigit, "".join(each["position"]))) for each in (first, last))
+    safe = last["rows"] * last["cols"] - last["mine_count"]
+    assert lost["cleared"] == pytest.approx((opened - given) / (safe - given))
 
 
 def follows(view, mine_count, clues, cell, with_total):

@@ -35,7 +35,7 @@ def play(minesweep, go, *options, suite=None):
     ("go", "outcome", "message"),
     [
         (r"say('thinking\n\n\ufeffOPEN 0  0\r\n')", "won", ""),
-        (r"say('open 9 9 flag 0 3\n')", "won", ""),
+        (r"say('open 9 9 flag 0 3 flag 1 3\n')", "won", ""),
         (r"say('open 0 0\nopen 0 3\n')", "won", ""),
         (r"say('resign\n')", "resigned", ""),
         (r"say('open 0, 0\n')", "bad_move", "got 'open 0, 0'"),

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, easy_suite, linux_only, wait_for
+from helpers import ROOT, easy_suite, linux_only, wait_for, written_suite
 
 from minesweep_cli.game.packing import pack
 from minesweep_cli.game.record import WITHDRAWN, GameRecord
@@ -223,7 +223,12 @@ def test_a_tournament_shows_every_part_and_no_output(page, minesweep):
     minesweep.bot("bots/bad", LOSER)
     minesweep.bot("bots/crasher", "def reveal(mines):\n    print('PRI' + 'VATE')\n    raise ValueError('no')  # SOURCE")
     minesweep.bot("bots/broken", "def reveal(")
-    suites = ["--layouts", easy_suite(minesweep, 6, "a.yaml"), "--layouts", easy_suite(minesweep, 6, "b.yaml")]
+    suites = [
+        "--layouts",
+        easy_suite(minesweep, 6, "a.yaml"),
+        "--layouts",
+        written_suite(minesweep, ["..*"] * 6, "b.yaml"),
+    ]
     page.open("tournament", "bots", *suites, "--per-game")
     assert page.texts("#conclusion") == ["good won, and the lead is real: 100.0% against 0.0% for bad."]
     assert page.texts("#leaderboard tbody th") == ["good", "bad", "crasher", "broken"]

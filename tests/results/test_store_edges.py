@@ -22,7 +22,9 @@ def test_a_file_name_is_not_read_as_a_uri(minesweep):
 
 
 def test_every_game_of_a_long_run_is_read_back(minesweep):
-    played = run(minesweep, "--repeat", 601, "--out", "r.db")["games"]
+    played = minesweep.json(
+        "run", "random_pick", "--layouts", "beginner", "--games", 1202, "--per-game", "--out", "r.db"
+    )["games"]
     assert len(played) == 1202
     assert stored_games(minesweep, "r.db") == played
 

@@ -28,7 +28,7 @@ def test_a_file_reports_what_it_did_then_and_stays_untouched(old, name):
     changed = set()
     if name in ("finished", "history", "killed", "rights", "shard-1", "shard-2"):  # These list a board several times.
         changed |= {"win_rate", "win_rate_ci", "lead_over_next", "too_close_to_next"}
-    if name == "finished":  # The referee opens a start in `standard`.
+    if name in ("finished", "large"):  # The referee opens a start on these boards.
         changed |= {"cleared", "mean_cleared"}
     assert fields_of(now, then, changed) == fields_of(then, then, changed)
     assert file.read_bytes() == before
@@ -134,3 +134,10 @@ def test_it_grants_no_rights_and_its_layouts_stay_secret(old):
     assert told.endswith("add --allow-read prompted --env KEY --allow-network\n")
     old.bot(".", "open('suite.yaml')\n" + WINNER)
     assert "holds layouts of the run" in old("compare", "shard-1.db", ".", status=2).stderr
+
+
+def test_its_times_are_not_held_against_todays_on_large_boards(old):
+    command = ("compare", "large.db", "champion", "--max-slowdown", 1000)
+    done = old(*command, status=1)
+    assert "an earlier release timed one of the two" in done.stderr and "timed by an earlier release" in done.stdout
+    old("compare", "shard-1.db", "bot", "--max-slowdown", 1000)

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 
 import pytest
-from helpers import by_name, easy_suite, sql, written_suite
+from helpers import by_name, easy_suite, outcomes, sql, written_suite
 
 # It opens provably safe cells, and so wins every board of `standard`. Its slip is that `tried` belongs to the class.
 SLIP = """
@@ -84,6 +84,13 @@ def test_a_controller_that_hangs_in_its_second_game_wins_them_all(minesweep, gam
 def test_a_controller_that_carries_nothing_over_keeps_its_process(minesweep, column):
     suite = written_suite(minesweep, ["....*"] * 40)
     assert processes(sightings(minesweep, "--layouts", suite, "--jobs", 1, column=column)) == 1
+
+
+@pytest.mark.parametrize(("answer", "outcome"), [("None", "bad_move"), ("False, 9, 9", "stalled")])
+def test_a_shared_process_plays_on_after_a_fault(minesweep, answer, outcome):
+    options = ("--layouts", written_suite(minesweep, ["..*", "...*"] * 4), "--jobs", 1, "--max-ignored", 3)
+    assert processes(sightings(minesweep, *options, more=f"if mines.cols == 3: return {answer}")) == 1
+    assert outcomes(minesweep.json("report", "r.db", "--per-game")) == [outcome, "won"] * 4
 
 
 def test_setting_up_in_the_first_move_is_not_taken_for_slow_games(minesweep):

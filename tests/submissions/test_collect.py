@@ -3,9 +3,10 @@ import os
 import zipfile
 
 import pytest
-from helpers import BEST_ISOLATION, LOSER, WINNER, by_name, easy_suite, linux_only
+from helpers import BEST_ISOLATION, LOSER, WINNER, by_name, linux_only, written_suite
 
 BOT = "minesweeper_controller.py"
+ONE_ROW = ["...*", "....*"]
 SKELETON = """
 class MyAI(AI):
     def getAction(self, number: int) -> 'Action':
@@ -37,7 +38,7 @@ def collect(shell, files, *options, status=0):
 
 
 def wins(shell, *options):
-    report = shell.json("tournament", "class", "--layouts", easy_suite(shell, 2), *BEST_ISOLATION, *options)
+    report = shell.json("tournament", "class", "--layouts", written_suite(shell, ONE_ROW), *BEST_ISOLATION, *options)
     return {name: None if row["error"] else row["wins"] for name, row in by_name(report).items()}
 
 
@@ -130,7 +131,7 @@ def test_skeletons_and_backups_are_passed_over_and_named(minesweep):
     for name, text in REPOSITORY.items():
         minesweep.write(f"repositories/ann/{name}", text)
     for command in (("run", "repositories/ann"), ("tournament", "repositories/ann"), ("tournament", "repositories")):
-        done = minesweep(*command, "--layouts", easy_suite(minesweep, 2))
+        done = minesweep(*command, "--layouts", written_suite(minesweep, ONE_ROW))
         assert (
             "chose Minesweeper_Python/src/MyAI.py" in done.stderr
             and done.stdout.count("/2 ") == done.stdout.count(" 2/2 ") == 1

@@ -66,7 +66,7 @@ def test_how_a_uci_game_ends(minesweep, body, outcome):
 
 def test_uci_retries_an_index_error_and_shows_it(minesweep):
     minesweep.write("bot/MyAI.py", "class MyAI:\n    def __init__(*a): ...\n    def getAction(s, n): return [][n]")
-    done = minesweep("run", "-c", "bot", "--layouts", "beginner", "--games", 3)
+    done = minesweep("run", "-c", "bot", "--layouts", "beginner", "--games", 3, "--first-click", "safe")
     assert "stalled 3" in done.stdout and "IndexError: list index" in done.stderr
     assert done.stderr.count("assume an opening") == 1
 

@@ -61,9 +61,9 @@ class Controller:
 """
 
 
-def test_class_form_runs_its_module_once_unless_each_game_gets_a_process(minesweep):
-    assert outcomes(play(minesweep, LEAKY, "--jobs", 1)) == ["won", "mine", "mine"]
-    assert outcomes(play(minesweep, LEAKY, "--jobs", 1, "--fresh-process")) == ["won"] * 3
+def test_a_class_attribute_does_not_outlive_its_game(minesweep):
+    for options in ((), ("--fresh-process",)):
+        assert outcomes(play(minesweep, LEAKY, "--jobs", 1, *options)) == ["won"] * 3
 
 
 def test_helper_and_base_classes_are_not_taken_for_the_controller(minesweep):

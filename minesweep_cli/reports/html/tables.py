@@ -5,7 +5,6 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.html.replays import Sample, game_anchor, layout_anchor
 from minesweep_cli.results.comparison import Comparison
@@ -83,7 +82,7 @@ def compared_layout_times(result: Comparison) -> Table | None:
     scores: tuple[dict[tuple[int, str], Score], ...] = {}, {}
     for pair in result.pairs():
         for own, games in zip(scores, pair, strict=True):
-            own.setdefault((pair.candidate[0].position, pair.layout), Score(len(games), Copies())).add(games)
+            own.setdefault((pair.candidate[0].position, pair.layout), Score(len(games))).add(games)
     return _layout_times(list(zip((result.baseline.name, result.candidate.name), scores, strict=True)))
 
 

@@ -13,6 +13,7 @@ from minesweep_cli.errors import RunnerError
 from minesweep_cli.referee import processes
 from minesweep_cli.runner.job import REPORT_SECONDS, Batch, Job, Played
 from minesweep_cli.runner.options import Options
+from minesweep_cli.worker.loading import flush_files
 
 
 class JobProcess:
@@ -98,3 +99,4 @@ class InlinePool:
 
     def close(self) -> None:
         self._job.close()
+        flush_files()
