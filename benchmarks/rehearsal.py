@@ -9,7 +9,7 @@ from statistics import median, quantiles
 
 from harness import Figure, release
 
-ROUNDS = 21
+ROUNDS = 11
 UNSEEDED = """
 import random
 CHANCE = random.Random()

@@ -77,7 +77,7 @@ class _Commands(click.Group):
             tell(f"The runner failed: {error}")
             ctx.exit(RUNNER_FAULT)
         except Exception as error:
-            if isinstance(error, UnicodeEncodeError) and sys.getfilesystemencoding() != "utf-8":
+            if isinstance(error, UnicodeEncodeError) and error.encoding == sys.getfilesystemencoding() != "utf-8":
                 tell(f"Error: {error.object}: this locale has no letters for that file's name; set PYTHONUTF8=1")
                 ctx.exit(BAD_INPUT)
             tell(f"{traceback.format_exc()}The runner failed. This is a bug in minesweep, not in a bot.")

@@ -80,6 +80,8 @@ def merge(files: tuple[Path, ...], out: Path, overwrite: bool, ignore_env: tuple
 
     merged = merging.merge(files, out, overwrite=overwrite, ignore_env=ignore_env)
     tell(f"Wrote {count(merged.games, 'game')} to {out}.")
+    for name in merged.left_out:
+        tell(f"{name} carries state from game to game, so its games that shared a process are left out.")
     for state, shards in (("missing", merged.missing), ("unfinished", merged.unfinished)):
         if shards:
             tell(f"Warning: {state} shards: {', '.join(shards)}. Merge them in later, or --resume without --shard.")

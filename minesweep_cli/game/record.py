@@ -62,7 +62,7 @@ class GameRecord(NamedTuple):
     batch: int = 0  # games with one number share their timing noise; see `batch_number`
     replays: int = 0  # how often it was started again, through the machine's fault
     opened: bytes = b""  # packed cells: the layout's `opened`
-    cleared: float = 0.0  # This share of the safe cells that were hidden at first is open at the end; a win has 1.
+    cleared: float = 0.0  # Of the safe cells that were hidden at first, this share is open at the end. A win has 1.
     # A controller can write anything into `detail`. These three hold the parts of a fault that it cannot choose freely.
     our_words: str = ""  # This is the referee's own account of the fault, if it has one.
     exception: str = ""  # This is the name of the exception, if it is a standard one.

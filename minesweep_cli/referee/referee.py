@@ -40,6 +40,7 @@ class Referee:
         self._games = 0
         self._faults = FaultReader(controller)
         self._boards_seen: set[int] = set()  # The present worker has played these, of the boards that come up again.
+        self.start_seconds = 0.0  # This is how long the latest worker took to start and to load the controller.
         self.game_timeout = settings.game_timeout  # A rehearsal lowers this for a while.
 
     def load_error(self) -> str:
@@ -143,6 +144,7 @@ class Referee:
 
     def _connected(self, *, playing: bool) -> Connection:
         if not self._connection:
+            began = perf_counter()
             try:
                 self._connection = connect(self._controller, self._settings)
             except Fault as fault:
@@ -152,6 +154,7 @@ class Referee:
                     raise RunnerError(f"{self._controller.name} cannot start on {node()}: {fault.detail}") from None
                 raise
             self._within_load_timeout(self._connection, self._connection.load)
+            self.start_seconds = perf_counter() - began
         return self._connection
 
     def _within_load_timeout(self, connection: Connection, step: Callable[[], None]) -> None:

@@ -151,9 +151,11 @@ def _replays(scores: Iterable[Score]) -> list[str]:
 
 
 def _older_times(controllers: Sequence[StoredController]) -> list[str]:
-    if len({each.has_older_times for each in controllers}) < 2:
+    if len({each.has_older_games for each in controllers}) < 2:
         return []
-    return ["Some games were timed by an earlier release, which charged more for large openings."]
+    return [
+        "Some games were timed by an earlier release, which charged more for large openings, and held no rehearsal."
+    ]
 
 
 def mixed_hosts(hosts: Collection[str]) -> list[str]:

@@ -12,7 +12,7 @@ from minesweep_cli.game.packing import cell_of, is_flag, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.faults import Faults
 from minesweep_cli.results.gates import Gates
-from minesweep_cli.results.setup import ANY_RIVAL, StoredController
+from minesweep_cli.results.setup import ANY_RIVAL, LARGE_BOARD, StoredController
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.results.tally import Score
 from minesweep_cli.stats.luck import AdjustedPair, Mean
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
 # Where the layouts run out before a sequential test decides, a difference counts from this p-value on. The test has
 # spent most of ALPHA by then.
 ALPHA_AT_THE_CAP = 0.01
-_LARGE_BOARD = 1000  # This counts cells.
 
 
 class Compared(NamedTuple):
@@ -227,9 +226,9 @@ class Comparison:
 
     def _timed_alike(self) -> bool:
         """Tell whether the two were timed alike. An earlier release charged more, which matters on large boards."""
-        if self.baseline.stored.has_older_times == self.candidate.stored.has_older_times:
+        if self.baseline.stored.has_older_games == self.candidate.stored.has_older_games:
             return True
-        return not self.candidate.store.first(self.candidate.controller, "rows * cols >= :cells", cells=_LARGE_BOARD)
+        return not self.candidate.store.first(self.candidate.controller, "rows * cols >= :cells", cells=LARGE_BOARD)
 
     def _settings_that_ended_them(self) -> Mapping[str, Any]:
         """Return the settings of the sequential test that stopped this very pair, if there was one.
@@ -239,7 +238,7 @@ class Comparison:
         ours, theirs = self.baseline.stored, self.candidate.stored
         if ours.ended_at or theirs.ended_at:
             for each, rival in ((theirs, ours), (ours, theirs)):
-                if test := each.sequential_tests.get(rival.identity) or each.sequential_tests.get(ANY_RIVAL):
+                if test := each.sequential_tests.get(rival.as_a_rival) or each.sequential_tests.get(ANY_RIVAL):
                     return test
         return {}
 
@@ -333,7 +332,7 @@ class Comparison:
             shared = f", or compare the {len(matches):,} that they share with --allow-incomplete" if matches else ""
             raise InputError(
                 f"{ours.path} and {theirs.path} hold different layouts; "
-                f"play both with the same --layouts, --games and --seed{shared}"
+                f"play both with the same --layouts, --games, --seed and --first-click{shared}"
             )
         return matches
 

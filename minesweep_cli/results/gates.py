@@ -26,6 +26,8 @@ class Gates(NamedTuple):
         if score.reaches(self.min_win_rate):
             return ""
         adjusted = f", or {score.judged_rate:.4f} adjusted for luck" if score.adjusted else ""
+        if score.copied_games and not score.adjusted:
+            adjusted = f", or {score.judged_rate:.4f} with each board counted once"
         won = f"won {score.wins} of {score.games} games{adjusted}"
         return f"{one_line(name)} {won}, below --min-win-rate {self.min_win_rate:g}."
 
@@ -49,7 +51,7 @@ class Gates(NamedTuple):
         if self.max_slowdown and not were_timed_alike:
             return (
                 "--max-slowdown fails, as an earlier release timed one of the two, and charged more for large boards. "
-                "Play that one again."
+                "Play that one again, as --update does."
             )
         if not (self.max_slowdown and slowdown and slowdown > self.max_slowdown):
             return ""

@@ -20,6 +20,7 @@ class Merged(NamedTuple):
     games: int
     missing: list[str]  # shards with no games
     unfinished: list[str]
+    left_out: list[str]  # These controllers carry state over, and lost the games of a shard that had not found that.
 
 
 def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Collection[str]) -> Merged:
@@ -44,7 +45,9 @@ def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Coll
             for file in setups:
                 with closing(Store.open(file)) as store:
                     _copy(store, condition, writer, numbers)
-        return _shards_done(writer)
+        shared = {each.label for file in setups.values() for each in file.controllers if each.shared_a_process}
+        left_out = [each.label for each in setup.controllers if each.carries_over and each.label in shared]
+        return _shards_done(writer)._replace(left_out=left_out)
 
 
 def _copy(store: Store, condition: str, writer: Writer, numbers: dict[str, int]) -> None:
@@ -62,11 +65,14 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
     for at, (file, setup) in enumerate(others):
         difference = controller_difference(first.controllers, setup.controllers, {})
         difference = difference or first.difference(setup, ignoring=("shard",))
-        difference = difference or _other_limits(first, setup)
         if not difference and setup.shards != first.shards:
             difference = f"the number of shards differs ({first.shards} and {setup.shards})"
         if difference:
             raise InputError(f"{first_file} and {file} are of different runs: {difference}; merge one run's shards")
+        if name := _retried_otherwise(first, setup):
+            raise InputError(
+                f"{first_file} and {file} have other limits for {name}; give both the same with --update --retry-faults"
+            )
         for earlier_file, earlier in [(first_file, first), *others[:at]]:
             if names := [name for name in earlier.differing_variables(setup) if name not in ignore_env]:
                 raise InputError(
@@ -93,11 +99,12 @@ def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
     )
 
 
-def _other_limits(first: Setup, second: Setup) -> str:
+def _retried_otherwise(first: Setup, second: Setup) -> str:
+    """Return a controller whose limits a retry has raised in one file and not alike in the other, or nothing."""
     limits = {each.label: each.raised_limits for each in first.controllers}
     for each in second.controllers:
         if each.raised_limits != limits[each.label]:
-            return f"--retry-faults has raised other limits for {each.label}"
+            return each.label
     return ""
 
 
@@ -109,7 +116,7 @@ def _one_of(versions: list[StoredController]) -> StoredController:
         under_lower_limits=any(each.under_lower_limits for each in versions),
         sequential_tests={rival: test for each in versions for rival, test in each.sequential_tests.items()},
         carries_over=carries_over,
-        has_older_times=any(each.has_older_times for each in versions),
+        has_older_games=any(each.has_older_games for each in versions),
         shared_a_process=not carries_over and any(each.shared_a_process for each in versions),
     )
 
@@ -117,7 +124,7 @@ def _one_of(versions: list[StoredController]) -> StoredController:
 def _shards_done(store: Store) -> Merged:
     setup = store.setup
     playing = [number for number in setup.current if not setup.controllers[number].load_error]
-    merged = Merged(store.count_games().total(), [], [])
+    merged = Merged(store.count_games().total(), [], [], [])
     for shard in range(setup.shards) if setup.shards > 1 else ():
         counts = store.count_games(f"position % {setup.shards:d} = {shard:d}")
         games = sum(counts[number] for number in playing)

@@ -16,6 +16,7 @@ from minesweep_cli.text import flag, one_line
 # Raising one of these settings changes no game but those that ended in a fault.
 LIMITS = ("move_timeout", "game_timeout", "load_timeout", "memory", "no_withdrawal")
 ANY_RIVAL = ""  # An older file does not say against whom a sequential test was played.
+LARGE_BOARD = 1000  # From this many cells, the times of earlier releases cannot be compared with today's.
 _CHANGES_SHOWN = 3
 _NUMBER, _NONE = (int, float), type(None)
 # The keys of the stored JSON, each with the shape of its value. They are part of the format, and cannot be renamed.
@@ -36,7 +37,7 @@ _CONTROLLER_KEYS_3 = _CONTROLLER_KEYS_2 | {
     "sequential_tests": {str: {"margin": _NUMBER, "adjust_luck": bool}},
     "carries_over": bool,
     "shared_a_process": bool,
-    "has_older_times": bool,
+    "has_older_games": bool,
 }
 _KEYS_1: dict[str, Any] = {
     "suites": [str],
@@ -110,15 +111,19 @@ class StoredController(NamedTuple):
     hashes: dict[str, str] = {}  # noqa: RUF012 (never changed in place); each of its files has a short hash here
     packages: dict[str, str] | None = None  # These are the distributions that it imports; older files do not know them.
     raised_limits: Mapping[str, float] = {}  # A retry has raised these limits for this controller alone.
-    # These are the settings of each sequential test that it has finished, by the identity of its rival.
+    # These are the settings of each sequential test that it has finished, by its rival's `as_a_rival`.
     sequential_tests: Mapping[str, Mapping[str, Any]] = {}
     carries_over: bool = False  # Earlier games in its process change how it plays, so each game gets a new one.
     shared_a_process: bool = False  # Some of its games may have been played in a process that had played before.
-    has_older_times: bool = False  # An earlier release, which charged more for large openings, timed some of its games.
+    has_older_games: bool = False  # Some of its games had no rehearsal, and were charged more for large openings.
 
     @property
     def identity(self) -> str:
         return self.digest or self.version_1_digest
+
+    @property
+    def as_a_rival(self) -> str:
+        return f"{self.name} {self.identity}"
 
     @property
     def label(self) -> str:
@@ -128,7 +133,7 @@ class StoredController(NamedTuple):
     def without_games(self) -> "StoredController":
         """Return the controller without anything that is known only of its stored games."""
         return self._replace(
-            ended_at=None, under_lower_limits=False, sequential_tests={}, shared_a_process=False, has_older_times=False
+            ended_at=None, under_lower_limits=False, sequential_tests={}, shared_a_process=False, has_older_games=False
         )
 
     def is_same_version(self, newer: "StoredController", version_1_digests: Collection[str] = ()) -> bool:
@@ -174,7 +179,7 @@ class Setup(NamedTuple):
     hosts: dict[str, list[str]]  # each machine that played games, with the protections that were active there
     shards: int = 1
     order: Order = ()  # A sequential test takes layouts from these strata, whose positions are those of a new run.
-    stages: Sequence[Sequence[int]] = ()  # These relate a new run's positions to the stored ones.
+    stages: Sequence[Sequence[int]] = ()  # Each lists how many layouts each `--layouts` had after one update.
     copies: Copies = Copies()
     env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
     suite_layouts: dict[str, int] = {}  # noqa: RUF012 (nor is this); version 1 does not know them
@@ -183,6 +188,7 @@ class Setup(NamedTuple):
     layout_prints: Sequence[str] = ()  # These are the fingerprints of those files.
     secrecy: Secrecy = "private"
     for_marks: bool = False  # This is true once collected submissions or `--format gradescope` have played in it.
+    has_large_boards: bool = False  # This is not stored, and only a run knows it.
     can_be_rerun: bool = True  # This is not stored. It is false where no options give the same boards again.
     format: int = VERSION
 
@@ -309,15 +315,15 @@ class Setup(NamedTuple):
         shared = not self.settings["fresh_process"]
         controllers = []
         for number, each in enumerate(self.controllers):
-            rivals = [self.controllers[other].identity for other in ended if other != number] or [ANY_RIVAL]
+            rivals = [self.controllers[other].as_a_rival for other in ended if other != number] or [ANY_RIVAL]
             tests = dict.fromkeys(rivals, test) if number in ended else {}
-            controllers.append(each._replace(sequential_tests=tests, shared_a_process=shared, has_older_times=True))
+            controllers.append(each._replace(sequential_tests=tests, shared_a_process=shared, has_older_games=True))
         return self._replace(controllers=controllers)
 
     def difference(self, other: "Setup", ignoring: Collection[str] = ()) -> str:
         """The first reason, apart from the controllers, why the games of `other` do not belong with these."""
         if (self.boards_digest, self.names_digest) != (other.boards_digest, other.names_digest):
-            return "the layouts differ (--layouts, --games or --seed)"
+            return "the layouts differ (--layouts, --games, --seed or --first-click)"
         for name in self.differing_settings(other):
             if name not in ignoring:
                 return self.setting_difference(other, name)

@@ -38,7 +38,7 @@ def check_controller(controller: ControllerSpec, options: Options, observer: Obs
 
 def _play(controller: ControllerSpec, options: Options, observer: Observer) -> tuple[list[GameRecord], bool]:
     """Return the controller's games, and whether it carries state over from one to the next."""
-    with Run([controller], options, observer, keep_games=True) as run:
+    with Run([controller], options, observer, keep_games=True, rehearses_long_games=True) as run:
         results = run.play()
         if run.interrupted:
             raise KeyboardInterrupt

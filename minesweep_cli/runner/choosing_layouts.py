@@ -93,10 +93,11 @@ def _of_updated_file(
 
 def _layouts_of_both(named: Store, stored: Store) -> Selection:
     """Return the layouts of whichever file has more, if those begin with all the layouts of the other file."""
-    shorter, longer = sorted(map(_stored_selection, (named, stored)), key=lambda each: sum(each.stages[-1]))
+    ours = _stored_selection(stored)
+    shorter, longer = sorted((_stored_selection(named), ours), key=lambda each: sum(each.stages[-1]))
     if not make_plan(longer, 1).begins_with(make_plan(shorter, 1)):
         raise InputError(f"{stored.path}: holds other layouts than {named.path}; choose another --out")
-    return longer
+    return longer._replace(is_from_an_older_file=ours.is_from_an_older_file)
 
 
 def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
@@ -177,7 +178,10 @@ def _with_options_checked(selection: Selection, options: Options, stored: Store)
         raise InputError(f"{stored.path}: --seed differs, and would change the boards of its games; leave it out")
     if not options.first_click:
         return selection
-    if selection.first_clicks - {options.first_click}:
+    rules, adds_no_suite = selection.first_clicks, not options.layouts or layouts_file(options)
+    if len(rules) > 1 and options.first_click in rules and adds_no_suite:
+        return selection  # The option only lets an agent join boards of several rules, and changes none of them.
+    if rules - {options.first_click}:
         raise InputError(
             f"{stored.path}: --first-click differs, and would change the boards of its games; leave it out"
         )

@@ -13,7 +13,7 @@ from minesweep_cli.layouts.secrecy import secrecy_of
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import strictest
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.results.setup import Setup, stored_forms
+from minesweep_cli.results.setup import LARGE_BOARD, Setup, stored_forms
 from minesweep_cli.results.store import Store
 from minesweep_cli.runner import updating
 from minesweep_cli.runner.choosing_layouts import layouts_file
@@ -60,6 +60,7 @@ def describe(
         secrecy=secrecy_of(selection),
         suite_layouts=suites,
         uniform=plan.is_uniform,
+        has_large_boards=any(each.entry.source.rows * each.entry.source.cols >= LARGE_BOARD for each in plan.entries),
         env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
     )
 

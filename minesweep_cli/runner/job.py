@@ -50,7 +50,7 @@ class Batch(NamedTuple):
     numbers: Sequence[int]  # If this is empty, the batch loads the controller, and plays any rehearsal.
     rehearsal: Sequence[int] = ()  # These games do not count. They show whether its games may share a process.
     starts_in_a_long_game: float = 0.0  # A rehearsal ends at once if its games last this many starts of a process.
-    copied: Mapping[int, int] = {}  # This has the first position of each board that has copies, by each position.
+    copied: Mapping[int, int] = {}  # This maps the position of each copy to the first position of its board.
     trials: int = 0  # the first games, which decide on withdrawal: if one times out, the batch ends after them
     withdrawn: frozenset[str] = frozenset()  # the suites whose games are scored without being played
     crowded: bool = False  # there are more controllers than a job keeps workers, so this one may not stay loaded
@@ -126,14 +126,12 @@ class Job:
 
 
 def _load(batch: Batch, referee: Referee) -> Played:
-    began = time.perf_counter()
     error = referee.load_error()
-    start_seconds = time.perf_counter() - began
     if error or not batch.rehearsal:
         return Played(records=[], seconds=0.0, load_error=error)
-    rehearsal = Rehearsal(referee, start_seconds, long_game_seconds=batch.starts_in_a_long_game * start_seconds)
+    rehearsal = Rehearsal(referee, batch.starts_in_a_long_game)
     plan = batch.plan.with_other_boards() if batch.plan.is_uniform else batch.plan
-    needed = rehearsal.decide(plan.draw(batch.rehearsal))
+    needed = rehearsal.decide(plan, batch.rehearsal)
     if needed is not Processes.SHARED or not plan.is_uniform:  # A worker that has seen the run's own boards must go.
         referee.close()
     return Played(records=[], seconds=0.0, processes=needed)

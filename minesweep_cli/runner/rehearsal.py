@@ -19,7 +19,11 @@ _FEW_BOARDS, _FEW_GAMES = 5, 20  # In a run this small, new processes cost littl
 _LEAST_GAMES, _MOST_GAMES = 16, 50  # A controller plays more than the least only if that takes next to no time.
 _FAR_LONGER = 25  # If a game lasts this many starts, a new process adds 4% to it.
 _GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however few of them are taken.
-_CONFIRMATIONS = 2  # Each plays both orders again, which an unseeded controller is unlikely to repeat exactly.
+_CONFIRMATIONS = 2  # A finding must recur this often, which is unlikely if it came from a controller's own chance.
+_CLEAR_LEAD, _CLEAR_DEFICIT = (
+    6,
+    -2,
+)  # These count the games in which an unseeded controller did better in a new process.
 
 
 class Processes(Enum):
@@ -61,27 +65,40 @@ class _Take(NamedTuple):
         return self.record.ended_on_a_move, self.record.cleared
 
 
-class _TooSlow(Exception):
-    """The games take so long that new processes cost less than the rest of the rehearsal."""
+class _NotWorthFinishing(Exception):
+    """New processes for the whole run cost less than the rest of the rehearsal would."""
 
 
 class Rehearsal:
-    def __init__(self, referee: Referee, start_seconds: float, long_game_seconds: float) -> None:
-        """The referee's controller has just loaded, which took `start_seconds`."""
-        self._referee, self._start_seconds, self._long_game_seconds = referee, start_seconds, long_game_seconds
+    def __init__(self, referee: Referee, starts_in_a_long_game: float) -> None:
+        """The referee has loaded its controller, and played no game yet."""
+        self._referee = referee
+        self._start_seconds = referee.start_seconds
+        self._long_game_seconds = starts_in_a_long_game * referee.start_seconds
         self._process_is_new = True
         self._takes: list[_Take] = []
 
-    def decide(self, games: Iterable[PlannedGame]) -> Processes:
+    def decide(self, plan: Plan, numbers: Sequence[int]) -> Processes:
+        """Rehearse those games of the plan. After a first timeout, begin again without that game's board."""
         game_timeout = self._referee.game_timeout
         try:
-            return Processes.NEW_AS_IT_CARRIES_OVER if self._carries_over(games) else Processes.SHARED
-        except _TooSlow:
-            if self._a_new_process_avoids_its_fault():
-                return Processes.NEW_AS_IT_CARRIES_OVER
-            return Processes.NEW_AS_IT_COSTS_LITTLE
+            found = self._attempt(plan.draw(numbers))
+            last = self._takes[-1].record
+            if found is Processes.NEW_AS_IT_COSTS_LITTLE and last.outcome == "timeout" and len(numbers) > 2:
+                self._start_anew()
+                self._takes.clear()
+                return self._attempt(game for game in plan.draw(numbers) if game.id.position != last.position)
+            return found
         finally:
             self._referee.game_timeout = game_timeout
+
+    def _attempt(self, games: Iterable[PlannedGame]) -> Processes:
+        try:
+            return Processes.NEW_AS_IT_CARRIES_OVER if self._carries_over(games) else Processes.SHARED
+        except _NotWorthFinishing:
+            if self._has_faults_only_in_a_used_process():
+                return Processes.NEW_AS_IT_CARRIES_OVER
+            return Processes.NEW_AS_IT_COSTS_LITTLE
 
     def _carries_over(self, games: Iterable[PlannedGame]) -> bool:
         first = self._first_pass(games)
@@ -102,10 +119,10 @@ class Rehearsal:
             long_games = sum(each > self._long_game_seconds for each in seconds)
             # The first game alone proves nothing, since many controllers set themselves up in their first move.
             if long_games > max(1, len(takes) / 2) or sum(seconds[1:]) > longest_pass:
-                raise _TooSlow
+                raise _NotWorthFinishing
             if len(takes) > 2 and all(take.record.outcome == "crash" for take in takes):
-                raise _TooSlow  # Each crash costs a start anyway.
-            if len(takes) >= _LEAST_GAMES and sum(seconds) > self._start_seconds / 4:
+                raise _NotWorthFinishing  # Each crash costs a start anyway.
+            if len(takes) >= _LEAST_GAMES and sum(seconds) > self._start_seconds / 8:
                 break
         return takes
 
@@ -113,7 +130,8 @@ class Rehearsal:
         """Judge an unseeded controller, which never plays the same moves twice, by how far it gets.
 
         If it carries nothing over, a game in a new process beats both earlier ones at most once in three times. The
-        chance that such games lead by six before they trail by two is then about 1%.
+        chance that such games gain a clear lead before a clear deficit is then about 1%. Where the games run out first,
+        half that lead is enough, since new processes cost a small run little.
         """
         # Each further game costs a start, so the few games that were first in their process must already stand out.
         new = sorted(take.progress for take in self._takes if take.was_first_in_its_process)
@@ -126,19 +144,32 @@ class Rehearsal:
             if other := in_second.get(take.game.id):
                 [alone] = self._again([take])
                 lead += 1 if alone.progress > max(take.progress, other.progress) else -1
-                if lead in (-2, 6):
+                if lead in (_CLEAR_DEFICIT, _CLEAR_LEAD):
                     break
-        return lead > 2
+        return lead >= _CLEAR_LEAD / 2
 
-    def _a_new_process_avoids_its_fault(self) -> bool:
-        """Tell whether a used process is why the games were slow, as it is when it makes them hang or stall."""
-        faults = [take for take in self._takes if not take.was_first_in_its_process and not take.record.ended_on_a_move]
-        if not faults:
+    def _has_faults_only_in_a_used_process(self) -> bool:
+        """Tell whether earlier games are why a game was slow, as they are when they make it hang or stall."""
+        in_its_process: list[_Take] = []
+        ending_in_a_fault: list[_Take] = []
+        for take in self._takes:
+            in_its_process = [take] if take.was_first_in_its_process else [*in_its_process, take]
+            if len(in_its_process) > 1 and not take.record.ended_on_a_move:
+                ending_in_a_fault = ending_in_a_fault or in_its_process
+        if not ending_in_a_fault:
             return False
+        fault = ending_in_a_fault[-1].record
+        for _ in range(_CONFIRMATIONS):
+            alone = self._last_of(ending_in_a_fault[-1:])
+            was_a_near_miss = fault.outcome == "timeout" and alone.seconds > fault.seconds / 4
+            if not alone.ended_on_a_move or was_a_near_miss or self._last_of(ending_in_a_fault).ended_on_a_move:
+                return False
+        return True
+
+    def _last_of(self, takes: Sequence[_Take]) -> GameRecord:
+        """Play these games in a new process, whether or not they time out, and return the last."""
         self._start_anew()
-        used, new = faults[-1].record, self._play(faults[-1].game).record
-        was_a_near_miss = used.outcome == "timeout" and new.seconds > used.seconds / 4
-        return new.ended_on_a_move and not was_a_near_miss
+        return [self._play(take.game) for take in takes][-1].record
 
     def _again(self, takes: Sequence[_Take]) -> list[_Take]:
         """Play these games in this order in a new process."""
@@ -152,7 +183,7 @@ class Rehearsal:
     def _play_in_time(self, game: PlannedGame) -> _Take:
         take = self._play(game)
         if take.record.outcome == "timeout":
-            raise _TooSlow
+            raise _NotWorthFinishing
         return take
 
     def _play(self, game: PlannedGame) -> _Take:

@@ -60,6 +60,7 @@ class Run(ExitStack):
         gives_marks: bool = False,
         keep_games: bool = False,
         history: bool = False,
+        rehearses_long_games: bool = False,
         min_win_rate: float | None = None,
         stored_rival: tuple[int, Compared] | None = None,
     ) -> None:
@@ -75,7 +76,7 @@ class Run(ExitStack):
         self._is_tournament, self._keep_games, self._history = is_tournament, keep_games, history
         self._min_win_rate, self._stored_rival = min_win_rate, stored_rival
         self._settings = options.settings()
-        self._gives_marks = gives_marks
+        self._gives_marks, self._rehearses_long_games = gives_marks, rehearses_long_games
         self._store: Writer | None = None
         self._is_contest = False
         self._dropped: dict[int, str] = {}  # For each controller, this SQL picks the stored games that it plays again.
@@ -94,13 +95,13 @@ class Run(ExitStack):
             selection = self._prepare(stored, named)
             self._take_in(stored)
             summary = self._summary_of(stored) if stored else ""
-        self._backlogs = [each for each in self._backlogs if each.left or not self._tallies[each.number].total.games]
+        self._backlogs = self._backlogs_to_load()
         if self._backlogs:
             self._require_rights()
         if summary:
             self._observer.notice(summary)
         with closing(self._open_pool()) as pool:
-            scheduler = Scheduler(self._plan, self._setup.copies, pool)
+            scheduler = Scheduler(self._plan, self._setup.copies, pool, rehearses_long_games=self._rehearses_long_games)
             self._load(scheduler)
             if lock and lock.file_exists and self._options.overwrite and not self._backlogs:
                 raise InputError(f"{lock.path}: is kept as it is, since no controller loads; mend one, and try again")
@@ -143,7 +144,7 @@ class Run(ExitStack):
         layout_files = secrets.find_layout_files(selection, stores)
         controllers = secrets.with_their_files(controllers, layout_files, stores, options, self._settings)
         watches = [EditWatch(each, it_may_write=self._settings.isolation != "sandbox") for each in controllers]
-        if options.out:
+        if options.out or rival:
             controllers = [each._replace(identity=identify(each)) for each in controllers]
         self._controllers = controllers
         setup = describe(controllers, selection, plan, options, self._settings)._replace(for_marks=for_marks)
@@ -161,7 +162,8 @@ class Run(ExitStack):
             updating.refuse_other_settings(rival, self._setup, options)
             if rival.setup.boards_digest != self._setup.boards_digest:
                 raise InputError(
-                    f"{rival.path}: holds different layouts; give the --layouts, --games and --seed that it had"
+                    f"{rival.path}: holds different layouts; "
+                    "give the --layouts, --games, --seed and --first-click that it had"
                 )
         if stored and options.update:
             self._setup, self.numbers = updating.updated(stored, self._setup, controllers, options, raised)
@@ -193,7 +195,7 @@ class Run(ExitStack):
             n for n, each in enumerate(setup.controllers) if each.name in names and (self._history or not each.age)
         ]
         self._backlogs = list(backlogs.values())
-        self._tallies = {number: Tally(setup, has_rivals=len(shown) > 1) for number in shown}
+        self._tallies = {number: Tally(setup, has_rivals=self._history or len(shown) > 1) for number in shown}
         if not stored:
             return
         for number in shown:
@@ -216,6 +218,14 @@ class Run(ExitStack):
         if row.carries_over:
             backlog.give_new_processes()
         return backlog
+
+    def _backlogs_to_load(self) -> list[Backlog]:
+        """Return the backlogs with games to play, and with them those whose stored games had no rehearsal."""
+        wanted = [each for each in self._backlogs if each.left or not self._tallies[each.number].total.games]
+        if not wanted or not self._options.update:
+            return wanted
+        rows = self._setup.controllers
+        return [each for each in self._backlogs if each in wanted or rows[each.number].has_older_games]
 
     def _summary_of(self, stored: Store) -> str:
         """Return what the run keeps of the file that it goes on with, and what it will play."""
@@ -277,9 +287,12 @@ class Run(ExitStack):
         """
         number, row = backlog.number, self._setup.controllers[backlog.number]
         self._observer.notice(
-            f"{row.name} plays otherwise in a process that has played before, so each game gets a new one, which is "
+            f"{row.name} plays differently in a process that has played before, so each game gets a new one, which is "
             "slower. Keep a game's state out of classes, modules and static fields."
         )
+        rival = self._stored_rival[1] if self._stored_rival else None
+        if rival and rival.stored.shared_a_process and rival.stored.identity == row.identity:
+            raise InputError(f"{rival.store.path}: the games of {rival.name} shared a process; play them anew")
         if not (row.shared_a_process and self._tallies[number].total.games):
             self._setup = self._setup.with_controller(number, carries_over=True, shared_a_process=False)
             return backlog
@@ -291,8 +304,9 @@ class Run(ExitStack):
         self.numbers[self.numbers.index(number)] = new
         self._watches[new] = self._watches[number]
         self._dropped.pop(number, None)
-        self._tallies[new] = Tally(self._setup, has_rivals=len(self._tallies) > 1)
-        del self._tallies[number]
+        self._tallies[new] = Tally(self._setup, has_rivals=self._history or len(self._tallies) > 1)
+        if not self._history:
+            del self._tallies[number]
         return self._new_backlog(new, backlog.controller)
 
     def _open_store(self, lock: WriteLock | None, stored: Store | None, selection: Selection) -> None:
@@ -343,7 +357,7 @@ class Run(ExitStack):
             self._setup = self._setup.with_controller(
                 number,
                 ended_at=games if games < self._plan.games else None,
-                sequential_tests={**row.sequential_tests, rival.identity: test},
+                sequential_tests={**row.sequential_tests, rival.as_a_rival: test},
             )
         self._store.revise(self._setup)
 

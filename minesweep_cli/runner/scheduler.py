@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from itertools import islice
+from math import inf
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.record import GameRecord
@@ -114,33 +115,49 @@ def _in_rounds(boards: Iterator[Sequence[int]], repeat: int) -> Iterator[int]:
 
 
 class Scheduler:
-    def __init__(self, plan: Plan, copies: Copies, pool: Pool) -> None:
+    def __init__(self, plan: Plan, copies: Copies, pool: Pool, *, rehearses_long_games: bool = False) -> None:
+        self._rehearses_long_games = rehearses_long_games
         self._plan, self._copies, self._pool = plan, copies, pool
         self._run = int.from_bytes(os.urandom(2))
 
     def load(self, backlogs: Sequence[Backlog]) -> list[Played]:
         """Load each controller, and settle whether its games share processes or each get a new one."""
         rehearsal = [self._plan.number_of(position, 1) for position in rehearsal_positions(self._plan, self._copies)]
-        jobs_for_each = max(1, self._pool.width // 2 // max(1, len(backlogs)))
-        futures = []
-        for backlog in backlogs:
-            if not rehearsal:
+        if not rehearsal:
+            for backlog in backlogs:
                 backlog.give_new_processes()
-            numbers = [] if backlog.settings.fresh_process else rehearsal
-            batch = Batch(
-                controller=backlog.controller,
-                settings=backlog.settings,
-                plan=self._plan.part_for(numbers),
-                numbers=[],
-                rehearsal=numbers,
-                starts_in_a_long_game=starts_in_a_long_game(self._plan.games, jobs_for_each),
-            )
-            futures.append(self._pool.submit(batch))
-        results = [future.result() for future in futures]
+        jobs_for_each = max(1, self._pool.width // 2 // max(1, len(backlogs)))
+        if len(backlogs) == 1 and jobs_for_each > 1 and not backlogs[0].settings.fresh_process:
+            results = [self._load_on_every_job(backlogs[0], rehearsal, jobs_for_each)]
+        else:
+            futures = [self._submit_load(backlog, rehearsal, jobs_for_each) for backlog in backlogs]
+            results = [future.result() for future in futures]
         for backlog, loaded in zip(backlogs, results, strict=True):
             if loaded.processes is not Processes.SHARED:
                 backlog.give_new_processes()
         return results
+
+    def _load_on_every_job(self, backlog: Backlog, rehearsal: list[int], jobs: int) -> Played:
+        """Let the other jobs start their workers while one job rehearses, which hides most of that time."""
+        first = self._submit_load(backlog, [], jobs).result()  # This comes alone, as it may build the controller.
+        if first.load_error:
+            return first
+        rehearsed = self._submit_load(backlog, rehearsal, jobs)
+        for _ in range(jobs - 1):
+            self._submit_load(backlog, [], jobs)  # If this fails, that job's first batch fails in the same way.
+        return rehearsed.result()
+
+    def _submit_load(self, backlog: Backlog, rehearsal: list[int], jobs: int) -> Future[Played]:
+        numbers = [] if backlog.settings.fresh_process else rehearsal
+        batch = Batch(
+            controller=backlog.controller,
+            settings=backlog.settings,
+            plan=self._plan.part_for(numbers),
+            numbers=[],
+            rehearsal=numbers,
+            starts_in_a_long_game=inf if self._rehearses_long_games else starts_in_a_long_game(self._plan.games, jobs),
+        )
+        return self._pool.submit(batch)
 
     def play(self, backlogs: Sequence[Backlog]) -> Iterator[tuple[Backlog, Played]]:
         """Yields games as they finish. The controller that is furthest behind goes next, so all keep in step."""

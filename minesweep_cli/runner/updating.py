@@ -128,7 +128,7 @@ def updated(
         if number is None:
             number = len(rows)
             rows.append(new._replace(name=_unused_name(controller, rows)))
-        elif _still_holds(rows[number], controller):
+        elif _still_holds(rows[number], controller) and not (rows[number].has_older_games and fresh.has_large_boards):
             rows[number] = _with_its_past(new, rows[number], retries=options.retry_faults)
         elif not held[number]:
             rows[number] = new._replace(name=rows[number].name)
@@ -179,7 +179,7 @@ def _with_its_past(new: StoredController, old: StoredController, *, retries: boo
         sequential_tests=old.sequential_tests,
         carries_over=old.carries_over,
         shared_a_process=old.shared_a_process,
-        has_older_times=old.has_older_times,
+        has_older_games=old.has_older_games,
     )
 
 
@@ -201,7 +201,9 @@ def summary(stored: Store, setup: Setup, numbers: Sequence[int], left: Sequence[
             state = f"has {held[number] - retried[number]:,}"
             state += f" and {count(retried[number], 'fault')} to retry" * bool(retried[number])
         elif earlier := [each for each in before.controllers if each.name == row.name and not each.age]:
-            state = f"has changed{earlier[0].changes(row)}; its earlier games are kept as {row.name}~1"
+            is_unchanged = earlier[0].has_older_games and earlier[0].is_same_version(row)
+            state = "was played by an earlier release" if is_unchanged else f"has changed{earlier[0].changes(row)}"
+            state += f"; its earlier games are kept as {row.name}~1"
         else:
             state = "is new"
         lines += [f"  {row.name}: {count(games, 'game')} to play; it {state}"] * bool(games)

@@ -25,8 +25,8 @@ def trial_positions(plan: Plan) -> dict[str, list[int]]:
         ranges = [placed.positions for placed in entries]
         if (total := sum(map(len, ranges))) >= TRIALS:
             positions = [_nth(ranges, round(step * (total - 1) / (TRIALS - 1))) for step in range(TRIALS)]
-            smallest = min(entries, key=_size)
-            if all(_size(plan.entry_at(position)) > _size(smallest) for position in positions):
+            smallest = min(entries, key=_cells_and_mines)
+            if all(_cells_and_mines(plan.entry_at(position)) > _cells_and_mines(smallest) for position in positions):
                 del positions[TRIALS // 2]
                 positions.insert(0, smallest.position)
             # A shard tries its own first: a trial on another shard's layout is a game that nobody keeps.
@@ -70,8 +70,7 @@ def announcement(name: str, suite: str) -> str:
     )
 
 
-def _size(placed: PlanEntry) -> tuple[int, int]:
-    """Return the cells and the mines of an entry's boards."""
+def _cells_and_mines(placed: PlanEntry) -> tuple[int, int]:
     source = placed.entry.source
     return source.rows * source.cols, len(source.mines) if isinstance(source, Layout) else source.mines
 

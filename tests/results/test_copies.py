@@ -54,6 +54,9 @@ def test_copies_earn_no_rank_no_lead_and_no_pass(minesweep):
         assert figures == [("right", 3, 0.75, None), ("left", 9, 0.25, None)]
         assert by_name(report)["left"]["suites"][0]["win_rate_ci"] == pytest.approx([0.2065493, 1])
     assert "The 12 layouts hold 4 different boards" in minesweep("report", "r.db").stdout
+    assert (
+        "or 0.2500 with each board counted once" in minesweep("report", "r.db", "--min-win-rate", 0.5, status=1).stderr
+    )
     compare = ("compare", "r.db", "r.db", "--controller=left", "--controller=right")
     sql(minesweep.folder / "r.db", "DELETE FROM games WHERE position = 0")
     for options in ((), ("--sequential",)):

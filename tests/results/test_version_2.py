@@ -141,3 +141,12 @@ def test_its_times_are_not_held_against_todays_on_large_boards(old):
     done = old(*command, status=1)
     assert "an earlier release timed one of the two" in done.stderr and "timed by an earlier release" in done.stdout
     old("compare", "shard-1.db", "bot", "--max-slowdown", 1000)
+    assert "played by an earlier release" in old("run", "exact", "--out", "large.db", "--update").stderr
+    old(*command)
+
+
+def test_games_that_a_used_process_spoiled_are_not_set_against_new_ones(old):
+    assert whole(old, "slip.db")["controllers"][0]["wins"] == 1
+    assert "shared a process; play them anew" in old("compare", "slip.db", "slip", status=2).stderr
+    report = old.json("tournament", "slip", old.bot("late", WINNER), "--out", "slip.db", "--update")
+    assert [row["wins"] for row in report["controllers"] if row["name"] == "slip"] == [8]

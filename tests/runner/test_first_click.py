@@ -64,3 +64,10 @@ def test_a_rule_that_cannot_apply_is_refused(course):
     assert "changes nothing" in course("run", "exact", "--first-click", "opening", status=2).stderr
     course.write("full.yaml", "{rows: 3, cols: 3, generate: {mines: 2}}")
     assert "--first-click safe" in course("run", "agent", "--layouts", "full.yaml", status=2).stderr
+
+
+def test_an_agent_can_join_boards_of_several_rules(course):
+    course.write("open.yaml", "{first_click: opening, generate: {count: 3}}")
+    course("run", "exact", *BEGINNER, "--layouts", "open.yaml", "--out", "r.db")
+    course("run", "agent", *UPDATE, "--first-click", "safe")
+    assert rules(course) == {"safe", "opening"}

@@ -37,6 +37,15 @@ for line in sys.stdin:
     if line.startswith(("minesweep", "game", "go")):
         print(f"open 0 {0 if games == 1 else 3}" if line == "go\\n" else "ready", flush=True)
 """
+SLOW_WITH_STATE = """
+import time
+games = []
+class Bot:
+    def reveal(self, mines):
+        games.append(time.sleep(0.2 * (len(games) < 2)))
+        cells = [(False, y, x) for y in range(mines.rows) for x in range(mines.cols)]
+        return cells if len(games) == 1 else cells[::-1]
+"""
 SECOND_GAME = "import time\ngames = []\nclass Bot:\n    def reveal(self, mines):\n        games.append(1)\n        {}"
 
 
@@ -93,6 +102,17 @@ def test_a_shared_process_plays_on_after_a_fault(minesweep, answer, outcome):
     assert outcomes(minesweep.json("report", "r.db", "--per-game")) == [outcome, "won"] * 4
 
 
+def test_one_board_on_which_it_hangs_does_not_cost_a_start_for_every_game(minesweep):
+    suite = written_suite(minesweep, ["...*"] * 3 + ["..*"] + ["...*"] * 10)
+    options = ("--layouts", suite, "--jobs", 1, "--move-timeout", 0.3)
+    assert processes(sightings(minesweep, *options, more="time.sleep(9 * (mines.cols == 3))")) == 2
+
+
+def test_check_finds_the_state_of_a_slow_controller_too(minesweep):
+    minesweep.bot("bot", SLOW_WITH_STATE)
+    assert "depend on earlier games" in minesweep("check", "bot").stdout
+
+
 def test_setting_up_in_the_first_move_is_not_taken_for_slow_games(minesweep):
     more = "time.sleep(0 if hasattr(Bot, 'ready') else 1); Bot.ready = True"
     assert processes(sightings(minesweep, "--layouts", easy_suite(minesweep, 20), "--jobs", 1, more=more)) == 1
@@ -124,7 +144,8 @@ def test_stored_games_that_shared_a_process_are_played_anew(minesweep):
     minesweep.bot("bot", SECOND_GAME.format("return False, 0, 4 * (mines.cols == 5 and len(games) > 1)"))
     command = ("run", "bot", "--out", "r.db", "--update", "--layouts")
     minesweep(*command, easy_suite(minesweep, 6))
-    assert "kept as bot~1" in minesweep(*command, written_suite(minesweep, ["....*"] * 6)).stderr
+    done = minesweep(*command, written_suite(minesweep, ["....*"] * 6), "--history")
+    assert "kept as bot~1" in done.stderr and " bot~1 " in done.stdout
     rows = by_name(minesweep.json("report", "r.db", "--history"))
     assert {name: (row["wins"], row["carries_over"]) for name, row in rows.items()} == {
         "bot": (12, True),
@@ -139,7 +160,8 @@ def test_a_merge_leaves_out_a_shard_whose_games_shared_a_process(minesweep):
     command = ("run", "bot", "--layouts", easy_suite(minesweep, 12), "--isolation", "process")
     minesweep(*command, "--shard", "1/2", "--out", "1.db")
     minesweep(*command, "--shard", "2/2", "--out", "2.db", env=os.environ | {"SLIP": "1"})
-    assert "missing shards: 1/2" in minesweep("merge", "1.db", "2.db", "--out", "r.db").stderr
+    told = minesweep("merge", "1.db", "2.db", "--out", "r.db").stderr
+    assert "missing shards: 1/2" in told and "shared a process are left out" in told
     assert (
         minesweep.json(*command, "--out", "r.db", "--resume", env=os.environ | {"SLIP": "1"})["controllers"][0]["wins"]
         == 12

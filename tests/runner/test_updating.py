@@ -199,6 +199,7 @@ def test_each_pair_keeps_the_verdict_of_its_own_sequential_test(minesweep):
     minesweep("compare", "base", "worse", *suite, "--sequential", *UPDATE, status=1)
     first = read("worse")
     minesweep("compare", "base", "other", "--sequential", "--margin", 0.3, *UPDATE)
+    minesweep("compare", minesweep.bot("twin", WINNER), "worse", "--sequential", "--margin", 0.5, *UPDATE)
     assert first[0] == "worse" and read("worse") == first
     assert not read("worse", baseline="other")[2] and not stored(minesweep)["complete"]
     assert minesweep.json("compare", "base", "third", *UPDATE)["layouts"] == 300

@@ -26,7 +26,7 @@ class MinesweepHost
     List<List<MinesCellInfo>> grid;
     MinesCellInfo[] cells; // our own references: the entry may write to its lists
 
-    // The host rehearses a turn with this stand-in, which uses a cell as an entry does.
+    // The host warms up with this stand-in, which uses a cell as an entry does.
     class StandIn : IControl
     {
         public void Reveal(out bool useFlag, out int y, out int x, List<List<MinesCellInfo>> mines)
@@ -54,7 +54,7 @@ class MinesweepHost
     {
         try
         {
-            Rehearse();
+            WarmUp();
             while (Receive(8))
             {
                 int kind = NumberAt(0), length = NumberAt(4);
@@ -76,7 +76,7 @@ class MinesweepHost
     }
 
     // The runtime compiles a method when it is first called. This turn makes it compile ours off the entry's clock.
-    void Rehearse()
+    void WarmUp()
     {
         Stream realReplies = replies;
         replies = Stream.Null;

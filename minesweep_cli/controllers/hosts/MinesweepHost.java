@@ -13,7 +13,7 @@ public class MinesweepHost {
         System.setOut(System.err);
         MyAI agent = null;
         try {
-            rehearse();
+            warmUp();
             for (String line; (line = requests.readLine()) != null; replies.flush()) {
                 String[] words = line.split(" ");
                 int[] n = new int[words.length];
@@ -33,7 +33,7 @@ public class MinesweepHost {
     }
 
     // Java loads a class when it is first used. This loads those of an answer off the agent's clock.
-    private static void rehearse() throws ClassNotFoundException {
+    private static void warmUp() throws ClassNotFoundException {
         Class.forName(Action.class.getName());
         for (Class<?> inner : Action.class.getDeclaredClasses()) Class.forName(inner.getName());
         describe("UNCOVER", 1, 1);
