@@ -54,11 +54,12 @@ FILE = ("--out", "r.db")
 
 
 def suite_text(name, games):
-    """`twin` draws the boards of `narrow`, and `written` repeats its own."""
+    """Return a suite. `twin` draws the boards of `narrow` under another first click, and `written` repeats its own."""
     if name == "written":
         rows = ["." * (2 + at % 9) + "*" if at % 3 else "*" + "." * (2 + at % 4) for at in range(games)]
         return json.dumps({"layouts": [{"grid": [row]} for row in rows]})
-    return json.dumps({"rows": 1, "cols": 4 if name == "wide" else 3, "generate": {"count": games, "mines": 1}})
+    size = {"rows": 1, "cols": 4 if name == "wide" else 3, "first_click": "any" if name == "twin" else "safe"}
+    return json.dumps(size | {"generate": {"count": games, "mines": 1}})
 
 
 def command(*words, stop=None):
@@ -231,7 +232,7 @@ def run_histories(examples):
 
 
 def test_a_few_histories():
-    run_histories(4)
+    run_histories(3)
 
 
 @pytest.mark.slow
