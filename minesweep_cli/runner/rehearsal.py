@@ -205,7 +205,8 @@ def _second_order(first: Sequence[_Take]) -> list[_Take]:
         has_another_size = (take.record.rows, take.record.cols) != (first[0].record.rows, first[0].record.cols)
         return not take.record.ended_on_a_move, take.record.outcome != "won", has_another_size
 
-    suspect = max(reversed(first[1:]), key=suspicion)
+    in_a_used_process = [take for take in first if not take.was_first_in_its_process]
+    suspect = max(reversed(in_a_used_process or first), key=suspicion)
     return [suspect, *(take for take in reversed(first) if take is not suspect)]
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from helpers import sql
 from hypothesis import HealthCheck, Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -38,12 +39,13 @@ class Bot:
         assert not self.fails
         return False, 0, {end} * (mines.cols - 1)
 """
-BOTS = st.fixed_dictionaries(
-    {
-        "skill": st.sampled_from([1, 0.8, 0.3]),
-        "end": st.sampled_from([0, 1]),
-        "slips": st.sampled_from([False] * 4 + [True]),
-    }
+# Only a bot that is otherwise sound has the slip, since a rehearsal can miss one that shows in few games.
+BOTS = st.sampled_from(
+    [
+        {"skill": skill, "slips": slips, "end": end}
+        for skill, slips in ((1, False), (0.8, False), (0.3, False), (1, True))
+        for end in (0, 1)
+    ]
 )
 NAMES = ("ann", "bob", "cy")
 SUITES = ("narrow", "wide", "written", "twin")
@@ -145,8 +147,10 @@ class FileHistory(RuleBasedStateMachine):
     def update(self, names, stop):
         command("tournament", *self.known(names), *FILE, "--update", stop=stop)
 
+    @precondition(lambda self: not sql("r.db", "SELECT json_extract(setup, '$.settings.margin') FROM run")[0][0])
     @rule(stop=STOP)
     def resume(self, stop):
+        """A tournament cannot resume a sequential comparison, which `compare --update` goes on with."""
         command("tournament", *self.bots, "--layouts", "r.db", "--repeat", self.repeat, *FILE, "--resume", stop=stop)
 
     @rule(names=SOME_NAMES, limit=st.sampled_from([(), ("--move-timeout", 20)]), stop=STOP)

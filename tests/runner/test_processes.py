@@ -113,6 +113,12 @@ def test_check_finds_the_state_of_a_slow_controller_too(minesweep):
     assert "depend on earlier games" in minesweep("check", "bot").stdout
 
 
+def test_a_slip_that_crashes_every_second_game_is_found_in_an_odd_number_of_games(minesweep):
+    minesweep.bot("bot", SECOND_GAME.format("assert len(games) == 1; return None"))
+    [row] = minesweep.json("run", "bot", "--layouts", easy_suite(minesweep, 7))["controllers"]
+    assert (row["outcomes"], row["carries_over"]) == ({"bad_move": 7}, True)
+
+
 def test_setting_up_in_the_first_move_is_not_taken_for_slow_games(minesweep):
     more = "time.sleep(0 if hasattr(Bot, 'ready') else 1); Bot.ready = True"
     assert processes(sightings(minesweep, "--layouts", easy_suite(minesweep, 20), "--jobs", 1, more=more)) == 1
