@@ -34,7 +34,9 @@ def collect(downloads: tuple[Path, ...], into: Path, encoding: str | None, forma
     try:
         b"\xff".decode(encoding or "ascii", "replace")  # Unlike `codecs.lookup`, this takes only encodings of text.
     except (LookupError, ValueError):
-        raise InputError(f"--encoding {encoding}: no such encoding; give one such as cp949, cp932 or gbk") from None
+        raise InputError(
+            f"--encoding {encoding}: no such encoding of text; give one such as cp949, cp932 or gbk"
+        ) from None
     rows = collecting.collect(downloads, into, encoding, tell)
     write = json.submissions if format_name == "json" else submissions.write_table
     write(rows, sys.stdout)

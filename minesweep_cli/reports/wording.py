@@ -76,7 +76,7 @@ def notes(results: Results) -> list[str]:
     """What a reader must know to trust the leaderboard."""
     lines = ["Times are per game, over won games. Equal win rates are ranked by median time."]
     if len(results.setup.suites) > _SUITES_IN_A_TITLE:
-        lines.append(_suites(results.setup.suites))
+        lines.append(name_suites(results.setup.suites))
     lines += _copies(results.setup)
     if results.is_adjusted:
         lines.append("Rates, intervals and ranks are adjusted for luck; wins/games are as played.")
@@ -109,7 +109,7 @@ def notes(results: Results) -> list[str]:
     return list(map(one_line, lines + _replays(row.tally.total for row in results.standings)))
 
 
-def _suites(names: Sequence[str]) -> str:
+def name_suites(names: Sequence[str]) -> str:
     return one_line(f"{'Suite' if len(names) == 1 else 'Suites'}: {', '.join(names)}.")
 
 
@@ -222,7 +222,7 @@ def verdict(result: Comparison) -> str:
 
 def verdict_notes(result: Comparison) -> list[str]:
     both, lines = (result.baseline, result.candidate), list(result.failures.values())
-    lines += [_suites(result.suites), *_copies(result.baseline.store.setup)]
+    lines += [name_suites(result.suites), *_copies(result.baseline.store.setup)]
     if result.of_different_layouts:
         only = (
             f"{count(layouts, 'layout')} of {each.name}" for each, layouts in zip(both, result.left_out, strict=True)

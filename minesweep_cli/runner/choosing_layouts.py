@@ -175,7 +175,7 @@ def _stored_layouts(options: Options, stored: Store) -> tuple[Selection, list[So
 def _with_options_checked(selection: Selection, options: Options, stored: Store) -> Selection:
     """Refuse a --seed or a --first-click that would change stored boards."""
     if options.seed not in (None, selection.seed, RANDOM if selection.has_secret_seed else None):
-        raise InputError(f"{stored.path}: --seed differs, and would change the boards of its games; leave it out")
+        raise InputError(f"{stored.path}: --seed differs from that of its boards; leave it out")
     if not options.first_click:
         return selection
     rules, adds_no_suite = selection.first_clicks, not options.layouts or layouts_file(options)

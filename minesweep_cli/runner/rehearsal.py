@@ -20,10 +20,8 @@ _LEAST_GAMES, _MOST_GAMES = 16, 50  # A controller plays more than the least onl
 _FAR_LONGER = 25  # If a game lasts this many starts, a new process adds 4% to it.
 _GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however few of them are taken.
 _CONFIRMATIONS = 2  # A finding must recur this often, which is unlikely if it came from a controller's own chance.
-_CLEAR_LEAD, _CLEAR_DEFICIT = (
-    6,
-    -2,
-)  # These count the games in which an unseeded controller did better in a new process.
+# An unseeded controller gains two points for each game that ends better in a new process, and loses one for any other.
+_POINTS_TO_CARRY_OVER, _POINTS_TO_SHARE = 7, -7
 
 
 class Processes(Enum):
@@ -61,8 +59,9 @@ class _Take(NamedTuple):
     was_first_in_its_process: bool
 
     @property
-    def progress(self) -> tuple[bool, float]:
-        return self.record.ended_on_a_move, self.record.cleared
+    def ending(self) -> int:
+        """Return 2 for a win, 1 for a game that a move lost, and 0 for a fault."""
+        return self.record.ended_on_a_move + (self.record.outcome == "won")
 
 
 class _NotWorthFinishing(Exception):
@@ -107,7 +106,7 @@ class Rehearsal:
             return False
         if all(_moves(self._again(takes)) == _moves(takes) for takes in [second, first] * _CONFIRMATIONS):
             return True
-        return self._gets_further_in_new_processes(first, second)
+        return self._ends_better_in_new_processes(first, second)
 
     def _first_pass(self, games: Iterable[PlannedGame]) -> list[_Take]:
         takes, longest_pass = [], _LEAST_GAMES * self._long_game_seconds
@@ -126,27 +125,23 @@ class Rehearsal:
                 break
         return takes
 
-    def _gets_further_in_new_processes(self, first: Sequence[_Take], second: Sequence[_Take]) -> bool:
-        """Judge an unseeded controller, which never plays the same moves twice, by how far it gets.
+    def _ends_better_in_new_processes(self, first: Sequence[_Take], second: Sequence[_Take]) -> bool:
+        """Judge an unseeded controller, which never plays the same moves twice, by how its games end.
 
-        If it carries nothing over, a game in a new process beats both earlier ones at most once in three times. The
-        chance that such games gain a clear lead before a clear deficit is then about 1%. Where the games run out first,
-        half that lead is enough, since new processes cost a small run little.
+        If it carries nothing over, it wins a game in a new process after losing it twice at most 15% of the time.
         """
-        # Each further game costs a start, so the few games that were first in their process must already stand out.
-        new = sorted(take.progress for take in self._takes if take.was_first_in_its_process)
-        used = sorted(take.progress for take in self._takes if not take.was_first_in_its_process)
-        if not used or new[len(new) // 2] <= used[len(used) * 3 // 4]:
-            return False
         in_second = {take.game.id: take for take in second[1:]}
-        lead = 0
-        for take in first[1:]:
-            if other := in_second.get(take.game.id):
-                [alone] = self._again([take])
-                lead += 1 if alone.progress > max(take.progress, other.progress) else -1
-                if lead in (_CLEAR_DEFICIT, _CLEAR_LEAD):
-                    break
-        return lead >= _CLEAR_LEAD / 2
+        # The games in the middle have a long past in both passes, so they come first.
+        places = sorted(range(1, len(first)), key=lambda at: abs(at - len(first) / 2))
+        has_won_alone = any(take.record.outcome == "won" for take in self._takes if take.was_first_in_its_process)
+        points = 0 if has_won_alone else -2
+        for take in (first[at] for at in places if first[at].game.id in in_second):
+            best = max(take, in_second[take.game.id], key=lambda each: each.ending)
+            is_better = best.record.outcome != "won" and self._again([take])[0].ending > best.ending
+            points += 2 if is_better else -1
+            if not _POINTS_TO_SHARE < points < _POINTS_TO_CARRY_OVER:
+                break
+        return points > _POINTS_TO_CARRY_OVER / 2  # Where the games ran out, less evidence has to do.
 
     def _has_faults_only_in_a_used_process(self) -> bool:
         """Tell whether earlier games are why a game was slow, as they are when they make it hang or stall."""

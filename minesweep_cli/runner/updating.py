@@ -198,7 +198,7 @@ def summary(stored: Store, setup: Setup, numbers: Sequence[int], left: Sequence[
     for number, games in zip(numbers, left, strict=True):
         row = setup.controllers[number]
         if number < len(before.controllers):
-            state = f"has {held[number] - retried[number]:,}"
+            state = f"has {held[number] - retried[number]:,} stored"
             state += f" and {count(retried[number], 'fault')} to retry" * bool(retried[number])
         elif earlier := [each for each in before.controllers if each.name == row.name and not each.age]:
             is_unchanged = earlier[0].has_older_games and earlier[0].is_same_version(row)

@@ -17,6 +17,9 @@ def warnings_before(
     """`is_contest` says that the controllers of several people are ranked, or that marks are given."""
     suites = selection.suites
     lines = [shortfall(suites, options.games), *_missing_openings(controllers, suites)]
+    has_agent = any(controller.is_cs171_agent for controller in controllers)
+    if has_agent and selection.first_clicks == {"opening"} and not options.first_click:
+        lines.append("On generated layouts, the first click is an opening for everyone, as CS171 agents rely on one.")
     if is_contest and is_predictable(selection):
         lines.append(
             "Warning: a controller could predict these boards, which are public or have a small seed "

@@ -116,6 +116,7 @@ def test_the_default_suite_needs_guesses_and_every_report_names_its_suites(mines
         for format_name in ("table", "json", "csv", "markdown", "junit", "html"):
             report = minesweep(*command, "--format", format_name).stdout
             assert all(name in report for name in names)
+    assert all(name in minesweep("explain", "r.db").stdout for name in names)
 
 
 def test_namesakes_are_named_from_the_working_folder(minesweep):

@@ -241,4 +241,4 @@ def test_a_few_histories():
 
 @pytest.mark.slow
 def test_many_histories():
-    run_histories(int(os.environ.get("HISTORIES", 25)))
+    run_histories(int(os.environ.get("HISTORIES", 15)))

@@ -43,7 +43,7 @@ def test_the_rule_holds_for_everyone_and_for_later_games(course, who, options, r
 
 
 def test_a_rerun_command_keeps_the_opening_that_an_agent_brought(course):
-    course("tournament", "random_pick", "agent", *BEGINNER, "--out", "r.db")
+    assert "an opening for everyone" in course("tournament", "random_pick", "agent", *BEGINNER, "--out", "r.db").stderr
     rerun = course("report", "r.db", "-c", "random_pick").stdout.splitlines()[-1]
     course(*shlex.split(rerun)[1:], "--out", "again.db")
     assert rules(course, "again.db") == {"opening"}

@@ -13,7 +13,7 @@ from minesweep_cli.analysis.proofs import Proof
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.reports.lessons import because, story
 from minesweep_cli.reports.terminal.screen import Face, Screen, face, grid
-from minesweep_cli.reports.wording import layout_argument, percent
+from minesweep_cli.reports.wording import layout_argument, name_suites, percent
 from minesweep_cli.text import command_line, count, one_line
 
 _SHOWN, _DRAWN = 5, 3
@@ -61,6 +61,7 @@ def write_table(lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
         "luck: the mines due for the risks taken, less those hit, ± one deviation.",
         "dim",
     )
+    screen.show(name_suites(lessons[0].explanation.suites), "dim")
     for each in lessons:
         name, total = each.explanation.name, each.explanation.causes.total()
         if each.blunders:
