@@ -9,7 +9,7 @@ from statistics import median, quantiles
 
 from harness import Figure, release
 
-ROUNDS = 11
+ROUNDS = 9
 UNSEEDED = """
 import random
 CHANCE = random.Random()
