@@ -227,7 +227,7 @@ def test_a_tournament_shows_every_part_and_no_output(page, minesweep):
         "--layouts",
         easy_suite(minesweep, 6, "a.yaml"),
         "--layouts",
-        written_suite(minesweep, ["..*"] * 6, "b.yaml"),
+        written_suite(minesweep, ["...**"] * 6, "b.yaml"),
     ]
     page.open("tournament", "bots", *suites, "--per-game")
     assert page.texts("#conclusion") == ["good won, and the lead is real: 100.0% against 0.0% for bad."]
