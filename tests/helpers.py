@@ -44,9 +44,9 @@ def grids_like(row):
             yield [row] * alike + ["*" * len(row)] * (height - alike)
 
 
-def easy_suite(shell, count, name="easy.yaml"):
+def easy_suite(shell, count, name="easy.yaml", row="...*"):
     """Write boards that all differ. Opening (0, 0) wins each at once, and (0, 3) is a mine."""
-    grids = enumerate(itertools.islice(grids_like("...*"), count), 1)
+    grids = enumerate(itertools.islice(grids_like(row), count), 1)
     shell.write(name, "layouts:\n" + "".join(f"  - {{name: g{n}, grid: {grid}}}\n" for n, grid in grids))
     return name
 

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, easy_suite, linux_only, wait_for, written_suite
+from helpers import ROOT, easy_suite, linux_only, wait_for
 
 from minesweep_cli.game.packing import pack
 from minesweep_cli.game.record import WITHDRAWN, GameRecord
@@ -227,7 +227,7 @@ def test_a_tournament_shows_every_part_and_no_output(page, minesweep):
         "--layouts",
         easy_suite(minesweep, 6, "a.yaml"),
         "--layouts",
-        written_suite(minesweep, ["...**"] * 6, "b.yaml"),
+        easy_suite(minesweep, 6, "b.yaml", "...**"),
     ]
     page.open("tournament", "bots", *suites, "--per-game")
     assert page.texts("#conclusion") == ["good won, and the lead is real: 100.0% against 0.0% for bad."]
