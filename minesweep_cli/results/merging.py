@@ -20,7 +20,7 @@ class Merged(NamedTuple):
     games: int
     missing: list[str]  # shards with no games
     unfinished: list[str]
-    left_out: list[str]  # These controllers carry state over, and lost the games of a shard that had not found that.
+    left_out: list[str]  # These controllers carry state over, so their games that shared a process are not merged.
 
 
 def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Collection[str]) -> Merged:

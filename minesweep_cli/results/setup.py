@@ -123,6 +123,7 @@ class StoredController(NamedTuple):
 
     @property
     def as_a_rival(self) -> str:
+        """Return the key under which another controller records a sequential test against this one."""
         return f"{self.name} {self.identity}"
 
     @property
@@ -297,7 +298,7 @@ class Setup(NamedTuple):
         sequential = bool(self.settings["margin"])
         games = self.layouts * self.repeat if sequential and not self.settings["only"] else self.games
         ended_at = self.games if self.games < games else None
-        # A seed then left `standard` as it is, and a controller's seeds in a second suite were others than today.
+        # Today a seed redraws `standard`, and controllers get other seeds in a second suite, so a rerun would differ.
         has_other_boards = "--seed" in self.arguments and "standard" in self.suites
         return self._replace(
             controllers=[

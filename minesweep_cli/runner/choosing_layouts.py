@@ -34,7 +34,8 @@ def choose_layouts(
 
     Up to three results files have a say. `stored` is the one that the run goes on with, `named` is the one that
     --layouts names, and `rival` holds the games with which the run is compared. `for_marks` gives a secret seed to each
-    bundled suite that no file holds yet. `has_agent` gives such generated layouts the opening that CS171 agents need.
+    bundled suite that no file holds yet. `has_agent` says that a CS171 agent plays, so generated layouts that no file
+    holds yet begin with an opening.
     """
     if stored and options.update:
         selection = _of_updated_file(options, stored, named, for_marks=for_marks, has_agent=has_agent)

@@ -37,7 +37,8 @@ REPORT_SECONDS = 0.5  # a job sends its finished games this often, so that a kil
 MAX_WORKERS = 6
 _PLAY_PER_START = 10  # where starting a controller is not paid once for all, it plays this many times as long
 _EXIT_SECONDS = 0.5
-# Raise this when a game is timed otherwise. Older games then count as another machine's, and so show no lead in time.
+# Raise this when the way of timing a game changes. Older games then count as another machine's, which keeps their
+# times out of the test for a lead.
 _CLOCK_VERSION = 1
 
 
@@ -48,7 +49,7 @@ class Batch(NamedTuple):
     settings: Settings
     plan: Plan
     numbers: Sequence[int]  # If this is empty, the batch loads the controller, and plays any rehearsal.
-    rehearsal: Sequence[int] = ()  # These games do not count. They show whether its games may share a process.
+    rehearsal: Sequence[int] = ()  # These games do not count. They show whether the others may share a process.
     starts_in_a_long_game: float = 0.0  # A rehearsal ends at once if its games last this many starts of a process.
     copied: Mapping[int, int] = {}  # This maps the position of each copy to the first position of its board.
     trials: int = 0  # the first games, which decide on withdrawal: if one times out, the batch ends after them

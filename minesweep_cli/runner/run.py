@@ -81,6 +81,7 @@ class Run(ExitStack):
         self._is_contest = False
         self._dropped: dict[int, str] = {}  # For each controller, this SQL picks the stored games that it plays again.
         self._lacking: list[rights.Lacking] = []
+        self._trials: dict[str, list[int]] = {}
         self._backlogs: list[Backlog] = []
         self._tallies: dict[int, Tally] = {}
 

@@ -146,7 +146,8 @@ def updated(
         shards=max(before.shards, fresh.shards),
     )
     if fresh.layouts == before.layouts and (before.settings["margin"] or any(row.sequential_tests for row in rows)):
-        setup = setup._replace(order=before.order, stages=before.stages)  # An older file's test had another order.
+        # A stored sequential test goes on in the order in which it began, and an older file's order is not today's.
+        setup = setup._replace(order=before.order, stages=before.stages)
     return setup, numbers
 
 
