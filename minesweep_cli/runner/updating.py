@@ -90,6 +90,8 @@ def resumed(
         notice(f"Warning: --env {variable} has another value than for the stored games.")
     for new in fresh.controllers:  # A file of an older version has no hashes and packages yet.
         setup = setup.with_controller(numbers[new.name], hashes=new.hashes, packages=new.packages)
+        if not fresh.settings["margin"]:  # This run plays every game, wherever a sequential test once stopped.
+            setup = setup.with_controller(numbers[new.name], ended_at=None)
     setup = setup._replace(layout_files=fresh.layout_files, layout_prints=fresh.layout_prints, copies=fresh.copies)
     return setup, [numbers[each.name] for each in controllers]
 

@@ -374,3 +374,13 @@ def test_no_sequence_of_updates_and_kills_loses_doubles_or_misfiles_a_game(mines
 
     fresh = minesweep.json(*command(sorted(versions)), "--per-game")
     assert essence(minesweep.json("report", "r.db", "--per-game")) == essence(fresh)
+
+
+def test_a_pair_that_a_resumed_tournament_finishes_is_no_longer_judged_by_its_sequential_test(minesweep):
+    minesweep.bot("ann", WINNER)
+    minesweep.bot("bob", WINNER)
+    suite = ("--layouts", easy_suite(minesweep, 20))
+    minesweep("compare", "ann", "bob", *suite, "--sequential", "--margin", 0.3, *UPDATE)
+    minesweep("run", minesweep.bot("cy", WINNER), *UPDATE)
+    minesweep("tournament", "ann", "bob", "cy", *suite, "--out", "r.db", "--resume")
+    assert minesweep.json("compare", "r.db", "r.db", "--controller=ann", "--controller=bob")["layouts"] == 20
