@@ -72,7 +72,7 @@ def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[
         game, visible = blunder.game, "\n".join(blunder.before.view()).replace("F", "?")
         if (key := hash((visible, len(game.mines)))) not in seen:
             seen.add(key)
-            parts = [blunder.controller] * name_controllers + [game.layout[:800]]
+            parts = [blunder.controller] * name_controllers + [game.layout_name[:800]]
             parts += [f"repeat-{game.repeat}"] * (game.repeat > 1) + [f"move-{blunder.move}"]
             kept.append((blunder.click.undecided, "-".join(parts), blunder.layout))
         if len(kept) > 2 * MAX_LAYOUTS:

@@ -110,7 +110,7 @@ class ProgressDisplay(Observer):
         if self._options.verbose:
             for record in records:
                 if record.output:
-                    heading = one_line(f'--- {controller} on "{record.layout}" ({record.outcome})')
+                    heading = one_line(f'--- {controller} on "{record.layout_name}" ({record.outcome})')
                     self.notice(f"{heading}\n{record.output.rstrip()}")
 
     def close(self) -> None:

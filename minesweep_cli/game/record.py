@@ -30,22 +30,30 @@ class Fault(Exception):
         return Fault(self.outcome, self.detail + text, self.our_words)
 
 
+class LoadFailure(NamedTuple):
+    """Says why a controller does not load."""
+
+    detail: str  # This is the whole account: the reason, what the controller printed, and any advice.
+    reason: str  # This is the account without anything that the controller printed.
+    is_unknown_parameter: bool = False  # The user named a parameter that the controller does not have.
+
+
 class DamagedRecord(Exception):
     """A stored game that the rules could not have produced."""
 
 
 class GameId(NamedTuple):
-    position: int
+    layout_index: int
     repeat: int
     suite: str
-    layout: str
+    layout_name: str
 
 
 class GameRecord(NamedTuple):
-    position: int  # of the layout in the run, from 0
+    layout_index: int  # This is the layout's place in the run, from 0.
     repeat: int  # from 1
     suite: str
-    layout: str
+    layout_name: str
     outcome: Outcome
     moves: int
     ignored: int
@@ -67,6 +75,8 @@ class GameRecord(NamedTuple):
     our_words: str = ""  # This is the referee's own account of the fault, if it has one.
     exception: str = ""  # This is the name of the exception, if it is a standard one.
     frames: str = ""  # Each line is a frame of the traceback whose file and line exist among the controller's files.
+    bug: str = ""  # This is equal for the faults that one bug causes. It may quote the controller, and is never shown.
+    withdrawn: bool = False  # The game was scored as a timeout without being played.
 
     @property
     def reason(self) -> str:
@@ -81,10 +91,6 @@ class GameRecord(NamedTuple):
     def deciding_move(self) -> int:
         """From 1: the last, or the one that never came."""
         return max(1, self.moves + (not self.ended_on_a_move))
-
-    @property
-    def withdrawn(self) -> bool:
-        return self.outcome == "timeout" and self.detail.startswith(NOT_PLAYED)
 
 
 def batch_number(machine: int, run: int, serial: int) -> int:

@@ -177,11 +177,11 @@ def game_after(record: GameRecord, moves: int | None = None) -> Game:
     layout, size = layout_of(record), record.rows * record.cols
     cells = [*layout.mines, *set(layout.given)]
     if len(set(cells)) < len(cells) or not all(0 <= cell < size for cell in cells):
-        raise DamagedRecord(f'the mines of layout "{record.layout}" do not fit its board')
+        raise DamagedRecord(f'the mines of layout "{record.layout_name}" do not fit its board')
     game = Game(layout, floods_win=record.outcome == "won")
     played = unpack(record.played)[:moves]
     if played:
         game.play(played)
     if len(game.played) < len(played):
-        raise DamagedRecord(f'the moves on layout "{record.layout}" cannot be played')
+        raise DamagedRecord(f'the moves on layout "{record.layout_name}" cannot be played')
     return game

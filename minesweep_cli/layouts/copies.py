@@ -12,54 +12,54 @@ from minesweep_cli.layouts.suite import draw
 if TYPE_CHECKING:
     from minesweep_cli.layouts.plan import PlanEntry
 
-MAX_COPIES = 1_000_000  # A run keeps each copy's position in memory.
+MAX_COPIES = 1_000_000  # A run keeps each copy's index in memory.
 
 
 class Copies:
-    """Knows which positions of a run hold the same board."""
+    """Knows which indexes of a run hold the same board."""
 
     def __init__(self, groups: Iterable[Sequence[int]] = ()) -> None:
-        """Each group lists the positions of one board that stands in the run more than once, in rising order."""
+        """Each group lists the indexes of one board that stands in the run more than once, in rising order."""
         self.groups = list(groups)
-        self._group_at = {position: group for group in self.groups for position in group}
+        self._group_at = {index: group for group in self.groups for index in group}
 
     @classmethod
     def among(cls, boards: Iterable[tuple[int, Hashable]]) -> "Copies":
-        """Group the positions that have equal keys. The pairs of a position and a key come in rising order."""
-        positions: dict[Hashable, list[int]] = {}
-        for position, key in boards:
-            positions.setdefault(key, []).append(position)
-        return cls(group for group in positions.values() if len(group) > 1)
+        """Group the indexes that have equal keys. The pairs of an index and a key come in rising order."""
+        indexes: dict[Hashable, list[int]] = {}
+        for index, key in boards:
+            indexes.setdefault(key, []).append(index)
+        return cls(group for group in indexes.values() if len(group) > 1)
 
     def __bool__(self) -> bool:
         return bool(self.groups)
 
-    def __contains__(self, position: int) -> bool:
-        return position in self._group_at
+    def __contains__(self, index: int) -> bool:
+        return index in self._group_at
 
-    def positions_like(self, position: int) -> Sequence[int]:
-        """Return every position that holds the board at this position, itself included."""
-        return self._group_at.get(position) or (position,)
+    def indexes_like(self, index: int) -> Sequence[int]:
+        """Return every index that holds the board at this index, itself included."""
+        return self._group_at.get(index) or (index,)
 
-    def first_like(self, position: int) -> int:
-        return self.positions_like(position)[0]
+    def first_like(self, index: int) -> int:
+        return self.indexes_like(index)[0]
 
-    def boards(self, positions: Iterable[int]) -> Iterator[Sequence[int]]:
-        """Yield all the positions of each board once, when the first of them comes."""
+    def boards(self, indexes: Iterable[int]) -> Iterator[Sequence[int]]:
+        """Yield all the indexes of each board once, when the first of them comes."""
         yielded = set()
-        for position in positions:
-            group = self._group_at.get(position)
+        for index in indexes:
+            group = self._group_at.get(index)
             if not group:
-                yield (position,)
+                yield (index,)
             elif group[0] not in yielded:
                 yielded.add(group[0])
                 yield group
 
     def means(self, scores: Mapping[int, float]) -> dict[int, float]:
-        """Return one score for each board, at its first position: the mean of the scores at its positions."""
-        means = {position: score for position, score in scores.items() if position not in self}
+        """Return one score for each board, at its first index: the mean of the scores at its indexes."""
+        means = {index: score for index, score in scores.items() if index not in self}
         for group in self.groups:
-            if known := [scores[position] for position in group if position in scores]:
+            if known := [scores[index] for index in group if index in scores]:
                 means[group[0]] = fsum(known) / len(known)
         return means
 
@@ -84,18 +84,18 @@ def generated_copies(entries: Sequence["PlanEntry"]) -> int:
 
 
 def _possible_copies(entries: Sequence["PlanEntry"]) -> Iterator[tuple[int, Hashable]]:
-    """Yield the position and a key of each layout that may have a copy."""
+    """Yield the index and a key of each layout that may have a copy."""
     written = Counter(_size(placed.entry.source) for placed in entries if isinstance(placed.entry.source, Layout))
     shared = _shared_lengths(entries)
     for placed in entries:
         source = placed.entry.source
         if isinstance(source, Layout):
-            yield placed.position, board_key(source)
+            yield placed.first_index, board_key(source)
             continue
         # `layouts generate` and `layouts import` write out a generator's first boards, so only those are drawn here.
         drawn, stream = written[_size(source)], _stream(source)
-        for position, index in zip(placed.positions, range(placed.skipped, max(drawn, shared[stream])), strict=False):
-            yield position, board_key(draw(source, index)) if index < drawn else (stream, index)
+        for index, number in zip(placed.indexes, range(placed.skipped, max(drawn, shared[stream])), strict=False):
+            yield index, board_key(draw(source, number)) if number < drawn else (stream, number)
 
 
 def _shared_lengths(entries: Sequence["PlanEntry"]) -> Counter[Hashable]:

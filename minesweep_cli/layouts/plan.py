@@ -20,7 +20,7 @@ _UNSORTED = 100  # a `generate` of this many boards is in random order by itself
 class PlanEntry(NamedTuple):
     """An entry of a suite, or the part of one that an update added, at its place in the run."""
 
-    position: int  # of its first layout here, in the run
+    first_index: int  # of its first layout here, in the run
     offset: int  # of the whole entry's first layout, in its suite
     suite: str
     prefix: str  # for its layouts' names, where several suites could share one
@@ -29,11 +29,11 @@ class PlanEntry(NamedTuple):
     bot_seed_key: int = 0  # This seeds the controllers on its first layout here, and rises by one for each layout.
 
     @property
-    def positions(self) -> range:
-        return range(self.position, self.position + self.entry.total)
+    def indexes(self) -> range:
+        return range(self.first_index, self.first_index + self.entry.total)
 
-    def name_at(self, position: int) -> str:
-        return self.prefix + self.entry.layout_name(self.skipped + position - self.position, self.offset)
+    def name_at(self, index: int) -> str:
+        return self.prefix + self.entry.layout_name(self.skipped + index - self.first_index, self.offset)
 
 
 class PlannedGame(NamedTuple):
@@ -45,20 +45,20 @@ class PlannedGame(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """Game number `n` is repeat `n % repeat + 1` of the layout at position `n // repeat`."""
+    """Game number `n` is repeat `n % repeat + 1` of the layout at index `n // repeat`."""
 
     entries: Sequence[PlanEntry]
-    positions: range  # those to play: all, a shard's, or one
+    indexes: range  # those to play: all, a shard's, or one
     repeat: int
 
     @property
     def games(self) -> int:
-        return len(self.positions) * self.repeat
+        return len(self.indexes) * self.repeat
 
     @property
     def layouts(self) -> int:
         """In the whole run."""
-        return self.entries[-1].positions.stop
+        return self.entries[-1].indexes.stop
 
     @property
     def is_uniform(self) -> bool:
@@ -77,34 +77,35 @@ class Plan(NamedTuple):
                 board = [source.mines, source.seed, first_click, source.no_guess, placed.entry.total]
                 board += [placed.skipped] * bool(placed.skipped)
             boards.update(ascii([source.rows, source.cols, source.start, *board]).encode())
-            names.update(ascii([placed.suite, placed.name_at(placed.position)]).encode())
+            names.update(ascii([placed.suite, placed.name_at(placed.first_index)]).encode())
         return boards.hexdigest(), names.hexdigest()
 
     def begins_with(self, other: "Plan") -> bool:
-        """Tell whether the other plan's boards stand at the same positions in this one."""
+        """Tell whether the other plan's boards stand at the same indexes in this one."""
         if len(other.entries) > len(self.entries):
             return False
         return all(
-            (ours.position, ours.skipped, ours.entry.source) == (theirs.position, theirs.skipped, theirs.entry.source)
+            (ours.first_index, ours.skipped, ours.entry.source)
+            == (theirs.first_index, theirs.skipped, theirs.entry.source)
             and ours.entry.total >= theirs.entry.total
             for ours, theirs in zip(self.entries, other.entries, strict=False)
         )
 
-    def entry_at(self, position: int) -> PlanEntry:
-        return self.entries[bisect_right(self.entries, position, key=lambda placed: placed.position) - 1]
+    def entry_at(self, index: int) -> PlanEntry:
+        return self.entries[bisect_right(self.entries, index, key=lambda placed: placed.first_index) - 1]
 
-    def number_of(self, position: int, repeat: int) -> int:
-        return position * self.repeat + repeat - 1
+    def number_of(self, index: int, repeat: int) -> int:
+        return index * self.repeat + repeat - 1
 
     def draw(self, numbers: Iterable[int]) -> Iterator[PlannedGame]:
         here = range(0)
         for number in numbers:
-            position, repeat = divmod(number, self.repeat)
-            if position not in here:
-                placed = self.entry_at(position)
-                here = placed.positions
-            step = position - placed.position
-            game_id = GameId(position, repeat + 1, placed.suite, placed.name_at(position))
+            index, repeat = divmod(number, self.repeat)
+            if index not in here:
+                placed = self.entry_at(index)
+                here = placed.indexes
+            step = index - placed.first_index
+            game_id = GameId(index, repeat + 1, placed.suite, placed.name_at(index))
             yield PlannedGame(game_id, draw(placed.entry.source, placed.skipped + step), placed.bot_seed_key + step)
 
     def part_for(self, numbers: Iterable[int]) -> "Plan":
@@ -113,7 +114,7 @@ class Plan(NamedTuple):
         for number in sorted(numbers):
             if number // self.repeat not in here:
                 needed.append(self.entry_at(number // self.repeat))
-                here = needed[-1].positions
+                here = needed[-1].indexes
         return self._replace(entries=needed)
 
     def with_other_boards(self) -> "Plan":
@@ -122,34 +123,34 @@ class Plan(NamedTuple):
 
     def shard(self, number: int, shards: int) -> "Plan":
         """Every Nth layout, so that each shard gets its share of the slow ones."""
-        return self._replace(positions=self.positions[number - 1 :: shards])
+        return self._replace(indexes=self.indexes[number - 1 :: shards])
 
     def only(self, wanted: str) -> "Plan":
-        """One layout, by its name or as `#N`. It keeps its position, and so its seeds."""
-        if wanted.startswith("#") and wanted[1:].isdecimal() and int(wanted[1:]) - 1 in self.positions:
-            position = int(wanted[1:]) - 1
+        """One layout, by its name or as `#N`. It keeps its index, and so its seeds."""
+        if wanted.startswith("#") and wanted[1:].isdecimal() and int(wanted[1:]) - 1 in self.indexes:
+            index = int(wanted[1:]) - 1
         else:
-            position = next(self._named(wanted), -1)
-        if position not in self.positions:
+            index = next(self._named(wanted), -1)
+        if index not in self.indexes:
             first = self.entries[0].name_at(0)
             raise InputError(f'--only: this run has no layout "{wanted}"; give a name, as "{first}", or "#1"')
-        return self._replace(positions=range(position, position + 1))
+        return self._replace(indexes=range(index, index + 1))
 
     def _named(self, wanted: str) -> Iterator[int]:
         """By its name as it stands, and then by its name after its suite's."""
-        index = int(wanted[len(wanted.rstrip("0123456789")) :][-12:] or 0) - 1
+        number = int(wanted[len(wanted.rstrip("0123456789")) :][-12:] or 0) - 1
         for with_suite in (False, True):
             for placed in self.entries:
                 prefix = f"{placed.suite}/" * with_suite
-                for step in (0, index - placed.skipped, index - placed.skipped - placed.offset):
-                    if 0 <= step < placed.entry.total and prefix + placed.name_at(placed.position + step) == wanted:
-                        yield placed.position + step
+                for step in (0, number - placed.skipped, number - placed.skipped - placed.offset):
+                    if 0 <= step < placed.entry.total and prefix + placed.name_at(placed.first_index + step) == wanted:
+                        yield placed.first_index + step
 
 
 def make_plan(selection: "Selection", repeat: int) -> Plan:
-    """The layouts of each stage follow those of the one before, so that no stored game changes its position."""
+    """The layouts of each stage follow those of the one before, so that no stored game changes its index."""
     entries: list[PlanEntry] = []
-    position = 0
+    index = 0
     for stage in range(len(selection.stages)):
         earlier = Counter(dict(enumerate(selection.stages[stage - 1] if stage else ())))
         placed_of_source = earlier.copy()
@@ -158,21 +159,21 @@ def make_plan(selection: "Selection", repeat: int) -> Plan:
             skipped = min(earlier[source], placed.entry.total)
             earlier[source] -= skipped
             if total := placed.entry.total - skipped:
-                # Unlike a position, a layout's place in its own source stays the same when other sources grow.
-                key = position if selection.is_from_an_older_file else (source << 32) + placed_of_source[source]
+                # Unlike an index, a layout's place in its own source stays the same when other sources grow.
+                key = index if selection.is_from_an_older_file else (source << 32) + placed_of_source[source]
                 entry = placed.entry._replace(total=total)
-                added.append(placed._replace(position=position, skipped=skipped, entry=entry, bot_seed_key=key))
-                position += total
+                added.append(placed._replace(first_index=index, skipped=skipped, entry=entry, bot_seed_key=key))
+                index += total
                 placed_of_source[source] += total
         if entries and _continues(entries[-1], added[0]):  # as one entry, it is what a new run would plan
             last = entries.pop()
             added[0] = last._replace(entry=last.entry._replace(total=last.entry.total + added[0].entry.total))
         entries += added
-    return Plan(entries, range(position), repeat)
+    return Plan(entries, range(index), repeat)
 
 
 def _named_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[tuple[int, PlanEntry]]:
-    """Each with the number of its source, and no position yet."""
+    """Each with the number of its source, and no index yet."""
     numbered = [(source, suite) for source, suites in enumerate(suites_by_source) for suite in suites]
     labels = _suite_labels([suite for _, suite in numbered])
     several = len(set(labels)) > 1
@@ -181,7 +182,7 @@ def _named_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[tupl
         offset = 0
         for entry in suite.entries:
             prefix = f"{label}/" if several and (entry.name is None or uses[entry.name] > 1) else ""
-            yield source, PlanEntry(position=0, offset=offset, suite=label, prefix=prefix, entry=entry)
+            yield source, PlanEntry(first_index=0, offset=offset, suite=label, prefix=prefix, entry=entry)
             offset += entry.total
 
 
@@ -191,7 +192,7 @@ def _continues(last: PlanEntry, following: PlanEntry) -> bool:
 
 
 def strata_of(selection: "Selection") -> list[tuple[int, int, bool]]:
-    """Return the strata from which a sequential test takes its layouts, by their positions in a new run.
+    """Return the strata from which a sequential test takes its layouts, by their indexes in a new run.
 
     A large `generate` is a stratum. So are the other entries of a suite that stand together, and those are shuffled.
     """
@@ -200,7 +201,7 @@ def strata_of(selection: "Selection") -> list[tuple[int, int, bool]]:
     for at, placed in enumerate(entries):
         shuffled = placed.entry.total < _UNSORTED and len(entries) > 1
         joins = shuffled and strata and strata[-1][2] and entries[at - 1].suite == placed.suite
-        strata.append((strata.pop()[0] if joins else placed.position, placed.positions.stop, shuffled))
+        strata.append((strata.pop()[0] if joins else placed.first_index, placed.indexes.stop, shuffled))
     return strata
 
 

@@ -10,7 +10,7 @@ from minesweep_cli.controllers.files import hint_on_left_out
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.packing import unpack_move
-from minesweep_cli.game.record import Fault, GameRecord
+from minesweep_cli.game.record import Fault, GameRecord, LoadFailure
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.plan import PlannedGame
 from minesweep_cli.referee.confinement import with_advice
@@ -20,6 +20,7 @@ from minesweep_cli.referee.machine import is_overloaded
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.referee.worker_process import last_output
 from minesweep_cli.worker.adapters.uci import SHELLS
+from minesweep_cli.worker.loading import UNKNOWN_PARAMETER
 
 _MAX_REPLAYS = 3
 _MAX_BOARDS_SEEN = 50_000  # A new worker then takes over, so that the referee's memory does not grow with the run.
@@ -43,8 +44,8 @@ class Referee:
         self.start_seconds = 0.0  # This is how long the latest worker took to start and to load the controller.
         self.game_timeout = settings.game_timeout  # A rehearsal lowers this for a while.
 
-    def load_error(self) -> str:
-        """Why the controller does not load, or nothing."""
+    def load(self) -> LoadFailure | None:
+        """Load the controller, and return the failure if it does not load."""
         try:
             self._connected(playing=False)
         except Fault as fault:
@@ -52,8 +53,9 @@ class Referee:
             self.close()
             detail = fault.detail or fault.outcome
             explained = "Its last output" in detail or "It was at" in detail
-            return self._advised(detail if explained else detail + last_output(printed))
-        return ""
+            detail = self._advised(detail if explained else detail + last_output(printed))
+            return LoadFailure(detail, detail.partition("\nIts last output:")[0], detail.startswith(UNKNOWN_PARAMETER))
+        return None
 
     def play(self, planned: PlannedGame, batch: int, board: int | None = None) -> GameRecord:
         """Play a game. `board` identifies a board that the run plays more than once, which no worker may see twice.

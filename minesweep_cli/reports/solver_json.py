@@ -60,7 +60,7 @@ def _loss(controller: str, loss: Loss) -> dict[str, Any]:
     game, fatal = loss
     return {
         "controller": controller,
-        "layout": game.layout,
+        "layout": game.layout_name,
         "repeat": game.repeat,
         "cause": loss.cause,
         "cell": fatal and divmod(fatal.cell, game.cols),
@@ -81,7 +81,7 @@ def _blunder(blunder: Blunder) -> dict[str, Any]:
     game, click, proof = blunder.game, blunder.click, blunder.proof
     return {
         "controller": blunder.controller,
-        "layout": game.layout,
+        "layout": game.layout_name,
         "repeat": game.repeat,
         "move": blunder.move,
         "use_flag": click.is_flag,

@@ -167,7 +167,7 @@ def faults(row: Standing) -> list[str]:
     kinds, others = row.tally.faults.commonest()
     name = one_line(row.controller.label)
     lines = [
-        f'{name}: {kind.first.outcome} in {count(kind.games, "game")}, first on "{one_line(kind.first.layout)}": '
+        f'{name}: {kind.first.outcome} in {count(kind.games, "game")}, first on "{one_line(kind.first.layout_name)}": '
         + printable(kind.first.detail).replace("\n", "\n  ")
         for kind in kinds
     ]
@@ -184,8 +184,8 @@ def own_faults(row: Standing) -> list[str]:
 
 def layout_argument(game: GameRecord) -> str:
     """What finds its layout on a command line."""
-    is_plain = game.layout == one_line(game.layout) and not game.layout.startswith("#")
-    return game.layout if is_plain else f"#{game.position + 1}"
+    is_plain = game.layout_name == one_line(game.layout_name) and not game.layout_name.startswith("#")
+    return game.layout_name if is_plain else f"#{game.layout_index + 1}"
 
 
 def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:

@@ -24,7 +24,7 @@ _AT_A_TIME = 100
 class Gamble(NamedTuple):
     """One game's guesses."""
 
-    position: int
+    layout_index: int
     suite: str
     won: bool
     died: bool  # on the last of them
@@ -43,7 +43,7 @@ class Gamble(NamedTuple):
 class Adjusted(NamedTuple):
     """One controller's adjusted scores on the layouts that it has finished."""
 
-    scores: dict[int, float]  # by position
+    scores: dict[int, float]  # by index
     suites: dict[int, str]
     luck: Luck
 
@@ -53,7 +53,7 @@ def _gamble(record: GameRecord) -> Gamble:
     board = record.rows, record.cols, len(record.mines)
     situations = [situation(board, risk, bits) for risk, bits in guesses]
     won = record.outcome == "won"
-    return Gamble(record.position, record.suite, won, died, [risk for risk, _ in guesses], situations)
+    return Gamble(record.layout_index, record.suite, won, died, [risk for risk, _ in guesses], situations)
 
 
 def refuse_unless_uniform(is_uniform: bool, where: object) -> None:
@@ -70,24 +70,24 @@ def adjust(store: Store, controller: int, progress: Progress) -> Adjusted:
     stages, fold_at = Stages(store.setup.stages), bytearray(store.setup.layouts)
     # Each guess's layout, situation and surprise, in arrays: a million games have several million.
     numbers: dict[Situation, int] = {}
-    positions, situations, surprises = array("l"), array("l"), array("d")
+    indexes, situations, surprises = array("l"), array("l"), array("d")
     for games in _by_layout(store, controller, progress):
-        position = games[0].position
-        adjusted.scores[position] = sum(game.won for game in games) / repeat
-        adjusted.suites[position] = intern(games[0].suite)
-        copies = store.setup.copies.positions_like(position)  # The copies of a board share their fold and their luck.
-        fold_at[position] = min(map(stages.in_a_new_run, copies)) % _FOLDS
+        index = games[0].layout_index
+        adjusted.scores[index] = sum(game.won for game in games) / repeat
+        adjusted.suites[index] = intern(games[0].suite)
+        copies = store.setup.copies.indexes_like(index)  # The copies of a board share their fold and their luck.
+        fold_at[index] = min(map(stages.in_a_new_run, copies)) % _FOLDS
         for game in games:
             adjusted.luck.add(game.risks, game.died, repeat * len(copies))
             game.teach(everywhere)
-            game.teach(folds[fold_at[position]])
+            game.teach(folds[fold_at[index]])
             for where, surprise in game.surprises():
-                positions.append(position)
+                indexes.append(index)
                 situations.append(numbers.setdefault(where, len(numbers)))
                 surprises.append(surprise / repeat)
     chances = [[everywhere.after(where, without=fold) for where in numbers] for fold in folds]
-    for position, number, surprise in zip(positions, situations, surprises, strict=True):
-        adjusted.scores[position] += chances[fold_at[position]][number] * surprise
+    for index, number, surprise in zip(indexes, situations, surprises, strict=True):
+        adjusted.scores[index] += chances[fold_at[index]][number] * surprise
     return adjusted
 
 
@@ -107,13 +107,15 @@ class AdjustedInOrder:
         for game in games:
             game.teach(self._chances)
             self.adjusted.luck.add(game.risks, game.died, len(games))
-        self.adjusted.scores.update(dict.fromkeys((game.position for game in games), total / len(games)))
+        self.adjusted.scores.update(dict.fromkeys((game.layout_index for game in games), total / len(games)))
         return total / len(games)
 
 
 def _by_layout(store: Store, controller: int, progress: Progress) -> Iterator[list[Gamble]]:
     """The games of each finished layout."""
-    layouts = (list(games) for _, games in groupby(_gambles(store, controller, progress), lambda game: game.position))
+    layouts = (
+        list(games) for _, games in groupby(_gambles(store, controller, progress), lambda game: game.layout_index)
+    )
     return (games for games in layouts if len(games) == store.setup.repeat)
 
 

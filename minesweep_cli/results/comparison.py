@@ -42,14 +42,14 @@ class Compared(NamedTuple):
     def planned_layouts(self) -> int:
         return self.store.setup.games // self.store.setup.repeat
 
-    def games_on(self, position: int) -> list[GameRecord]:
-        return self.store.games_on(self.controller, position)
+    def games_on(self, index: int) -> list[GameRecord]:
+        return self.store.games_on(self.controller, index)
 
-    def games_on_all(self, positions: Iterable[int]) -> list[GameRecord]:
-        return [game for position in positions for game in self.games_on(position)]
+    def games_on_all(self, indexes: Iterable[int]) -> list[GameRecord]:
+        return [game for index in indexes for game in self.games_on(index)]
 
-    def finished_positions(self) -> set[int]:
-        return {games[0].position for games in _by_layout(self)}
+    def finished_indexes(self) -> set[int]:
+        return {games[0].layout_index for games in _by_layout(self)}
 
 
 class Pair(NamedTuple):
@@ -60,7 +60,7 @@ class Pair(NamedTuple):
 
     @property
     def layout(self) -> str:
-        return self.candidate[0].layout
+        return self.candidate[0].layout_name
 
     @property
     def win_rates(self) -> tuple[float, float]:
@@ -126,11 +126,11 @@ class Comparison:
         for pair in self.pairs():
             both_won = pair.win_rates == (1, 1)
             self.both_won += both_won
-            for index, games in enumerate(pair):
-                self.scores[index].add(games)
-                self.faults[index].add(games)
-                effort[both_won][index] += sum(game.moves for game in games) / len(games)
-                effort[both_won][index + 2] += sum(game.seconds for game in games) / len(games)
+            for role, games in enumerate(pair):
+                self.scores[role].add(games)
+                self.faults[role].add(games)
+                effort[both_won][role] += sum(game.moves for game in games) / len(games)
+                effort[both_won][role + 2] += sum(game.seconds for game in games) / len(games)
             self.paired.add(pair.gain)
         # A lost game is short, so effort is compared where both won, if there is such a layout.
         means = [total / (self.both_won or self.paired.layouts or 1) for total in effort[bool(self.both_won)]]
@@ -243,28 +243,28 @@ class Comparison:
         return {}
 
     def _count_in_order(self, feeder: Feeder, progress: Callable[[int], None]) -> set[int]:
-        """Return the baseline's positions that the sequential test takes."""
-        shared = {pair.baseline[0].position for pair in self._all_pairs()}
+        """Return the baseline's indexes that the sequential test takes."""
+        shared = {pair.baseline[0].layout_index for pair in self._all_pairs()}
         self._shared = len(shared)
         counted: set[int] = set()
         stopped = self.candidate.stored.ended_at and self._matches is None
         for board in (self.candidate if stopped else self.baseline).store.setup.sequential_boards():
             if feeder.rule.is_done or len(counted) == len(shared):
                 break
-            positions = [position for position in board if position in shared]
-            self._skipped_a_layout |= len(positions) < len(board)
-            if positions:
-                pair = self._pair_on(positions)
+            indexes = [index for index in board if index in shared]
+            self._skipped_a_layout |= len(indexes) < len(board)
+            if indexes:
+                pair = self._pair_on(indexes)
                 with reading(self.candidate.store.path):
                     feeder.add(pair)
                 progress(len(pair.baseline) + len(pair.candidate))
-                counted.update(positions)
+                counted.update(indexes)
         return counted
 
     def _adjust(self, *both: "Adjusted") -> None:
-        shared = [position for position in both[0].scores if self._theirs(position) in both[1].scores]
-        ours = self._copies.means({position: both[0].scores[position] for position in shared})
-        theirs = self._copies.means({position: both[1].scores[self._theirs(position)] for position in shared})
+        shared = [index for index in both[0].scores if self._theirs(index) in both[1].scores]
+        ours = self._copies.means({index: both[0].scores[index] for index in shared})
+        theirs = self._copies.means({index: both[1].scores[self._theirs(index)] for index in shared})
         for score, means, adjusted in zip(self.scores, (ours, theirs), both, strict=True):
             score.adjusted = Mean.of(means.values())
             score.is_too_lucky = adjusted.luck.is_beyond_chance
@@ -274,58 +274,58 @@ class Comparison:
         """Yield a pair for each board that counts. The games on its copies are part of that pair."""
         yielded = set()
         for pair in self._all_pairs():
-            position = pair.baseline[0].position
-            if self._counted is not None and position not in self._counted:
+            index = pair.baseline[0].layout_index
+            if self._counted is not None and index not in self._counted:
                 continue
-            if position not in self._copies:
+            if index not in self._copies:
                 yield pair
-            elif (board := self._copies.first_like(position)) not in yielded:
+            elif (board := self._copies.first_like(index)) not in yielded:
                 yielded.add(board)
-                yield self._pair_on(self._copies.positions_like(position))
+                yield self._pair_on(self._copies.indexes_like(index))
 
-    def _pair_on(self, positions: Sequence[int]) -> Pair:
-        """Return the games at those of the baseline's positions that both have finished."""
+    def _pair_on(self, indexes: Sequence[int]) -> Pair:
+        """Return the games at those of the baseline's indexes that both have finished."""
         pair, repeats = Pair([], []), (self.baseline.store.setup.repeat, self.candidate.store.setup.repeat)
-        for position in positions:
-            ours, theirs = self.baseline.games_on(position), self.candidate.games_on(self._theirs(position))
+        for index in indexes:
+            ours, theirs = self.baseline.games_on(index), self.candidate.games_on(self._theirs(index))
             if (len(ours), len(theirs)) == repeats:
                 pair.baseline.extend(ours)
                 pair.candidate.extend(theirs)
         return pair
 
-    def _theirs(self, position: int) -> int:
-        """Return the candidate's position of the layout at the baseline's position, or -1 if it has none."""
-        return position if self._matches is None else self._matches.get(position, -1)
+    def _theirs(self, index: int) -> int:
+        """Return the candidate's index of the layout at the baseline's index, or -1 if it has none."""
+        return index if self._matches is None else self._matches.get(index, -1)
 
     def _all_pairs(self) -> Iterator[Pair]:
         """The layouts that both have finished."""
         if self._matches is not None:
             for games in _by_layout(self.baseline):
-                if (position := self._matches.get(games[0].position)) is not None:
-                    yield Pair(games, self.candidate.games_on(position))
+                if (index := self._matches.get(games[0].layout_index)) is not None:
+                    yield Pair(games, self.candidate.games_on(index))
             return
         theirs = _by_layout(self.candidate)
         other = next(theirs, None)
         for games in _by_layout(self.baseline):
-            while other and other[0].position < games[0].position:
+            while other and other[0].layout_index < games[0].layout_index:
                 other = next(theirs, None)
-            if other and other[0].position == games[0].position:
+            if other and other[0].layout_index == games[0].layout_index:
                 yield Pair(games, other)
 
     def _match_layouts(self) -> dict[int, int] | None:
-        """From the baseline's positions to the candidate's, where the two runs did not plan the same boards."""
+        """From the baseline's indexes to the candidate's, where the two runs did not plan the same boards."""
         ours, theirs = self.baseline.store, self.candidate.store
         if ours.setup.boards_digest == theirs.setup.boards_digest:
             return None
         alike: dict[int, list[int]] = {}
         for games in _by_layout(self.candidate):
-            alike.setdefault(_board_key(games[0]), []).append(games[0].position)
+            alike.setdefault(_board_key(games[0]), []).append(games[0].layout_index)
         matches = {}
         for game, *_ in _by_layout(self.baseline):
-            for position in (positions := alike.get(_board_key(game), [])):
-                if _is_same_board(game, self.candidate.games_on(position)[0]):
-                    matches[game.position] = position
-                    positions.remove(position)
+            for index in (indexes := alike.get(_board_key(game), [])):
+                if _is_same_board(game, self.candidate.games_on(index)[0]):
+                    matches[game.layout_index] = index
+                    indexes.remove(index)
                     break
         is_whole = len(matches) == self.baseline.planned_layouts == self.candidate.planned_layouts
         if not (is_whole or (matches and self.gates.allow_incomplete)):
@@ -338,7 +338,9 @@ class Comparison:
 
 
 def _by_layout(compared: Compared) -> Iterator[list[GameRecord]]:
-    layouts = (list(games) for _, games in groupby(compared.store.games(compared.controller), attrgetter("position")))
+    layouts = (
+        list(games) for _, games in groupby(compared.store.games(compared.controller), attrgetter("layout_index"))
+    )
     return (games for games in layouts if len(games) == compared.store.setup.repeat)
 
 
@@ -349,7 +351,7 @@ def _win_rate(games: Iterable[GameRecord]) -> float:
 
 def _board_key(game: GameRecord) -> int:
     """Equal for two games on one board. Where a first click moves mines, the board's number must stand for them."""
-    mines = frozenset(unpack(game.mines)) if game.first_click == "any" else re.findall(r"\d*$", game.layout)[0]
+    mines = frozenset(unpack(game.mines)) if game.first_click == "any" else re.findall(r"\d*$", game.layout_name)[0]
     return hash((game.rows, game.cols, game.start, game.opened, game.first_click, len(game.mines), mines))
 
 

@@ -40,6 +40,9 @@ def _to_version_3(db: sqlite3.Connection) -> None:
     db.execute("ALTER TABLE games ADD COLUMN our_words TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE games ADD COLUMN exception TEXT NOT NULL DEFAULT ''")
     db.execute("ALTER TABLE games ADD COLUMN frames TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE games ADD COLUMN bug TEXT NOT NULL DEFAULT ''")
+    db.execute("ALTER TABLE games ADD COLUMN withdrawn INTEGER NOT NULL DEFAULT 0")
+    db.execute(f"UPDATE games SET withdrawn = 1 WHERE {NEVER_PLAYED}")
     db.execute(f"UPDATE games SET cleared = NULL WHERE {_CLEARED_COUNTS_THE_OPENING}")
     db.execute("UPDATE run SET edited = 0")  # The trigger took the statement above for an edit by another program.
 
@@ -52,9 +55,9 @@ VERSION = 1 + len(MIGRATIONS)
 GAME_COLUMNS = (
     *("position", "repeat", "suite", "layout", "outcome", "moves", "ignored", "seconds", "detail", "output"),
     *("slowest_answer", "rows", "cols", "start", "first_click", "mines", "played", "batch", "replays"),
-    *("opened", "cleared", "our_words", "exception", "frames"),
+    *("opened", "cleared", "our_words", "exception", "frames", "bug", "withdrawn"),
 )
-_COLUMNS_IN_VERSION = {1: 17, 2: 21, 3: 24}
+_COLUMNS_IN_VERSION = {1: 17, 2: 21, 3: 26}
 # An older file is read with these values in place of the columns that it lacks.
 _STAND_INS = {
     "batch": "0",
@@ -64,6 +67,8 @@ _STAND_INS = {
     "our_words": "''",
     "exception": "''",
     "frames": "''",
+    "bug": "''",
+    "withdrawn": f"outcome = 'timeout' AND detail LIKE '{NOT_PLAYED}%'",
 }
 # The games that `--retry-faults` plays again. Withdrawn ones are among the timeouts.
 FAULTED = "outcome IN ('timeout', 'crash')"

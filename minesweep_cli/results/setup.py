@@ -179,7 +179,7 @@ class Setup(NamedTuple):
     version: str  # of minesweep
     hosts: dict[str, list[str]]  # each machine that played games, with the protections that were active there
     shards: int = 1
-    order: Order = ()  # A sequential test takes layouts from these strata, whose positions are those of a new run.
+    order: Order = ()  # A sequential test takes layouts from these strata, whose indexes are those of a new run.
     stages: Sequence[Sequence[int]] = ()  # Each lists how many layouts each `--layouts` had after one update.
     copies: Copies = Copies()
     env_digests: dict[str, str] = {}  # noqa: RUF012 (never changed in place)
@@ -216,7 +216,7 @@ class Setup(NamedTuple):
         return self.controllers[number].ended_at or self.games
 
     def sequential_boards(self) -> Iterator[Sequence[int]]:
-        """Yield the positions of each board, in the order in which a sequential test takes the boards."""
+        """Yield the indexes of each board, in the order in which a sequential test takes the boards."""
         return self.copies.boards(map(Stages(self.stages).as_grown, in_order(self.order)))
 
     def arguments_for(self, controller: StoredController) -> list[str]:
@@ -284,7 +284,7 @@ class Setup(NamedTuple):
             or bounds[::2] != bounds[1::2]
             or bounds != sorted(bounds)
             or not all(0 < margin <= 0.5 for margin in [setup.settings["margin"] or 0.5, *margins])
-            or not all(0 <= position < setup.layouts for group in setup.copies.groups for position in group)
+            or not all(0 <= index < setup.layouts for group in setup.copies.groups for index in group)
             or not all(setup.copies.groups)
             or not all(name in LIMITS for each in setup.controllers for name in each.raised_limits)
             or setup.settings["isolation"] not in get_args(Isolation)

@@ -51,7 +51,7 @@ class Store:
         boards: dict[int, int] = {}
         for number in range(len(self.setup.controllers)):
             for chunk in self.chunks(number, "first_click = 'any' AND repeat = 1"):
-                boards |= {game.position: hash(board_key(layout_of(game))) for game in chunk}
+                boards |= {game.layout_index: hash(board_key(layout_of(game))) for game in chunk}
         return Copies.among(sorted(boards.items()))
 
     def selection(self) -> str:
@@ -90,8 +90,8 @@ class Store:
     def first(self, controller: int, condition: str = "1", **values: object) -> GameRecord | None:
         return next((chunk[0] for chunk in self.chunks(controller, condition, **values)), None)
 
-    def games_on(self, controller: int, position: int) -> list[GameRecord]:
-        return [game for chunk in self.chunks(controller, "position = :at", at=position) for game in chunk]
+    def games_on(self, controller: int, index: int) -> list[GameRecord]:
+        return [game for chunk in self.chunks(controller, "position = :at", at=index) for game in chunk]
 
     def count_games(self, condition: str = "1") -> Counter[int]:
         """By controller."""

@@ -40,7 +40,7 @@ class Score:
     cleared: int = 0  # in _PARTS, so that the sum is the same in any order
     counts: Counter[Outcome] = field(default_factory=Counter)
     won_times: Counter[int] = field(default_factory=Counter)
-    # These count the games and the wins on each board that has copies, by the first position of that board.
+    # These count the games and the wins on each board that has copies, by the first index of that board.
     copied_games: Counter[int] = field(default_factory=Counter)
     copied_wins: Counter[int] = field(default_factory=Counter)
     replayed: int = 0  # games that were played again, through the machine's fault
@@ -59,8 +59,8 @@ class Score:
         self.replayed += len([record for record in records if record.replays])
         if self.copies:
             for record in records:
-                if record.position in self.copies:
-                    board = self.copies.first_like(record.position)
+                if record.layout_index in self.copies:
+                    board = self.copies.first_like(record.layout_index)
                     self.copied_games[board] += 1
                     self.copied_wins[board] += record.outcome == "won"
         if self.counts["timeout"]:
@@ -159,7 +159,7 @@ class Tally:
         self._log_times = array("q", [0]) * (layouts // self._every + 1)
         self._batches = self._log_times[:]
         self.last: GameRecord | None = None
-        self.adjusted: dict[int, float] | None = None  # each layout's score, by position
+        self.adjusted: dict[int, float] | None = None  # each layout's score, by index
 
     def add(self, records: list[GameRecord]) -> None:
         self.total.add(records)
@@ -168,15 +168,15 @@ class Tally:
             self.by_suite[suite].add([record for record in records if record.suite == suite])
         if self._setup.games <= FEW_LAYOUTS * self._setup.repeat:
             for record in records:
-                key = record.position, record.layout
+                key = record.layout_index, record.layout_name
                 self.by_layout.setdefault(key, Score(self._setup.repeat, self._setup.copies)).add([record])
         if per_layout := self._per_layout:
             played = self._setup.repeat + 1
             for record in records:
-                per_layout[record.position] += played + (record.outcome == "won")
+                per_layout[record.layout_index] += played + (record.outcome == "won")
             for record in records if self._suite_of else ():
-                self._suite_of[record.position] = self._suite_numbers.get(record.suite, 0)
-            self._keep_times([record for record in records if not record.position % self._every])
+                self._suite_of[record.layout_index] = self._suite_numbers.get(record.suite, 0)
+            self._keep_times([record for record in records if not record.layout_index % self._every])
         losses = [record for record in records if record.outcome != "won"]
         self._keep_first(losses)
         self.faults.add(losses)
@@ -185,7 +185,7 @@ class Tally:
         self.adjusted = scores
         self.total.adjusted = Mean.of(self.adjusted_by_board().values())
         for suite, score in self.by_suite.items():
-            in_suite = {position: value for position, value in scores.items() if suites[position] == suite}
+            in_suite = {index: value for index, value in scores.items() if suites[index] == suite}
             score.adjusted = Mean.of(self._setup.copies.means(in_suite).values())
 
     def adjusted_by_board(self) -> dict[int, float]:
@@ -217,22 +217,22 @@ class Tally:
         flags: dict[float, bytearray] = defaultdict(lambda: bytearray(len(marks)))
         copied: list[tuple[int, float]] = []
         for group in self._setup.copies.groups if marks else ():
-            if wins := [marks[position] - finished for position in group if marks[position] >= finished]:
+            if wins := [marks[index] - finished for index in group if marks[index] >= finished]:
                 copied.append((group[0], sum(wins) / (len(wins) * repeat)))
-            for position in group:
-                marks[position] = 0
+            for index in group:
+                marks[index] = 0
         for mark in set(marks):
             if mark >= finished:
                 flags[(mark - finished) / repeat] = bytearray(map(mark.__eq__, marks))
-        for position, win_rate in copied:
-            flags[win_rate][position] = 1
+        for index, win_rate in copied:
+            flags[win_rate][index] = 1
         return {win_rate: int.from_bytes(boards) for win_rate, boards in flags.items()}
 
     def times_against(self, rival: "Tally") -> list[tuple[float, int, int]]:
         """For `time_lead`: layouts that both won, and on one machine, since machines differ in speed."""
         times = []
-        for at, position in enumerate(range(0, len(self._per_layout), self._every)):
-            our_wins, their_wins = (each._per_layout[position] % (self._setup.repeat + 1) for each in (self, rival))
+        for at, index in enumerate(range(0, len(self._per_layout), self._every)):
+            our_wins, their_wins = (each._per_layout[index] % (self._setup.repeat + 1) for each in (self, rival))
             ours, theirs = self._batches[at], rival._batches[at]
             if our_wins and their_wins and machine_of(ours) == machine_of(theirs):
                 bins = rival._log_times[at] / their_wins - self._log_times[at] / our_wins
@@ -243,7 +243,7 @@ class Tally:
 
     def _keep_times(self, records: list[GameRecord]) -> None:
         for record in records:
-            at = record.position // self._every
+            at = record.layout_index // self._every
             if record.outcome == "won":
                 self._log_times[at] += round(log(record.seconds + 1e-9) * _BINS_PER_E)
             if record.repeat == 1:
@@ -252,7 +252,7 @@ class Tally:
     def _keep_first(self, losses: Iterable[GameRecord]) -> None:
         first: dict[int, GameRecord] = {}
         for record in sorted([*self.first_losses, *losses]):
-            first.setdefault(record.position, record)
+            first.setdefault(record.layout_index, record)
             if len(first) == FIRST_LOSSES:
                 break
         self.first_losses = list(first.values())

@@ -81,4 +81,4 @@ def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Optio
 
 
 def _in(games: list[GameRecord]) -> str:
-    return f'{games[0].outcome} in {count(len(games), "game")}, first on "{games[0].layout}": '
+    return f'{games[0].outcome} in {count(len(games), "game")}, first on "{games[0].layout_name}": '

@@ -12,7 +12,7 @@ from minesweep_cli.stats.sequential import StoppingRule
 
 class InOrder:
     def __init__(self, both: Sequence[Compared], boards: Iterator[Sequence[int]], rule: StoppingRule) -> None:
-        """`boards` yields the positions of each board. Stored games count in their turn, as new ones do."""
+        """`boards` yields the indexes of each board. Stored games count in their turn, as new ones do."""
         self.rule, self._feeder = rule, Feeder(rule)
         self._both, self._boards = both, boards
         self._has_stored = [each.store.first(each.controller) is not None for each in both]
@@ -23,21 +23,21 @@ class InOrder:
     def add(self, role: int, records: list[GameRecord]) -> list[list[GameRecord]]:
         """`role` is 0 for the baseline. Gives each one's games that now count; those past the verdict never do."""
         for record in records:
-            self._held[role].setdefault(record.position, []).append(record)
+            self._held[role].setdefault(record.layout_index, []).append(record)
         return self._release()
 
     def _release(self) -> list[list[GameRecord]]:
         released: list[list[GameRecord]] = [[], []]
         while not self.rule.is_done and self._board:
-            new = [[game for position in self._board for game in held.get(position, [])] for held in self._held]
+            new = [[game for index in self._board for game in held.get(index, [])] for held in self._held]
             pair = Pair(self._stored[0] + new[0], self._stored[1] + new[1])
             wanted = [each.store.setup.repeat * len(self._board) for each in self._both]
             if len(pair.baseline) < wanted[0] or len(pair.candidate) < wanted[1]:
                 break
             self._feeder.add(pair)
             for games, held in zip(released, self._held, strict=True):
-                for position in self._board:
-                    games += held.pop(position, [])
+                for index in self._board:
+                    games += held.pop(index, [])
             self._advance()
         return released
 

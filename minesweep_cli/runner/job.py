@@ -20,7 +20,7 @@ from zlib import crc32
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError, RunnerError
-from minesweep_cli.game.record import GameRecord, batch_number
+from minesweep_cli.game.record import GameRecord, LoadFailure, batch_number
 from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.referee import processes, worker_process
 from minesweep_cli.referee.referee import Referee
@@ -51,7 +51,7 @@ class Batch(NamedTuple):
     numbers: Sequence[int]  # If this is empty, the batch loads the controller, and plays any rehearsal.
     rehearsal: Sequence[int] = ()  # These games do not count. They show whether the others may share a process.
     starts_in_a_long_game: float = 0.0  # A rehearsal ends at once if its games last this many starts of a process.
-    copied: Mapping[int, int] = {}  # This maps the position of each copy to the first position of its board.
+    copied: Mapping[int, int] = {}  # This maps the index of each copy to the first index of its board.
     trials: int = 0  # the first games, which decide on withdrawal: if one times out, the batch ends after them
     withdrawn: frozenset[str] = frozenset()  # the suites whose games are scored without being played
     crowded: bool = False  # there are more controllers than a job keeps workers, so this one may not stay loaded
@@ -61,7 +61,7 @@ class Batch(NamedTuple):
 class Played(NamedTuple):
     records: list[GameRecord]  # of the batch's first games, perhaps not of all
     seconds: float
-    load_error: str = ""
+    load_failure: LoadFailure | None = None
     host: tuple[str, list[str]] | None = None  # the machine's name, and its protections
     processes: Processes | None = None  # This is what a rehearsal found.
     rest: "Future[Played] | None" = None  # set while a slow game of this batch is still at play
@@ -95,8 +95,8 @@ class Job:
             if game.id.suite in batch.withdrawn:
                 record = unplayed_timeout(game.id, game.layout)
             else:
-                position = game.id.position
-                board = batch.copied.get(position, position if batch.plan.repeat > 1 else None)
+                index = game.id.layout_index
+                board = batch.copied.get(index, index if batch.plan.repeat > 1 else None)
                 record = referee.play(game, number, board)
             self._finished.append(record)
             if starting and referee.is_loaded:  # a first game counts as starting: many bots set up in their first move
@@ -127,9 +127,9 @@ class Job:
 
 
 def _load(batch: Batch, referee: Referee) -> Played:
-    error = referee.load_error()
-    if error or not batch.rehearsal:
-        return Played(records=[], seconds=0.0, load_error=error)
+    failure = referee.load()
+    if failure or not batch.rehearsal:
+        return Played(records=[], seconds=0.0, load_failure=failure)
     rehearsal = Rehearsal(referee, batch.starts_in_a_long_game)
     plan = batch.plan.with_other_boards() if batch.plan.is_uniform else batch.plan
     needed = rehearsal.decide(plan, batch.rehearsal)

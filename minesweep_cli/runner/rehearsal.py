@@ -32,17 +32,17 @@ class Processes(Enum):
     NEW_AS_IT_CARRIES_OVER = auto()
 
 
-def rehearsal_positions(plan: Plan, copies: Copies) -> list[int]:
-    """Return positions of different boards from all over the run, or none if the run is too small to rehearse."""
+def rehearsal_indexes(plan: Plan, copies: Copies) -> list[int]:
+    """Return indexes of different boards from all over the run, or none if the run is too small to rehearse."""
     first_of_each_suite: dict[str, int] = {}
     for placed in plan.entries:
-        first_of_each_suite.setdefault(placed.suite, placed.position)
+        first_of_each_suite.setdefault(placed.suite, placed.first_index)
     spread = [int(step * _GOLDEN_RATIO % 1 * plan.layouts) for step in range(4 * _MOST_GAMES)]
     wanted = list(first_of_each_suite.values())[: _LEAST_GAMES // 2] + spread
-    positions = list(dict.fromkeys(map(copies.first_like, wanted)))[:_MOST_GAMES]
-    boards = min(len(positions), len(plan.positions))
+    indexes = list(dict.fromkeys(map(copies.first_like, wanted)))[:_MOST_GAMES]
+    boards = min(len(indexes), len(plan.indexes))
     is_too_small = boards < 2 or (boards <= _FEW_BOARDS and plan.games <= _FEW_GAMES)
-    return [] if is_too_small else positions
+    return [] if is_too_small else indexes
 
 
 def starts_in_a_long_game(games: int, jobs: int) -> float:
@@ -86,7 +86,7 @@ class Rehearsal:
             if found is Processes.NEW_AS_IT_COSTS_LITTLE and last.outcome == "timeout" and len(numbers) > 2:
                 self._start_anew()
                 self._takes.clear()
-                return self._attempt(game for game in plan.draw(numbers) if game.id.position != last.position)
+                return self._attempt(game for game in plan.draw(numbers) if game.id.layout_index != last.layout_index)
             return found
         finally:
             self._referee.game_timeout = game_timeout
@@ -206,4 +206,4 @@ def _second_order(first: Sequence[_Take]) -> list[_Take]:
 
 
 def _moves(takes: Iterable[_Take]) -> dict[int, tuple[str, bytes]]:
-    return {take.record.position: (take.record.outcome, take.record.played) for take in takes}
+    return {take.record.layout_index: (take.record.outcome, take.record.played) for take in takes}

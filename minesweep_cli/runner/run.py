@@ -29,12 +29,11 @@ from minesweep_cli.runner.pools import Pool, open_pool
 from minesweep_cli.runner.rehearsal import Processes
 from minesweep_cli.runner.scheduler import Backlog, Scheduler
 from minesweep_cli.runner.warnings import warnings_before
-from minesweep_cli.runner.withdrawal import Withdrawal, announcement, trial_positions
+from minesweep_cli.runner.withdrawal import Withdrawal, announcement, trial_indexes
 from minesweep_cli.stats.sequential import StoppingRule
 from minesweep_cli.temporary import remove_abandoned
 from minesweep_cli.text import count, short_path
 from minesweep_cli.worker import sandbox
-from minesweep_cli.worker.loading import UNKNOWN_PARAMETER
 
 
 class Observer:
@@ -186,7 +185,7 @@ class Run(ExitStack):
     def _take_in(self, stored: Store | None) -> None:
         """Makes the backlogs and the tallies, with any games that the file has."""
         setup, plan = self._setup, self._plan
-        self._trials = trial_positions(plan)
+        self._trials = trial_indexes(plan)
         backlogs = {
             number: self._new_backlog(number, controller)
             for number, controller in zip(self.numbers, self._controllers, strict=True)
@@ -204,7 +203,7 @@ class Run(ExitStack):
             for records in stored.chunks(number, condition):
                 self._tallies[number].add(records)
                 if number in backlogs:
-                    if any(record.position not in plan.positions for record in records):
+                    if any(record.layout_index not in plan.indexes for record in records):
                         raise damaged(stored.path, "it holds games that its run did not plan")
                     backlogs[number].skip(records)
 
@@ -261,8 +260,9 @@ class Run(ExitStack):
         for backlog, loaded in zip(wanted, scheduler.load(wanted), strict=True):
             self._note_host(loaded)
             self._watches[backlog.number].refuse_edits()
-            self._setup = self._setup.with_controller(backlog.number, load_error=loaded.load_error)
-            if not (error := loaded.load_error):
+            error = loaded.load_failure.detail if loaded.load_failure else ""
+            self._setup = self._setup.with_controller(backlog.number, load_error=error)
+            if not loaded.load_failure:
                 if loaded.processes is Processes.NEW_AS_IT_CARRIES_OVER:
                     backlog = self._carries_over(backlog)
                 elif loaded.processes is Processes.SHARED:
@@ -276,7 +276,7 @@ class Run(ExitStack):
             if (
                 not self._is_tournament
                 or self._tallies[backlog.number].total.games
-                or error.startswith(UNKNOWN_PARAMETER)
+                or loaded.load_failure.is_unknown_parameter
             ):
                 raise InputError(message)
             self._observer.notice(message)
@@ -372,18 +372,18 @@ class Run(ExitStack):
         return InOrder(both, self._boards(), rule)
 
     def _boards(self) -> Iterator[Sequence[int]]:
-        """Yield the positions of each board in the order of play, without any that a stored rival has not finished."""
+        """Yield the indexes of each board in the order of play, without any that a stored rival has not finished."""
         rival = self._stored_rival[1] if self._stored_rival else None
-        wanted: Collection[int] = self._plan.positions
+        wanted: Collection[int] = self._plan.indexes
         if rival and not self._options.out:
-            wanted = {position for position in rival.finished_positions() if position in wanted}
+            wanted = {index for index in rival.finished_indexes() if index in wanted}
         if self._options.margin:
             boards = (rival.store.setup if rival else self._setup).sequential_boards()
         else:
-            boards = self._setup.copies.boards(self._plan.positions)
+            boards = self._setup.copies.boards(self._plan.indexes)
         for board in boards:
-            if positions := [position for position in board if position in wanted]:
-                yield positions
+            if indexes := [index for index in board if index in wanted]:
+                yield indexes
 
     def _note_host(self, played: Played) -> None:
         if played.host and self._setup.hosts.get(played.host[0]) != played.host[1]:

@@ -14,7 +14,7 @@ from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.runner.job import MAX_WORKERS, Batch, Played
 from minesweep_cli.runner.pools import Pool
-from minesweep_cli.runner.rehearsal import Processes, rehearsal_positions, starts_in_a_long_game
+from minesweep_cli.runner.rehearsal import Processes, rehearsal_indexes, starts_in_a_long_game
 from minesweep_cli.runner.withdrawal import Withdrawal
 
 _BATCH_SECONDS = 0.3
@@ -48,12 +48,12 @@ class Backlog:
         self.withdrawal.add(records)
         self._stored = self._stored or bytearray(self._plan.layouts * self._plan.repeat // 8 + 1)
         for record in records:
-            byte, bit = divmod(self._plan.number_of(record.position, record.repeat), 8)
+            byte, bit = divmod(self._plan.number_of(record.layout_index, record.repeat), 8)
             self._stored[byte] |= 1 << bit
         self.left -= len(records)
 
     def begin(self, boards: Iterator[Sequence[int]]) -> None:
-        """`boards` yields the positions of each board, in the order of play."""
+        """`boards` yields the indexes of each board, in the order of play."""
         numbers = _in_rounds(boards, self._plan.repeat)
         self._coming = (n for n in numbers if not self._is_stored(n)) if self._stored else numbers
 
@@ -62,11 +62,11 @@ class Backlog:
 
     def is_wanted(self, record: GameRecord) -> bool:
         """False for a trial on another shard's layout, or on one whose game is stored as withdrawn."""
-        return self._lacks(self._plan.number_of(record.position, record.repeat))
+        return self._lacks(self._plan.number_of(record.layout_index, record.repeat))
 
     def take(self, size: int) -> tuple[list[int], list[int]]:
         """The trials that are due, and other games up to `size` in all."""
-        trials = [self._plan.number_of(position, 1) for position in self.withdrawal.next_trials()]
+        trials = [self._plan.number_of(index, 1) for index in self.withdrawal.next_trials()]
         self.left -= sum(self._lacks(number) for number in trials if number not in self._tried)
         self._tried.update(trials)
         others: list[int] = []
@@ -91,7 +91,7 @@ class Backlog:
         return not self.on_trial and (self.left > 0 or bool(self._tried and self.withdrawal.next_trials()))
 
     def _lacks(self, number: int) -> bool:
-        return number // self._plan.repeat in self._plan.positions and not (self._stored and self._is_stored(number))
+        return number // self._plan.repeat in self._plan.indexes and not (self._stored and self._is_stored(number))
 
     def _is_stored(self, number: int) -> bool:
         return bool(self._stored[number // 8] >> number % 8 & 1)
@@ -108,9 +108,9 @@ def _in_rounds(boards: Iterator[Sequence[int]], repeat: int) -> Iterator[int]:
         turn = 0
         while block:
             copy, step = divmod(turn, repeat)
-            yield from (positions[copy] * repeat + step for positions in block)
+            yield from (indexes[copy] * repeat + step for indexes in block)
             turn += 1
-            block = [positions for positions in block if turn < len(positions) * repeat]
+            block = [indexes for indexes in block if turn < len(indexes) * repeat]
         size = min(_MAX_BLOCK, size * _BLOCK_GROWTH)
 
 
@@ -122,7 +122,7 @@ class Scheduler:
 
     def load(self, backlogs: Sequence[Backlog]) -> list[Played]:
         """Load each controller, and settle whether its games share processes or each get a new one."""
-        rehearsal = [self._plan.number_of(position, 1) for position in rehearsal_positions(self._plan, self._copies)]
+        rehearsal = [self._plan.number_of(index, 1) for index in rehearsal_indexes(self._plan, self._copies)]
         if not rehearsal:
             for backlog in backlogs:
                 backlog.give_new_processes()
@@ -140,7 +140,7 @@ class Scheduler:
     def _load_on_every_job(self, backlog: Backlog, rehearsal: list[int], jobs: int) -> Played:
         """Let the other jobs start their workers while one job rehearses, which hides most of that time."""
         first = self._submit_load(backlog, [], jobs).result()  # This comes alone, as it may build the controller.
-        if first.load_error:
+        if first.load_failure:
             return first
         rehearsed = self._submit_load(backlog, rehearsal, jobs)
         for _ in range(jobs - 1):
@@ -198,13 +198,13 @@ class Scheduler:
         if not trials and not others:
             return None
         backlog.on_trial = bool(trials)
-        positions = [number // self._plan.repeat for number in trials + others] if self._copies else []
+        indexes = [number // self._plan.repeat for number in trials + others] if self._copies else []
         return Batch(
             controller=backlog.controller,
             settings=backlog.settings,
             plan=self._plan.part_for(trials + others),
             numbers=trials + others,
-            copied={each: self._copies.first_like(each) for each in positions if each in self._copies},
+            copied={each: self._copies.first_like(each) for each in indexes if each in self._copies},
             trials=len(trials),
             withdrawn=backlog.withdrawal.suites,
             crowded=crowded,

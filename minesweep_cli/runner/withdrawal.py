@@ -15,22 +15,22 @@ from minesweep_cli.layouts.plan import Plan, PlanEntry
 TRIALS = 5
 
 
-def trial_positions(plan: Plan) -> dict[str, list[int]]:
+def trial_indexes(plan: Plan) -> dict[str, list[int]]:
     """By suite, from its first layout to its last. A suite with fewer layouts has none, and is played in full."""
     parts: dict[str, list[PlanEntry]] = {}
-    for placed in plan.entries if len(plan.positions) > 1 or plan.positions.step > 1 else ():
+    for placed in plan.entries if len(plan.indexes) > 1 or plan.indexes.step > 1 else ():
         parts.setdefault(placed.suite, []).append(placed)
     trials = {}
     for suite, entries in parts.items():
-        ranges = [placed.positions for placed in entries]
+        ranges = [placed.indexes for placed in entries]
         if (total := sum(map(len, ranges))) >= TRIALS:
-            positions = [_nth(ranges, round(step * (total - 1) / (TRIALS - 1))) for step in range(TRIALS)]
+            indexes = [_nth(ranges, round(step * (total - 1) / (TRIALS - 1))) for step in range(TRIALS)]
             smallest = min(entries, key=_cells_and_mines)
-            if all(_cells_and_mines(plan.entry_at(position)) > _cells_and_mines(smallest) for position in positions):
-                del positions[TRIALS // 2]
-                positions.insert(0, smallest.position)
+            if all(_cells_and_mines(plan.entry_at(index)) > _cells_and_mines(smallest) for index in indexes):
+                del indexes[TRIALS // 2]
+                indexes.insert(0, smallest.first_index)
             # A shard tries its own first: a trial on another shard's layout is a game that nobody keeps.
-            trials[suite] = sorted(positions, key=lambda position: position not in plan.positions)
+            trials[suite] = sorted(indexes, key=lambda index: index not in plan.indexes)
     return trials
 
 
@@ -38,20 +38,20 @@ class Withdrawal:
     """The decisions on one controller."""
 
     def __init__(self, trials: dict[str, list[int]]) -> None:
-        self._untried = {suite: list(positions) for suite, positions in trials.items()}  # of undecided suites
+        self._untried = {suite: list(indexes) for suite, indexes in trials.items()}  # of undecided suites
         self.suites: frozenset[str] = frozenset()  # from which it is withdrawn
 
     def next_trials(self) -> list[int]:
-        """A position in each undecided suite."""
-        return [positions[0] for positions in self._untried.values()]
+        """An index in each undecided suite."""
+        return [indexes[0] for indexes in self._untried.values()]
 
     def add(self, records: Iterable[GameRecord]) -> None:
         for record in records if self._untried else ():
             untried = self._untried.get(record.suite)
             if untried and record.outcome != "timeout":
                 del self._untried[record.suite]
-            elif untried and record.position in untried and record.repeat == 1 and not record.withdrawn:
-                untried.remove(record.position)
+            elif untried and record.layout_index in untried and record.repeat == 1 and not record.withdrawn:
+                untried.remove(record.layout_index)
                 if not untried:
                     del self._untried[record.suite]
                     self.suites |= {record.suite}
@@ -60,7 +60,7 @@ class Withdrawal:
 def unplayed_timeout(game_id: GameId, layout: Layout) -> GameRecord:
     game = Game(layout)
     game.outcome = "timeout"
-    return game.record(game_id, detail=WITHDRAWN)
+    return game.record(game_id, detail=WITHDRAWN)._replace(withdrawn=True, our_words=WITHDRAWN, bug=WITHDRAWN)
 
 
 def announcement(name: str, suite: str) -> str:
@@ -75,9 +75,9 @@ def _cells_and_mines(placed: PlanEntry) -> tuple[int, int]:
     return source.rows * source.cols, len(source.mines) if isinstance(source, Layout) else source.mines
 
 
-def _nth(ranges: list[range], index: int) -> int:
-    for positions in ranges:
-        if index < len(positions):
+def _nth(ranges: list[range], steps: int) -> int:
+    for indexes in ranges:
+        if steps < len(indexes):
             break
-        index -= len(positions)
-    return positions[index]
+        steps -= len(indexes)
+    return indexes[steps]

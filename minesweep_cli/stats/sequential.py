@@ -15,7 +15,7 @@ from minesweep_cli.stats.luck import UNSEEN, Mean
 
 Verdict = Literal["better", "worse", "inconclusive"]
 
-# The strata of a run. For each: its first position, the one past the last, and whether to shuffle them.
+# The strata of a run. For each: its first index, the one past the last, and whether to shuffle them.
 Order = Sequence[tuple[int, int, bool]]
 
 DEFAULT_MARGIN = 0.02
@@ -135,11 +135,11 @@ def in_order(order: Order) -> Iterator[int]:
     """
 
     def placed(start: int, stop: int, shuffled: bool) -> Iterator[tuple[float, int]]:
-        positions = sorted(range(start, stop), key=_fixed_draw) if shuffled else range(start, stop)
+        indexes = sorted(range(start, stop), key=_fixed_draw) if shuffled else range(start, stop)
         phase = _fixed_draw(~start)
-        return (((step + phase) / len(positions), position) for step, position in enumerate(positions))
+        return (((step + phase) / len(indexes), index) for step, index in enumerate(indexes))
 
-    return (position for _, position in merge(*(placed(*stratum) for stratum in order)))
+    return (index for _, index in merge(*(placed(*stratum) for stratum in order)))
 
 
 def _fixed_draw(key: int) -> float:

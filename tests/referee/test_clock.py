@@ -299,7 +299,7 @@ def loaded_referee(minesweep, interface):
     names = FileList(tuple(file.name for file in files))
     controller = ControllerSpec("bot", files[0], "bot", interface, command, files=names)
     referee = Referee(controller, Settings(move_timeout=30, load_timeout=1000))
-    assert referee.load_error() == ""
+    assert referee.load() is None
     return referee
 
 

@@ -348,8 +348,8 @@ def test_adjusted_rates_and_a_controllers_history(page, minesweep):
 
 
 def test_strangers_text_stays_text(page, minesweep):
-    fault = game(0, "crash", suite=HOSTILE, layout=HOSTILE, detail=HOSTILE)
-    games = {HOSTILE: [fault, game(1)], "plain": [game(0, suite=HOSTILE, layout=HOSTILE), game(1)]}
+    fault = game(0, "crash", suite=HOSTILE, layout_name=HOSTILE, detail=HOSTILE)
+    games = {HOSTILE: [fault, game(1)], "plain": [game(0, suite=HOSTILE, layout_name=HOSTILE), game(1)]}
     file = stored(minesweep, games, 2, suites=(HOSTILE, "suite"))
     page.open("report", file, "--per-game")
     for selector in ("#leaderboard th", "#win-rates .name", "#suites summary", "#faults td", "#all-games td"):
@@ -462,7 +462,7 @@ def test_a_huge_board_is_shown_whole_and_the_view_follows_the_move(page, mineswe
 
 def crowded(minesweep):
     long = "long" * 40
-    games = {long: [game(0, "crash", detail="x" * 999, layout="y" * 999), game(1, "mine", suite=long)]}
+    games = {long: [game(0, "crash", detail="x" * 999, layout_name="y" * 999), game(1, "mine", suite=long)]}
     games |= {f"bot{n}": [game(0), game(1, suite=long)] for n in range(9)}
     file = stored(minesweep, games, 2, suites=("suite", long))
     return [("report", file, "--per-game"), ("compare", file, file, "--controller", long, "--controller", "bot1")]
@@ -502,7 +502,7 @@ def test_of_200_controllers_each_has_a_game_and_the_matrix_is_bounded(minesweep)
 
 def test_the_sample_finds_a_rare_fault_and_skips_repeats_and_unplayed_games(minesweep):
     games = [game(n, "mine", repeat=repeat) for n in range(600) for repeat in (1, 2)]
-    games += [game(600, "timeout", detail=WITHDRAWN), game(601, "crash", detail="rare")]
+    games += [game(600, "timeout", detail=WITHDRAWN, withdrawn=True), game(601, "crash", detail="rare")]
     html = html_of(minesweep, stored(minesweep, {"bot": games}, 602, repeat=2))
     assert replayed(html) == [f"game-1-{position}-1" for position in (1, 602, *range(2, 61))]
 

@@ -81,7 +81,7 @@ def games(results: Results) -> Iterator[dict[str, Any]]:
         yield {
             "controller": name,
             "suite": game.suite,
-            "layout": game.layout,
+            "layout": game.layout_name,
             "repeat": game.repeat,
             "outcome": game.outcome,
             "moves": game.moves,

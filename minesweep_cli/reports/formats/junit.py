@@ -81,7 +81,7 @@ def _controller(results: Results, row: Standing) -> _Case:
 def _games(results: Results, row: Standing) -> Iterator[_Case]:
     assert results.store
     for game in results.store.games(row.number):
-        name = f"{game.layout} (repeat {game.repeat})" if results.setup.repeat > 1 else game.layout
+        name = f"{game.layout_name} (repeat {game.repeat})" if results.setup.repeat > 1 else game.layout_name
         if game.outcome == "won":
             yield _Case(name, game.seconds)
         else:

@@ -65,7 +65,7 @@ def _first_losses(results: Results, out: TextIO) -> None:
         _heading("First lost layouts, and how to play each again", out)
     for game in row.tally.first_losses:
         reason = f": {game.reason}" if game.reason else ""
-        _paragraphs([f"{game.layout}: {wording.ending(game)}{reason}"], out)
+        _paragraphs([f"{game.layout_name}: {wording.ending(game)}{reason}"], out)
         if command := wording.rerun_command(results, row, game):
             out.write(f"\n    {command}\n")
 
@@ -73,7 +73,7 @@ def _first_losses(results: Results, out: TextIO) -> None:
 def _games(results: Results, out: TextIO) -> None:
     _heading("Games", out)
     rows = (
-        (name, g.layout, g.repeat, g.outcome, g.moves, g.ignored, wording.milliseconds(g.seconds), g.reason)
+        (name, g.layout_name, g.repeat, g.outcome, g.moves, g.ignored, wording.milliseconds(g.seconds), g.reason)
         for name, g in results.games()
     )
     _table(_GAME_COLUMNS, rows, out, left=(0, 1, 3, 7))

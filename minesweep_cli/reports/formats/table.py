@@ -63,14 +63,14 @@ def _one_controller(results: Results, screen: Screen) -> None:
     [row] = results.standings
     if results.setup.games == results.setup.repeat and (record := row.tally.last):
         record = next(iter(row.tally.first_losses), record)
-        screen.show(f'\nLayout "{one_line(record.layout)}": {wording.ending(record)}', "bold")
+        screen.show(f'\nLayout "{one_line(record.layout_name)}": {wording.ending(record)}', "bold")
         with reading(results.store.path if results.store else None):
             screen.show(draw_game(game_after(record), screen.console.width, show_mines=True))
         screen.show(LEGEND, "dim")
     if row.tally.first_losses:
         screen.show("\nFirst lost layouts, and how to play each again", "bold")
     for record in row.tally.first_losses:
-        screen.show(f"{one_line(record.layout)}: {wording.ending(record)}")
+        screen.show(f"{one_line(record.layout_name)}: {wording.ending(record)}")
         if command := wording.rerun_command(results, row, record):
             screen.line(f"  {command}")
     if row.tally.first_losses and results.store and results.store.path and not results.alone_among:
@@ -85,7 +85,7 @@ def _games(results: Results, screen: Screen) -> None:
     for name, game in results.games():
         time = wording.milliseconds(game.seconds)
         screen.line(
-            line(one_line(name), one_line(game.layout), game.repeat, game.outcome, game.moves, game.ignored, time)
+            line(one_line(name), one_line(game.layout_name), game.repeat, game.outcome, game.moves, game.ignored, time)
         )
 
 

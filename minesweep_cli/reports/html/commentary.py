@@ -41,7 +41,7 @@ def commented(controller: str, record: GameRecord, setup: Setup, command: str = 
     reason = ""
     if deciding:
         reason = notes[deciding]["text"] if deciding in notes else clipped(lessons.story(Loss(record, None)))
-    title = record.layout + f", repeat {record.repeat}" * (setup.repeat > 1)
+    title = record.layout_name + f", repeat {record.repeat}" * (setup.repeat > 1)
     data = {
         "title": one_line(f"{clipped(controller)} on layout {clipped(title)}"),
         "ending": ending(record),

@@ -67,11 +67,11 @@ class Sample:
 
 
 def game_anchor(controller: int, game: GameRecord) -> str:
-    return f"game-{controller + 1}-{game.position + 1}-{game.repeat}"
+    return f"game-{controller + 1}-{game.layout_index + 1}-{game.repeat}"
 
 
 def layout_anchor(game: GameRecord) -> str:
-    return f"layout-{game.position + 1}"
+    return f"layout-{game.layout_index + 1}"
 
 
 def of_run(results: Results, room: float) -> Sample:
@@ -84,7 +84,7 @@ def of_run(results: Results, room: float) -> Sample:
         """One for each layout: repeats would mostly show the same game."""
         position = -1
         while record := store.first(row.number, _NEXT_GAME, after=position, outcome=outcome, withdrawn=NOT_PLAYED):
-            position = record.position
+            position = record.layout_index
             yield row, record
 
     def add(row: Standing, record: GameRecord) -> bool:

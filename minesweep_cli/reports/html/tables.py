@@ -82,7 +82,7 @@ def compared_layout_times(result: Comparison) -> Table | None:
     scores: tuple[dict[tuple[int, str], Score], ...] = {}, {}
     for pair in result.pairs():
         for own, games in zip(scores, pair, strict=True):
-            own.setdefault((pair.candidate[0].position, pair.layout), Score(len(games))).add(games)
+            own.setdefault((pair.candidate[0].layout_index, pair.layout), Score(len(games))).add(games)
     return _layout_times(list(zip((result.baseline.name, result.candidate.name), scores, strict=True)))
 
 
@@ -149,7 +149,7 @@ def faults(named: Iterable[tuple[str, Faults]], most_rows: int) -> Table | None:
         for name, own in named:
             kinds, others = own.commonest()
             for kind in kinds:
-                yield Row([name, kind.first.outcome, f"{kind.games:,}", kind.first.layout, kind.first.reason])
+                yield Row([name, kind.first.outcome, f"{kind.games:,}", kind.first.layout_name, kind.first.reason])
             if others:
                 yield Row([name, "other faults", f"{others:,}", "-", "--per-game lists them"])
 
@@ -172,7 +172,7 @@ def all_games(results: Results, sample: Sample, games: int, most_rows: int) -> T
     numbers = {row.controller.label: row.number for row in results.standings}
     rows = []
     for name, game in islice(results.games(), most_rows):
-        layout = Cell(game.layout, sample.link(game_anchor(numbers[name], game)))
+        layout = Cell(game.layout_name, sample.link(game_anchor(numbers[name], game)))
         figures = [game.repeat, game.outcome, game.moves, game.ignored, wording.milliseconds(game.seconds)]
         rows.append(Row([name, game.suite, layout, *map(str, figures), game.reason or "-"]))
     headings = ["controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "ms", "reason"]
@@ -190,7 +190,7 @@ def differences(result: Comparison, pairs: Sequence[tuple[GameRecord, GameRecord
     for baseline, candidate in sorted(pairs):
         anchor = layout_anchor(candidate)
         winner, lost = (result.baseline, candidate) if baseline.outcome == "won" else (result.candidate, baseline)
-        layout = Cell(candidate.layout, sample.link(anchor))
+        layout = Cell(candidate.layout_name, sample.link(anchor))
         rows.append(Row([layout, winner.name, wording.ending(lost), reasons.get(anchor) or lost.reason or "-"]))
     headings = ["layout", "won more often by" if result.has_repeats else "won by", "the other's ending", "why"]
     note = _cut(len(rows), result.paired.only_first + result.paired.only_second, "layout")

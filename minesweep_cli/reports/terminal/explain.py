@@ -132,7 +132,7 @@ def _drawing(blunder: Blunder, proof: Proof) -> Text:
 
 
 def _title(game: GameRecord) -> str:
-    return game.layout + f", repeat {game.repeat}" * (game.repeat > 1)
+    return game.layout_name + f", repeat {game.repeat}" * (game.repeat > 1)
 
 
 def _replay_command(file: Path, name: str, game: GameRecord) -> str:

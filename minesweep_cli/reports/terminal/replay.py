@@ -25,7 +25,7 @@ class Replay:
         self._end = game_after(record)
         self._screen = Screen(out)
         repeat = f", repeat {record.repeat}" if record.repeat > 1 else ""
-        self._title = one_line(f'{controller} on layout "{record.layout}"{repeat}')
+        self._title = one_line(f'{controller} on layout "{record.layout_name}"{repeat}')
 
     def write_whole(self, probabilities: bool, first_move: int | None) -> None:
         self._screen.show(self._title, "bold")

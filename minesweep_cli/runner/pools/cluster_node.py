@@ -115,4 +115,9 @@ def _with_paths(played: Played, here: str, there: str) -> Played:
     records = [
         game._replace(detail=game.detail.replace(here, there)) if game.detail else game for game in played.records
     ]
-    return played._replace(records=records, load_error=played.load_error.replace(here, there))
+    failure = played.load_failure
+    if failure:
+        failure = failure._replace(
+            detail=failure.detail.replace(here, there), reason=failure.reason.replace(here, there)
+        )
+    return played._replace(records=records, load_failure=failure)
