@@ -35,4 +35,5 @@ def test_the_python_call_takes_every_released_option(minesweep, isolation):
 
 def test_the_stored_columns_line_up_with_a_records_fields():
     """After renaming a field, map its new name to the old column here."""
-    assert GameRecord._fields == GAME_COLUMNS
+    renamed = {"layout_index": "position", "layout_name": "layout"}
+    assert tuple(renamed.get(field, field) for field in GameRecord._fields) == GAME_COLUMNS

@@ -101,7 +101,13 @@ def replay(controller: str, game: GameRecord, first_move: int, out: TextIO) -> N
     head = {
         "format": 1,
         "controller": controller,
-        **{key: getattr(game, key) for key in ("suite", "layout", "repeat", "outcome", "cleared", "rows", "cols")},
+        "suite": game.suite,
+        "layout": game.layout_name,
+        "repeat": game.repeat,
+        "outcome": game.outcome,
+        "cleared": game.cleared,
+        "rows": game.rows,
+        "cols": game.cols,
         "mine_count": len(before.mines),
         "position": before.view(),
     }
