@@ -10,7 +10,15 @@ from pathlib import Path
 
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.reading import MBF_SUFFIXES, YAML_SUFFIXES, LayoutFile, read_data, read_file, text_or_none
+from minesweep_cli.layouts.reading import (
+    MBF_SUFFIXES,
+    YAML_SUFFIXES,
+    LayoutFile,
+    read_data,
+    read_file,
+    read_text,
+    text_or_none,
+)
 from minesweep_cli.layouts.suite import Entry, Names, Suite
 from minesweep_cli.parsing.decoding import read_bytes
 from minesweep_cli.text import count, natural_order, one_line
@@ -36,7 +44,8 @@ def find_suites(source: str, board_format: str | None = None) -> list[Suite]:
         return [read_file(path, board_format).suite]
     known = bundled.suites()
     if source.lower() in known:
-        return [read_file(known[source.lower()]).suite]
+        bundled_file = known[source.lower()]
+        return [read_text(bundled_file.read_text(encoding="utf-8"), bundled_file).suite]
     if is_folder:
         raise InputError(
             f"{one_line(source)}: this folder holds no layouts (subfolders are not read); name one that does"

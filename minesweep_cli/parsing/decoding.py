@@ -1,6 +1,5 @@
-"""From a file, however it was saved, to text whose lines end in "\n"."""
+"""Reads a user's file, and turns its bytes into text, whatever its encoding and line ends."""
 
-import codecs
 import os
 import sys
 from pathlib import Path
@@ -9,19 +8,18 @@ from minesweep_cli.errors import InputError
 
 MAX_BYTES = 64 * 2**20
 
-# UTF-32 first: its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-# "\r\r\n" is what a second conversion to Windows line ends leaves.
+_WIDE_ENCODINGS = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
+# Left to choose among all the encodings that it knows, chardet misreads short files.
+_ENCODINGS = ("utf-8", "utf-8-sig", "cp1252", *_WIDE_ENCODINGS)
+# A file that was converted to Windows line ends twice has "\r\r\n".
 _LINE_ENDS = ("\r\r\n", "\r\n", "\r", "\x85", "\u2028", "\u2029")
-_STRAY_BYTES = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(0x80, 0x100)}
+_BYTE_ORDER_MARK = "\ufeff"
+# Some DOS and Windows tools end a file with Ctrl-Z.
+_CTRL_Z = "\x1a"
 
 
 def read_bytes(path: Path) -> bytes:
+    """Return the content of a file or pipe. Raise InputError if it cannot be read, or is over `MAX_BYTES`."""
     if os.path.isdir(path):
         raise InputError(f"{path}: this is a folder; name a file in it")
     too_big = InputError(f"{path}: the file is over the limit of {MAX_BYTES // 2**20} MiB; split it")
@@ -31,7 +29,7 @@ def read_bytes(path: Path) -> bytes:
             if size > MAX_BYTES:
                 raise too_big
             data = file.read(size + 1)
-            if len(data) > size:  # a pipe does not know its size
+            if len(data) > size:  # A pipe reports a size of 0, so there may be more to read.
                 data += file.read(MAX_BYTES - size)
     except FileNotFoundError:
         raise InputError(f"{path}: no such file; check the path") from None
@@ -43,22 +41,30 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_standard_input() -> bytes:
+    """Return all of standard input. Raise InputError if it is over `MAX_BYTES`."""
     data = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
     if len(data) > MAX_BYTES:
         raise InputError(f"stdin: this is over the limit of {MAX_BYTES // 2**20} MiB; check what is piped in")
     return data
 
 
+def to_text(data: bytes) -> str:
+    """Return a file's text, with Unix line ends, for a caller that only searches it.
+
+    This function never raises: bytes that cannot be decoded become U+FFFD. To parse a file, use `decode`.
+    """
+    return _tidy(data.decode(_detect_encoding(data), "replace"))
+
+
 def decode(data: bytes, where: str) -> str:
-    encoding = _wide_encoding(data)
+    """Return a file's text, with Unix line ends. Raise InputError, naming the file as `where`, if it is not text."""
+    encoding = _detect_encoding(data)
+    # In UTF-8 and Windows-1252 a bad byte spoils one character of a name or a comment, and cannot change a board.
+    errors = "strict" if encoding in _WIDE_ENCODINGS else "replace"
     try:
-        text = data.decode(encoding) if encoding else _narrow_text(data)
+        text = _tidy(data.decode(encoding, errors))
     except UnicodeDecodeError:
         raise InputError(f"{where}: this is not text, or it is damaged; save it as UTF-8") from None
-    # Files that were joined keep a byte-order mark at each seam.
-    text = unify_line_ends(text).lstrip("\ufeff").replace("\n\ufeff", "\n")
-    if (end := text.rstrip("\n")).endswith(("\x1a", "\0")):
-        text = end.rstrip("\x1a\0")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{where}:{line}: this is not text, or it mixes encodings; save it as UTF-8")
@@ -66,30 +72,28 @@ def decode(data: bytes, where: str) -> str:
 
 
 def unify_line_ends(text: str) -> str:
+    """Return the text with every kind of line end replaced by a line feed."""
     for line_end in _LINE_ENDS:
         text = text.replace(line_end, "\n")
     return text
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    """UTF-16 or UTF-32, told by a mark, or else by the zero bytes that pad ASCII characters."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    sample = data[:4096].rstrip(b"\0")
-    zeros = [sample[lane::4].count(0) for lane in range(4)]
-    if sum(zeros) * 8 <= len(sample):
-        return None
-    if data[2:4] == b"\0\0":
-        return "utf-32-le"
-    if data[:2] == b"\0\0":
-        return "utf-32-be"
-    return "utf-16-le" if zeros[1] + zeros[3] > zeros[0] + zeros[2] else "utf-16-be"
+def _detect_encoding(data: bytes) -> str:
+    """Return the name of the data's encoding. Data that chardet takes for binary counts as UTF-8."""
+    import chardet  # The import is slow, and a run on a bundled suite does not need it.
+
+    # A Ctrl-Z would make chardet take a short file for binary.
+    sample = data.replace(_CTRL_Z.encode(), b" ")
+    found = chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
-def _narrow_text(data: bytes) -> str:
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        # Only names and comments hold such bytes, so a wrong guess of code page cannot change a board.
-        return data.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES)
+def _tidy(text: str) -> str:
+    """Return the text with Unix line ends, and without byte-order marks or a final Ctrl-Z."""
+    text = unify_line_ends(text).lstrip(_BYTE_ORDER_MARK)
+    # Files that were concatenated keep a byte-order mark where each of them began.
+    text = text.replace("\n" + _BYTE_ORDER_MARK, "\n")
+    trimmed = text.rstrip("\n")
+    if trimmed.endswith(_CTRL_Z):
+        return trimmed.rstrip(_CTRL_Z)
+    return text

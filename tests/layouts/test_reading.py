@@ -1,5 +1,7 @@
 """What a layout file means, however it was typed or saved, and how a wrong one is refused."""
 
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -14,7 +16,7 @@ from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.layouts.reading import read_text
 from minesweep_cli.layouts.writing import suite_yaml
 from minesweep_cli.parsing import yaml_tree
-from minesweep_cli.parsing.decoding import decode
+from minesweep_cli.parsing.decoding import decode, to_text
 from minesweep_cli.parsing.yaml_values import Reader
 
 POCKET = Layout(2, 4, (2, 4))
@@ -76,6 +78,34 @@ def test_every_kind_of_entry():
 )
 def test_any_encoding_and_line_end(encoding, line_end):
     assert decode((FINALS + "\x1a").replace("\n", line_end).encode(encoding), "f") == FINALS
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["unmarked", "marked"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", ["..*\n*..\n", "name: café\nmines: []\n", "name: 지뢰찾기 결승전\nmines: []\n"])
+def test_short_files_read_in_every_unicode_encoding_of_the_docs(text, encoding, mark):
+    data = (mark + text).encode(encoding)
+    assert decode(data, "f") == to_text(data) == text
+
+
+@pytest.mark.parametrize("ending", [b"", b"\x1a", b"\x1a\r\n"])
+def test_other_files_read_as_windows_1252(ending):
+    assert decode("name: “Zoë” – café\r\n".encode("cp1252") + ending, "f") == "name: “Zoë” – café\n"
+
+
+@pytest.mark.parametrize("encoding", ["cp949", "shift_jis", "gbk"])
+def test_a_comment_in_another_code_page_does_not_spoil_the_board(encoding):
+    assert decode("# 地雷、\n..*\n".encode(encoding), "f").endswith("\n..*\n")
+
+
+@pytest.mark.parametrize("data", [b"", b"\0", bytes(range(256)), b"\xff\xfea", b"\xff\xfe\0\xd8a\0", b"\x81\x8d"])
+def test_to_text_takes_any_bytes(data):
+    assert isinstance(to_text(data), str)
+
+
+def test_a_bundled_suite_is_read_without_chardet():
+    script = "import sys; from minesweep_cli.layouts.finding import find_suites; find_suites('standard')"
+    subprocess.run([sys.executable, "-c", script + "; assert 'chardet' not in sys.modules"], check=True)
 
 
 @pytest.mark.parametrize("data", [b"a: 1\n" * 9 + b"b\0c\n", "a: 1\n".encode("utf-16")[:-1]])
