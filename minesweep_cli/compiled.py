@@ -1,10 +1,13 @@
-"""The compiled kernel, if it was built. `MINESWEEP_SOLVER=python` leaves it unused."""
+"""This module offers the kernel of `minesweep_cli.kernel` to callers that test for it with `hasattr` alone.
 
-import os
-from importlib import import_module
-from typing import Any
+mypy checks their calls, but does not take `hasattr` as proof that the kernel is not None. So `Any` stands for None.
+"""
 
-try:
-    kernel: Any = None if os.environ.get("MINESWEEP_SOLVER") == "python" else import_module("minesweep_cli._kernel")
-except ImportError:
-    kernel = None
+from typing import TYPE_CHECKING, Any
+
+import minesweep_cli.kernel
+
+if TYPE_CHECKING:
+    from minesweep_cli.kernel import Kernel
+
+kernel: "Kernel | Any" = minesweep_cli.kernel.kernel

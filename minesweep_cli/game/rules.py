@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.game.layout import Layout, steps
 from minesweep_cli.game.packing import ALL_UNCOVERED, FLAG, pack, unpack
 from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord, Outcome
+from minesweep_cli.kernel import kernel
 
 _HIDDEN, _FLAGGED = 0, -1
 _MINE = 16  # added to a mine's own count

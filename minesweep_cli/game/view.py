@@ -5,8 +5,8 @@ from functools import lru_cache
 from itertools import chain, product
 from typing import TYPE_CHECKING
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.game.packing import FLAG, LargeTurn
+from minesweep_cli.kernel import kernel
 
 if TYPE_CHECKING:
     from numpy import int8

@@ -3,10 +3,10 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import opened_cells, opening
 from minesweep_cli.game.rules import Game
+from minesweep_cli.kernel import kernel
 from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import OPEN, Position
@@ -84,8 +84,12 @@ class Verdict(NamedTuple):
 
 def verdict_on(layout: Layout) -> Verdict:
     """As `grade`, for a layout with a start, and without the position that it ends in."""
-    if found := kernel and kernel.grade(layout.rows, layout.cols, layout.mines, layout.start, Budget().steps):
-        return Verdict(found[0], _REASONINGS[found[1]], found[2])
+    assert layout.start is not None
+    if kernel:
+        answer = kernel.grade(layout.rows, layout.cols, layout.mines, layout.start, Budget().steps)
+        if answer is not None:
+            no_guess, hardest, opened = answer
+            return Verdict(no_guess, _REASONINGS[hardest], opened)
     graded = grade(layout)
     return Verdict(graded.no_guess, graded.hardest, graded.opened)
 

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from math import log2
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.game.packing import cell_of, is_flag, opened_by, opened_cells, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import game_after
+from minesweep_cli.kernel import kernel
 from minesweep_cli.solver.budget import Budget, BudgetExceeded
 from minesweep_cli.solver.deduction import settle_regions
 from minesweep_cli.solver.odds import Odds

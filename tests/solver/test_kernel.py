@@ -15,11 +15,11 @@ from helpers import timeless
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.game import rules
 from minesweep_cli.game.packing import opening, pack
 from minesweep_cli.game.record import DamagedRecord, GameId
 from minesweep_cli.game.rules import Game
+from minesweep_cli.kernel import kernel
 from minesweep_cli.layouts import generate
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver, deduction, guessing, risks, solver

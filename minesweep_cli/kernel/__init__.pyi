@@ -1,0 +1,120 @@
+"""This stub gives the types of the kernel, whose code is in `module.c`. Change the two files together.
+
+A cell is one integer, `y * cols + x`. `game/packing.py` describes moves and changes. A `budget` is the number of steps
+that a question may take. A function that "declines" returns None, and its caller then asks the Python twin, which has
+no limit on its numbers and words every error.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, type_check_only
+
+from minesweep_cli.game.view import Cell, Grid
+from minesweep_cli.solver.guessing import Effort
+
+@type_check_only
+class KernelSolver:
+    """Holds what is known of one board, and answers the questions of `solver.Solver` about it."""
+
+    def update(self, grid: Grid, /) -> int:
+        """Take in the cells in `grid.changed`. Return a clue that clashes with its neighbours, or -1 if none does."""
+
+    def see_text(self, text: bytes, /) -> int:
+        """Take in a position as one byte for each cell, where a digit is an open cell. Return as `update` does."""
+
+    def some_safe_cells(self, budget: float, /) -> list[tuple[int, int]] | None:
+        """Return the `(y, x)` of the safe cells that are quickest to find, or decline."""
+
+    def proven_cells(self, state: int, budget: float, /) -> list[tuple[int, int]] | None:
+        """Return the `(y, x)` of every hidden cell that is provably in `state`, which is SAFE or MINE, or decline."""
+
+    def probabilities(self, budget: float, /) -> list[list[float | None]] | None:
+        """Return each cell's chance of a mine, as rows with None for an open cell, or decline."""
+
+    def best_guess(self, effort: Effort, budget: float, /) -> int | None:
+        """Return the cell to open in a position that has no safe cell, or decline."""
+
+    def knowledge(self) -> tuple[bytes, bytes]:
+        """Return each cell's state, as `solver/position.py` numbers them, and each cell's count, or 255 if hidden."""
+
+    def decided(self) -> int:
+        """Return how many cells are open, or have been proven to be safe or to be mines."""
+
+@type_check_only
+class Kernel:
+    """Stands for the extension module. It is described as a class so that mypy knows that it may be None."""
+
+    def Solver(self, rows: int, cols: int, mines: int, /) -> KernelSolver:
+        """Return a solver for a board on which every cell is hidden."""
+
+    def grade(
+        self, rows: int, cols: int, mines: Sequence[int], start: int, budget: float, /
+    ) -> tuple[bool, int, int] | None:
+        """Return the fields of a `solver.deduction.Verdict`, with 0 where its `hardest` is None, or decline."""
+
+    def guesses(
+        self,
+        rows: int,
+        cols: int,
+        mines: Sequence[int],
+        start: int,
+        clicked: Sequence[int],
+        first_is_safe: bool,
+        budget: float,
+        /,
+    ) -> tuple[list[tuple[float, float]], bool] | None:
+        """Return what `solver.risks.guesses_in` returns, or decline. `start` is -1 for a layout that has none.
+
+        Other threads can run during this call.
+        """
+
+    def flood(
+        self,
+        first: int,
+        turn: int,
+        state: list[int],
+        counts: list[int],
+        steps: list[tuple[int, ...]],
+        changes: list[int],
+        /,
+    ) -> int:
+        """Do what `_flood` in `game/rules.py` does, to the same lists."""
+
+    def pick(self, picked: list[Any], items: list[Any], indexes: Sequence[int], /) -> None:
+        """Set `picked[i] = items[indexes[i]]` for each index. `indexes` must be an array or a memoryview of C ints."""
+
+    def shuffled(self, draws: bytes, size: int, /) -> tuple[int, ...]:
+        """Return the first cells of a Fisher–Yates shuffle of `size` cells, one for every 8 bytes of `draws`."""
+
+    # The remaining functions are missing on Windows and on big-endian machines, so test for them with `hasattr`.
+    # `requests` and `replies` are the file descriptors of a worker's two pipes.
+
+    def ask(self, requests: int, replies: int, changes: list[int], /) -> tuple[int, ...] | bytes | None:
+        """Send a turn's changes to a worker, and return its moves as a tuple.
+
+        If the reply is anything but one short, whole message of moves, return the bytes that were read. If there are
+        more than MAX_SMALL_TURN changes, send nothing and return None.
+        """
+
+    def pack_moves(self, moves: list[Any], rows: int, cols: int, /) -> bytes | None:
+        """Return a controller's moves as bytes, or None unless each is a tuple of exactly a bool and two ints."""
+
+    def serve(
+        self,
+        requests: int,
+        replies: int,
+        reveal: Callable[[Grid], Any],
+        send: Callable[[Any], object],
+        grid: Grid,
+        cells: list[Cell],
+        points: list[tuple[int, int]],
+        rows: int,
+        cols: int,
+        /,
+    ) -> bytes:
+        """Answer small turns by calling `reveal`, until another message comes. Return the bytes read of that message.
+
+        `grid`, `cells` and `points` are those of a `game.view.View`. An answer that the kernel cannot pack is passed
+        to `send`.
+        """
+
+kernel: Kernel | None
