@@ -1,6 +1,7 @@
-"""The names of the standard exceptions of Python, Java and .NET.
+"""Lists the names of the standard exceptions of Python, Java and .NET.
 
-A controller can give its own exception any name, even one that spells out a board. It cannot do that with these.
+A controller can give its own exception any name, even one that spells out a board. So a report that hides the boards
+shows an exception's name only if it is in this list.
 """
 
 import builtins
@@ -23,11 +24,16 @@ _JAVA_AND_DOTNET = """
     NotSupportedException NullReferenceException OutOfMemoryException OverflowException StackOverflowException
     TimeoutException TypeLoadException UnauthorizedAccessException
 """
-_STANDARD = _PYTHON | set(_JAVA_AND_DOTNET.split())
+STANDARD_EXCEPTIONS = frozenset([*_PYTHON, *_JAVA_AND_DOTNET.split()])
+
+
+def exception_named_in(headline: str) -> str:
+    """Return the name with which a line such as `java.lang.Error: oops` begins, without Java's standard packages."""
+    first_word = re.split(r"[:\s]", headline)[0]
+    return re.sub(r"^java\.(lang|util|io)\.", "", first_word)
 
 
 def standard_exception(headline: str) -> str:
-    """Return the standard exception with which the first line of a crash begins, or nothing."""
-    first_word = re.split(r"[:\s]", headline)[0]
-    name = re.sub(r"^java\.(lang|util|io)\.", "", first_word)
-    return name if name in _STANDARD else ""
+    """Return the standard exception with which the first line of a crash begins, or an empty string."""
+    name = exception_named_in(headline)
+    return name if name in STANDARD_EXCEPTIONS else ""

@@ -8,6 +8,7 @@ from pathlib import Path
 from time import monotonic
 
 from minesweep_cli.controllers.spec import ControllerSpec, FileList
+from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.temporary import TemporaryFolder
 
@@ -18,6 +19,13 @@ MAX_SCRATCH_BYTES = 256 * 1024**2
 _ENTRY_BYTES = 32 * 1024  # what an entry counts for at least, which bounds their number too
 _MAX_ENTRIES = 5000  # Beyond these, a subfolder is linked whole, and can only be read.
 _MAX_COPIED = 32 * 1024**2
+
+SANDBOX_ADVICE = (
+    "The sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network, "
+    "but never to results, layouts or rivals. --isolation process lifts it, for code that you trust."
+)
+# "<frozen os>" is the file in Python's traceback for an environment variable that is missing.
+_SIGNS_OF_REFUSAL = ("Permission", "not permitted", "EACCES", "UnauthorizedAccess", "<frozen os>", "No module named")
 
 
 def environment(settings: Settings, scratch: Path | None) -> dict[str, str]:
@@ -30,15 +38,14 @@ def environment(settings: Settings, scratch: Path | None) -> dict[str, str]:
     return {**_ONE_THREAD, **env, **dict(settings.env), "PYTHONHASHSEED": "0"}
 
 
-def with_advice(detail: str) -> str:
-    """Adds the way out to a crash that looks like the sandbox's doing."""
-    signs = ("Permission", "not permitted", "EACCES", "UnauthorizedAccess", "<frozen os>", "No module named")
-    if not any(sign in detail for sign in signs):
-        return detail
-    return (
-        f"{detail}\nThe sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network, "
-        "but never to results, layouts or rivals. --isolation process lifts it, for code that you trust."
-    )
+def may_be_the_sandboxes_doing(fault: Fault) -> bool:
+    """Guess whether a controller failed because the sandbox refused it something.
+
+    The sandbox tells the referee nothing when it refuses. The only evidence is the error that the controller's own
+    runtime, in whatever language, put into its message, its stack trace or its output.
+    """
+    controllers_words = "\n".join([fault.message, fault.trace.text, *fault.last_output])
+    return any(sign in controllers_words for sign in _SIGNS_OF_REFUSAL)
 
 
 class Scratch(TemporaryFolder):

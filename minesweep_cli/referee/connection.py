@@ -23,6 +23,7 @@ from minesweep_cli.referee.settings import Clock, Settings
 from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters.uci import SHELLS
+from minesweep_cli.worker.loading import UnknownParameter
 
 _START_TIMEOUT = 60.0
 
@@ -55,7 +56,8 @@ class Connection(Protocol):
 
 def connect(controller: ControllerSpec, settings: Settings) -> Connection:
     if controller.problem:
-        raise Fault("crash", controller.problem)
+        is_users_mistake = isinstance(controller.problem, UnknownParameter)
+        raise Fault("crash", controller.problem, kind="unknown_parameter" if is_users_mistake else "ordinary")
     program = program_for(
         controller,
         Builder(partial(_compile, controller, settings), confined=settings.isolation == "sandbox"),
@@ -99,7 +101,7 @@ def _compile(
         worker.clock.allow(limit := seconds or settings.load_timeout)
         fault = worker.run_to_end()
         if fault and fault.outcome == "timeout":
-            raise Fault("crash", f"did not compile within {limit:g} s (--load-timeout)")
+            raise Fault("crash", f"did not compile within {limit:g} s (--load-timeout)", kind="slow_compiler")
         if fault:
             lines = worker.take_output().strip().splitlines() or [fault.detail]
             first = next((at for at, line in enumerate(lines) if "error" in line or "undefined" in line), 0)

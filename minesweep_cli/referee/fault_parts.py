@@ -1,90 +1,118 @@
-"""Picks out the parts of a fault that may be shown where the boards are hidden.
+"""Writes a fault into a game's record: its whole text, the parts that are safe to show, and which bug caused it.
 
-A controller that has seen a board can write it into a message, a class's name or a made-up frame. So each part here
-is checked against something that was fixed before the game: our own lists, or the controller's files.
+A report that hides the boards shows only the safe parts. A controller that has seen a board can write it into a
+message, a class's name or a made-up frame. So each safe part is checked against something that was fixed before the
+game: our own lists, or the controller's files.
 """
 
 import math
 import re
-from typing import NamedTuple
 
 from minesweep_cli.controllers.sources import source_text
 from minesweep_cli.controllers.spec import ControllerSpec
-from minesweep_cli.game.exceptions import standard_exception
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.exceptions import STANDARD_EXCEPTIONS
+from minesweep_cli.game.record import Fault, Frame, GameRecord, Trace
 from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY
 
 _MAX_FRAMES = 5
-_LONGEST_FRAME = 1000  # A longer line is no frame, and could keep the patterns below busy for minutes.
-_PYTHON_FRAME = re.compile(r' *File "(?P<file>.+)", line (?P<line>\d{1,9}),? in .+')
-_JAVA_FRAME = re.compile(r" *at [^\s(]+\((?P<file>[^\s:()]+):(?P<line>\d{1,9})\)")
-_DOTNET_FRAME = re.compile(r" *at [^)]*\)(?: [\[<]\S*)* in (?P<file>.+):(line )?(?P<line>\d{1,9})\s*")
+_LONGEST_BUG = 300
 _DEFINITION = re.compile(r"\s*(?:async +)?def +(\w+)")
+_VALUES = re.compile(r"-?\d+|True|False")  # These differ from game to game in the messages that one bug causes.
+# These sentences stand in for a message that may quote the controller.
+_PLAIN_REASONS = {"bad_move": "its answer was no move", "stalled": "it made too many moves that led nowhere"}
+_PLAINEST_REASON = "an error of its own, whose words are hidden"
 
 
-class FaultParts(NamedTuple):
-    """The parts of a fault that are safe to show. GameRecord has fields of the same names."""
-
-    our_words: str = ""
-    exception: str = ""
-    frames: str = ""
-
-
-class FaultReader:
-    """Reads the faults of one controller, and remembers the source files that their frames name."""
+class FaultRecorder:
+    """Records the faults of one controller. It reads each source file that their frames name only once."""
 
     def __init__(self, controller: ControllerSpec) -> None:
         self._controller = controller
         self._sources: dict[str, list[str]] = {}
 
-    def parts_of(self, fault: Fault) -> FaultParts:
-        headline, *others = fault.detail.split("\n")
-        lines = [line for line in others if len(line) <= _LONGEST_FRAME]
-        our_words = OUT_OF_MEMORY if headline == OUT_OF_MEMORY else fault.our_words
-        exception = standard_exception(headline) if fault.outcome == "crash" else ""
-        frames = [frame for line in lines if (frame := self._checked_frame(line))]
-        # Python lists the innermost frame last. Java and .NET list it first.
-        is_python = any(map(_PYTHON_FRAME.fullmatch, lines))
-        innermost = frames[-_MAX_FRAMES:] if is_python else frames[:_MAX_FRAMES]
-        return FaultParts(our_words, exception, "\n".join(self._spelled(name, line) for name, line in innermost))
+    def with_fault(self, record: GameRecord, fault: Fault) -> GameRecord:
+        """Return the record with the fields that describe the fault filled in."""
+        detail = fault.detail
+        if not detail:  # The outcome says all that there is to say, as when a controller resigns.
+            return record
+        exception = ""
+        if fault.outcome == "crash" and fault.exception in STANDARD_EXCEPTIONS:
+            exception = fault.exception
+        our_words = OUT_OF_MEMORY if fault.kind == "out_of_memory" else fault.our_words
+        if not our_words and not exception:
+            our_words = _PLAIN_REASONS.get(fault.outcome, _PLAINEST_REASON)
+        frames = "\n".join(self._spelled(frame) for frame in self._safe_frames(fault.trace))
+        return record._replace(
+            detail=detail, our_words=our_words, exception=exception, frames=frames, bug=self._bug_of(fault)
+        )
 
-    def _checked_frame(self, text: str) -> tuple[str, int] | None:
-        """Return the file and the line that a line of a traceback names, or None unless both exist."""
-        frame = _PYTHON_FRAME.fullmatch(text) or _JAVA_FRAME.fullmatch(text) or _DOTNET_FRAME.fullmatch(text)
-        name = self._own_name(frame["file"]) if frame else ""
-        if not frame or not name:
-            return None
+    def _bug_of(self, fault: Fault) -> str:
+        """Return a short text that is equal for the faults that one bug causes, although their messages differ.
+
+        A crash in Python is known by its exception and its innermost frame. Any other fault is known by its headline,
+        without the numbers. Memory can run out at any line, so the frame says nothing about that bug.
+        """
+        headline = fault.message.partition("\n")[0]
+        trace = fault.trace
+        if fault.outcome == "crash" and trace.text and trace.frames and fault.kind != "out_of_memory":
+            innermost = trace.frames[-1]
+            bug = f"{self._without_home(innermost.file)}:{innermost.line} {fault.exception or headline}"
+        else:
+            bug = _VALUES.sub("", self._without_home(headline))
+        return bug[:_LONGEST_BUG] or fault.outcome
+
+    def _without_home(self, text: str) -> str:
+        """Remove the path of the controller's folder, which differs between the machines of a cluster."""
+        return text.replace(str(self._controller.path.parent), "")
+
+    def _safe_frames(self, trace: Trace) -> list[Frame]:
+        """Return the innermost few of the frames whose file and line exist among the controller's sources."""
+        frames = []
+        for frame in trace.frames:
+            name = self._own_name(frame.file)
+            if name and 1 <= frame.line <= len(self._lines_of(name)):
+                frames.append(Frame(name, frame.line))
+        return frames[:_MAX_FRAMES] if trace.is_innermost_first else frames[-_MAX_FRAMES:]
+
+    def _lines_of(self, name: str) -> list[str]:
         if name not in self._sources:
             self._sources[name] = source_text(self._controller.path.parent / name).splitlines()
-        line = int(frame["line"])
-        return (name, line) if 1 <= line <= len(self._sources[name]) else None
+        return self._sources[name]
 
-    def _spelled(self, name: str, line: int) -> str:
-        function = _function_around(self._sources[name][:line]) if name.endswith(".py") else ""
-        return f'File "{name}", line {line}, in {function}' if function else f'File "{name}", line {line}'
+    def _spelled(self, frame: Frame) -> str:
+        """Return a checked frame as a line of a traceback. A Python function's name is read from the source."""
+        place = f'File "{frame.file}", line {frame.line}'
+        if not frame.file.endswith(".py"):
+            return place
+        function = _function_around(self._lines_of(frame.file)[: frame.line])
+        return f"{place}, in {function}" if function else place
 
     def _own_name(self, path: str) -> str:
-        """Return the controller's name for the source file that a frame names, or nothing if it has no such file."""
-        path, home = path.replace("\\", "/"), self._controller.path.parent.as_posix()
+        """Return the name, in the controller's list of files, of the source at this path, or an empty string."""
+        path = path.replace("\\", "/")
+        home = self._controller.path.parent.as_posix()
+        names = self._controller.files.names
         if path.startswith(f"{home}/"):
             candidates = [path.removeprefix(f"{home}/")]
         elif path.lower().endswith((".java", ".cs")):
-            # These are compiled in a copy, so only the file's own name is known.
+            # Java and C# are compiled in a copy of the folder, so only the last part of the path can be compared.
             ending = "/" + path.rpartition("/")[2]
-            candidates = [name for name in self._controller.files.names if f"/{name}".endswith(ending)]
+            candidates = [name for name in names if f"/{name}".endswith(ending)]
         else:
             candidates = [path]
-        own = [name for name in candidates if name in self._controller.files.names and self._controller.is_code(name)]
+        own = [name for name in candidates if name in names and self._controller.is_code(name)]
         return min(own, key=len, default="")
 
 
 def _function_around(lines: list[str]) -> str:
-    """Return the Python function that holds the last of these lines. The name in a frame is not trusted."""
-    depth = math.inf
+    """Return the name of the Python function that holds the last of these lines, or an empty string."""
+    least_indent = math.inf
     for line in reversed(lines):
-        indent = len(line) - len(line.lstrip())
-        if line.strip() and not line.lstrip().startswith(("#", ")")) and indent < depth:
+        code = line.lstrip()
+        indent = len(line) - len(code)
+        # A line that starts with a bracket may be the end of a long `def`.
+        if code and not code.startswith(("#", ")")) and indent < least_indent:
             if definition := _DEFINITION.match(line):
                 return definition[1]
-            depth = indent
+            least_indent = indent
     return ""

@@ -14,7 +14,7 @@ from minesweep_cli.game.packing import MAX_SMALL_TURN, LargeTurn
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock
-from minesweep_cli.worker.loading import LoadedController, keeping_generators, large_turn_for
+from minesweep_cli.worker.loading import LoadedController, flush_files, keeping_generators, large_turn_for
 
 
 class _Late(BaseException):
@@ -78,7 +78,7 @@ class InlineConnection:
         except _Late:
             raise Fault("timeout", "") from None
         except Fault as fault:
-            if fault.detail.startswith("BdbQuit"):  # `quit` at the debugger's prompt
+            if fault.exception == "BdbQuit":  # `quit` at the debugger's prompt
                 raise KeyboardInterrupt from None
             raise
 
@@ -125,6 +125,8 @@ class InlineConnection:
 
     def close(self) -> None:
         self.pause()
+        # The controller is about to become garbage, and the collector may close its files without flushing them.
+        flush_files()
 
     def _put_modules_away(self, before: set[str]) -> None:
         """Two controllers may each have a helper of one name."""

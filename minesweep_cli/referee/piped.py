@@ -13,24 +13,24 @@ from typing import Any
 
 from minesweep_cli.compiled import kernel
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
+from minesweep_cli.game.exceptions import exception_named_in
 from minesweep_cli.game.packing import FLAG, MAX_SMALL_TURN, pack, pack_large_turn, pack_move, unpack, unpack_change
-from minesweep_cli.game.record import Fault, Outcome
+from minesweep_cli.game.record import Fault
+from minesweep_cli.referee.output import add_last_output
 from minesweep_cli.referee.settings import Clock
-from minesweep_cli.referee.worker_process import WorkerProcess, last_output
+from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters import uci
 from minesweep_cli.worker.loading import large_turn_for
-from minesweep_cli.worker.tracebacks import MAX_DETAIL
 from minesweep_cli.worker.wire import write_all
 
 _ask: Any = getattr(kernel, "ask", None)
-_OWN_FAULTS: tuple[Outcome, ...] = ("crash", "bad_move", "stalled", "resigned", "wrong_flags")
 _GARBLED = "wrote to the referee's pipe; print to standard output or standard error only"
 _MAX_LINE = 1 << 24  # room for a move on every cell of the largest board
 _NEVER_BLOCKS = 4096
 _ANSWERS = (b"open", b"flag", b"resign")
 _NUMBER = re.compile(rb"[-+]?\d{1,30}")
-_FLUSH = "\nEnd each answer with a newline, and flush it. A line that is no answer counts as output."
+_FLUSH = "End each answer with a newline, and flush it. A line that is no answer counts as output."
 
 
 class ProcessConnection:
@@ -107,15 +107,14 @@ class WireConnection(ProcessConnection):
     def _receive(self, wanted: int, data: bytes = b"") -> bytes:
         try:
             kind, reply = wire.receive(self._worker.replies, data)
+            if kind == wanted:
+                return reply
+            if kind == wire.FAULT:
+                raise wire.unpack_fault(reply)
         except (EOFError, OSError):
             raise self._worker.post_mortem() from None
         except wire.WireError:
-            raise Fault.in_our_words("crash", _GARBLED) from None
-        if kind == wanted:
-            return reply
-        claimed, _, detail = reply[: 4 * MAX_DETAIL].decode(errors="replace").partition(" ")
-        if kind == wire.FAULT and claimed in _OWN_FAULTS:
-            raise Fault(claimed, detail)
+            pass
         raise Fault.in_our_words("crash", _GARBLED)
 
 
@@ -127,7 +126,7 @@ class LineConnection(ProcessConnection):
         self._parameter_lines = "".join(
             f"param {name} {parameter_text(value)}\n" for name, value in controller.parameters
         )
-        self._advice = _FLUSH if controller.interface == "command" else ""  # for the others, a host of ours writes
+        self._writes_its_own_lines = controller.interface == "command"
         self._replies = BufferedReader(FileIO(worker.replies, closefd=False))
 
     def load(self) -> None:
@@ -180,10 +179,14 @@ class LineConnection(ProcessConnection):
                 return line
             if first == b"crash":
                 reason = line.strip()[5:205].strip().decode(errors="replace") or "crash"
-                raise Fault("crash", reason + last_output(self._worker.peek_output()))
+                fault = Fault("crash", reason, exception=exception_named_in(reason))
+                add_last_output(fault, self._worker.peek_output())
+                raise fault
             self._worker.add_output(line)
         fault = self._worker.post_mortem()
-        raise fault.followed_by(self._advice) if fault.outcome == "timeout" else fault
+        if fault.outcome == "timeout" and self._writes_its_own_lines:
+            fault.advice.append(_FLUSH)
+        raise fault
 
 
 class DotnetConnection(LineConnection):

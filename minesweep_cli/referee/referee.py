@@ -1,4 +1,4 @@
-"""The referee: plays one controller's games, one at a time, by the rules and the clock."""
+"""Plays one controller's games, one at a time, and holds the controller to the rules and the time limits."""
 
 from collections.abc import Callable
 from hashlib import blake2b
@@ -9,66 +9,74 @@ from time import perf_counter
 from minesweep_cli.controllers.files import hint_on_left_out
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import RunnerError
+from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import unpack_move
-from minesweep_cli.game.record import Fault, GameRecord, LoadFailure
+from minesweep_cli.game.record import Fault, GameId, GameRecord, LoadFailure
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.plan import PlannedGame
-from minesweep_cli.referee.confinement import with_advice
+from minesweep_cli.referee.confinement import SANDBOX_ADVICE, may_be_the_sandboxes_doing
 from minesweep_cli.referee.connection import Connection, connect
-from minesweep_cli.referee.fault_parts import FaultReader
+from minesweep_cli.referee.fault_parts import FaultRecorder
 from minesweep_cli.referee.machine import is_overloaded
+from minesweep_cli.referee.output import last_lines
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.referee.worker_process import last_output
 from minesweep_cli.worker.adapters.uci import SHELLS
-from minesweep_cli.worker.loading import UNKNOWN_PARAMETER
 
 _MAX_REPLAYS = 3
 _MAX_BOARDS_SEEN = 50_000  # A new worker then takes over, so that the referee's memory does not grow with the run.
-_GAMES_PER_WORKER = {"uci_cpp": 500}  # like the course's shell, our host never frees an agent
-_HELD_UP = 0.25  # of a limit; an answer that the machine made late by less is just taken
+# Our host program for C++ agents never frees an agent, just like the course's own, so it is restarted now and then.
+_GAMES_PER_WORKER = {"uci_cpp": 500}
+# A game counts as held up if it would have been over a time limit, and the machine took more than this share of the
+# limit. If the machine took less, the late answer is simply accepted.
+_HELD_UP_SHARE = 0.25
 
 
 class Referee:
-    """Keeps a controller loaded from game to game, and starts it anew after a crash or a timeout."""
+    """Plays a controller's games. It keeps the controller loaded, and starts it again after a crash or a timeout."""
 
     def __init__(self, controller: ControllerSpec, settings: Settings) -> None:
         self._controller = controller
         self._settings = settings
         self._connection: Connection | None = None
-        self._seconds = self._slowest = 0.0  # of the game at play
-        self._held_up = False  # whether the machine made an answer in it late
-        self._worker_lost = False
-        self._games = 0
-        self._faults = FaultReader(controller)
-        self._boards_seen: set[int] = set()  # The present worker has played these, of the boards that come up again.
+        self._faults = FaultRecorder(controller)
+        self._games_played = 0
+        # The present worker has played these boards. Only boards that the run plays more than once are listed.
+        self._boards_seen: set[int] = set()
+        self._worker_was_killed = False  # Somebody else killed the worker while it was paused.
+        # The next three attributes describe the latest game.
+        self._seconds = 0.0
+        self._slowest_answer = 0.0
+        self._was_held_up = False  # The machine's load made the controller late.
         self.start_seconds = 0.0  # This is how long the latest worker took to start and to load the controller.
-        self.game_timeout = settings.game_timeout  # A rehearsal lowers this for a while.
+        self.game_timeout = settings.game_timeout  # The runner lowers this limit for games that do not count.
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._connection is not None
 
     def load(self) -> LoadFailure | None:
         """Load the controller, and return the failure if it does not load."""
         try:
             self._connected(playing=False)
         except Fault as fault:
-            printed = self._connection.take_output().strip() if self._connection else ""
+            output = self._take_output()
             self.close()
-            detail = fault.detail or fault.outcome
-            explained = "Its last output" in detail or "It was at" in detail
-            detail = self._advised(detail if explained else detail + last_output(printed))
-            return LoadFailure(detail, detail.partition("\nIts last output:")[0], detail.startswith(UNKNOWN_PARAMETER))
+            return self._load_failure(fault, output)
         return None
 
     def play(self, planned: PlannedGame, batch: int, board: int | None = None) -> GameRecord:
         """Play a game. `board` identifies a board that the run plays more than once, which no worker may see twice.
 
-        A game that the machine held up is played to its end, and then again for its time. The first outcome stands,
-        so no controller can gain by a second try.
+        A game that the machine held up is played to its end, and then played again to get a fair time. The first
+        outcome stands, so no controller can gain by a second try.
         """
         if board in self._boards_seen or len(self._boards_seen) >= _MAX_BOARDS_SEEN:
             self.close()
         record = self._play_once(planned, batch)
-        replays, self._worker_lost = int(self._worker_lost), False
-        while self._held_up and record.outcome != "timeout":
-            self.close()  # a new worker has never seen this board
+        replays = 1 if self._worker_was_killed else 0
+        self._worker_was_killed = False
+        while self._was_held_up and record.outcome != "timeout":
+            self.close()  # The replay needs a worker that has never seen this board.
             if replays >= _MAX_REPLAYS:
                 if not is_overloaded():
                     break
@@ -77,74 +85,112 @@ class Referee:
                     f"{replays + 1} times. Stop other work or lower --jobs; with --out, --resume goes on"
                 )
             replays += 1
-            if (again := self._play_once(planned, batch)).outcome == record.outcome:
-                record = again
+            replayed = self._play_once(planned, batch)
+            if replayed.outcome == record.outcome:
+                record = replayed
         if board is not None and self.is_loaded:
             self._boards_seen.add(board)
         return record._replace(replays=replays) if replays else record
 
-    @property
-    def is_loaded(self) -> bool:
-        return self._connection is not None
-
-    def _play_once(self, planned: PlannedGame, batch: int) -> GameRecord:
-        game_id, layout, bot_seed_key = planned
-        if layout.opened and self._controller.interface in SHELLS:
-            # A CS171 agent can hear of one cell alone. Were the others open, it would be blamed for not using them.
-            layout = layout._replace(start=layout.given[0], opened=())
-        floods_win = self._controller.interface not in COURSE_INTERFACES
-        game = Game(layout, floods_win=floods_win, max_ignored=self._settings.max_ignored)
-        self._seconds = self._slowest = 0.0
-        self._held_up = False
-        detail, parts = "", None
-        try:
-            if not game.outcome:
-                connection = self._connected(playing=True)
-                seed = bot_seed(self._settings.bot_seed, bot_seed_key, game_id.repeat)
-                # A CS171 agent's constructor takes the start. No other controller learns of it off the clock.
-                start = layout.start if self._controller.interface in SHELLS else None
-                self._within_load_timeout(
-                    connection, lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), start, seed)
-                )
-                self._take_turns(connection, game)
-        except Fault as fault:
-            game.outcome, detail = fault.outcome, self._advised(fault.detail)
-            parts = self._faults.parts_of(fault)
-        output = self._connection.take_output() if self._connection else ""
-        if game.outcome == "stalled":  # what it printed may be the only clue
-            detail += last_output(output)
-        self._games += 1
-        is_full = not self._games % _GAMES_PER_WORKER.get(self._controller.interface, inf)
-        if self._settings.fresh_process or is_full or game.outcome in ("crash", "timeout"):
-            self.close()
-        record = game.record(
-            game_id, batch=batch, seconds=self._seconds, slowest_answer=self._slowest, detail=detail, output=output
-        )
-        return record._replace(**parts._asdict()) if parts else record
-
     def pause(self) -> None:
+        """Stop the controller from running while another controller plays."""
         if self._connection:
             self._connection.pause()
 
     def resume(self) -> None:
+        """Let a paused controller run again. If somebody has killed its worker, the next game starts a new one."""
         if self._connection and self._connection.was_killed_in_its_pause():
             self.close()
-            self._worker_lost = True
+            self._worker_was_killed = True
         if self._connection:
             self._connection.resume()
 
     def close(self) -> None:
+        """End the controller's worker. The next game starts a new one."""
         if self._connection:
             self._connection.close()
             self._connection = None
             self._boards_seen.clear()
 
-    def _advised(self, detail: str) -> str:
-        if hint := hint_on_left_out(self._controller, detail):
-            return f"{detail}\n{hint}"
-        return with_advice(detail) if self._settings.isolation == "sandbox" else detail
+    def _play_once(self, planned: PlannedGame, batch: int) -> GameRecord:
+        game_id, layout, bot_seed_key = planned
+        game = self._new_game(layout)
+        self._seconds = 0.0
+        self._slowest_answer = 0.0
+        self._was_held_up = False
+        try:
+            if not game.outcome:  # The cells that are open from the start may already have won the game.
+                self._play_to_the_end(game, bot_seed(self._settings.bot_seed, bot_seed_key, game_id.repeat))
+        except Fault as fault:
+            game.outcome = fault.outcome
+            record = self._finish(game, game_id, batch)
+            self._add_advice(fault)
+            if fault.outcome == "stalled":  # What the controller printed may be the only clue to why it stalled.
+                fault.last_output = last_lines(record.output)
+            return self._faults.with_fault(record, fault)
+        return self._finish(game, game_id, batch)
+
+    def _new_game(self, layout: Layout) -> Game:
+        interface = self._controller.interface
+        if layout.opened and interface in SHELLS:
+            # An agent of the CS171 course can be told of only one open cell. If the others were open too, it would be
+            # blamed for not using them.
+            layout = layout._replace(start=layout.given[0], opened=())
+        return Game(layout, floods_win=interface not in COURSE_INTERFACES, max_ignored=self._settings.max_ignored)
+
+    def _play_to_the_end(self, game: Game, seed: int) -> None:
+        """Have the controller play until the game has an outcome. Raise Fault if the controller fails."""
+        layout = game.layout
+        # The constructor of a CS171 agent takes the start cell. No other controller learns of it off the clock.
+        start = layout.start if self._controller.interface in SHELLS else None
+        connection = self._connected(playing=True)
+        self._within_load_timeout(
+            connection, lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), start, seed)
+        )
+        self._take_turns(connection, game)
+
+    def _finish(self, game: Game, game_id: GameId, batch: int) -> GameRecord:
+        """Return the record of a game that has ended, and end the worker if it may not play another."""
+        output = self._take_output()
+        self._games_played += 1
+        if self._needs_a_new_worker(game):
+            self.close()
+        return game.record(
+            game_id, batch=batch, seconds=self._seconds, slowest_answer=self._slowest_answer, output=output
+        )
+
+    def _needs_a_new_worker(self, game: Game) -> bool:
+        """Tell whether the worker must be ended after this game."""
+        if self._settings.fresh_process or game.outcome in ("crash", "timeout"):
+            return True
+        most_games = _GAMES_PER_WORKER.get(self._controller.interface)
+        return most_games is not None and self._games_played % most_games == 0
+
+    def _take_output(self) -> str:
+        return self._connection.take_output() if self._connection else ""
+
+    def _load_failure(self, fault: Fault, output: str) -> LoadFailure:
+        """Describe a fault that happened as the controller loaded. `output` is what it printed until then."""
+        if not fault.message:
+            fault.message = fault.outcome
+        if not fault.last_output and not fault.trace.is_from_a_signal:
+            fault.last_output = last_lines(output)
+        self._add_advice(fault)
+        # The advice may have been drawn from the output, so the reason leaves out both.
+        reason = fault.message_and_trace if fault.last_output else fault.detail
+        # An unknown parameter ends a whole tournament, so a worker's claim of one counts only if the user gave any.
+        is_unknown_parameter = fault.kind == "unknown_parameter" and bool(self._controller.parameters)
+        return LoadFailure(fault.detail, reason, is_unknown_parameter)
+
+    def _add_advice(self, fault: Fault) -> None:
+        """Add advice to the fault if the controller seems to have failed on something that we keep from it."""
+        if hint := hint_on_left_out(self._controller, fault.detail):
+            fault.advice.append(hint)
+        elif self._settings.isolation == "sandbox" and may_be_the_sandboxes_doing(fault):
+            fault.advice.append(SANDBOX_ADVICE)
 
     def _connected(self, *, playing: bool) -> Connection:
+        """Return the connection to the controller. If there is none, start a worker and load the controller."""
         if not self._connection:
             began = perf_counter()
             try:
@@ -160,8 +206,9 @@ class Referee:
         return self._connection
 
     def _within_load_timeout(self, connection: Connection, step: Callable[[], None]) -> None:
-        """Start-up has its own limit, and is never charged to a move."""
-        limit, clock = self._settings.load_timeout, connection.clock
+        """Run a step of the controller's start-up, which has its own time limit and is never charged to a move."""
+        limit = self._settings.load_timeout
+        clock = connection.clock
         clock.allow(limit)
         deadline = clock.deadline
         try:
@@ -171,24 +218,34 @@ class Referee:
                 now = perf_counter()
                 clock.catch_up()
                 if now - clock.stolen > deadline:
-                    raise Fault("timeout", "")
+                    raise Fault("timeout")
         except Fault as fault:
             clock.deadline = inf
-            raise _naming_the_limit(fault, f"not ready within {limit:g} s (--load-timeout)") from None
+            _name_the_limit(fault, f"not ready within {limit:g} s (--load-timeout)")
+            raise
 
     def _take_turns(self, connection: Connection, game: Game) -> None:
-        clock, prepare, answer, play = connection.clock, connection.prepare, connection.answer, game.play
-        move_limit, game_limit = self._settings.move_timeout, self.game_timeout
-        seconds = slowest = 0.0
+        """Ask for moves and apply them until the game ends. Raise Fault if the controller fails, is late or stalls."""
+        # The loop below runs once for every move. So it calls no helpers, and keeps all that it needs in locals.
+        clock = connection.clock
+        prepare = connection.prepare
+        answer = connection.answer
+        play = game.play
+        move_limit = self._settings.move_timeout
+        game_limit = self.game_timeout
+        seconds = 0.0
+        slowest = 0.0
         stolen_before_game = clock.stolen
         try:
             while not game.outcome:
                 prepare(game.changes)
-                limit, stolen = move_limit, clock.stolen
+                stolen_before_move = clock.stolen
+                limit = move_limit
                 if seconds + move_limit >= game_limit:
-                    limit = min(limit, game_limit - seconds + stolen - stolen_before_game)
+                    left_of_game = game_limit - seconds + (stolen_before_move - stolen_before_game)
+                    limit = min(limit, left_of_game)
                 began = perf_counter()
-                clock.deadline = began - stolen + limit
+                clock.deadline = began - stolen_before_move + limit
                 try:
                     moves = answer()
                 finally:
@@ -201,32 +258,48 @@ class Referee:
                         slowest = took
                 if took > limit and clock.enforced:
                     clock.catch_up()
-                    if took - (clock.stolen - stolen) > limit:
-                        raise Fault("timeout", "")
-                    self._held_up |= clock.stolen - stolen > _HELD_UP * min(move_limit, game_limit)
+                    stolen_in_move = clock.stolen - stolen_before_move
+                    if took - stolen_in_move > limit:
+                        raise Fault("timeout")
+                    if stolen_in_move > _HELD_UP_SHARE * min(move_limit, game_limit):
+                        self._was_held_up = True
                 play(moves)
         except Fault as fault:
             if limit == move_limit:
-                raise _naming_the_limit(fault, f"no move within {move_limit:g} s (--move-timeout)") from None
-            raise _naming_the_limit(fault, f"the game took over {game_limit:g} s (--game-timeout)") from None
+                _name_the_limit(fault, f"no move within {move_limit:g} s (--move-timeout)")
+            else:
+                _name_the_limit(fault, f"the game took over {game_limit:g} s (--game-timeout)")
+            raise
         finally:
-            self._seconds, self._slowest = seconds, slowest
-        self._held_up |= seconds > game_limit and clock.stolen - stolen_before_game > _HELD_UP * game_limit
+            self._seconds = seconds
+            self._slowest_answer = slowest
+        if seconds > game_limit and clock.stolen - stolen_before_game > _HELD_UP_SHARE * game_limit:
+            self._was_held_up = True
         if game.outcome == "stalled":
             raise _stall(game, moves[-1])
 
 
 def bot_seed(run_seed: int, layout_key: int, repeat: int) -> int:
-    """31 bits, which every language's generator takes. The mines have no part in it."""
+    """Return the seed of a controller's random numbers for one game.
+
+    The seed has 31 bits, which every language's generator accepts. It is not derived from the mines.
+    """
     key = b"%d %d %d" % (run_seed, layout_key, repeat)
     return int.from_bytes(blake2b(key, digest_size=4).digest()) >> 1
 
 
-def _naming_the_limit(fault: Fault, limit: str) -> Fault:
-    return Fault("timeout", limit + fault.detail, our_words=limit) if fault.outcome == "timeout" else fault
+def _name_the_limit(fault: Fault, words: str) -> None:
+    """If the fault is a timeout, give it these words. The code that raised it did not know which limit applied."""
+    if fault.outcome == "timeout":
+        fault.message = words
+        fault.our_words = words
 
 
-def _stall(game: Game, move: int) -> Fault:
-    last = "off the board" if move < 0 else f"{unpack_move(move, game.layout.cols)}, on an open or flagged cell"
+def _stall(game: Game, last_move: int) -> Fault:
+    """Return the fault of a controller whose moves were ignored too many times in a row."""
     ignored = f"{game.stall_limit:,} moves in a row were ignored"
+    if last_move < 0:
+        last = "off the board"
+    else:
+        last = f"{unpack_move(last_move, game.layout.cols)}, on an open or flagged cell"
     return Fault("stalled", f"{ignored}; the last was {last}", our_words=ignored)

@@ -4,7 +4,6 @@ Because the watchdog kills a late worker, the referee can use plain blocking rea
 """
 
 import os
-import re
 import subprocess
 import threading
 from collections.abc import Iterator
@@ -18,12 +17,12 @@ from minesweep_cli.game.record import Fault
 from minesweep_cli.referee import processes
 from minesweep_cli.referee.confinement import MAX_SCRATCH_BYTES, Scratch
 from minesweep_cli.referee.machine import TICK, StolenTime
+from minesweep_cli.referee.output import Output, add_dying_output
 from minesweep_cli.referee.settings import Clock, Settings
-from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY, is_ours
+from minesweep_cli.worker.tracebacks import out_of_memory
 
 _GRACE = 0.3
 _SIGKILLED = -9
-_STACK_LINE = re.compile(r'^  File "(.+)", line \d+ in .+$', re.MULTILINE)
 
 _running: dict[int, Scratch | None] = {}
 _running_lock = threading.RLock()  # a process that is just starting must not be taken for an orphan
@@ -136,8 +135,9 @@ class WorkerProcess:
         self._end()
         cause = "closed its output" if status is None else processes.describe_exit(status)
         without_status = "exited" if status and status > 0 else cause  # A controller chooses its own exit status.
-        fault = self._killed_for or Fault("crash", f"the process {cause}", f"the process {without_status}")
-        return fault.followed_by(_last_words(self.peek_output()))
+        fault = self._killed_for or Fault("crash", f"the process {cause}", our_words=f"the process {without_status}")
+        add_dying_output(fault, self.peek_output())
+        return fault
 
     def run_to_end(self) -> Fault | None:
         """For a compiler. Gives why it failed, if it did."""
@@ -209,7 +209,7 @@ class WorkerProcess:
         if self.clock.is_late():
             self._killed_for = Fault("timeout", "")  # the game loop knows which limit it was
         elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
-            self._killed_for = Fault.in_our_words("crash", OUT_OF_MEMORY)
+            self._killed_for = out_of_memory()
         elif self._scratch and self._scratch.is_overfull():
             self._killed_for = Fault.in_our_words(
                 "crash", f"wrote over {MAX_SCRATCH_BYTES >> 20} MiB to its scratch folder; write less"
@@ -221,47 +221,3 @@ class WorkerProcess:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(0.1)
         self._end()  # also when it has exited: something that it started may hold its pipes open
-
-
-def _last_words(output: str) -> str:
-    """The stack that Python's fault handler wrote, else the end of what the process printed."""
-    _, found, stack = output.rpartition("Stack (most recent call first):\n")
-    if found:
-        frames = [line[0] for line in _STACK_LINE.finditer(stack) if not is_ours(line[1])]
-        frames = [frame for frame in frames if '"<string>"' not in frame][:10]
-        return "\n".join(["", "It was at (most recent call last):", *reversed(frames)]) if frames else ""
-    return last_output(output)
-
-
-class Output:
-    """Keeps the start and the end of what a controller prints."""
-
-    def __init__(self, cap: int) -> None:
-        self._half = cap // 2
-        self._head = self._tail = b""
-        self._size = 0
-
-    def add(self, data: bytes) -> None:
-        self._size += len(data)
-        room = self._half - len(self._head)
-        self._head += data[:room]
-        self._tail = (self._tail + data[room:])[-self._half :]
-
-    def text(self) -> str:
-        dropped = self._size - len(self._head) - len(self._tail)
-        gap = f"\n[... {dropped:,} bytes left out ...]\n".encode() if dropped else b""
-        return (self._head + gap + self._tail).decode(errors="replace")
-
-    def take(self) -> str:
-        if not self._size:
-            return ""
-        text = self.text()
-        self._head = self._tail = b""
-        self._size = 0
-        return text
-
-
-def last_output(output: str) -> str:
-    """The end of a fault's detail, where there is no traceback to explain it."""
-    lines = output.strip()[-1500:].splitlines()[-12:]
-    return "\n".join(["", "Its last output:", *(f"  {line}" for line in lines)]) if lines else ""

@@ -18,7 +18,6 @@ from minesweep_cli.game.packing import LargeTurn, arrange, changed_cells, chosen
 from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.tracebacks import crash
 
-UNKNOWN_PARAMETER = "it has no parameter"  # begins the load error that is the user's mistake, and not the bot's
 _LARGE_BOARD = 5000  # With fewer cells, a full garbage collection takes long beside the rest of a game.
 
 
@@ -124,12 +123,20 @@ def refuse_unknown(parameters: Collection[str], target: Callable[..., Any], give
     if not any(each.kind is each.VAR_KEYWORD for each in takes):
         known = [each.name for each in takes[given:] if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
         if problem := unknown_parameter(parameters, known):
-            raise Fault("crash", problem)
+            raise Fault("crash", problem, kind="unknown_parameter")
+
+
+class UnknownParameter(str):
+    """The message that a controller lacks a parameter. Its type marks the mistake as the user's, and not the bot's."""
 
 
 def unknown_parameter(parameters: Collection[str], known: Collection[str]) -> str:
+    """Return the message for the first of the parameters that is not a known one, or an empty string."""
     takes = f"its parameters are {', '.join(known)}" if known else "it takes none"
-    return next((f'{UNKNOWN_PARAMETER} "{name}"; {takes}' for name in parameters if name not in known), "")
+    for name in parameters:
+        if name not in known:
+            return UnknownParameter(f'it has no parameter "{name}"; {takes}')
+    return ""
 
 
 def flush_files() -> None:

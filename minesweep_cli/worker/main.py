@@ -104,4 +104,4 @@ def _answer_turns(controller: LoadedController, requests: int, replies: int) -> 
 
 
 def _report(replies: int, fault: Fault) -> None:
-    wire.send(replies, wire.FAULT, f"{fault.outcome} {fault.detail}".encode(errors="backslashreplace"))
+    wire.send(replies, wire.FAULT, wire.pack_fault(fault))

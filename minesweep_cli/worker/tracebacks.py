@@ -1,67 +1,113 @@
-"""Turns a controller's exception into a fault that shows the controller's frames, not ours."""
+"""Turns a Python controller's exception into a Fault, whose traceback shows the controller's frames and not ours."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import groupby
+from typing import TYPE_CHECKING
 
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.record import Fault, Frame, Trace
 
-MAX_DETAIL = 4000
+if TYPE_CHECKING:
+    from traceback import TracebackException
+
 OUT_OF_MEMORY = "MemoryError: out of memory; use less, or raise --memory"
-_OUR_PATH = sys.path.copy()
-_reserve = [bytes(4 << 20)]  # freed on a MemoryError, so that the report of it can be built
+_MAX_TRACEBACK = 4000  # A traceback with more characters loses its middle.
+_MAX_QUOTED = 200  # A headline quotes this many characters of the exception's own message.
+_MAX_REPEATS = 3  # Python's tracebacks show the frame of a recursive call this many times.
+_ORIGINAL_PATH = sys.path.copy()  # This module is imported before the controller's folder is added to the path.
 _PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + os.sep
+
+# This memory is freed on a MemoryError, so that there is room to describe the error.
+_reserve = [bytes(4 << 20)]
 
 
 def is_ours(filename: str) -> bool:
-    inside = filename.startswith(_PACKAGE) and not filename.startswith(_PACKAGE + "bundle")
-    return inside or filename.startswith("<frozen importlib")
+    """Tell whether a frame's file belongs to minesweep or to Python's import system. A bundled controller's is not."""
+    if filename.startswith(_PACKAGE + "bundle"):
+        return False
+    return filename.startswith((_PACKAGE, "<frozen importlib"))
 
 
 def crash(error: BaseException) -> Fault:
+    """Return the fault for an exception that a controller raised."""
     if isinstance(error, MemoryError):
         _reserve.clear()
     with _standard_modules():
-        return _describe(error)
+        import traceback  # The import is slow, and only a controller that fails should pay for it.
+
+        report = traceback.TracebackException.from_exception(error)
+        _remove_our_frames(report)
+        fault = _fault_for(error, str(report)[:_MAX_QUOTED])
+        fault.trace = Trace(_shortened("".join(report.format()).rstrip()), _frames_of(report))
+    return fault
 
 
-def _describe(error: BaseException) -> Fault:
-    import traceback  # only a failing controller pays for it
+def out_of_memory() -> Fault:
+    """Return the fault of a controller that has used more memory than it may."""
+    return Fault("crash", OUT_OF_MEMORY, kind="out_of_memory", exception="MemoryError")
 
-    report = traceback.TracebackException.from_exception(error)
+
+def _fault_for(error: BaseException, words: str) -> Fault:
+    """Return an exception's fault, still without its traceback. `words` is the exception's own message."""
+    if isinstance(error, MemoryError):
+        return out_of_memory()
+    name = type(error).__name__
+    if isinstance(error, SystemExit):
+        name = "SystemExit"
+        explanation = f"called exit({words})"
+    elif isinstance(error, SyntaxError):
+        explanation = f"{words}; correct that line"
+    elif isinstance(error, ModuleNotFoundError):
+        name = "ModuleNotFoundError"
+        explanation = f"{words}; put it beside the controller, or install it where minesweep is installed"
+    else:
+        explanation = words.partition("\n")[0]
+    return Fault("crash", f"{name}: {explanation}" if explanation else name, exception=name)
+
+
+def _remove_our_frames(report: "TracebackException") -> None:
+    """Remove minesweep's frames from a traceback, and from those of all exceptions that are linked to it."""
     pending = [report]
-    for part in pending:
+    while pending:
+        part = pending.pop()
         part.stack[:] = [frame for frame in part.stack if not is_ours(frame.filename)]
-        pending += filter(None, [part.__cause__, part.__context__, *(part.exceptions or [])])
-    text = "".join(report.format()).rstrip()
-    if len(text) > MAX_DETAIL:
-        text = f"{text[: MAX_DETAIL // 2]}\n[...]\n{text[-MAX_DETAIL // 2 :]}"
-    return Fault("crash", f"{_headline(error, str(report))}\n{text}")
+        linked = [part.__cause__, part.__context__, *(part.exceptions or [])]
+        pending += [other for other in linked if other is not None]
+
+
+def _frames_of(report: "TracebackException") -> tuple[Frame, ...]:
+    """Return the frames in the order in which Python prints them: those of an exception's cause come first."""
+    frames: list[Frame] = []
+    part: TracebackException | None = report
+    while part is not None:
+        frames[:0] = [Frame(frame.filename, frame.lineno or 0) for frame in part.stack]
+        context = None if part.__suppress_context__ else part.__context__
+        part = part.__cause__ or context
+    kept: list[Frame] = []
+    for _, repeats in groupby(frames):
+        kept += list(repeats)[:_MAX_REPEATS]
+    return tuple(kept)
+
+
+def _shortened(text: str) -> str:
+    if len(text) <= _MAX_TRACEBACK:
+        return text
+    half = _MAX_TRACEBACK // 2
+    return f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
 @contextmanager
 def _standard_modules() -> Iterator[None]:
-    """`traceback` imports these as it goes, and a controller may have a `token.py` of its own."""
-    path, sys.path = sys.path, _OUR_PATH
+    """Make `traceback` import the standard modules that it needs, even if the controller has a `token.py`, say."""
+    controllers_path = sys.path
+    sys.path = _ORIGINAL_PATH
+    standard_library = os.path.dirname(os.__file__)
     for name in ("token", "tokenize", "linecache", "textwrap", "ast", "traceback"):
-        if not getattr(sys.modules.get(name), "__file__", "").startswith(os.path.dirname(os.__file__)):
+        if not getattr(sys.modules.get(name), "__file__", "").startswith(standard_library):
             sys.modules.pop(name, None)
     try:
         yield
     finally:
-        sys.path = path
-
-
-def _headline(error: BaseException, message: str) -> str:
-    if isinstance(error, MemoryError):
-        return OUT_OF_MEMORY
-    if isinstance(error, SystemExit):
-        return f"SystemExit: called exit({message[:200]})"
-    if isinstance(error, SyntaxError):
-        return f"{type(error).__name__}: {message[:200]}; correct that line"
-    if isinstance(error, ModuleNotFoundError):
-        mend = "put it beside the controller, or install it where minesweep is installed"
-        return f"ModuleNotFoundError: {message[:200]}; {mend}"
-    first_line = message.partition("\n")[0][:200]
-    return type(error).__name__ + (f": {first_line}" if first_line else "")
+        sys.path = controllers_path

@@ -1,26 +1,43 @@
-"""Messages between a referee and a Python worker: a kind, a length, and that many bytes.
+"""Reads and writes the messages between a referee and a Python worker.
 
-The two sides strictly take turns, so one read never holds more than one message. The kernel's `turns.h` passes the
-usual turns without Python. The .NET host reads the same requests, and answers in lines.
+A message is a kind, a length, and a payload of that many bytes. The two sides strictly take turns, so one read never
+holds more than one message. The C kernel's `turns.h` sends and answers ordinary turns in the same format. Our host
+program for .NET controllers reads the same requests, but answers in lines of text.
 """
 
 import os
 import struct
 from io import FileIO
 
-# To the worker.
-ORDER, LOAD, GAME, TURN, LARGE_TURN = 1, 2, 3, 4, 8
-# From the worker.
-READY, MOVES, FAULT = 5, 6, 7
+from minesweep_cli.game.record import Fault, Frame, Kind, Outcome, Trace
 
-GAME_FIELDS = struct.Struct("<5i")  # rows, cols, mines, start or -1, seed
-MAX_MOVES = 4_000_000  # in one answer: four for each cell of the largest board
-_FIRST_READ = 448  # small enough for Python's fast allocator
+# The referee sends these kinds of message.
+ORDER = 1  # The payload tells a new worker how to confine itself, and which controller it will hold.
+LOAD = 2  # The worker is to load the controller.
+GAME = 3  # A new game begins. The payload is GAME_FIELDS.
+TURN = 4  # The payload lists the cells that changed, and the controller is to move.
+LARGE_TURN = 8  # This is a turn in which many cells changed, arranged so that the worker takes them in quickly.
+# The worker sends these kinds of message.
+READY = 5  # The worker has done what ORDER, LOAD or GAME asked.
+MOVES = 6  # The payload is the controller's answer to a turn.
+FAULT = 7  # The controller has failed. `pack_fault` makes the payload.
+
+GAME_FIELDS = struct.Struct("<5i")  # The fields are the rows, the columns, the mines, the start or -1, and the seed.
+MAX_MOVES = 4_000_000  # One answer may hold four moves for each cell of the largest board.
+_FIRST_READ = 448  # A buffer of this size still comes from Python's fast allocator for small objects.
 _HEAD = struct.Struct("<II")
+
+_SEPARATOR = b"\xff"  # This byte never occurs in UTF-8, so it can separate the fields of a fault.
+_FIXED_FIELDS = 5  # A fault has this many fields before its frames.
+_MAX_FIELD_BYTES = 16_000
+_MAX_FRAMES = 200
+# Only the referee may declare a win, a mine or a timeout.
+_WORKERS_OUTCOMES: tuple[Outcome, ...] = ("crash", "bad_move", "stalled", "resigned", "wrong_flags")
+_WORKERS_KINDS: tuple[Kind, ...] = ("ordinary", "out_of_memory", "unknown_parameter")
 
 
 class WireError(Exception):
-    """The other side sent bytes that are no message."""
+    """Raised when the other side has sent bytes that are not a valid message."""
 
 
 def message(kind: int, payload: bytes = b"") -> bytes:
@@ -32,13 +49,17 @@ def send(fd: int, kind: int, payload: bytes = b"") -> None:
 
 
 def write_all(fd: int, data: bytes) -> None:
+    """Write all of the data, even if a signal cuts a long write short."""
     written = os.write(fd, data)
-    while written < len(data):  # a signal can cut a long write short
+    while written < len(data):
         written += os.write(fd, memoryview(data)[written:])
 
 
 def receive(fd: int, data: bytes = b"") -> tuple[int, bytes]:
-    """The next message, of which `data` is read already. Raises EOFError when the other side is gone."""
+    """Return the kind and the payload of the next message, or raise EOFError if the other side has gone.
+
+    `data` is the beginning of the message, if the caller has already read some of it.
+    """
     kind, length, beginning = receive_head(fd, data)
     return kind, receive_payload(fd, length, beginning)
 
@@ -54,6 +75,7 @@ def receive_head(fd: int, data: bytes) -> tuple[int, int, bytes]:
 
 
 def receive_payload(fd: int, length: int, beginning: bytes) -> bytes:
+    """Read the rest of a payload whose `beginning` came with the head, and return the whole payload."""
     if len(beginning) == length:
         return beginning
     payload = bytearray(beginning)
@@ -63,7 +85,7 @@ def receive_payload(fd: int, length: int, beginning: bytes) -> bytes:
 
 
 def receive_payload_into(buffer: bytearray, fd: int, length: int, beginning: bytes) -> memoryview:
-    """Read a payload without copying it. If the buffer is too short, a new one takes its place."""
+    """Read a payload straight into the buffer, and return a view of it. If the buffer is too short, use a new one."""
     if len(buffer) < length:
         buffer = bytearray(length)
     payload = memoryview(buffer)[:length]
@@ -82,3 +104,30 @@ def _read(fd: int, most: int) -> bytes:
     if data := os.read(fd, most):
         return data
     raise EOFError
+
+
+def pack_fault(fault: Fault) -> bytes:
+    """Return the payload of a FAULT message. It has no field for `our_words`, as the controller could forge that."""
+    fields = [fault.outcome, fault.kind, fault.exception, fault.message, fault.trace.text]
+    fields += [f"{frame.line} {frame.file}" for frame in fault.trace.frames[-_MAX_FRAMES:]]
+    return _SEPARATOR.join(field.encode(errors="backslashreplace")[:_MAX_FIELD_BYTES] for field in fields)
+
+
+def unpack_fault(payload: bytes) -> Fault:
+    """Return the fault that a FAULT message describes, or raise WireError. The controller may have forged it."""
+    if not _FIXED_FIELDS <= payload.count(_SEPARATOR) + 1 <= _FIXED_FIELDS + _MAX_FRAMES:
+        raise WireError
+    fields = [field[:_MAX_FIELD_BYTES].decode(errors="replace") for field in payload.split(_SEPARATOR)]
+    outcome, kind, exception, words, traceback, *frames = fields
+    if outcome not in _WORKERS_OUTCOMES or kind not in _WORKERS_KINDS:
+        raise WireError
+    trace = Trace(traceback, tuple(map(_unpack_frame, frames)))
+    return Fault(outcome, words, kind=kind, exception=exception, trace=trace)
+
+
+def _unpack_frame(field: str) -> Frame:
+    line, _, file = field.partition(" ")
+    try:
+        return Frame(file, int(line))
+    except ValueError:
+        raise WireError from None

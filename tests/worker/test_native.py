@@ -243,6 +243,21 @@ def test_a_controller_ends_as_a_script_would(minesweep, isolation):
     assert (minesweep.folder / "bot/log.txt").read_text() == "move\n" * 3
 
 
+def test_an_inline_controllers_log_is_flushed_before_the_collector_can_drop_it(minesweep):
+    source = """
+        import gc
+        gc.disable()
+        gc.collect()  # This frees the module of the game before, and may close its file without flushing it.
+        log = open("log.txt", "a")
+        class Controller:
+            def reveal(self, mines):
+                log.write("move\\n")
+                return False, 0, 0
+        """
+    play(minesweep, source, "--isolation", "none", "--repeat", 3, games=1)
+    assert (minesweep.folder / "bot/log.txt").read_text() == "move\n" * 3
+
+
 def test_a_helper_may_take_the_name_of_a_module_that_tracebacks_need(minesweep):
     minesweep.write("bot/token.py", "ROW = 0")
     report = play(minesweep, "import token\ndef reveal(mines):\n    return 1 / token.ROW", games=1)

@@ -81,7 +81,7 @@ class Rules(CourseAdapter):
                 action = agent.getAction(number)
             except (ValueError, IndexError) as error:
                 if not complained:
-                    print("getAction is asked again after this:", crash(error).detail.partition("\n")[2], sep="\n")
+                    print("getAction is asked again after this:", crash(error).trace.text, sep="\n")
                     complained = True
                 yield [OFF_BOARD]
                 continue
