@@ -1,13 +1,15 @@
-"""A blunder: a guess beside a provably safe cell, a click on a proven mine, or a flag on a provably safe cell.
+"""Describes a controller's blunders, and turns them into layouts on which to test it again.
 
-A guessed flag counts only if it is wrong, and a cell could be opened safely, as by a protected first click.
+A blunder is a move that reasoning could have avoided: a guess while some cell was provably safe, a click on a proven
+mine, or a flag on a provably safe cell. A guessed flag is a blunder only if it is wrong and some cell could have been
+opened safely instead. Before a protected first click, every cell can be opened safely.
 """
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import NamedTuple
 
 from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.proofs import Proof, Prover
@@ -18,16 +20,20 @@ from minesweep_cli.game.rules import Game, game_after
 from minesweep_cli.solver.budget import BudgetExceeded
 
 MAX_LAYOUTS = 10_000
+_MAX_NAME_LENGTH = 800  # The old layout's name is cut to this, so that the new name stays within a suite's limit.
 
 
 @dataclass
 class Blunder:
+    """Holds one move that reasoning could have avoided, and the game in which it was made."""
+
     controller: str
     game: GameRecord
-    move: int  # from 1
+    move: int  # Moves are numbered from 1.
     click: Click
-    opens: int = 0  # the moves before it that opened cells; flags between them change no position
-    is_worth_a_proof: bool = True
+    # This counts the earlier moves that opened cells. Blunders of one game with equal counts saw the same clues.
+    opens: int = 0
+    is_worth_a_proof: bool = True  # This is False once the game has had as many proofs as its board's size allows.
 
     @property
     def is_fatal(self) -> bool:
@@ -35,10 +41,12 @@ class Blunder:
 
     @cached_property
     def before(self) -> Game:
+        """Return the game as it stood just before the blunder."""
         return game_after(self.game, self.move - 1)
 
     @property
     def precedes_a_safe_first_click(self) -> bool:
+        """Tell whether the controller had opened nothing yet, in a game whose first click cannot hit a mine."""
         return self.game.first_click != "any" and not opened_by(self.before.played)
 
     @cached_property
@@ -50,32 +58,70 @@ class Blunder:
         """
         if not self.is_worth_a_proof or self.precedes_a_safe_first_click:
             return None
-        prover, click = Prover(self.before.view(), len(self.before.mines)), self.click
-        with suppress(BudgetExceeded):
-            return prover.of(click.cell) if not click.risk or click.least_risk else prover.of_a_safe_cell(click.cell)
-        return None
+        prover = Prover(self.before.view(), len(self.before.mines))
+        click = self.click
+        missed_a_safe_cell = click.risk > 0 and click.least_risk == 0
+        try:
+            if missed_a_safe_cell:
+                return prover.of_a_safe_cell(click.cell)
+            return prover.of(click.cell)  # The move flagged a provably safe cell, or opened a proven mine.
+        except BudgetExceeded:
+            return None
 
     @property
     def layout(self) -> Layout:
-        """It begins at the position just before the blunder, without the flags."""
+        """Return a layout that begins at the position just before the blunder, without the flags."""
         layout = self.before.layout
         return layout._replace(opened=(*layout.opened, *opened_by(self.before.played)))
 
 
+class _Exercise(NamedTuple):
+    """Holds a layout that was made from a blunder."""
+
+    name: str
+    layout: Layout
+    undecided: int  # This many cells were neither open nor proven. The fewer there are, the plainer the position is.
+
+
 def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[list[tuple[str, Layout]], int]:
-    """One for each position, fewest undecided cells first. Also gives how many were past the limit."""
+    """Return a named layout for each position in which a blunder was made, and the number of those positions.
+
+    The layouts with the fewest undecided cells come first, and only the first MAX_LAYOUTS are returned.
+    """
     seen: set[int] = set()
-    kept: list[tuple[int, str, Layout]] = []
-    for _, (blunder, *_) in groupby(blunders, lambda each: (each.controller, each.game[:2], each.opens)):
+    exercises: list[_Exercise] = []
+    for _, with_the_same_clues in groupby(blunders, _moment):
+        blunder = next(with_the_same_clues)
         if blunder.precedes_a_safe_first_click:  # A written layout cannot protect the first click.
             continue
-        game, visible = blunder.game, "\n".join(blunder.before.view()).replace("F", "?")
-        if (key := hash((visible, len(game.mines)))) not in seen:
-            seen.add(key)
-            parts = [blunder.controller] * name_controllers + [game.layout_name[:800]]
-            parts += [f"repeat-{game.repeat}"] * (game.repeat > 1) + [f"move-{blunder.move}"]
-            kept.append((blunder.click.undecided, "-".join(parts), blunder.layout))
-        if len(kept) > 2 * MAX_LAYOUTS:
-            kept = sorted(kept, key=lambda each: each[0])[:MAX_LAYOUTS]
-    kept = sorted(kept, key=lambda each: each[0])[:MAX_LAYOUTS]
-    return [(name, layout) for _, name, layout in kept], len(seen) - len(kept)
+        position = "\n".join(blunder.before.view()).replace("F", "?")
+        key = hash((position, len(blunder.game.mines)))  # Whole positions would take too much memory.
+        if key in seen:
+            continue
+        seen.add(key)
+        name = _layout_name(blunder, name_controllers)
+        exercises.append(_Exercise(name, blunder.layout, blunder.click.undecided))
+        if len(exercises) > 2 * MAX_LAYOUTS:  # Trimming now and then keeps the memory bounded.
+            exercises = _plainest(exercises)
+    return [(exercise.name, exercise.layout) for exercise in _plainest(exercises)], len(seen)
+
+
+def _moment(blunder: Blunder) -> tuple[str, int, int, int]:
+    """Return a key that is equal for the blunders of one game between which no cell was opened."""
+    return blunder.controller, blunder.game.layout_index, blunder.game.repeat, blunder.opens
+
+
+def _plainest(exercises: list[_Exercise]) -> list[_Exercise]:
+    return sorted(exercises, key=lambda exercise: exercise.undecided)[:MAX_LAYOUTS]
+
+
+def _layout_name(blunder: Blunder, name_controller: bool) -> str:
+    """Name a layout after the blunder that it comes from, as in "mybot-beginner-17-move-9"."""
+    parts = []
+    if name_controller:
+        parts.append(blunder.controller)
+    parts.append(blunder.game.layout_name[:_MAX_NAME_LENGTH])
+    if blunder.game.repeat > 1:
+        parts.append(f"repeat-{blunder.game.repeat}")
+    parts.append(f"move-{blunder.move}")
+    return "-".join(parts)

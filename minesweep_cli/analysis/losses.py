@@ -12,72 +12,100 @@ from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.results.tally import Blunders
 
-CAUSES = ("blunder", "risky_guess", "forced_guess")
-_PROVEN_CELLS = 1_000_000  # for one game: each proof takes time by the size of the board
+CAUSES = ("blunder", "risky_guess", "forced_guess")  # A game that ends on a mine has one of these causes.
+# A proof takes time in proportion to the board, so one game's proofs times its cells may not exceed this.
+_MAX_PROOF_CELLS = 1_000_000
 
 
 class Loss(NamedTuple):
+    """Holds a lost game, and the solver's judgement of the click that hit a mine."""
+
     game: GameRecord
-    fatal: Click | None  # None: no mine was hit, or the position was past the solver's budget
+    fatal: Click | None  # This is None if no mine was hit, or if the position was past the solver's budget.
 
     @property
     def cause(self) -> str:
+        """Return one of CAUSES if the fatal click was judged, and otherwise the game's outcome."""
         return self.fatal.cause if self.fatal else self.game.outcome
 
 
 class Explanation:
-    """Its totals are complete once `findings` has run to its end."""
+    """Judges all the stored games of one controller, and keeps totals of what it finds.
+
+    The totals are complete only after the iterator from `findings` has been read to its end.
+    """
 
     def __init__(self, store: Store, controller: int, progress: Callable[[int], None] = lambda _: None) -> None:
         self.name = store.setup.controllers[controller].label
         self.suites = store.setup.suites
         self.games = 0
-        self.causes = Counter[str]()
+        self.causes = Counter[str]()  # This counts the lost games by `Loss.cause`.
         self.mines_hit = 0
-        self.mines_expected = 0.0  # the sum of the risks that it took, in won games too
-        self.blunders = self.survived_blunders = self.unjudged = 0
-        # Of the blunders that `note_proof` was given.
-        self.missed_reasoning, self.missed_patterns = Counter[str](), Counter[str]()
-        self._variance = 0.0
-        self._store, self._controller, self._progress = store, controller, progress
+        self.mines_expected = 0.0  # This is the sum of the risks of all the opened cells, in won games too.
+        self.blunders = 0
+        self.survived_blunders = 0
+        self.unjudged = 0  # This counts moves past the solver's budget, and missing moves that may have been blunders.
+        # These count the blunders that were given to `note_proof`, by the reasoning and the pattern of their proofs.
+        self.missed_reasoning = Counter[str]()
+        self.missed_patterns = Counter[str]()
+        self._variance = 0.0  # This is the variance of the number of mines hit, given the risks taken.
+        self._store = store
+        self._controller = controller
+        self._progress = progress
 
     @property
     def luck(self) -> float:
+        """Return how many fewer mines the controller hit than its risks would lead one to expect."""
         return self.mines_expected - self.mines_hit
 
     @property
-    def usual_luck(self) -> float:
-        """One standard deviation."""
+    def luck_deviation(self) -> float:
+        """Return the standard deviation that `luck` has by chance alone."""
         return sqrt(self._variance)
 
     def findings(self) -> Iterator[Loss | Blunder]:
+        """Judge the games in order. Yield each game's blunders, and then its loss if the game was lost."""
         for game in self._store.games(self._controller):
             self.games += 1
-            with reading(self._store.path):
-                judge, click = Judge(game), None
-            last_proof = self.blunders + _PROVEN_CELLS // (game.rows * game.cols)
-            for move, click in enumerate(judge.clicks(), 1):
-                self.unjudged += not click
-                if click and not click.is_flag:
-                    self.mines_expected += click.risk
-                    self._variance += click.risk * (1 - click.risk)
-                if click and click.is_blunder:
-                    yield (blunder := Blunder(self.name, game, move, click, judge.opens, self.blunders < last_proof))
-                    self.blunders += 1
-                    self.survived_blunders += not blunder.is_fatal
-            if not game.ended_on_a_move:  # the answer that never came may have been a blunder
-                self.unjudged += game.outcome != "resigned" or judge.may_have_a_safe_cell()
-            if game.outcome != "won":
-                loss = Loss(game, click if game.outcome == "mine" else None)
-                self.causes[loss.cause] += 1
-                self.mines_hit += bool(loss.fatal)
-                yield loss
+            yield from self._judge_game(game)
             self._progress(1)
 
+    def _judge_game(self, game: GameRecord) -> Iterator[Loss | Blunder]:
+        with reading(self._store.path):
+            judge = Judge(game)
+        proofs_left = _MAX_PROOF_CELLS // (game.rows * game.cols)
+        last_click = None
+        for move, click in enumerate(judge.clicks(), 1):
+            last_click = click
+            if click is None:
+                self.unjudged += 1
+                continue
+            if not click.is_flag:
+                self.mines_expected += click.risk
+                self._variance += click.risk * (1 - click.risk)
+            if click.is_blunder:
+                blunder = Blunder(self.name, game, move, click, judge.opens, is_worth_a_proof=proofs_left > 0)
+                proofs_left -= 1
+                self.blunders += 1
+                if not blunder.is_fatal:
+                    self.survived_blunders += 1
+                yield blunder
+        # A move that never came may have been a blunder. Only resigning when no cell was provably safe is excused.
+        if not game.ended_on_a_move and (game.outcome != "resigned" or judge.may_have_a_safe_cell()):
+            self.unjudged += 1
+        if game.outcome != "won":
+            loss = Loss(game, last_click if game.outcome == "mine" else None)
+            self.causes[loss.cause] += 1
+            if loss.fatal:
+                self.mines_hit += 1
+            yield loss
+
     def note_proof(self, blunder: Blunder) -> None:
+        """Count the reasoning and the pattern that a blunder missed. Proofs are slow, so `findings` makes none."""
         if proof := blunder.proof:
             self.missed_reasoning[proof.reasoning.name.lower()] += 1
-            self.missed_patterns.update([proof.pattern] * bool(proof.pattern))
+            if proof.pattern:
+                self.missed_patterns[proof.pattern] += 1
 
 
 def count_blunders(results: Results, progress: Callable[[int], None]) -> None:

@@ -1,1 +1,5 @@
-"""Results for people and programs. Names and output come from strangers, and must stay text in every format."""
+"""Writes results for people and for programs to read.
+
+Names and error messages come from strangers' controllers and layout files. Every format escapes them, so that they
+cannot act as markup, formulas or terminal codes.
+"""

@@ -1,4 +1,4 @@
-"""What every format says of a judged move."""
+"""Words what the solver found about a move: its risk, a safer cell, and the clues that prove that cell safe."""
 
 from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.losses import Loss
@@ -7,16 +7,18 @@ from minesweep_cli.reports.wording import percent
 from minesweep_cli.solver.deduction import Reasoning
 from minesweep_cli.text import count
 
-_WITHOUT_A_REASON = {"mine": "past the solver's budget", "wrong_flags": "a flag was on a safe cell"}
-_CLUES_LISTED = 8
+# These explain, by its outcome, a loss that has neither a judged last move nor a fault's message.
+_FALLBACK_REASONS = {"mine": "past the solver's budget", "wrong_flags": "a flag was on a safe cell"}
+_MAX_CLUES_LISTED = 8
 
 
 def risk_of(click: Click) -> str:
+    """Say how likely the clicked cell was to be a mine."""
     return "a proven mine" if click.risk == 1 else f"{percent(click.risk)} risk"
 
 
 def describe(click: Click, cols: int) -> str:
-    """A click's risk, beside the best that was on offer."""
+    """Say how risky a move was. For a guess, also name the safest cell that could have been opened instead."""
     if click.risk == 0:
         return "provably safe"
     if click.is_flag:
@@ -31,17 +33,27 @@ def describe(click: Click, cols: int) -> str:
     return f"{risk}; {divmod(click.safest, cols)} had {percent(click.least_risk)}"
 
 
-def story(loss: Loss) -> str:
+def why_lost(loss: Loss) -> str:
+    """Say in a phrase why a game was lost: by the move that hit a mine, or else by a fault or a wrong flag."""
     game = loss.game
     if loss.fatal:
         return f"move {game.moves} on {divmod(loss.fatal.cell, game.cols)}, {describe(loss.fatal, game.cols)}"
-    return game.reason or _WITHOUT_A_REASON.get(game.outcome, f"after {count(game.moves, 'move')}")
+    return game.reason or _FALLBACK_REASONS.get(game.outcome, f"after {count(game.moves, 'move')}")
 
 
-def because(proof: Proof, cols: int) -> str:
-    places = ", ".join(str(divmod(clue, cols)) for clue in proof.clues)
-    clues = f"the clue{'s' * (len(proof.clues) > 1)} at {places}"
-    grounds = [clues if len(proof.clues) <= _CLUES_LISTED else count(len(proof.clues), "clue")] * bool(proof.clues)
-    grounds += ["the mine total"] * (proof.reasoning is Reasoning.MINE_TOTAL)
-    pattern = f": a {proof.pattern} pattern" * bool(proof.pattern)
-    return f"{divmod(proof.cell, cols)} is {'safe' if proof.is_safe else 'a mine'} by {' and '.join(grounds)}{pattern}"
+def describe_proof(proof: Proof, cols: int) -> str:
+    """Say which clues prove a cell safe or a mine, as in "(0, 3) is safe by the clue at (0, 2)"."""
+    grounds = []
+    if len(proof.clues) > _MAX_CLUES_LISTED:
+        grounds.append(count(len(proof.clues), "clue"))
+    elif proof.clues:
+        noun = "clue" if len(proof.clues) == 1 else "clues"
+        cells = ", ".join(str(divmod(clue, cols)) for clue in proof.clues)
+        grounds.append(f"the {noun} at {cells}")
+    if proof.reasoning is Reasoning.MINE_TOTAL:
+        grounds.append("the mine total")
+    state = "safe" if proof.is_safe else "a mine"
+    text = f"{divmod(proof.cell, cols)} is {state} by {' and '.join(grounds)}"
+    if proof.pattern:
+        text += f": a {proof.pattern} pattern"
+    return text

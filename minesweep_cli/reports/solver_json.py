@@ -1,4 +1,7 @@
-"""What the solver says, as JSON: for `analyze`, `layouts check`, `explain` and `replay`. Fields are only ever added."""
+"""Writes the JSON of the commands that ask the solver: `analyze`, `layouts check`, `explain` and `replay`.
+
+Users' programs read these fields, so a field may be added but never renamed or removed.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +13,7 @@ from minesweep_cli.analysis.clicks import Click, Judge
 from minesweep_cli.analysis.layouts import Finding
 from minesweep_cli.analysis.losses import Explanation, Loss
 from minesweep_cli.analysis.positions import Analysis
+from minesweep_cli.analysis.proofs import Proof
 from minesweep_cli.game.packing import cell_of, is_flag, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import game_after
@@ -17,7 +21,7 @@ from minesweep_cli.reports.formats.json import write
 
 
 def position(analysis: Analysis, out: TextIO) -> None:
-    """Of `analyze`, with a line for each row of the board."""
+    """Write the analysis of one position, with a line of probabilities for each row of the board."""
     rows = ",\n".join(f"    {json.dumps(row)}" for row in analysis.probabilities)
     rest = {"safe": analysis.safe, "mines": analysis.mines, "best_guess": analysis.best_guess}
     fields = "".join(f',\n  "{key}": {json.dumps(value)}' for key, value in rest.items())
@@ -25,6 +29,7 @@ def position(analysis: Analysis, out: TextIO) -> None:
 
 
 def checked_layouts(findings: Iterable[Finding], out: TextIO) -> None:
+    """Write what `layouts check` found about each layout."""
     write({"format": 1}, out, layouts=map(_finding, findings))
 
 
@@ -41,44 +46,56 @@ def _finding(finding: Finding) -> dict[str, Any]:
 
 
 def explanations(explained: Sequence[Explanation], out: TextIO) -> None:
-    def losses() -> Iterator[dict[str, Any]]:
-        for explanation in explained:
-            for finding in explanation.findings():
-                if isinstance(finding, Loss):
-                    yield _loss(explanation.name, finding)
-                else:
-                    explanation.note_proof(finding)
-                    print(json.dumps(_blunder(finding)), file=blunders)
-        blunders.seek(0)
+    """Write every loss, then each controller's totals, and then every blunder.
 
-    with TemporaryFile("w+") as blunders:  # they wait there while the losses are written
-        lists = {"controllers": map(_explained_totals, explained), "blunders": map(json.loads, blunders)}
-        write({"format": 1}, out, losses=losses(), **lists)
+    The games are judged once, while the losses are written. The blunders may be too many for memory, so they wait in
+    a temporary file. All three lists are lazy, because the last two are complete only after the losses are written.
+    """
+    with TemporaryFile("w+") as blunder_file:
+        write(
+            {"format": 1},
+            out,
+            losses=_judge_games(explained, blunder_file),
+            controllers=map(_explained_totals, explained),
+            blunders=map(json.loads, blunder_file),
+        )
+
+
+def _judge_games(explained: Sequence[Explanation], blunder_file: TextIO) -> Iterator[dict[str, Any]]:
+    """Yield the fields of each loss, and write each blunder as a line of `blunder_file`. Then rewind that file."""
+    for explanation in explained:
+        for finding in explanation.findings():
+            if isinstance(finding, Loss):
+                yield _loss(explanation.name, finding)
+            else:
+                explanation.note_proof(finding)
+                print(json.dumps(_blunder(finding)), file=blunder_file)
+    blunder_file.seek(0)
 
 
 def _loss(controller: str, loss: Loss) -> dict[str, Any]:
-    game, fatal = loss
+    game = loss.game
     return {
         "controller": controller,
         "layout": game.layout_name,
         "repeat": game.repeat,
         "cause": loss.cause,
-        "cell": fatal and divmod(fatal.cell, game.cols),
-        **_risks(fatal, game.cols),
+        "cell": divmod(loss.fatal.cell, game.cols) if loss.fatal else None,
+        **_risks(loss.fatal, game.cols),
     }
 
 
 def _risks(click: Click | None, cols: int) -> dict[str, Any]:
-    opens = None if click and click.is_flag else click
-    return {
-        "risk": click and click.risk,
-        "safest_cell": opens and divmod(opens.safest, cols),
-        "least_risk": opens and opens.least_risk,
-    }
+    """Return a move's risk and the safest cell that was on offer. A move that was not judged has neither."""
+    if click is None:
+        return {"risk": None, "safest_cell": None, "least_risk": None}
+    if click.is_flag:
+        return {"risk": click.risk, "safest_cell": None, "least_risk": None}
+    return {"risk": click.risk, "safest_cell": divmod(click.safest, cols), "least_risk": click.least_risk}
 
 
 def _blunder(blunder: Blunder) -> dict[str, Any]:
-    game, click, proof = blunder.game, blunder.click, blunder.proof
+    game, click = blunder.game, blunder.click
     return {
         "controller": blunder.controller,
         "layout": game.layout_name,
@@ -89,15 +106,25 @@ def _blunder(blunder: Blunder) -> dict[str, Any]:
         "risk": click.risk,
         "fatal": blunder.is_fatal,
         "undecided": click.undecided,
-        "proven_cell": proof and divmod(proof.cell, game.cols),
-        "clues": proof and [divmod(clue, game.cols) for clue in proof.clues],
-        "reasoning": proof and proof.reasoning.name.lower(),
-        "pattern": (proof and proof.pattern) or None,
+        **_proof(blunder.proof, game.cols),
+    }
+
+
+def _proof(proof: Proof | None, cols: int) -> dict[str, Any]:
+    if proof is None:
+        return {"proven_cell": None, "clues": None, "reasoning": None, "pattern": None}
+    return {
+        "proven_cell": divmod(proof.cell, cols),
+        "clues": [divmod(clue, cols) for clue in proof.clues],
+        "reasoning": proof.reasoning.name.lower(),
+        "pattern": proof.pattern or None,
     }
 
 
 def replay(controller: str, game: GameRecord, first_move: int, out: TextIO) -> None:
-    before, clicks = game_after(game, first_move - 1), Judge(game).clicks(lambda number: number >= first_move)
+    """Write the position just before `first_move`, and each move from there on with its risk. Moves count from 1."""
+    before = game_after(game, first_move - 1)
+    clicks = Judge(game).clicks(lambda number: number >= first_move)
     head = {
         "format": 1,
         "controller": controller,
@@ -111,31 +138,32 @@ def replay(controller: str, game: GameRecord, first_move: int, out: TextIO) -> N
         "mine_count": len(before.mines),
         "position": before.view(),
     }
-    moves = (
-        {
-            "move": number,
-            "use_flag": is_flag(move),
-            "cell": divmod(cell_of(move), game.cols),
-            **_risks(click, game.cols),
-            "blunder": click and click.is_blunder,
-        }
-        for number, (move, click) in enumerate(zip(unpack(game.played), clicks, strict=True), 1)
-        if number >= first_move
-    )
+    judged_moves = enumerate(zip(unpack(game.played), clicks, strict=True), 1)
+    moves = (_move(number, move, click, game.cols) for number, (move, click) in judged_moves if number >= first_move)
     write(head, out, moves=moves)
 
 
-def _explained_totals(each: Explanation) -> dict[str, Any]:
+def _move(number: int, packed_move: int, click: Click | None, cols: int) -> dict[str, Any]:
     return {
-        "name": each.name,
-        "games": each.games,
-        "causes": each.causes,
-        "mines_hit": each.mines_hit,
-        "mines_expected": each.mines_expected,
-        "luck": each.luck,
-        "blunders": each.blunders,
-        "survived_blunders": each.survived_blunders,
-        "unjudged": each.unjudged,
-        "missed_reasoning": dict(each.missed_reasoning.most_common()),
-        "missed_patterns": dict(each.missed_patterns.most_common()),
+        "move": number,
+        "use_flag": is_flag(packed_move),
+        "cell": divmod(cell_of(packed_move), cols),
+        **_risks(click, cols),
+        "blunder": click.is_blunder if click else None,
+    }
+
+
+def _explained_totals(explanation: Explanation) -> dict[str, Any]:
+    return {
+        "name": explanation.name,
+        "games": explanation.games,
+        "causes": explanation.causes,
+        "mines_hit": explanation.mines_hit,
+        "mines_expected": explanation.mines_expected,
+        "luck": explanation.luck,
+        "blunders": explanation.blunders,
+        "survived_blunders": explanation.survived_blunders,
+        "unjudged": explanation.unjudged,
+        "missed_reasoning": dict(explanation.missed_reasoning.most_common()),
+        "missed_patterns": dict(explanation.missed_patterns.most_common()),
     }

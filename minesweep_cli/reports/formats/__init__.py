@@ -1,4 +1,8 @@
-"""The values of `--format`. Each is a module here, with the function `leaderboard`, and `comparison` if it compares."""
+"""Lists the values of `--format`, each of which is a module of this package.
+
+Every such module has a function `leaderboard(results, out, per_game)`. A format that can show a comparison also has
+`comparison(result, out)`.
+"""
 
 from importlib import import_module
 from types import ModuleType
@@ -6,9 +10,11 @@ from typing import NamedTuple
 
 
 class Format(NamedTuple):
-    suffix: str  # of the files of `report --each`
-    reads_games: bool = False  # even without --per-game
-    compares: bool = True
+    """Holds what a command must know about a format before it imports the format's module."""
+
+    suffix: str  # The files that `report --each` writes end in this.
+    reads_games: bool = False  # The format needs the records of single games even without --per-game.
+    compares: bool = True  # The format can show a comparison.
 
 
 FORMATS = {
@@ -23,4 +29,5 @@ FORMATS = {
 
 
 def report_format(name: str) -> ModuleType:
+    """Import and return the module that writes the named format."""
     return import_module(f"{__name__}.{name}")

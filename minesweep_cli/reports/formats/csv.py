@@ -1,8 +1,11 @@
-"""One table, for spreadsheets. Its columns are the JSON fields, with `_` between the parts of a nested name."""
+"""Writes results as one CSV table, for spreadsheets.
+
+The columns are the fields of the JSON report. A nested field's name has `_` between its parts, as in `outcomes_won`.
+"""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from minesweep_cli.game.record import OUTCOMES
@@ -21,15 +24,12 @@ _LEADERBOARD_COLUMNS = (
     *("name", "rank", *_FIGURES, "too_close_to_next", "withdrawn", "error", "complete"),
     *("lead_over_next", "missing_games", "withdrawn_from", "replayed", "mean_cleared", "allow_network"),
 )
+_ROLES = ("baseline", "candidate")
 _COMPARISON_COLUMNS = (
     *("verdict", "passed", "complete", "layouts", "only_baseline", "only_candidate", "p_value", "difference"),
     *("difference_ci_low", "difference_ci_high", "games_to_settle", "within_margin", "moves_change", "slowdown"),
-    *(f"{role}_{column}" for role in ("baseline", "candidate") for column in ("name", *_FIGURES)),
-    *(
-        f"{role}_{column}"
-        for role in ("baseline", "candidate")
-        for column in ("withdrawn", "withdrawn_from", "replayed")
-    ),
+    *(f"{role}_{column}" for role in _ROLES for column in ("name", *_FIGURES)),
+    *(f"{role}_{column}" for role in _ROLES for column in ("withdrawn", "withdrawn_from", "replayed")),
     *("left_out_baseline", "left_out_candidate", "baseline_mean_cleared", "candidate_mean_cleared", "allow_network"),
 )
 _ADJUSTED = ("adjusted_win_rate", "adjusted_win_rate_ci_low", "adjusted_win_rate_ci_high", "too_lucky")
@@ -38,60 +38,98 @@ _GAME_COLUMNS = (
     *("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason"),
     "cleared",
 )
-_FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")  # some spreadsheets obey the full-width signs too
+# A spreadsheet takes a cell that starts with one of these signs for a formula. Some obey the full-width signs too.
+_FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+    """Write a row for each controller. With `per_game` or `--per-suite`, write one for each of its games or suites."""
     if per_game:
-        isolation = results.setup.settings["isolation"]
-        game_columns = _GAME_COLUMNS if isolation == "sandbox" else (*_GAME_COLUMNS, "isolation")
-        _write(game_columns, (game | {"isolation": isolation} for game in json_report.games(results)), out)
-        return
-    summary = json_report.summary(results)
-    of_the_run = {key: summary[key] for key in ("complete", "allow_network", "isolation")}
-    of_the_run["suites"] = ", ".join(summary["suites"])
-    rows = [dict(_flat(fields), **of_the_run) for fields in summary["controllers"]]
-    if results.per_suite:
-        pairs = zip(rows, summary["controllers"], strict=True)
-        rows = [
-            row | dict(_flat(each), name=row["name"], suite=each["name"])
-            for row, whole in pairs
-            for each in whole["suites"]
-        ]
-    columns = _SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS
-    blunders = ("blunders", "unjudged") * (results.gates.max_blunders is not None and not results.per_suite)
-    last = ["carries_over"] if results.per_suite else ["suites", "carries_over"]
-    faults = ["faults"] if results.alone_among else []
-    _write([*columns, *faults, *_ADJUSTED * results.is_adjusted, *blunders, "isolation", *last], rows, out)
+        _write_games(results, out)
+    else:
+        _write(_leaderboard_columns(results), _leaderboard_rows(results), out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    adjusted = [f"{role}_{column}" for role in ("baseline", "candidate") for column in _ADJUSTED * result.is_adjusted]
-    row = dict(_flat(json_report.verdict(result)), suites=", ".join(result.suites))
-    _write([*_COMPARISON_COLUMNS, *adjusted, "isolation", "suites"], [row], out)
+    """Write a comparison as a single row."""
+    columns = list(_COMPARISON_COLUMNS)
+    if result.is_adjusted:
+        columns += [f"{role}_{column}" for role in _ROLES for column in _ADJUSTED]
+    columns += ["isolation", "suites"]
+    row = _flattened(json_report.verdict(result))
+    row["suites"] = ", ".join(result.suites)
+    _write(columns, [row], out)
 
 
-def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _write_games(results: Results, out: TextIO) -> None:
+    columns = list(_GAME_COLUMNS)
+    isolation = results.setup.settings["isolation"]
+    if isolation != "sandbox":
+        columns.append("isolation")
+    _write(columns, (game | {"isolation": isolation} for game in json_report.games(results)), out)
+
+
+def _leaderboard_columns(results: Results) -> list[str]:
+    columns = list(_SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS)
+    if results.alone_among:
+        columns.append("faults")
+    if results.is_adjusted:
+        columns += _ADJUSTED
+    if results.per_suite:
+        return [*columns, "isolation", "carries_over"]
+    if results.gates.max_blunders is not None:
+        columns += ["blunders", "unjudged"]
+    return [*columns, "isolation", "suites", "carries_over"]
+
+
+def _leaderboard_rows(results: Results) -> list[dict[str, Any]]:
+    summary = json_report.summary(results)
+    run_fields = {key: summary[key] for key in ("complete", "allow_network", "isolation")}
+    run_fields["suites"] = ", ".join(summary["suites"])
+    rows = []
+    for controller in summary["controllers"]:
+        row = _flattened(controller) | run_fields
+        if results.per_suite:
+            for suite in controller["suites"]:
+                rows.append(row | _flattened(suite) | {"name": controller["name"], "suite": suite["name"]})
+        else:
+            rows.append(row)
+    return rows
+
+
+def _flattened(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Turn nested JSON fields into columns. An interval becomes two columns, and a list of texts becomes one."""
+    columns: dict[str, Any] = {}
     for key, value in fields.items():
         if key == "outcomes":
             value = dict.fromkeys(OUTCOMES, 0) | value
-        elif key in ("withdrawn_from", "faults"):
-            value = ("\n" if key == "faults" else ", ").join(value)
+        elif key == "withdrawn_from":
+            value = ", ".join(value)
+        elif key == "faults":
+            value = "\n".join(value)
         elif key.endswith("_ci"):
-            value = dict(zip(("low", "high"), value, strict=True))
+            low, high = value
+            value = {"low": low, "high": high}
         if isinstance(value, dict):
-            yield from _flat(value, f"{prefix}{key}_")
+            columns |= _flattened(value, f"{prefix}{key}_")
         else:
-            yield prefix + key, value
+            columns[prefix + key] = value
+    return columns
 
 
 def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], out: TextIO) -> None:
-    writer = csv.writer(out, lineterminator="\n")  # the stream adds the platform's own ending
+    writer = csv.writer(out, lineterminator="\n")  # The stream turns this into the platform's own line ending.
     writer.writerow(columns)
-    writer.writerows([_cell(row[name]) for name in columns] for row in rows)
+    for row in rows:
+        writer.writerow([_cell(row[name]) for name in columns])
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, str):
-        return ("'" if _FORMULA.match(value) else "") + one_line(value)
-    return str(value).lower() if isinstance(value, bool) else value
+    """Return a value as the table shows it. Text that a spreadsheet would run as a formula gets a leading quote."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if not isinstance(value, str):
+        return value
+    if _FORMULA.match(value):
+        return "'" + one_line(value)
+    return one_line(value)

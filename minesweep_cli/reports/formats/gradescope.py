@@ -1,11 +1,12 @@
-"""Gradescope's `results.json`: one controller, with a test for each suite and a point a win."""
+"""Writes Gradescope's `results.json` for one controller. Each suite is a test, and each won game earns a point."""
 
 import json
-from typing import TextIO
+from typing import Any, TextIO
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.reports import wording
 from minesweep_cli.results.leaderboard import Results
+from minesweep_cli.results.tally import Score
 from minesweep_cli.text import one_line
 
 
@@ -15,28 +16,31 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
             "--format gradescope is for one controller; use `report` with --controller NAME or --each FOLDER"
         )
     [row] = results.standings
-    total, tests = row.tally.total, []
-    for suite, score in row.tally.each_suite().items():
-        outcomes = ", ".join(f"{outcome} {games}" for outcome, games in score.outcomes.items()) or "not played"
-        most = max(score.games, results.setup.suite_games.get(suite, 0))
-        tests.append(
-            {
-                "name": one_line(suite),
-                "score": score.wins,
-                "max_score": most,
-                "output": outcomes,
-                "visibility": "visible",
-            }
-        )
-    median = total.won_seconds(0.5)
+    total = row.tally.total
+    tests = [
+        _suite_test(suite, score, results.setup.suite_games.get(suite, 0))
+        for suite, score in row.tally.each_suite().items()
+    ]
+    ranked_figures = [{"name": "Win rate (%)", "value": round(100 * total.judged_rate, 2), "order": "desc"}]
+    if median := total.won_seconds(0.5):
+        ranked_figures.append({"name": "Median time (ms)", "value": round(1000 * median, 2), "order": "asc"})
     document = {
         "score": total.wins,
-        "output": "\n\n".join([*wording.notes(results)[1:], *wording.own_faults(row)]),
+        "output": "\n\n".join([*wording.run_notes(results), *wording.own_faults(row)]),
         "output_format": "text",
         "tests": tests,
-        "leaderboard": [
-            {"name": "Win rate (%)", "value": round(100 * total.judged_rate, 2), "order": "desc"},
-            *([{"name": "Median time (ms)", "value": round(1000 * median, 2), "order": "asc"}] if median else []),
-        ],
+        "leaderboard": ranked_figures,
     }
     out.write(json.dumps(document, indent=2) + "\n")
+
+
+def _suite_test(suite: str, score: Score, planned_games: int) -> dict[str, Any]:
+    """Return the Gradescope test for one suite. Games that were planned but not played count towards its maximum."""
+    outcomes = ", ".join(f"{outcome} {games}" for outcome, games in score.outcomes.items())
+    return {
+        "name": one_line(suite),
+        "score": score.wins,
+        "max_score": max(score.games, planned_games),
+        "output": outcomes or "not played",
+        "visibility": "visible",
+    }

@@ -1,9 +1,12 @@
-"""One page that needs no other file and no network. What a controller printed is never in it."""
+"""Writes results as one HTML page that needs no other file and no network.
+
+The page never holds what a controller printed. The package `reports/html` works out its tables, plots and replays.
+"""
 
 from collections.abc import Callable
 from typing import TextIO
 
-from minesweep_cli.reports import wording
+from minesweep_cli.reports import comparison_wording, wording
 from minesweep_cli.reports.html import headline, plots, replays, tables
 from minesweep_cli.reports.html.page import render
 from minesweep_cli.results.comparison import Comparison
@@ -11,22 +14,24 @@ from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.text import count
 
 MAX_BYTES = 10_000_000
-_REPLAY_BYTES, _LISTED_ROWS = 6_000_000, 2000
+# These are the usual allowances for replays and for a long table. They shrink if the page would exceed MAX_BYTES.
+_REPLAY_BYTES = 6_000_000
+_LISTED_ROWS = 2000
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     playing = [row for row in results.standings if row.tally.total.games]
     scores = [(row.controller.label, row.tally.total) for row in playing]
-    games, suites = sum(score.games for _, score in scores), results.by_suite()
-    shown_once = {
+    game_count = sum(score.games for _, score in scores)
+    suites = results.by_suite()
+    failures = []
+    for row in results.standings:
+        failures += headline.failed_gates(results.failures(row), results.gates, row.tally.total)
+    fixed_parts = {
         "title": wording.title(results),
-        "subtitle": f"{count(len(results.standings), 'controller')}, {count(games, 'game')}",
+        "subtitle": f"{count(len(results.standings), 'controller')}, {count(game_count, 'game')}",
         "conclusion": headline.conclusion(results),
-        "failures": [
-            failure
-            for row in results.standings
-            for failure in headline.failed_gates(results.failures(row), results.gates, row.tally.total)
-        ],
+        "failures": failures,
         "notes": wording.notes(results),
         "win_rates": plots.win_rates(scores),
         "times": plots.times(scores),
@@ -38,26 +43,29 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     }
 
     def page(share: float) -> str:
-        rows = int(_LISTED_ROWS * share)
+        max_rows = int(_LISTED_ROWS * share)
         sample = replays.of_run(results, _REPLAY_BYTES * share)
         return render(
             "leaderboard.html",
-            **shown_once,
+            **fixed_parts,
             leaderboard=tables.leaderboard(results.standings, sample),
-            suites=tables.suites(suites, rows),
-            faults=tables.faults([(row.controller.label, row.tally.faults) for row in playing], rows),
+            suites=tables.suites(suites, max_rows),
+            faults=tables.faults([(row.controller.label, row.tally.faults) for row in playing], max_rows),
             sample=sample,
-            sampled=tables.sampled_games(sample, games),
-            all_games=tables.all_games(results, sample, games, rows) if per_game else None,
+            sampled=tables.sampled_games(sample, game_count),
+            all_games=tables.all_games(results, sample, game_count, max_rows) if per_game else None,
         )
 
     _write_within_the_cap(page, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    paired, names = result.paired, (result.baseline.name, result.candidate.name)
+    paired = result.paired
+    names = (result.baseline.name, result.candidate.name)
     scores = list(zip(names, result.scores, strict=True))
-    failures = ["The candidate is significantly worse."] * (result.verdict == "worse")
+    failures = []
+    if result.verdict == "worse":
+        failures.append("The candidate is significantly worse.")
     failures += headline.failed_gates(result.failures, result.gates, result.scores[1], result.slowdown)
     pairs = replays.differing_games(result)
 
@@ -65,11 +73,11 @@ def comparison(result: Comparison, out: TextIO) -> None:
         sample = replays.of_comparison(result, pairs, _REPLAY_BYTES * share)
         return render(
             "comparison.html",
-            title=f"{names[1]} against {names[0]}",
+            title=f"{result.candidate.name} against {result.baseline.name}",
             subtitle=f"Candidate and baseline on the same {count(paired.layouts, 'layout')}",
-            conclusion=wording.verdict(result),
+            conclusion=comparison_wording.verdict(result),
             failures=failures,
-            notes=[line for line in wording.verdict_notes(result) if line not in result.failures.values()],
+            notes=[line for line in comparison_wording.notes(result) if line not in result.failures.values()],
             figures=tables.figures(result),
             win_rates=plots.win_rates(scores),
             difference=plots.difference(paired.difference, paired.interval),
@@ -85,8 +93,12 @@ def comparison(result: Comparison, out: TextIO) -> None:
 
 
 def _write_within_the_cap(page: Callable[[float], str], out: TextIO) -> None:
-    """`page` takes the share of their usual room that replays and long lists may have."""
+    """Write the page, with fewer replays and shorter tables if that is needed to keep it within MAX_BYTES.
+
+    `page(share)` renders the page with that share of the usual allowances for replays and long tables.
+    """
     for share in (1, 0.4, 0.1, 0):
-        if len((text := page(share)).encode()) <= MAX_BYTES:
+        text = page(share)
+        if len(text.encode()) <= MAX_BYTES:
             break
     out.write(text)

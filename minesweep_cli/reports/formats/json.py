@@ -1,4 +1,4 @@
-"""JSON, for programs. Fields are only ever added."""
+"""Writes results as JSON. Users' programs read the fields, so a field may be added but never renamed or removed."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -14,19 +14,21 @@ if TYPE_CHECKING:
 
 
 def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
-    write(summary(results), out, **({"games": games(results)} if per_game else {}))
+    if per_game:
+        write(summary(results), out, games=games(results))
+    else:
+        write(summary(results), out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    pairs = result.differing()
-    write(
-        verdict(result),
-        out,
-        differing=({"layout": p.layout, "won_by": ("baseline", "candidate")[p.gain > 0]} for p in pairs),
+    differing = (
+        {"layout": pair.layout, "won_by": "candidate" if pair.gain > 0 else "baseline"} for pair in result.differing()
     )
+    write(verdict(result), out, differing=differing)
 
 
 def verdict(result: Comparison) -> dict[str, Any]:
+    """Return the fields of a comparison, without the list of the layouts on which the two controllers differ."""
     paired = result.paired
     return {
         "format": 1,
@@ -53,17 +55,22 @@ def verdict(result: Comparison) -> dict[str, Any]:
 
 
 def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
-    """`head`, and then lists that are never held in memory."""
+    """Write one JSON object that holds the fields of `head`, and then a list for each keyword argument.
+
+    The lists are written in order and an item at a time, so they are never held in memory.
+    """
     out.write(json.dumps(head, indent=2).removesuffix("\n}"))
     for key, items in lists.items():
         out.write(f',\n  "{key}": [')
         for index, item in enumerate(items):
-            out.write(f"{',' if index else ''}\n    {json.dumps(item)}")
+            separator = "," if index else ""
+            out.write(f"{separator}\n    {json.dumps(item)}")
         out.write("\n  ]")
     out.write("\n}\n")
 
 
 def summary(results: Results) -> dict[str, Any]:
+    """Return the fields of a leaderboard, without the list of single games."""
     return {
         "format": 1,
         "complete": not results.unplayed,
@@ -77,6 +84,7 @@ def summary(results: Results) -> dict[str, Any]:
 
 
 def games(results: Results) -> Iterator[dict[str, Any]]:
+    """Yield the fields of each single game."""
     for name, game in results.games():
         yield {
             "controller": name,
@@ -112,12 +120,7 @@ def _controller(row: Standing, results: Results) -> dict[str, Any]:
 
 
 def _score(score: Score) -> dict[str, Any]:
-    adjusted = {
-        "adjusted_win_rate": score.judged_rate,
-        "adjusted_win_rate_ci": list(score.judged_interval),
-        "too_lucky": score.is_too_lucky,
-    }
-    return {
+    fields: dict[str, Any] = {
         "games": score.games,
         "wins": score.wins,
         "win_rate": score.win_rate,
@@ -131,12 +134,20 @@ def _score(score: Score) -> dict[str, Any]:
         "withdrawn_from": sorted(score.withdrawn_from),
         "replayed": score.replayed,
         "mean_cleared": score.mean_cleared,
-        **({"blunders": score.blunders.made, "unjudged": score.blunders.unjudged} if score.blunders else {}),
-        **(adjusted if score.adjusted else {}),
     }
+    if score.blunders:
+        fields["blunders"] = score.blunders.made
+        fields["unjudged"] = score.blunders.unjudged
+    if score.adjusted:
+        fields["adjusted_win_rate"] = score.judged_rate
+        fields["adjusted_win_rate_ci"] = list(score.judged_interval)
+        fields["too_lucky"] = score.is_too_lucky
+    return fields
 
 
 def submissions(rows: Iterable["Collected"], out: TextIO) -> None:
+    """Write what `collect` found in each person's submission."""
+
     def fields(row: "Collected") -> dict[str, Any]:
         return row._asdict() | {"passed_over": [{"file": file, "kind": kind} for file, kind in row.passed_over]}
 

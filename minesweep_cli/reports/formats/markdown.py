@@ -1,24 +1,27 @@
-"""GitHub's Markdown, for job summaries and pull requests."""
+"""Writes results as GitHub's Markdown, for job summaries and pull requests."""
 
 import re
 from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
-from minesweep_cli.reports import wording
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.reports import comparison_wording, wording
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.text import one_line
 
-# GitHub finds mentions, references and emoji after it has undone backslashes. Only a code span stops it.
-_ACTIVE = re.compile(
+# This matches anything in a word that GitHub would take for markup. Such a word goes into a code span. A backslash
+# would not do, because GitHub looks for mentions, references and emoji after it has removed backslashes.
+_MARKUP = re.compile(
     r"""
       [\\`*\[\]~$@&|>] | <. | \#. | .\#
-    | (?<![^\W_])_ | _(?![^\W_])            # an underscore, but for one inside a word
+    | (?<![^\W_])_ | _(?![^\W_])            # an underscore, unless it is inside a word
     | :. | www\. | gh-\d                    # addresses, emoji and references
-    | \b(?=\d*[a-f])[0-9a-f]{7,40}\b        # commits
+    | \b(?=\d*[a-f])[0-9a-f]{7,40}\b        # commit hashes
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# This matches the start of a line that would begin a list or a heading, up to where a backslash must go.
 _BLOCK_START = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+#]))")
 _GAME_COLUMNS = ("controller", "layout", "repeat", "outcome", "moves", "ignored", "ms", "reason")
 
@@ -27,13 +30,14 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
     out.write(f"## {_text(wording.title(results))}\n")
     _scores(results.standings, out)
     for row in results.standings:
-        _alarm(results.failure(row), out)
+        _bold_paragraph(results.failure(row), out)
     _paragraphs(wording.notes(results), out)
     for suite, standings in results.by_suite().items():
         _heading(suite, out)
         _scores(standings, out)
-    for fault in wording.own_faults(results.standings[0]) if results.alone_among else ():
-        out.write("\n" + "".join(f"    {line}\n" for line in fault.split("\n")))
+    if results.alone_among:
+        for fault in wording.own_faults(results.standings[0]):
+            _code_block(fault, out)
     if len(results.standings) == 1 and not results.hides_boards:
         _first_losses(results, out)
     if per_game:
@@ -41,16 +45,21 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    state = "failed" if not result.passed else "unfinished" if result.unfinished else "passed"
+    if not result.passed:
+        state = "failed"
+    elif result.unfinished:
+        state = "unfinished"
+    else:
+        state = "passed"
     out.write(f"## Comparison {state}\n")
-    _alarm(wording.verdict(result), out)
-    for line in wording.verdict_notes(result):
+    _bold_paragraph(comparison_wording.verdict(result), out)
+    for line in comparison_wording.notes(result):
         if line in result.failures.values():
-            _alarm(line, out)
+            _bold_paragraph(line, out)
         else:
             _paragraphs([line], out)
-    _table(wording.figure_headings(result), wording.figures(result), out, left=(0,))
-    for heading, layouts in wording.differing(result):
+    _table(comparison_wording.figure_headings(result), comparison_wording.figures(result), out, left=(0,))
+    for heading, layouts in comparison_wording.differing(result):
         _heading(heading, out)
         _paragraphs([layouts], out)
 
@@ -64,24 +73,27 @@ def _first_losses(results: Results, out: TextIO) -> None:
     if row.tally.first_losses:
         _heading("First lost layouts, and how to play each again", out)
     for game in row.tally.first_losses:
-        reason = f": {game.reason}" if game.reason else ""
-        _paragraphs([f"{game.layout_name}: {wording.ending(game)}{reason}"], out)
+        _paragraphs([f"{game.layout_name}: {wording.ending_with_reason(game)}"], out)
         if command := wording.rerun_command(results, row, game):
-            out.write(f"\n    {command}\n")
+            _code_block(command, out)
 
 
 def _games(results: Results, out: TextIO) -> None:
     _heading("Games", out)
-    rows = (
-        (name, g.layout_name, g.repeat, g.outcome, g.moves, g.ignored, wording.milliseconds(g.seconds), g.reason)
-        for name, g in results.games()
-    )
+    rows = (_game_row(name, game) for name, game in results.games())
     _table(_GAME_COLUMNS, rows, out, left=(0, 1, 3, 7))
 
 
+def _game_row(name: str, game: GameRecord) -> list[object]:
+    time = wording.milliseconds(game.seconds)
+    return [name, game.layout_name, game.repeat, game.outcome, game.moves, game.ignored, time, game.reason]
+
+
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], out: TextIO, left: Container[int]) -> None:
+    """Write a table. The columns whose numbers are in `left` are aligned left, and the others right."""
+
     def line(cells: Sequence[object]) -> str:
-        # A table is cut into cells first, so a pipe needs its backslash even in a code span.
+        # GitHub splits a row into cells before it reads code spans, so a pipe needs its backslash even inside one.
         return "| " + " | ".join(_text(str(cell)).replace("|", "\\|") for cell in cells) + " |\n"
 
     rule = "|".join(":--" if index in left else "--:" for index in range(len(headings)))
@@ -90,11 +102,18 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[object]], out: TextI
 
 
 def _heading(text: str, out: TextIO) -> None:
-    closed = " ###" if text.rstrip().endswith("#") else ""  # or the name's own # would close the heading
-    out.write(f"\n### {_text(text)}{closed}\n")
+    # Markdown drops the # signs that end a heading. If the text ends in one, it gets some spare ones to drop.
+    closing = " ###" if text.rstrip().endswith("#") else ""
+    out.write(f"\n### {_text(text)}{closing}\n")
 
 
-def _alarm(text: str, out: TextIO) -> None:
+def _code_block(text: str, out: TextIO) -> None:
+    out.write("\n")
+    for line in text.split("\n"):
+        out.write(f"    {line}\n")
+
+
+def _bold_paragraph(text: str, out: TextIO) -> None:
     if text:
         out.write(f"\n**{_text(text)}**\n")
 
@@ -105,13 +124,17 @@ def _paragraphs(lines: Iterable[str], out: TextIO) -> None:
 
 
 def _text(text: str) -> str:
-    """Word by word, because names come inside finished sentences."""
-    return re.sub(r"\S+", _word, one_line(text).strip())
+    """Escape text for Markdown. This works word by word, because strangers' names come inside finished sentences."""
+    return re.sub(r"\S+", _escaped_word, one_line(text).strip())
 
 
-def _word(found: re.Match[str]) -> str:
+def _escaped_word(found: re.Match[str]) -> str:
+    """Return the matched word, in a code span if GitHub would take any of it for markup."""
     word = found[0]
-    if not _ACTIVE.search(word):
+    if not _MARKUP.search(word):
         return word
-    fence = "`" * (1 + max(map(len, re.findall("`+", word)), default=0))
-    return f"{fence} {word} {fence}" if "`" in word else f"`{word}`"
+    if "`" not in word:
+        return f"`{word}`"
+    longest_run = max(len(backticks) for backticks in re.findall("`+", word))
+    fence = "`" * (longest_run + 1)
+    return f"{fence} {word} {fence}"

@@ -1,1 +1,5 @@
-"""The results page. Python works out what it says, `templates/` lays that out, and two scripts bring it to life."""
+"""Builds the HTML results page.
+
+The modules here work out what the page says, and `templates/` lays that out. In the browser, `tables.js` sorts and
+filters the tables, while `player.js` and `board.js` replay games.
+"""

@@ -1,4 +1,4 @@
-"""A game as player.js takes it: its moves, and what the solver says of each guess and blunder."""
+"""Prepares one game for the HTML page's player: its moves, and what the solver says of each guess and blunder."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -18,76 +18,124 @@ from minesweep_cli.results.setup import Setup
 from minesweep_cli.solver.risks import guesses_in
 from minesweep_cli.text import one_line
 
-_MOST_GUESSES = 40  # the first ones; the deciding move is judged besides
-_JUDGED_CELLS = 500_000  # for one game: each guess takes time by the size of the board
+# Only this many of a game's first guesses get a note. The move that lost the game gets one in any case.
+_MAX_GUESSES = 40
+# Judging a guess takes time in proportion to the board, so a game's guesses times its cells may not exceed this.
+_MAX_JUDGED_CELLS = 500_000
 
 
-class Commented(NamedTuple):
+class CommentedGame(NamedTuple):
+    """Holds a game together with what the page says about it."""
+
     controller: str
     record: GameRecord
     title: str
-    reason: str  # for a loss
-    data: dict[str, Any]
+    reason: str  # This says why the game was lost, and is empty for a win.
+    data: dict[str, Any]  # The page's script player.js reads this as JSON.
 
 
 def board_of(record: GameRecord) -> dict[str, Any]:
+    """Return a game's layout in the form that board.js reads."""
     layout = layout_of(record)
-    return {"rows": layout.rows, "cols": layout.cols, "mines": _steps(sorted(layout.mines)), "given": layout.given}
+    return {"rows": layout.rows, "cols": layout.cols, "mines": _deltas(sorted(layout.mines)), "given": layout.given}
 
 
-def commented(controller: str, record: GameRecord, setup: Setup, command: str = "") -> Commented:
-    deciding = 0 if record.outcome == "won" else _deciding_move(record)
-    notes = {move: _note(record, move, click) | odds for move, click, odds in _judged(record, deciding)}
-    reason = ""
-    if deciding:
-        reason = notes[deciding]["text"] if deciding in notes else clipped(lessons.story(Loss(record, None)))
-    title = record.layout_name + f", repeat {record.repeat}" * (setup.repeat > 1)
+def commented(controller: str, record: GameRecord, setup: Setup, command: str = "") -> CommentedGame:
+    """Judge a game's guesses, and return the game with its notes. `command` is the one that plays the game again."""
+    deciding = _deciding_move(record)
+    notes = _notes(record, deciding)
+    if not deciding:
+        reason = ""
+    elif deciding in notes:
+        reason = notes[deciding]["text"]
+    else:
+        reason = clipped(lessons.why_lost(Loss(record, None)))
+    title = record.layout_name
+    if setup.repeat > 1:
+        title += f", repeat {record.repeat}"
     data = {
         "title": one_line(f"{clipped(controller)} on layout {clipped(title)}"),
         "ending": ending(record),
         "reason": one_line(reason),
-        "command": command if command == clipped(command) else "",  # half a command is worse than none
-        "moves": _steps(unpack(record.played)),
+        "command": command if command == clipped(command) else "",  # A command that is cut short is worse than none.
+        "moves": _deltas(unpack(record.played)),
         "notes": notes,
         "deciding": deciding,
     }
-    return Commented(controller, record, title, reason, data)
+    return CommentedGame(controller, record, title, reason, data)
 
 
-def _judged(record: GameRecord, deciding: int) -> Iterable[tuple[int, Click, dict[str, Any]]]:
-    """Each guess and blunder, with the risks before it."""
-    judge, most = Judge(record), min(_MOST_GUESSES, _JUDGED_CELLS // (record.rows * record.cols))
-    if not deciding and not (most and guesses_in(record)[0]):
-        return []
-    found: list[tuple[int, Click, dict[str, Any]]] = []
-    for move, click in enumerate(judge.clicks(lambda move: len(found) < most or move == deciding), 1):
-        if click and (click.risk < 1 if click.is_flag else click.risk > 0):
-            risks, elsewhere = judge.risks()
-            cells: dict[int, list[int]] = {}
-            for cell, risk in sorted(risks.items()):
-                cells.setdefault(_whole_percent(risk), []).append(cell)
-            odds = {percent: _steps(each) for percent, each in cells.items()}
-            found.append((move, click, {"risks": odds, "elsewhere": _whole_percent(elsewhere)}))
-    return found
+def _notes(record: GameRecord, deciding: int) -> dict[int, dict[str, Any]]:
+    """Return, by move number, a note on each guess and blunder, with every hidden cell's risk just before that move."""
+    judge = Judge(record)
+    max_notes = min(_MAX_GUESSES, _MAX_JUDGED_CELLS // (record.rows * record.cols))
+    notes: dict[int, dict[str, Any]] = {}
+    if record.outcome == "won" and (max_notes == 0 or not _has_a_guess(record)):
+        return notes
+
+    def is_wanted(move: int) -> bool:
+        return len(notes) < max_notes or move == deciding
+
+    for move, click in enumerate(judge.clicks(is_wanted), 1):
+        if click and not _is_proven_right(click):
+            notes[move] = _comment(record, move, click) | _risks(judge)
+    return notes
 
 
-def _note(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
-    """In words, and the cells to point out: a safe or safer one, and the clues that show it."""
-    cols, better, clues, told = record.cols, None, [], lessons.describe(click, record.cols)
+def _has_a_guess(record: GameRecord) -> bool:
+    """Tell whether the controller ever opened a cell on a guess. This is quicker than judging every move."""
+    guesses, _ = guesses_in(record)
+    return bool(guesses)
+
+
+def _is_proven_right(click: Click) -> bool:
+    """Tell whether a move flagged a proven mine or opened a provably safe cell."""
+    if click.is_flag:
+        return click.risk >= 1
+    return click.risk <= 0
+
+
+def _risks(judge: Judge) -> dict[str, Any]:
+    """Return the hidden cells' risks, in percent, before the move that the judge has just yielded.
+
+    "risks" lists the cells that have each percentage. "elsewhere" is the percentage of every cell that is not listed.
+    """
+    risks, elsewhere = judge.risks()
+    cells_by_percent: dict[int, list[int]] = {}
+    for cell, risk in sorted(risks.items()):
+        cells_by_percent.setdefault(_whole_percent(risk), []).append(cell)
+    return {
+        "risks": {percent: _deltas(cells) for percent, cells in cells_by_percent.items()},
+        "elsewhere": _whole_percent(elsewhere),
+    }
+
+
+def _comment(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
+    """Return a sentence on one move, and the cells to point out: a better cell to open, and the clues that show it."""
+    cols = record.cols
     cause = _cause(click)
-    if click.is_blunder and (proof := Blunder("", record, move, click).proof):
-        better, clues = proof.cell if proof.is_safe else None, list(proof.clues)
-        opening = "which was safe" if click.is_flag else lessons.risk_of(click)
-        told = f"{opening}; {lessons.because(proof, cols)}"
-    elif cause == "risky guess" or (click.is_blunder and not click.least_risk):
-        better, shown = click.safest, "".join(game_after(record, move - 1).view())
-        clues = [cell for cell in neighbours(record.rows, cols, better) if shown[cell].isdigit()]
-    action = f"{'flags' if click.is_flag else 'opens'} {divmod(click.cell, cols)}"
-    text = f"{cause.capitalize()}: move {move} {action}, {told}."
+    proof = Blunder("", record, move, click).proof if click.is_blunder else None
+    better = None
+    clues = []
+    if proof:
+        if proof.is_safe:
+            better = proof.cell
+        clues = list(proof.clues)
+        risk = "which was safe" if click.is_flag else lessons.risk_of(click)
+        judgement = f"{risk}; {lessons.describe_proof(proof, cols)}"
+    else:
+        if cause == "risky guess" or (click.is_blunder and click.least_risk == 0):
+            better = click.safest
+            position = "".join(game_after(record, move - 1).view())
+            clues = [cell for cell in neighbours(record.rows, cols, better) if position[cell].isdigit()]
+        judgement = lessons.describe(click, cols)
+    verb = "flags" if click.is_flag else "opens"
+    text = f"{cause.capitalize()}: move {move} {verb} {divmod(click.cell, cols)}, {judgement}."
     return {"text": text, "better": better, "clues": clues}
 
 
 def _cause(click: Click) -> str:
+    """Name the kind of a move that was not proven right, such as "blunder" or "forced guess"."""
     if click.is_blunder:
         return "blunder"
     if click.is_flag:
@@ -96,17 +144,25 @@ def _cause(click: Click) -> str:
 
 
 def _deciding_move(record: GameRecord) -> int:
-    """Of a loss. Where flags lost it, the first wrong one."""
-    mines = set(unpack(record.mines))
-    wrong = (at for at, move in enumerate(unpack(record.played), 1) if is_flag(move) and cell_of(move) not in mines)
-    return next(wrong, record.deciding_move) if record.outcome == "wrong_flags" else record.deciding_move
+    """Return the number of the move that lost the game, or 0 for a win. Of several wrong flags, the first counts."""
+    if record.outcome == "won":
+        return 0
+    if record.outcome == "wrong_flags":
+        mines = set(unpack(record.mines))
+        for number, move in enumerate(unpack(record.played), 1):
+            if is_flag(move) and cell_of(move) not in mines:
+                return number
+    return record.deciding_move
 
 
 def _whole_percent(risk: float) -> int:
-    """0 and 100 are proofs."""
-    return round(risk * 100) if risk in (0, 1) else min(99, max(1, round(risk * 100)))
+    """Round a risk to a whole percentage. Only a proven cell gets 0 or 100."""
+    percent = round(risk * 100)
+    if risk in (0, 1):
+        return percent
+    return min(99, max(1, percent))
 
 
-def _steps(numbers: Iterable[int]) -> list[int]:
-    """Each number less the one before, which is shorter to write."""
+def _deltas(numbers: Iterable[int]) -> list[int]:
+    """Return each number minus the one before it, which takes fewer digits. `fromSteps` in board.js undoes this."""
     return [number - before for before, number in pairwise([0, *numbers])]

@@ -1,4 +1,4 @@
-"""Renders a template, in which every value stays text."""
+"""Renders the templates of the HTML page, and escapes every value that goes into them."""
 
 from base64 import b64encode
 from functools import cache
@@ -11,7 +11,7 @@ from markupsafe import Markup
 from minesweep_cli import __version__
 from minesweep_cli.text import one_line
 
-_LONGEST_QUOTE = 300
+_MAX_TEXT_LENGTH = 300
 
 
 def render(template: str, **values: object) -> str:
@@ -19,8 +19,8 @@ def render(template: str, **values: object) -> str:
 
 
 def clipped(text: str) -> str:
-    """For a stranger's text, which may be of any length."""
-    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+    """Shorten a long text, and end it with an ellipsis. A name or message from a stranger may have any length."""
+    return text if len(text) <= _MAX_TEXT_LENGTH else text[: _MAX_TEXT_LENGTH - 1] + "…"
 
 
 @cache
@@ -32,12 +32,14 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: one_line(value) if type(value) is str else value,
+        finalize=_without_control_characters,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["clipped"] = clipped
-    style, script = _asset("page.css"), "".join(map(_asset, ("tables.js", "board.js", "player.js")))
-    # Should an escape ever be missed, the browser still runs nothing of a stranger's and fetches nothing.
+    style = _asset("page.css")
+    script = _asset("tables.js") + _asset("board.js") + _asset("player.js")
+    # This Content Security Policy allows only our own style and script. Even if some text were left unescaped, the
+    # browser would run none of it and fetch nothing.
     policy = (
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
@@ -46,9 +48,15 @@ def _environment() -> Environment:
     return environment
 
 
+def _without_control_characters(value: object) -> object:
+    """Spell out the control characters in a plain string. Our own HTML is `Markup`, a subclass, and is left alone."""
+    return one_line(value) if type(value) is str else value
+
+
 def _asset(name: str) -> str:
     return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 def _digest(source: str) -> str:
+    """Return the hash by which a Content Security Policy allows an inline style or script."""
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"

@@ -1,4 +1,4 @@
-"""Chooses the games that a page lets its reader watch."""
+"""Chooses the games that the reader of the HTML page can watch."""
 
 import json
 from collections import deque
@@ -7,17 +7,21 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from minesweep_cli.game.record import NOT_PLAYED, GameRecord, Outcome
-from minesweep_cli.reports.html.commentary import Commented, board_of, commented
+from minesweep_cli.reports.html.commentary import CommentedGame, board_of, commented
 from minesweep_cli.reports.wording import rerun_command
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.store import reading
+from minesweep_cli.results.store import Store, reading
 
-MORE_GAMES = 60  # beyond one for each controller
-MAX_DIFFERENCES = 50  # for each side of a comparison
-_KEPT_FOR_WINS = 10
-_MAX_CELLS = 2_000_000  # of those further games: judging one takes time by its board
-# One row, where a plain condition would fetch hundreds, and a large board's row is megabytes.
+_MAX_FURTHER_GAMES = 60  # A leaderboard shows one game of each controller, and then up to this many more.
+_KEPT_FOR_WINS = 10  # Losses come first among the further games, but leave this many places for wins.
+_MAX_DIFFERENCES = 50  # A comparison shows up to this many layouts on which each controller did better.
+# Judging a game takes time in proportion to its board. This limits the cells of all the further games together, and
+# of a comparison's layouts.
+_MAX_CELLS = 2_000_000
+# This SQL condition selects a controller's first game with the given outcome after the given layout index. It skips
+# games that were scored without being played. The subquery makes the store fetch one row and not hundreds, which
+# matters because the row of a large board takes megabytes.
 _NEXT_GAME = """(position, repeat) = (
     SELECT position, repeat FROM games WHERE controller = :controller AND position > :after AND outcome = :outcome
     AND instr(detail, :withdrawn) != 1
@@ -28,40 +32,52 @@ _T = TypeVar("_T")
 
 
 class Replay(NamedTuple):
-    """Games that are shown side by side."""
+    """Holds what the player shows at one time: a single game, or the two games of a comparison side by side."""
 
-    anchor: str
-    games: list[Commented]
+    anchor: str  # A link to "#" followed by this opens the replay.
+    games: list[CommentedGame]
+
+
+class GamePair(NamedTuple):
+    """Holds two controllers' games on the same layout, of which one is a win and the other a loss."""
+
+    baseline: GameRecord
+    candidate: GameRecord
 
 
 class Sample:
-    def __init__(self, room: float) -> None:
+    """Collects the replays of one page, up to a number of bytes."""
+
+    def __init__(self, max_bytes: float) -> None:
         self.replays: list[Replay] = []
-        self.first_of: dict[int, str] = {}  # by a controller's number, the anchor of its first game
-        self.is_cut = False
-        self._boards: dict[str, int] = {}  # as JSON; rivals mostly share theirs
-        self._room = room
+        self.first_of: dict[int, str] = {}  # This maps a controller's number to the anchor of its first replay.
+        self.is_cut = False  # Some replay was left out because it was too large.
+        # This numbers the boards, keyed by their JSON. A board that several controllers played is stored once.
+        self._boards: dict[str, int] = {}
+        self._bytes_left = max_bytes
 
     def add(self, replay: Replay) -> bool:
-        """Unless there is no room for it."""
-        boards = [json.dumps(board_of(game.record), separators=(",", ":")) for game in replay.games]
-        size = sum(map(len, set(boards) - self._boards.keys()))
-        size += sum(len(json.dumps(game.data, separators=(",", ":"))) for game in replay.games)
-        if size > self._room:
+        """Add a replay if there is room for it, and tell whether there was."""
+        boards = [_compact_json(board_of(game.record)) for game in replay.games]
+        new_boards = set(boards) - self._boards.keys()
+        size = sum(len(board) for board in new_boards)
+        size += sum(len(_compact_json(game.data)) for game in replay.games)
+        if size > self._bytes_left:
             self.is_cut = True
             return False
-        self._room -= size
+        self._bytes_left -= size
         for game, board in zip(replay.games, boards, strict=True):
             game.data["board"] = self._boards.setdefault(board, len(self._boards))
         self.replays.append(replay)
         return True
 
     def link(self, anchor: str) -> str:
+        """Return the anchor if the sample holds that replay, and "" if there is nothing to link to."""
         return anchor if any(replay.anchor == anchor for replay in self.replays) else ""
 
     @property
     def data(self) -> dict[str, object]:
-        """For player.js."""
+        """Return the boards and the replays in the form that player.js reads."""
         replays = {replay.anchor: [game.data for game in replay.games] for replay in self.replays}
         return {"boards": list(map(json.loads, self._boards)), "replays": replays}
 
@@ -74,72 +90,119 @@ def layout_anchor(game: GameRecord) -> str:
     return f"layout-{game.layout_index + 1}"
 
 
-def of_run(results: Results, room: float) -> Sample:
-    """First a game of everyone's. Then controllers take turns by rank, and so do the ways in which each one lost."""
-    sample, store = Sample(room), results.store
+def of_run(results: Results, max_bytes: float) -> Sample:
+    """Choose the replays of a leaderboard.
+
+    Every controller first gets one game, which is a loss if it has any. Further losses follow, and then wins. The
+    controllers take turns in order of rank, and each controller's losses alternate between the ways in which it lost.
+    """
+    sample = Sample(max_bytes)
+    store = results.store
     if results.hides_boards or not store:
         return sample
-
-    def games(row: Standing, outcome: Outcome) -> Iterator[tuple[Standing, GameRecord]]:
-        """One for each layout: repeats would mostly show the same game."""
-        position = -1
-        while record := store.first(row.number, _NEXT_GAME, after=position, outcome=outcome, withdrawn=NOT_PLAYED):
-            position = record.layout_index
-            yield row, record
 
     def add(row: Standing, record: GameRecord) -> bool:
         with reading(store.path):
             game = commented(row.controller.label, record, results.setup, rerun_command(results, row, record))
-        if added := sample.add(Replay(anchor := game_anchor(row.number, record), [game])):
+        anchor = game_anchor(row.number, record)
+        was_added = sample.add(Replay(anchor, [game]))
+        if was_added:
             sample.first_of.setdefault(row.number, anchor)
-        return added
+        return was_added
 
-    rows = results.standings
-    losses = [_in_turns([games(row, each) for each in row.tally.total.outcomes if each != "won"]) for row in rows]
-    wins = [games(row, "won") if row.tally.total.wins else iter(()) for row in rows]
-    for lost, won in zip(losses, wins, strict=True):
-        if first := next(chain(lost, won), None):
+    # These hold an iterator for each controller. A game that has been taken from one does not come again.
+    losses = [_losses(store, row) for row in results.standings]
+    wins = [_games(store, row, "won") for row in results.standings]
+    for own_losses, own_wins in zip(losses, wins, strict=True):
+        if first := next(chain(own_losses, own_wins), None):
             add(*first)
-    kept = min(_KEPT_FOR_WINS, sum(row.tally.total.wins for row in rows))
-    cells = 0
-    for row, record in islice(chain(islice(_in_turns(losses), MORE_GAMES - kept), _in_turns(wins)), MORE_GAMES):
-        if (cells := cells + record.rows * record.cols) > _MAX_CELLS or not add(row, record):
+
+    places_for_wins = min(_KEPT_FOR_WINS, sum(row.tally.total.wins for row in results.standings))
+    further_losses = islice(_in_turns(losses), _MAX_FURTHER_GAMES - places_for_wins)
+    further_games = islice(chain(further_losses, _in_turns(wins)), _MAX_FURTHER_GAMES)
+    cell_count = 0
+    for row, record in further_games:
+        cell_count += record.rows * record.cols
+        if cell_count > _MAX_CELLS or not add(row, record):
             sample.is_cut = True
             break
     return sample
 
 
-def differing_games(result: Comparison) -> list[tuple[GameRecord, GameRecord]]:
-    """The baseline's game and the candidate's, a loss and a win. The candidate's losses and wins take turns."""
-    wanted = [min(MAX_DIFFERENCES, total) for total in (result.paired.only_first, result.paired.only_second)]
-    found: tuple[list[tuple[GameRecord, GameRecord]], ...] = [], []
-    pairs = result.differing()
-    while list(map(len, found)) != wanted and (pair := next(pairs, None)):
-        if len(found[candidate_won := pair.gain > 0]) < MAX_DIFFERENCES:
-            baseline = next(game for game in pair.baseline if (game.outcome == "won") != candidate_won)
-            candidate = next(game for game in pair.candidate if (game.outcome == "won") == candidate_won)
-            found[candidate_won].append((baseline, candidate))
-    return list(_in_turns(map(iter, found)))
+def _losses(store: Store, row: Standing) -> Iterator[tuple[Standing, GameRecord]]:
+    """Yield a controller's lost games, alternating between the ways in which it lost."""
+    return _in_turns([_games(store, row, outcome) for outcome in row.tally.total.outcomes if outcome != "won"])
 
 
-def of_comparison(result: Comparison, pairs: Sequence[tuple[GameRecord, GameRecord]], room: float) -> Sample:
-    sample, cells = Sample(room), 0
-    for pair in () if result.candidate.store.hides_boards else pairs:
+def _games(store: Store, row: Standing, outcome: Outcome) -> Iterator[tuple[Standing, GameRecord]]:
+    """Yield a controller's games with one outcome. Each layout gives one game, since its repeats are mostly alike."""
+    if outcome not in row.tally.total.outcomes:
+        return
+    index = -1
+    while record := store.first(row.number, _NEXT_GAME, after=index, outcome=outcome, withdrawn=NOT_PLAYED):
+        index = record.layout_index
+        yield row, record
+
+
+def differing_games(result: Comparison) -> list[GamePair]:
+    """Return a win and a loss from each of the first layouts on which one of two controllers did better.
+
+    Layouts on which the baseline did better alternate with those on which the candidate did.
+    """
+    wanted = min(_MAX_DIFFERENCES, result.paired.only_first) + min(_MAX_DIFFERENCES, result.paired.only_second)
+    if not wanted:
+        return []
+    baseline_wins: list[GamePair] = []
+    candidate_wins: list[GamePair] = []
+    for pair in result.differing():
+        if pair.gain > 0 and len(candidate_wins) < _MAX_DIFFERENCES:
+            candidate_wins.append(GamePair(_first_loss(pair.baseline), _first_win(pair.candidate)))
+        elif pair.gain < 0 and len(baseline_wins) < _MAX_DIFFERENCES:
+            baseline_wins.append(GamePair(_first_win(pair.baseline), _first_loss(pair.candidate)))
+        if len(baseline_wins) + len(candidate_wins) == wanted:
+            break
+    return list(_in_turns([iter(baseline_wins), iter(candidate_wins)]))
+
+
+def _first_win(games: Iterable[GameRecord]) -> GameRecord:
+    return next(game for game in games if game.outcome == "won")
+
+
+def _first_loss(games: Iterable[GameRecord]) -> GameRecord:
+    return next(game for game in games if game.outcome != "won")
+
+
+def of_comparison(result: Comparison, pairs: Sequence[GamePair], max_bytes: float) -> Sample:
+    """Make a side-by-side replay of each pair of games, for as many pairs as there is room for."""
+    sample = Sample(max_bytes)
+    if result.candidate.store.hides_boards:
+        return sample
+    cell_count = 0
+    for pair in pairs:
         games = []
-        for (store, _, name), record in zip((result.baseline, result.candidate), pair, strict=True):
-            with reading(store.path):
-                games.append(commented(name, record, store.setup))
-        cells += pair[0].rows * pair[0].cols
-        if not sample.add(Replay(layout_anchor(pair[1]), games)) or cells > _MAX_CELLS:
+        for side, record in ((result.baseline, pair.baseline), (result.candidate, pair.candidate)):
+            with reading(side.store.path):
+                games.append(commented(side.name, record, side.store.setup))
+        was_added = sample.add(Replay(layout_anchor(pair.candidate), games))
+        cell_count += pair.baseline.rows * pair.baseline.cols
+        if not was_added or cell_count > _MAX_CELLS:
             sample.is_cut = True
             break
     return sample
 
 
 def _in_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
+    """Yield one item from each source in turn, round after round, until all the sources are empty."""
     waiting = deque(sources)
     while waiting:
         source = waiting.popleft()
-        for item in islice(source, 1):
-            yield item
-            waiting.append(source)
+        try:
+            item = next(source)
+        except StopIteration:
+            continue
+        yield item
+        waiting.append(source)
+
+
+def _compact_json(value: object) -> str:
+    return json.dumps(value, separators=(",", ":"))

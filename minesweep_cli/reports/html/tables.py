@@ -1,12 +1,11 @@
-"""The rows of the page's tables."""
+"""Works out the tables of the HTML page. The macro `table` in `templates/parts.html` draws them."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice, pairwise
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports import wording
-from minesweep_cli.reports.html.replays import Sample, game_anchor, layout_anchor
+from minesweep_cli.reports import comparison_wording, wording
+from minesweep_cli.reports.html.replays import GamePair, Sample, game_anchor, layout_anchor
 from minesweep_cli.results.comparison import Comparison
 from minesweep_cli.results.faults import Faults
 from minesweep_cli.results.leaderboard import Results, Standing
@@ -14,58 +13,78 @@ from minesweep_cli.results.tally import FEW_LAYOUTS, Score
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count
 
-_MATRIX_SIDE = 16
+_MAX_HEAD_TO_HEAD = 16  # The table of all pairs shows at most this many controllers.
+
+# This holds one controller's score on each layout, keyed by the layout's index and name.
+_LayoutScores = Mapping[tuple[int, str], Score]
 
 
 class Cell(NamedTuple):
+    """Holds a table cell that needs more than plain text."""
+
     text: str
-    link: str = ""  # an anchor on the page
-    label: str = ""  # for a screen reader, where the text alone says too little
-    kind: str = ""  # a class of page.css
-    small: str = ""
+    link: str = ""  # The text links to this anchor on the page.
+    label: str = ""  # A screen reader says this instead of a link's text, where the text alone says too little.
+    css_class: str = ""
+    small: str = ""  # This follows the text, in small print.
 
 
 class Row(NamedTuple):
     cells: Sequence[Cell | str]
-    anchor: str = ""
+    anchor: str = ""  # Links on the page can point at the row by this name.
 
 
 class Table(NamedTuple):
     title: str
     headings: Sequence[str]
     rows: list[Row]
-    words: Collection[int]  # the columns that hold words; the others hold figures
-    name: int = 0  # the column that names a row
-    note: str = ""
+    word_columns: Collection[int]  # These columns hold words, and the others hold figures.
+    name_column: int = 0  # This column holds the heading of each row.
+    note: str = ""  # This is shown below the table.
 
 
 def leaderboard(standings: Sequence[Standing], sample: Sample) -> Table:
-    table, watches = _scores("Leaderboard", standings), bool(sample.replays)
+    """Return the main table. If the page has replays, a last column links to each controller's first one."""
+    table = _scores("Leaderboard", standings)
+    headings = list(table.headings)
+    if sample.replays:
+        headings.append("replay")
     rows = []
-    for row, (cells, _) in zip(standings, table.rows, strict=True):
-        anchor, game = _anchor(row), sample.first_of.get(row.number)
-        watch = Cell("watch", game, f"watch {row.controller.label}") if game else "-"
-        rows.append(Row([*cells, *[watch] * watches], anchor))
-    return table._replace(headings=[*table.headings, *["replay"] * watches], rows=rows)
+    for standing, row in zip(standings, table.rows, strict=True):
+        cells = list(row.cells)
+        if sample.replays:
+            replay_anchor = sample.first_of.get(standing.number)
+            cells.append(Cell("watch", replay_anchor, f"watch {standing.controller.label}") if replay_anchor else "-")
+        rows.append(Row(cells, _anchor(standing)))
+    return table._replace(headings=headings, rows=rows)
 
 
-def suites(ranked: Mapping[str, list[Standing]], most_rows: int) -> tuple[list[Table], int]:
-    """As many as there is room for, and how many are left out."""
+def suites(ranked: Mapping[str, list[Standing]], max_rows: int) -> tuple[list[Table], int]:
+    """Return a leaderboard for each suite that fits within `max_rows` in all, and the number of suites left out."""
     shown = []
+    row_count = 0
     for suite, standings in ranked.items():
-        if (most_rows := most_rows - len(standings)) < 0:
+        row_count += len(standings)
+        if row_count > max_rows:
             break
         shown.append(_scores(suite, standings))
     return shown, len(ranked) - len(shown)
 
 
 def _scores(title: str, standings: Sequence[Standing]) -> Table:
-    headings, rows = wording.columns(standings[0].tally.total), []
+    """Return a table with the columns that every format's leaderboard has, and "cleared" after the interval."""
+    headings = wording.columns(standings[0].tally.total)
+    headings[0] = "rank"
+    cleared_column = headings.index("moves")
+    headings.insert(cleared_column, "cleared")
+    rows = []
     for row in standings:
-        place, name, *figures, losses = wording.cells(row)
-        cleared = wording.percent(row.tally.total.mean_cleared) if row.tally.total.games else "-"
-        rows.append(Row([place, Cell(name, _anchor(row)), *figures[:3], cleared, *figures[3:], losses]))
-    return Table(title, ["rank", *headings[1:5], "cleared", *headings[5:]], rows, words=(1, 9), name=1)
+        score = row.tally.total
+        rank, name, *figures = wording.cells(row)
+        cells: list[Cell | str] = [rank, Cell(name, _anchor(row)), *figures]
+        cells.insert(cleared_column, wording.percent(score.mean_cleared) if score.games else "-")
+        rows.append(Row(cells))
+    return Table(title, headings, rows, word_columns=(1, 9), name_column=1)
 
 
 def _anchor(row: Standing) -> str:
@@ -73,129 +92,191 @@ def _anchor(row: Standing) -> str:
 
 
 def layout_times(playing: Sequence[Standing]) -> Table | None:
+    """Return the table of each controller's time on each layout. Only a run of few layouts keeps those times."""
     return _layout_times([(row.controller.label, row.tally.by_layout) for row in playing])
 
 
 def compared_layout_times(result: Comparison) -> Table | None:
+    """Return the table of the baseline's and the candidate's time on each layout, if there are few layouts."""
     if result.paired.layouts > FEW_LAYOUTS:
         return None
-    scores: tuple[dict[tuple[int, str], Score], ...] = {}, {}
+    baseline: dict[tuple[int, str], Score] = {}
+    candidate: dict[tuple[int, str], Score] = {}
     for pair in result.pairs():
-        for own, games in zip(scores, pair, strict=True):
-            own.setdefault((pair.candidate[0].layout_index, pair.layout), Score(len(games))).add(games)
-    return _layout_times(list(zip((result.baseline.name, result.candidate.name), scores, strict=True)))
+        layout = (pair.candidate[0].layout_index, pair.layout)
+        baseline.setdefault(layout, Score(len(pair.baseline))).add(pair.baseline)
+        candidate.setdefault(layout, Score(len(pair.candidate))).add(pair.candidate)
+    return _layout_times([(result.baseline.name, baseline), (result.candidate.name, candidate)])
 
 
-def _layout_times(scores: Sequence[tuple[str, Mapping[tuple[int, str], Score]]]) -> Table | None:
-    layouts = sorted({layout for _, own in scores for layout in own})
-    if not any(score.wins for _, own in scores for score in own.values()):
+def _layout_times(controllers: Sequence[tuple[str, _LayoutScores]]) -> Table | None:
+    """Return a table with a row for each named controller and a column for each layout, or None if no game was won."""
+    if not any(score.wins for _, scores in controllers for score in scores.values()):
         return None
-    times = [{at: each.mean_seconds for at, each in own.items() if each.wins == each.games} for _, own in scores]
-    least = {at: min((own[at] for own in times if at in own), default=0) for at in layouts}
-
-    def cell(score: Score | None, quickest: float) -> Cell | str:
-        if not score or score.wins < score.games:
-            return "-" if not score else f"won {score.wins}/{score.games}" if score.wins else "lost"
-        text = wording.milliseconds(score.mean_seconds)
-        return Cell(f"★ {text}", kind="best") if score.mean_seconds == quickest and len(scores) > 1 else text
-
-    rows = [Row([name, *(cell(own.get(at), least[at]) for at in layouts)]) for name, own in scores]
+    layouts = sorted({layout for _, scores in controllers for layout in scores})
+    quickest = {}
+    if len(controllers) > 1:
+        for layout in layouts:
+            on_layout = [scores[layout] for _, scores in controllers if layout in scores]
+            times = [score.mean_seconds for score in on_layout if score.wins == score.games]
+            quickest[layout] = min(times, default=None)
+    rows = []
+    for name, scores in controllers:
+        cells = [_time_cell(scores.get(layout), quickest.get(layout)) for layout in layouts]
+        rows.append(Row([name, *cells]))
+    headings = ["controller", *(layout_name for _, layout_name in layouts)]
     note = "Mean ms on each layout, where every game was won. ★ marks the quickest."
-    return Table("Times by layout, in ms", ["controller", *(name for _, name in layouts)], rows, words=(0,), note=note)
+    return Table("Times by layout, in ms", headings, rows, word_columns=(0,), note=note)
+
+
+def _time_cell(score: Score | None, quickest_seconds: float | None) -> Cell | str:
+    """Show a controller's mean time on one layout if it won every game there, and otherwise how often it won."""
+    if score is None:
+        return "-"
+    if not score.wins:
+        return "lost"
+    if score.wins < score.games:
+        return f"won {score.wins}/{score.games}"
+    text = wording.milliseconds(score.mean_seconds)
+    return Cell(f"★ {text}", css_class="best") if score.mean_seconds == quickest_seconds else text
 
 
 def head_to_head(ranked: Sequence[Standing]) -> Table | None:
+    """Return a square table of the lead that each of the top controllers has over each of the others."""
     if len(ranked) < 2:
         return None
-    shown = ranked[:_MATRIX_SIDE]
-    rows = [Row([f"{row.rank}. {row.controller.label}", *(_lead(row, rival) for rival in shown)]) for row in shown]
+    shown = ranked[:_MAX_HEAD_TO_HEAD]
+    rows = []
+    for row in shown:
+        leads = [_lead_cell(row, rival) for rival in shown]
+        rows.append(Row([f"{row.rank}. {row.controller.label}", *leads]))
     note = (
         "The row's lead over the controller of each rank, in points of win rate, and below it the layouts that went "
         "to each. ▲ and ▼ mark a lead beyond chance, with all pairs tested at once."
-    ) + f" Only the top {len(shown)} of {len(ranked):,} controllers are shown." * (len(shown) < len(ranked))
-    return Table("Leads between pairs", ["controller", *(f"vs {row.rank}" for row in shown)], rows, (0,), note=note)
+    )
+    if len(shown) < len(ranked):
+        note += f" Only the top {len(shown)} of {len(ranked):,} controllers are shown."
+    headings = ["controller", *(f"vs {row.rank}" for row in shown)]
+    return Table("Leads between pairs", headings, rows, word_columns=(0,), note=note)
 
 
-def _lead(row: Standing, rival: Standing) -> Cell | str:
+def _lead_cell(row: Standing, rival: Standing) -> Cell | str:
+    """Show one controller's lead over a rival, and on how many layouts each of the two did better."""
     paired = row.pairings.get(rival.number)
     if not paired or not paired.layouts:
         return "·"
-    kind, mark = (
-        ("ahead", "▲") if rival.number in row.beats else ("behind", "▼") if row.number in rival.beats else ("", "")
-    )
-    lead = wording.points(-paired.difference) if paired.difference else "0"
-    return Cell(mark + lead, kind=kind, small=f"{paired.only_first:,}–{paired.only_second:,}")
+    lead = wording.lead_in_points(paired) if paired.difference else "0"
+    layout_counts = f"{paired.only_first:,}–{paired.only_second:,}"
+    if rival.number in row.beats:
+        return Cell(f"▲{lead}", css_class="ahead", small=layout_counts)
+    if row.number in rival.beats:
+        return Cell(f"▼{lead}", css_class="behind", small=layout_counts)
+    return Cell(lead, small=layout_counts)
 
 
 def history(results: Results) -> Table | None:
+    """Return a table that sets each version of a controller against the one before, if any controller has several."""
     rows = []
     for versions in results.histories():
-        for row, before in pairwise([*versions, None]):
-            assert row
-            change, verdict = "-", "the first version" if before is None else "not on the same layouts"
-            if before and (paired := row.pairings.get(before.number)) and paired.layouts:
-                change = wording.points(-paired.difference or 0)
-                verdict = "may be chance" if paired.p_value >= ALPHA else "better" if paired.difference < 0 else "worse"
-            rows.append(Row([*wording.cells(row)[1:4], change, verdict]))
-    headings = ["version", "wins/games", wording.columns(results.standings[0].tally.total)[3], "change", "verdict"]
+        for row, before in zip_longest(versions, versions[1:]):
+            _, name, wins, rate, *_ = wording.cells(row)
+            change, verdict = _change_since(row, before)
+            rows.append(Row([name, wins, rate, change, verdict]))
+    if not rows:
+        return None
+    headings = ["version", "wins/games", wording.rate_heading(results.standings[0].tally.total), "change", "verdict"]
     note = "Newest first. The change is in points of win rate since the version before."
-    return Table("Versions", headings, rows, words=(0, 4), note=note) if rows else None
+    return Table("Versions", headings, rows, word_columns=(0, 4), note=note)
 
 
-def faults(named: Iterable[tuple[str, Faults]], most_rows: int) -> Table | None:
-    """Headlines only: a traceback quotes a controller's source, and the page is for passing around."""
-
-    def rows() -> Iterator[Row]:
-        for name, own in named:
-            kinds, others = own.commonest()
-            for kind in kinds:
-                yield Row([name, kind.first.outcome, f"{kind.games:,}", kind.first.layout_name, kind.first.reason])
-            if others:
-                yield Row([name, "other faults", f"{others:,}", "-", "--per-game lists them"])
-
-    listed = list(rows())
-    headings, note = ["controller", "outcome", "games", "first on", "reason"], _cut(most_rows, len(listed), "kind")
-    return Table("Kinds of fault", headings, listed[:most_rows], words=(0, 1, 3, 4), note=note) if listed else None
+def _change_since(row: Standing, before: Standing | None) -> tuple[str, str]:
+    """Return the change in win rate since a controller's previous version, and a verdict on that change."""
+    if before is None:
+        return "-", "the first version"
+    paired = row.pairings.get(before.number)
+    if not paired or not paired.layouts:
+        return "-", "not on the same layouts"
+    change = wording.lead_in_points(paired)
+    if paired.p_value >= ALPHA:
+        return change, "may be chance"
+    # The difference is the previous version's win rate minus this version's.
+    return change, "better" if paired.difference < 0 else "worse"
 
 
-def sampled_games(sample: Sample, games: int) -> Table:
+def faults(controllers: Iterable[tuple[str, Faults]], max_rows: int) -> Table | None:
+    """Return a table of each named controller's commonest faults, or None if there were no faults.
+
+    Only a fault's first line is shown. A traceback quotes the controller's source, and the page is for passing around.
+    """
+    rows = []
+    for name, own_faults in controllers:
+        kinds, other_games = own_faults.commonest()
+        for kind in kinds:
+            rows.append(Row([name, kind.first.outcome, f"{kind.games:,}", kind.first.layout_name, kind.first.reason]))
+        if other_games:
+            rows.append(Row([name, "other faults", f"{other_games:,}", "-", "--per-game lists them"]))
+    if not rows:
+        return None
+    headings = ["controller", "outcome", "games", "first on", "reason"]
+    note = _note_if_cut(max_rows, len(rows), "kind")
+    return Table("Kinds of fault", headings, rows[:max_rows], word_columns=(0, 1, 3, 4), note=note)
+
+
+def sampled_games(sample: Sample, game_count: int) -> Table:
+    """Return the table of the games that can be watched. `game_count` is the number of games in the whole run."""
     rows = [
         Row([game.controller, Cell(game.title, replay.anchor), wording.ending(game.record), game.reason or "-"])
         for replay in sample.replays
         for game in replay.games
     ]
-    note = f"{count(len(rows), 'game')} of {games:,}: one of each controller's, and then more in turns, losses first."
-    return Table("Games to watch", ["controller", "layout", "ending", "why"], rows, words=range(4), note=note)
+    note = (
+        f"{count(len(rows), 'game')} of {game_count:,}: one of each controller's, and then more in turns, losses first."
+    )
+    return Table("Games to watch", ["controller", "layout", "ending", "why"], rows, word_columns=range(4), note=note)
 
 
-def all_games(results: Results, sample: Sample, games: int, most_rows: int) -> Table:
+def all_games(results: Results, sample: Sample, game_count: int, max_rows: int) -> Table:
+    """Return the table for `--per-game`, in which each game that has a replay links to it."""
     numbers = {row.controller.label: row.number for row in results.standings}
     rows = []
-    for name, game in islice(results.games(), most_rows):
+    for name, game in islice(results.games(), max_rows):
         layout = Cell(game.layout_name, sample.link(game_anchor(numbers[name], game)))
         figures = [game.repeat, game.outcome, game.moves, game.ignored, wording.milliseconds(game.seconds)]
         rows.append(Row([name, game.suite, layout, *map(str, figures), game.reason or "-"]))
     headings = ["controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "ms", "reason"]
-    return Table("Every game", headings, rows, words=(0, 1, 2, 4, 8), note=_cut(most_rows, games, "game"))
+    note = _note_if_cut(max_rows, game_count, "game")
+    return Table("Every game", headings, rows, word_columns=(0, 1, 2, 4, 8), note=note)
 
 
 def figures(result: Comparison) -> Table:
-    rows = [Row(cells) for cells in wording.figures(result)]
-    return Table("Figures", ["figure", *wording.figure_headings(result)[1:]], rows, words=(0,))
+    """Return the table of the baseline's and the candidate's figures, side by side."""
+    rows = [Row(cells) for cells in comparison_wording.figures(result)]
+    return Table("Figures", ["figure", *comparison_wording.figure_headings(result)[1:]], rows, word_columns=(0,))
 
 
-def differences(result: Comparison, pairs: Sequence[tuple[GameRecord, GameRecord]], sample: Sample) -> Table | None:
+def differences(result: Comparison, pairs: Sequence[GamePair], sample: Sample) -> Table | None:
+    """Return the table of the layouts on which one controller did better, with the reason why the other lost."""
+    if not pairs:
+        return None
+    # Of a replay's two games only the lost one has a reason, so joining the reasons gives that one.
     reasons = {replay.anchor: "".join(game.reason for game in replay.games) for replay in sample.replays}
     rows = []
-    for baseline, candidate in sorted(pairs):
-        anchor = layout_anchor(candidate)
-        winner, lost = (result.baseline, candidate) if baseline.outcome == "won" else (result.candidate, baseline)
-        layout = Cell(candidate.layout_name, sample.link(anchor))
-        rows.append(Row([layout, winner.name, wording.ending(lost), reasons.get(anchor) or lost.reason or "-"]))
+    for pair in sorted(pairs):
+        if pair.baseline.outcome == "won":
+            winner, lost_game = result.baseline, pair.candidate
+        else:
+            winner, lost_game = result.candidate, pair.baseline
+        anchor = layout_anchor(pair.candidate)
+        layout = Cell(pair.candidate.layout_name, sample.link(anchor))
+        reason = reasons.get(anchor) or lost_game.reason or "-"
+        rows.append(Row([layout, winner.name, wording.ending(lost_game), reason]))
     headings = ["layout", "won more often by" if result.has_repeats else "won by", "the other's ending", "why"]
-    note = _cut(len(rows), result.paired.only_first + result.paired.only_second, "layout")
-    return Table("Layouts on which the two differ", headings, rows, words=range(4), note=note) if rows else None
+    note = _note_if_cut(len(rows), result.paired.only_first + result.paired.only_second, "layout")
+    return Table("Layouts on which the two differ", headings, rows, word_columns=range(4), note=note)
 
 
-def _cut(shown: int, total: int, noun: str) -> str:
-    return f"{shown:,} of {count(total, noun)} are listed; --format json has them all." * (shown < total)
+def _note_if_cut(shown: int, total: int, noun: str) -> str:
+    """Return a note for a table that lists only some of its rows, or "" if it lists them all."""
+    if shown >= total:
+        return ""
+    return f"{shown:,} of {count(total, noun)} are listed; --format json has them all."

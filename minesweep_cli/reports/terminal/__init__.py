@@ -1,1 +1,1 @@
-"""Views that exist only in a terminal: boards, replays, heat maps and explanations."""
+"""Holds the views that exist only in a terminal: boards, replays, heat maps and explanations."""

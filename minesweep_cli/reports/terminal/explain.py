@@ -1,9 +1,9 @@
-"""What `explain` shows in a terminal."""
+"""Writes what `explain` shows in a terminal: a table of totals, and then examples of blunders and losses."""
 
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from rich.text import Text
 
@@ -11,13 +11,16 @@ from minesweep_cli.analysis.blunders import Blunder
 from minesweep_cli.analysis.losses import CAUSES, Explanation, Loss
 from minesweep_cli.analysis.proofs import Proof
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports.lessons import because, story
+from minesweep_cli.reports.lessons import describe_proof, why_lost
 from minesweep_cli.reports.terminal.screen import Face, Screen, face, grid
 from minesweep_cli.reports.wording import layout_argument, name_suites, percent
 from minesweep_cli.text import command_line, count, one_line
 
-_SHOWN, _DRAWN = 5, 3
-_MOST_CELLS = 12  # to each side of a proven cell
+_MAX_LISTED = 5  # This limits each controller's lists of losses, of missed reasoning and of missed patterns.
+_MAX_DRAWN = 3  # This many of each controller's blunders are drawn.
+_DRAWING_REACH = 12  # A drawing reaches at most this many cells to each side of the proven cell.
+# Losses are listed in this order of their causes. Every other cause, such as a blunder or a crash, comes first.
+_CAUSE_ORDER = {"risky_guess": 1, "forced_guess": 2}
 _HEADINGS = (
     "controller",
     "games",
@@ -31,28 +34,43 @@ _HEADINGS = (
 )
 
 
+class _ProofKind(NamedTuple):
+    """Says what a blunder missed. Both fields are empty if the blunder has no proof."""
+
+    reasoning: str
+    pattern: str
+
+
 class Lessons:
-    """Reads a controller's games, and keeps the few losses and blunders that teach most."""
+    """Judges a controller's games, and keeps the few losses and blunders that teach most."""
 
     def __init__(self, explanation: Explanation) -> None:
         self.explanation = explanation
-        self.blunders: list[Blunder] = []
-        self.losses = nsmallest(_SHOWN, self._sorted_out(), key=_instructiveness)
+        self.blunders: list[Blunder] = []  # This holds the plainest blunder of each kind.
+        self.losses = nsmallest(_MAX_LISTED, self._judge_games(), key=_most_avoidable_first)
 
-    def _sorted_out(self) -> Iterator[Loss]:
+    def _judge_games(self) -> Iterator[Loss]:
+        """Yield every loss, and note every blunder on the way."""
         for finding in self.explanation.findings():
             if isinstance(finding, Loss):
                 yield finding
-                continue
-            self.explanation.note_proof(finding)
-            # One of each kind, and of that the plainest.
-            kinds = {_kind(each): each for each in sorted([*self.blunders, finding], key=_plainness)[::-1]}
-            self.blunders = list(kinds.values())
+            else:
+                self.explanation.note_proof(finding)
+                self._keep_if_plainest(finding)
+
+    def _keep_if_plainest(self, blunder: Blunder) -> None:
+        """Keep a blunder as the example of its kind, unless an example that is at least as plain is kept already."""
+        candidates = sorted([*self.blunders, blunder], key=_plainest_first)
+        by_kind = {}
+        for candidate in reversed(candidates):
+            by_kind[_kind(candidate)] = candidate  # A plainer blunder comes later, and replaces this one.
+        self.blunders = list(by_kind.values())
 
 
-def write_table(lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
+def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
+    """Write a row of totals for each controller, and then its examples. Suggested commands name the results `file`."""
     screen = Screen(out)
-    table = grid(_HEADINGS, (_row(each.explanation) for each in lessons))
+    table = grid(_HEADINGS, (_row(lessons.explanation) for lessons in all_lessons))
     table.padding = 0, 0
     screen.show(table)
     screen.show(
@@ -61,108 +79,137 @@ def write_table(lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
         "luck: the mines due for the risks taken, less those hit, ± one deviation.",
         "dim",
     )
-    screen.show(name_suites(lessons[0].explanation.suites), "dim")
-    for each in lessons:
-        name, total = each.explanation.name, each.explanation.causes.total()
-        if each.blunders:
-            _write_blunders(each, file, screen)
-        if each.losses:
-            screen.show(f"\n{one_line(name)}: {len(each.losses)} of {total:,} losses, the most avoidable", "bold")
-            for loss in each.losses:
-                screen.show(one_line(f"{_title(loss.game)}: {loss.cause}: {story(loss)}"))
-            screen.line(_replay_command(file, name, each.losses[0].game))
+    screen.show(name_suites(all_lessons[0].explanation.suites), "dim")
+    for lessons in all_lessons:
+        if lessons.blunders:
+            _write_blunders(lessons, file, screen)
+        if lessons.losses:
+            _write_losses(lessons, file, screen)
+
+
+def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
+    """List a controller's most avoidable losses, and the command that replays the first."""
+    name = lessons.explanation.name
+    loss_count = lessons.explanation.causes.total()
+    screen.show(f"\n{one_line(name)}: {len(lessons.losses)} of {loss_count:,} losses, the most avoidable", "bold")
+    for loss in lessons.losses:
+        screen.show(one_line(f"{_title(loss.game)}: {loss.cause}: {why_lost(loss)}"))
+    screen.line(_replay_command(file, name, lessons.losses[0].game))
 
 
 def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
-    each = lessons.explanation
-    screen.show(
-        f"\n{one_line(each.name)}: {count(each.blunders, 'blunder')}, {each.survived_blunders:,} survived", "bold"
-    )
-    for title, kinds in (("Reasoning", each.missed_reasoning), ("Patterns", each.missed_patterns)):
-        if kinds:
-            listed = (f"{kind.replace('_', ' ')} ({blunders:,})" for kind, blunders in kinds.most_common(_SHOWN))
+    """Say what a controller's blunders missed most often, and draw an example of each of the commonest kinds."""
+    explanation = lessons.explanation
+    name = explanation.name
+    blunders = count(explanation.blunders, "blunder")
+    screen.show(f"\n{one_line(name)}: {blunders}, {explanation.survived_blunders:,} survived", "bold")
+    for title, missed in (("Reasoning", explanation.missed_reasoning), ("Patterns", explanation.missed_patterns)):
+        if missed:
+            listed = [f"{kind.replace('_', ' ')} ({times:,})" for kind, times in missed.most_common(_MAX_LISTED)]
             screen.show(f"{title} that it missed most: {', '.join(listed)}.")
 
-    suite = command_line(["minesweep", "explain", str(file), "--controller", each.name, "--format", "layouts"])
-    screen.line(f"As layouts to test it on:\n  {one_line(suite)}")
+    suite_command = command_line(["minesweep", "explain", str(file), "--controller", name, "--format", "layouts"])
+    screen.line(f"As layouts to test it on:\n  {one_line(suite_command)}")
     screen.show("[2] a clue that proves it  S safe  M a mine  X the move", "dim")
 
-    def commonness(blunder: Blunder) -> tuple[int, int]:
-        reasoning, pattern = _kind(blunder)
-        return -each.missed_reasoning[reasoning], -each.missed_patterns[pattern]
+    def commonest_first(blunder: Blunder) -> tuple[int, int]:
+        kind = _kind(blunder)
+        return -explanation.missed_reasoning[kind.reasoning], -explanation.missed_patterns[kind.pattern]
 
-    for blunder in sorted(lessons.blunders, key=commonness)[:_DRAWN]:
-        game, click, proof = blunder.game, blunder.click, blunder.proof
-        move = f"{'flag' if click.is_flag else 'open'} {divmod(click.cell, game.cols)}"
-        risk = ", which was safe" if click.is_flag else f" at {percent(click.risk)} risk"
-        screen.show("\n" + one_line(f"{_title(game)}, move {blunder.move}: {move}{risk}"))
-        if proof:
-            screen.show(because(proof, game.cols))
-            screen.show(_drawing(blunder, proof))
-        elif blunder.precedes_a_safe_first_click:
-            screen.show("The first click was safe on any cell, so there was no need to guess.")
-        screen.line(f"{_replay_command(file, each.name, game)} --move {blunder.move}")
+    for blunder in sorted(lessons.blunders, key=commonest_first)[:_MAX_DRAWN]:
+        _write_blunder(blunder, file, screen)
+
+
+def _write_blunder(blunder: Blunder, file: Path, screen: Screen) -> None:
+    """Show one blunder with its proof, and the command that replays it."""
+    game, click = blunder.game, blunder.click
+    cell = divmod(click.cell, game.cols)
+    move = f"flag {cell}, which was safe" if click.is_flag else f"open {cell} at {percent(click.risk)} risk"
+    screen.show("\n" + one_line(f"{_title(game)}, move {blunder.move}: {move}"))
+    if proof := blunder.proof:
+        screen.show(describe_proof(proof, game.cols))
+        screen.show(_drawing(blunder, proof))
+    elif blunder.precedes_a_safe_first_click:
+        screen.show("The first click was safe on any cell, so there was no need to guess.")
+    screen.line(f"{_replay_command(file, blunder.controller, game)} --move {blunder.move}")
 
 
 def _drawing(blunder: Blunder, proof: Proof) -> Text:
-    """The cells around a proof."""
-    view, cols = blunder.before.view(), blunder.game.cols
+    """Draw the part of the board around a proof, and mark the proof's clues, the proven cell and the move."""
+    position = blunder.before.view()
+    cols = blunder.game.cols
+    proven_y, proven_x = divmod(proof.cell, cols)
+    ys = _drawn_range(proven_y, [clue // cols for clue in proof.clues], len(position))
+    xs = _drawn_range(proven_x, [clue % cols for clue in proof.clues], cols)
 
-    def around(axis: int, size: int) -> range:
-        places = [divmod(cell, cols)[axis] for cell in (proof.cell, *proof.clues)]
-        return range(
-            max(0, min(places) - 1, places[0] - _MOST_CELLS), min(size, max(places) + 2, places[0] + _MOST_CELLS)
-        )
-
-    def face_at(cell: int) -> Face:
-        shown, style = face(view[cell // cols][cell % cols])
+    def face_at(y: int, x: int) -> Face:
+        cell = y * cols + x
         if cell == proof.cell:
             return "S" if proof.is_safe else "M", "bold reverse green"
         if cell == blunder.click.cell:
             return "X", "bold red"
-        return (f"[{shown}]", f"bold {style}") if cell in proof.clues else (shown, "dim")
+        shown, style = face(position[y][x])
+        if cell in proof.clues:
+            return f"[{shown}]", f"bold {style}"
+        return shown, "dim"
 
-    xs = around(1, cols)
     text = Text("     " + "".join(f"{x % 100:^3}" for x in xs), "dim", no_wrap=True)
-    for y in around(0, len(view)):
+    for y in ys:
         text.append(f"\n{y:>4} ")
-        for shown, style in (face_at(y * cols + x) for x in xs):
+        for x in xs:
+            shown, style = face_at(y, x)
             text.append(f"{shown:^3}", f"not dim {style}")
     return text
 
 
+def _drawn_range(proven: int, clues: list[int], size: int) -> range:
+    """Return the rows to draw, given the rows of the proven cell and of the clues. Columns work the same way.
+
+    The range has a margin of one cell, and is cut short at the board's edges and at _DRAWING_REACH.
+    """
+    needed = [proven, *clues]
+    start = max(0, min(needed) - 1, proven - _DRAWING_REACH)
+    stop = min(size, max(needed) + 2, proven + _DRAWING_REACH)
+    return range(start, stop)
+
+
 def _title(game: GameRecord) -> str:
-    return game.layout_name + f", repeat {game.repeat}" * (game.repeat > 1)
+    return f"{game.layout_name}, repeat {game.repeat}" if game.repeat > 1 else game.layout_name
 
 
 def _replay_command(file: Path, name: str, game: GameRecord) -> str:
     words = ["minesweep", "replay", str(file), "--controller", name, "--layout", layout_argument(game)]
-    return "  " + one_line(command_line(words + ["--repeat", str(game.repeat)] * (game.repeat > 1)))
+    if game.repeat > 1:
+        words += ["--repeat", str(game.repeat)]
+    return "  " + one_line(command_line(words))
 
 
-def _kind(blunder: Blunder) -> tuple[str, str]:
-    return (blunder.proof.reasoning.name.lower(), blunder.proof.pattern) if blunder.proof else ("", "")
+def _kind(blunder: Blunder) -> _ProofKind:
+    if blunder.proof is None:
+        return _ProofKind("", "")
+    return _ProofKind(blunder.proof.reasoning.name.lower(), blunder.proof.pattern)
 
 
-def _plainness(blunder: Blunder) -> tuple[int, int]:
-    return len(blunder.proof.clues) if blunder.proof else 0, blunder.click.undecided
+def _plainest_first(blunder: Blunder) -> tuple[int, int]:
+    """Return a key that sorts blunders by the number of clues in their proofs, and then by their undecided cells."""
+    clue_count = len(blunder.proof.clues) if blunder.proof else 0
+    return clue_count, blunder.click.undecided
 
 
-def _instructiveness(loss: Loss) -> tuple[int, float]:
+def _most_avoidable_first(loss: Loss) -> tuple[int, float]:
+    """Return a key that sorts losses by their cause, and then puts those with the most needless risk first."""
     needless_risk = loss.fatal.risk - loss.fatal.least_risk if loss.fatal else 0.0
-    return {"risky_guess": 1, "forced_guess": 2}.get(loss.cause, 0), -needless_risk
+    return _CAUSE_ORDER.get(loss.cause, 0), -needless_risk
 
 
-def _row(each: Explanation) -> list[str]:
-    counts = [
-        each.games,
-        *(each.causes[cause] for cause in CAUSES),
-        each.causes.total() - each.mines_hit,
-        each.mines_hit,
-    ]
+def _row(explanation: Explanation) -> list[str]:
+    """Return one controller's totals, in the order of _HEADINGS."""
+    mines_by_cause = [explanation.causes[cause] for cause in CAUSES]
+    other_losses = explanation.causes.total() - explanation.mines_hit
+    counts = [explanation.games, *mines_by_cause, other_losses, explanation.mines_hit]
     return [
-        one_line(each.name),
+        one_line(explanation.name),
         *map(str, counts),
-        f"{each.mines_expected:.1f}",
-        f"{each.luck:+.1f} ±{each.usual_luck:.1f}",
+        f"{explanation.mines_expected:.1f}",
+        f"{explanation.luck:+.1f} ±{explanation.luck_deviation:.1f}",
     ]

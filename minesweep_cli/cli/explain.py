@@ -1,0 +1,72 @@
+"""Defines `minesweep explain`, which judges the losses and blunders in a results file."""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from minesweep_cli.cli.main import tell
+from minesweep_cli.cli.options import RESULTS_FILE, format_option
+from minesweep_cli.text import command_line
+
+if TYPE_CHECKING:
+    from minesweep_cli.analysis.losses import Explanation
+    from minesweep_cli.cli.progress import Bar
+
+
+@click.command()
+@click.argument("file", type=RESULTS_FILE)
+@click.option("--controller", "-c", metavar="NAME", help="Only this one.")
+@format_option("table", "json", "layouts")
+def explain(file: Path, controller: str | None, format_name: str) -> None:
+    """Judge each stored loss, and find every blunder.
+
+    The format `layouts` is a suite that begins just before each blunder.
+
+    \b
+    Example:
+      minesweep explain mybot.db
+      minesweep explain mybot.db --format layouts > blunders.yaml
+      minesweep run mybot --layouts blunders.yaml --max-blunders 0
+    """
+    from minesweep_cli.analysis.losses import Explanation
+    from minesweep_cli.cli.progress import Bar
+    from minesweep_cli.reports import solver_json
+    from minesweep_cli.reports.terminal.explain import Lessons, write_table
+    from minesweep_cli.results.store import Store
+
+    with closing(Store.open(file)) as store, closing(Bar()) as bar:
+        numbers = [store.controller_named(controller)] if controller else store.setup.current
+        explanations = [Explanation(store, number, bar.advance) for number in numbers]
+        if format_name == "json":
+            solver_json.explanations(explanations, sys.stdout)
+            return
+        game_counts = store.count_games()
+        bar.start(sum(game_counts[number] for number in numbers), what="games judged")
+        if format_name == "layouts":
+            _print_blunder_suite(explanations, file, bar)
+            return
+        lessons = [Lessons(explanation) for explanation in explanations]
+    write_table(lessons, file, sys.stdout)
+
+
+def _print_blunder_suite(explanations: list["Explanation"], file: Path, bar: "Bar") -> None:
+    """Print a suite, as YAML, whose layouts each begin just before one of the blunders."""
+    from minesweep_cli.analysis.blunders import Blunder, as_layouts
+    from minesweep_cli.layouts.writing import fitting_yaml
+
+    findings = (finding for explanation in explanations for finding in explanation.findings())
+    blunders = (finding for finding in findings if isinstance(finding, Blunder))
+    layouts, position_count = as_layouts(blunders, name_controllers=len(explanations) > 1)
+    bar.close()
+    command = command_line(["minesweep", "explain", str(file), "--format", "layouts"])
+    text, written_count = fitting_yaml(layouts, "blunders", [command])
+    if layouts:
+        sys.stdout.write(text)
+    else:
+        sys.stdout.write(text.rstrip() + " []\n")  # The text ends in "layouts:", which needs an empty list after it.
+        tell("There are no blunders in mid-play, so this suite is empty.")
+    if left_out := position_count - written_count:
+        tell(f"These are the {written_count:,} plainest positions; {left_out:,} more are left out.")

@@ -1,0 +1,154 @@
+"""Words the verdict, notes and figures of a comparison between a candidate controller and a baseline."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from minesweep_cli.reports import wording
+from minesweep_cli.reports.wording import milliseconds, percent, points
+from minesweep_cli.results.comparison import ALPHA_AT_THE_CAP, Comparison
+from minesweep_cli.text import count, one_line
+
+_MAX_LAYOUTS_NAMED = 20
+
+
+def verdict(result: Comparison) -> str:
+    """Return the sentence that says whether the candidate is better or worse, by how much, and how surely."""
+    paired = result.paired
+    if result.verdict != "inconclusive":
+        claim = f"is {result.verdict} than"
+    elif result.within_margin and result.margin:
+        claim = f"is within {result.margin * 100:g} points of"
+    else:
+        claim = "cannot be told from"
+    prefix = "Inconclusive: " if result.verdict == "inconclusive" else ""
+    rate = "adjusted win rate" if result.is_adjusted else "win rate"
+    low, high = map(points, paired.interval)
+    p_value = "p < 0.0001" if paired.p_value < 1e-4 else f"p = {paired.p_value:.2g}"
+    return one_line(
+        f"{prefix}{result.candidate.name} {claim} {result.baseline.name}: {points(paired.difference)} points of {rate} "
+        f"on {count(paired.layouts, 'layout')} (95% interval {low} to {high}; {p_value})."
+    )
+
+
+def notes(result: Comparison) -> list[str]:
+    """Return the sentences below the verdict: the gates that failed, and then each reason to trust the verdict less."""
+    baseline, candidate = result.baseline, result.candidate
+    lines = list(result.failures.values())
+    lines.append(wording.name_suites(result.suites))
+    lines += wording.copy_notes(baseline.store.setup)
+    lines += _missing_layout_notes(result)
+    for side, score in zip((baseline, candidate), result.scores, strict=True):
+        lines += wording.controller_notes(side.name, side.stored, score)
+    lines += wording.replayed_notes(result.scores)
+    lines += wording.protection_notes(result.isolation, allows_network=result.allows_network)
+    lines += _advice_on_settling(result)
+    lines += _sequential_test_notes(result)
+    lines += wording.older_timing_notes([baseline.stored, candidate.stored])
+    lines += wording.host_notes(baseline.store.setup.hosts | candidate.store.setup.hosts)
+    return lines
+
+
+def _missing_layout_notes(result: Comparison) -> list[str]:
+    """Return the notes that say which layouts the comparison leaves out, and why."""
+    sides = (result.baseline, result.candidate)
+    lines = []
+    if result.of_different_layouts:
+        parts = [
+            f"{count(layout_count, 'layout')} of {side.name}"
+            for side, layout_count in zip(sides, result.left_out, strict=True)
+        ]
+        lines.append(f"Left out, as the other has not played them: {' and '.join(parts)}.")
+    elif result.unfinished and "unfinished" not in result.failures:
+        lines.append(f"Unfinished: {count(result.unfinished, 'layout')} not played by both.")
+    for side in sides:
+        if result.unfinished and side.stored.ended_at:
+            layout_count = side.stored.ended_at // side.store.setup.repeat
+            lines.append(
+                f"{side.name} stopped after {count(layout_count, 'layout')}, when a sequential test ended; "
+                "to go on, give it as a controller, with --update."
+            )
+    if shard := result.candidate.store.setup.settings["shard"]:
+        lines.append(f"This is shard {shard} alone; merge the shards to judge the whole run.")
+    return [one_line(line) for line in lines]
+
+
+def _advice_on_settling(result: Comparison) -> list[str]:
+    """Return advice on how to reach a verdict, if the comparison reached none."""
+    if result.verdict != "inconclusive" or result.within_margin:
+        return []
+    lines = []
+    if needed := result.paired.layouts_to_settle:
+        lines.append(f"If this difference is real, about {needed:,} games, each on its own layout, would settle it.")
+    else:
+        lines.append("Neither is ahead, so there is no telling how many games would settle it.")
+    if result.could_be_adjusted:
+        lines.append("These layouts allow --adjust-luck, which often needs a fraction of the games.")
+    return lines
+
+
+def _sequential_test_notes(result: Comparison) -> list[str]:
+    """Return a note on how a `--sequential` test ended: by a decision, or for lack of layouts."""
+    if result.decided_early:
+        return ["The sequential test ended the run; the interval and p take no account of its stopping early."]
+    if result.margin and not result.unfinished:
+        return [
+            "The layouts ran out before the sequential test could decide, so a verdict "
+            f"needs p < {ALPHA_AT_THE_CAP}; raise --games."
+        ]
+    return []
+
+
+def figure_headings(result: Comparison) -> list[str]:
+    """Return the headings of the table that `figures` fills."""
+    return [
+        "",
+        one_line(f"baseline: {result.baseline.name}"),
+        one_line(f"candidate: {result.candidate.name}"),
+        "change",
+    ]
+
+
+def figures(result: Comparison) -> list[list[str]]:
+    """Return the rows of a comparison's table. Each has a label, the two controllers' figures, and the change."""
+    paired = result.paired
+    baseline, candidate = result.scores
+    rows = [["wins/games", f"{baseline.wins}/{baseline.games}", f"{candidate.wins}/{candidate.games}", ""]]
+
+    win_rates = [percent(baseline.win_rate), percent(candidate.win_rate)]
+    if result.is_adjusted:
+        adjusted_rates = [percent(baseline.judged_rate), percent(candidate.judged_rate)]
+        rows.append(["win rate", *win_rates, points(candidate.win_rate - baseline.win_rate)])
+        rows.append(["adjusted rate", *adjusted_rates, points(paired.difference)])
+    else:
+        rows.append(["win rate", *win_rates, points(paired.difference)])
+
+    won_label = "layouts won more often" if result.has_repeats else "layouts won alone"
+    rows.append([won_label, str(paired.only_first), str(paired.only_second), ""])
+
+    where = " where both won" if result.both_won else ""
+    baseline_moves, candidate_moves = result.moves
+    moves_change = candidate_moves - baseline_moves
+    rows.append([f"moves{where}", f"{baseline_moves:.1f}", f"{candidate_moves:.1f}", f"{moves_change:+z.1f}"])
+    slowdown = f"{result.slowdown:.2f}×" if result.slowdown else "-"
+    rows.append([f"ms{where}", *map(milliseconds, result.seconds), slowdown])
+    return rows
+
+
+def differing(result: Comparison) -> Iterator[tuple[str, str]]:
+    """For each controller that did better on some layouts, yield a heading and the names of the first few of them."""
+    how = "Won more often" if result.has_repeats else "Won only"
+    if layout_count := result.paired.only_first:
+        names = (pair.layout for pair in result.differing() if pair.gain < 0)
+        yield one_line(f"{how} by {result.baseline.name}"), _list_the_first(names, layout_count)
+    if layout_count := result.paired.only_second:
+        names = (pair.layout for pair in result.differing() if pair.gain > 0)
+        yield one_line(f"{how} by {result.candidate.name}"), _list_the_first(names, layout_count)
+
+
+def _list_the_first(layout_names: Iterator[str], layout_count: int) -> str:
+    """Join the first few of the names with commas, and say how many more there are."""
+    named_count = min(layout_count, _MAX_LAYOUTS_NAMED)
+    text = ", ".join(map(one_line, islice(layout_names, named_count)))
+    if layout_count > named_count:
+        text += f" and {layout_count - named_count:,} more"
+    return text
