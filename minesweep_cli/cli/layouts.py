@@ -1,10 +1,10 @@
-"""`minesweep layouts`: make and inspect suites."""
+"""Defines `minesweep layouts` and its subcommands, which make and inspect suites."""
 
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from itertools import chain, cycle, islice
-from typing import TYPE_CHECKING
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -19,9 +19,18 @@ if TYPE_CHECKING:
     from minesweep_cli.layouts.generate import Generator
     from minesweep_cli.layouts.suite import Suite
 
+# `layouts show` draws this many boards unless it is told otherwise.
 _SHOWN = 10
 _REASONINGS = ("one-cell", "several-cells", "mine-total")
 _SIDE = click.IntRange(1, MAX_SIDE)
+
+
+class _Shown(NamedTuple):
+    """A layout that `layouts show` draws."""
+
+    suite_name: str
+    layout_name: str
+    layout: Layout
 
 
 @click.command("list")
@@ -40,14 +49,17 @@ def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
     from minesweep_cli.layouts.finding import find_suites
     from minesweep_cli.reports.terminal.layouts import first_clicks, sizes
 
+    if not sources:
+        sources = tuple(str(path) for path in bundled.suites().values())
+        board_format = None
     table = [("suite", "layouts", "rows×cols/mines", "first click")]
-    for source in sources or map(str, bundled.suites().values()):
-        for suite in find_suites(source, board_format if sources else None):
+    for source in sources:
+        for suite in find_suites(source, board_format):
             table.append((one_line(suite.name), f"{suite.total:,}", sizes(suite), first_clicks(suite)))
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    for name, total, size, first_click in table:
-        padding = " " * (widths[0] - cell_len(name))
-        click.echo(f"{name}{padding}  {total:>{widths[1]}}  {size:{widths[2]}}  {first_click}")
+    for name, layout_count, size, first_click in table:
+        padding = " " * (widths[0] - cell_len(name))  # A format's width would miscount wide characters.
+        click.echo(f"{name}{padding}  {layout_count:>{widths[1]}}  {size:{widths[2]}}  {first_click}")
 
 
 @click.command()
@@ -69,24 +81,28 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | str | N
     """
     from minesweep_cli.reports.terminal.layouts import board_lines
 
-    suites = _chosen([source], games, seed, board_format)
-    chosen: Iterable[tuple[Suite, str, Layout]]
+    suites = _select_suites([source], games, seed, board_format)
+    chosen: Iterable[_Shown]
     if wanted is None:
-        boards = ((suite, name, layout) for suite in suites for name, layout in suite.layouts())
-        chosen = islice(boards, None if games else _SHOWN)
+        chosen = (_Shown(suite.name, name, layout) for suite in suites for name, layout in suite.layouts())
+        if games is None:
+            chosen = islice(chosen, _SHOWN)
     else:
-        chosen = _named(suites, wanted, source)
-    for shown, (suite, name, layout) in enumerate(chosen):
-        title = f"{suite.name}/{name}" if len(suites) > 1 else name
-        click.echo(("\n" if shown else "") + "\n".join(board_lines(title, layout)))
-    total = sum(suite.total for suite in suites)
-    if wanted is None and games is None and total > _SHOWN:
-        tell(f"\nThe first {_SHOWN} of {total:,} layouts. See others with --games N or --layout NAME.")
+        chosen = _layouts_named(wanted, suites, source)
+    for index, (suite_name, layout_name, layout) in enumerate(chosen):
+        if index > 0:
+            click.echo()
+        title = f"{suite_name}/{layout_name}" if len(suites) > 1 else layout_name
+        click.echo("\n".join(board_lines(title, layout)))
+    layout_count = sum(suite.total for suite in suites)
+    if wanted is None and games is None and layout_count > _SHOWN:
+        tell(f"\nThe first {_SHOWN} of {layout_count:,} layouts. See others with --games N or --layout NAME.")
 
 
-def _chosen(
+def _select_suites(
     sources: Iterable[str], games: int | None, seed: int | str | None, board_format: str | None
 ) -> list["Suite"]:
+    """Return the suites that a run would play with these values of `--layouts`, `--games` and `--seed`."""
     from minesweep_cli.layouts.selection import read_sources, select
 
     selection = select(read_sources(list(sources), board_format), games, seed)
@@ -96,19 +112,23 @@ def _chosen(
     return selection.suites
 
 
-def _named(suites: list["Suite"], wanted: str, source: str) -> list[tuple["Suite", str, Layout]]:
-    from minesweep_cli.layouts.suite import Names, draw
+def _layouts_named(wanted: str, suites: list["Suite"], source: str) -> list[_Shown]:
+    """Return the layouts that `wanted` names, as NAME or as SUITE/NAME. Raise InputError if there is none."""
+    from minesweep_cli.layouts.suite import Names
 
     matches = []
     for suite in suites:
         names = Names(suite.entries)
-        for name in dict.fromkeys((wanted, wanted.removeprefix(f"{suite.name}/"))):
-            if found := names.find(name):
-                matches.append((suite, name, draw(found[0].source, found[1])))
+        spellings = [wanted]
+        if wanted.startswith(f"{suite.name}/"):
+            spellings.append(wanted.removeprefix(f"{suite.name}/"))
+        for layout_name in spellings:
+            if layout := names.find(layout_name):
+                matches.append(_Shown(suite.name, layout_name, layout))
     if not matches:
         first = suites[0].entries[0].layout_name(0, 0)
-        entry = suites[-1].entries[-1]
-        last = entry.layout_name(entry.total - 1, suites[-1].total - entry.total)
+        last_entry = suites[-1].entries[-1]
+        last = last_entry.layout_name(last_entry.total - 1, suites[-1].total - last_entry.total)
         known = f'its one layout is "{first}"' if first == last else f'its names run from "{first}" to "{last}"'
         raise InputError(one_line(f'{source}: no layout is named "{wanted}"; {known}'))
     return matches
@@ -143,15 +163,16 @@ def check(
     from minesweep_cli.reports import solver_json
     from minesweep_cli.reports.terminal.layouts import Summary, write_table
 
-    suites = _chosen(sources, games, seed, board_format)
+    suites = _select_suites(sources, games, seed, board_format)
     summary = Summary()
     findings = summary.counting(check_suites(suites))
     if format_name == "json":
         solver_json.checked_layouts(findings, sys.stdout)
     else:
         write_table(findings, suites, summary, sys.stdout)
-    if require_no_guess and (first := summary.first_failure):
-        sys.stdout.flush()
+    first = summary.first_failure
+    if require_no_guess and first:
+        sys.stdout.flush()  # The table must come before the message on standard error.
         tell(one_line(f'--require-no-guess fails, first on "{first.name}" of {first.suite}. {summary.sentence()}'))
         raise click.exceptions.Exit(GATE_FAILED)
 
@@ -194,7 +215,6 @@ def generate(
     """
     from minesweep_cli.layouts.entries import crowding
     from minesweep_cli.layouts.generate import Generator, centre
-    from minesweep_cli.layouts.reading import MAX_NAME
     from minesweep_cli.layouts.selection import chosen_seed
     from minesweep_cli.layouts.suite import MAX_GAMES
     from minesweep_cli.layouts.writing import suite_yaml
@@ -203,40 +223,70 @@ def generate(
     if count > MAX_GAMES:
         raise InputError(f"--count: {count:,} is over the limit of {MAX_GAMES:,} layouts; ask for fewer")
     seed = chosen_seed(seed) or 0
-    if name and len(name) > MAX_NAME:
-        raise InputError(f"--name: it is over {MAX_NAME} characters long; shorten it")
-    no_guess = no_guess or bool(reasoning)
-    cell = _start_cell(start, rows, cols) if start is not None else centre(rows, cols) if no_guess else None
-    generator = Generator(rows, cols, mines, seed, cell, no_guess=no_guess)
+    _check_name(name)
+    if reasoning:
+        no_guess = True
+    start_cell = None
+    if start is not None:
+        start_cell = _read_start(start, rows, cols)
+    elif no_guess:
+        start_cell = centre(rows, cols)
+    generator = Generator(rows, cols, mines, seed, start_cell, no_guess=no_guess)
     if problem := crowding(generator):
         raise InputError(f"--mines: {problem}")
 
-    command = "minesweep layouts generate"
-    command += f" --rows {rows} --cols {cols} --mines {mines} --count {count} --seed {seed}"
-    if generator.start is not None:
-        command += f" --start {generator.start // cols},{generator.start % cols}"
-    command += " --no-guess" * no_guess + "".join(f" --reasoning {kind}" for kind in reasoning)
-    if name:
-        command += f" --name {command_line([name])}"
-    boards = _boards(generator, count, reasoning)
-    first = next(boards)  # if the search is hopeless, print nothing
-    size = sum(sys.stdout.write(piece) for piece in suite_yaml(chain([first], boards), name or None, [command]))
+    layouts = _named_layouts(generator, count, reasoning)
+    first = next(layouts)  # If no board can be found, this raises before anything is printed.
+    command = _generate_command(generator, count, reasoning, name)
+    size = 0
+    for piece in suite_yaml(chain([first], layouts), name or None, comments=[command]):
+        size += sys.stdout.write(piece)
     if size > MAX_BYTES:
         tell(f"This is over the {MAX_BYTES // 2**20} MiB that a layout file may hold. Use `generate:` in one.")
 
 
-def _boards(generator: "Generator", count: int, reasoning: tuple[str, ...]) -> Iterator[tuple[str, Layout]]:
+def _check_name(name: str | None) -> None:
+    """Raise InputError if `--name` is too long for a layout file."""
+    from minesweep_cli.layouts.reading import MAX_NAME
+
+    if name and len(name) > MAX_NAME:
+        raise InputError(f"--name: it is over {MAX_NAME} characters long; shorten it")
+
+
+def _generate_command(generator: "Generator", layout_count: int, reasoning: tuple[str, ...], name: str | None) -> str:
+    """Return the command that prints this same suite again. It becomes the comment on the suite's first line."""
+    command = f"minesweep layouts generate --rows {generator.rows} --cols {generator.cols} --mines {generator.mines}"
+    command += f" --count {layout_count} --seed {generator.seed}"
+    if generator.start is not None:
+        y, x = divmod(generator.start, generator.cols)
+        command += f" --start {y},{x}"
+    if generator.no_guess:
+        command += " --no-guess"
+    for kind in reasoning:
+        command += f" --reasoning {kind}"
+    if name:
+        command += f" --name {command_line([name])}"
+    return command
+
+
+def _named_layouts(
+    generator: "Generator", layout_count: int, reasoning: tuple[str, ...]
+) -> Iterator[tuple[str, Layout]]:
+    """Yield the name and the layout of each board to print. The kinds of `reasoning`, if any, take turns."""
     if not reasoning:
-        return ((str(index + 1), generator.layout(index)) for index in range(count))
+        for index in range(layout_count):
+            yield str(index + 1), generator.layout(index)
+        return
     from minesweep_cli.solver.deduction import Reasoning
 
-    return (
-        (f"{index + 1}-{kind}", generator.no_guess_layout(index, Reasoning[kind.upper().replace("-", "_")]))
-        for index, kind in zip(range(count), cycle(reasoning))
-    )
+    for index in range(layout_count):
+        kind = reasoning[index % len(reasoning)]
+        hardest = Reasoning[kind.upper().replace("-", "_")]
+        yield f"{index + 1}-{kind}", generator.no_guess_layout(index, hardest)
 
 
-def _start_cell(text: str, rows: int, cols: int) -> int:
+def _read_start(text: str, rows: int, cols: int) -> int:
+    """Return the cell that `--start Y,X` names. Raise InputError if it is no cell of the board."""
     found = re.fullmatch(r"(-?\d{1,9})(?:\s*,\s*|\s+)(-?\d{1,9})", text.strip("[]() "))
     if not found:
         raise InputError(f'--start: "{one_line(text)}" is not a cell; write row and column, as in --start 4,4')
@@ -264,15 +314,14 @@ def import_boards(sources: tuple[str, ...], name: str | None, board_format: str 
       minesweep layouts import Problems/ --name course > course.yaml
     """
     from minesweep_cli.layouts.finding import find_suites
-    from minesweep_cli.layouts.reading import MAX_NAME
     from minesweep_cli.layouts.writing import merged_yaml
 
-    if name and len(name) > MAX_NAME:
-        raise InputError(f"--name: it is over {MAX_NAME} characters long; shorten it")
+    _check_name(name)
     suites = [suite for source in sources for suite in find_suites(source, board_format)]
     sys.stdout.write(merged_yaml(suites, name or None))
     boards = (entry.source for suite in suites for entry in suite.entries)
-    if any(not isinstance(board, Layout) and board.start is None and board.first_click != "any" for board in boards):
+    generators = (board for board in boards if not isinstance(board, Layout))
+    if any(generator.start is None and generator.first_click != "any" for generator in generators):
         tell("Written mines never move, so a first move can now hit one on the generated boards that have no start.")
 
 

@@ -1,1 +1,1 @@
-"""Suites of layouts: reading, generating and writing them."""
+"""Reads, generates and writes suites of layouts. A layout is one board with its mines."""

@@ -1,6 +1,6 @@
-"""What a `--layouts` value stands for: a file, a folder or a bundled name.
+"""Finds the suites that a value of `--layouts` stands for. The value is a file, a folder or a bundled suite's name.
 
-In a folder, a stray file must not stop a run, and a damaged board must not drop out of it.
+A folder needs care: a stray file in it must not stop a run, and a damaged board must not be skipped in silence.
 """
 
 import os
@@ -10,15 +10,7 @@ from pathlib import Path
 
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.reading import (
-    MBF_SUFFIXES,
-    YAML_SUFFIXES,
-    LayoutFile,
-    read_data,
-    read_file,
-    read_text,
-    text_or_none,
-)
+from minesweep_cli.layouts.reading import MBF_SUFFIXES, YAML_SUFFIXES, LayoutFile, read_data, read_file, text_or_none
 from minesweep_cli.layouts.suite import Entry, Names, Suite
 from minesweep_cli.parsing.decoding import read_bytes
 from minesweep_cli.text import count, natural_order, one_line
@@ -29,23 +21,24 @@ _NEVER_A_LAYOUT = re.compile(
     r"|(?:readme|licen[cs]e)(?:\.(?!ya?ml$).*)?",
     re.IGNORECASE | re.DOTALL,
 )
-# Stricter than for a file that is named outright, since notes and reports have keys too.
+# A file in a folder is taken for a YAML suite only if it has one of these keys, since notes and reports have keys too.
 _SUITE_KEY = re.compile(r"^(?:(?:layouts|grid|generate): *(?:[\[{|>#]|$)|mines: *\[)", re.MULTILINE)
-_HEAD = 2**18  # holds the largest MBF board
+# This much of a file is read to see whether it is a layout file. The largest MBF board fits.
+_HEAD_BYTES = 2**18
 
 
 def find_suites(source: str, board_format: str | None = None) -> list[Suite]:
+    """Return the suites of a file, a folder or a bundled name. A file or folder wins over a bundled suite's name."""
     path = Path(source)
     is_folder = os.path.isdir(source)
     if is_folder:
-        if files := read_folder(path, board_format):
-            return _gathered(path, files)
+        if files := _read_folder(path, board_format):
+            return _suites_of_folder(path, files)
     elif _may_be_a_file(source):
         return [read_file(path, board_format).suite]
     known = bundled.suites()
     if source.lower() in known:
-        bundled_file = known[source.lower()]
-        return [read_text(bundled_file.read_text(encoding="utf-8"), bundled_file).suite]
+        return [read_file(known[source.lower()]).suite]
     if is_folder:
         raise InputError(
             f"{one_line(source)}: this folder holds no layouts (subfolders are not read); name one that does"
@@ -57,55 +50,64 @@ def find_suites(source: str, board_format: str | None = None) -> list[Suite]:
 
 
 def _may_be_a_file(source: str) -> bool:
+    """Tell whether something exists at this path, or might exist where we have no permission to look."""
     try:
         os.stat(source)
     except PermissionError:
-        return True  # reading it gives the right message
+        return True  # The attempt to read the file will give the user the right message.
     except (OSError, ValueError):
         return False
     return True
 
 
-def _gathered(folder: Path, files: list[LayoutFile]) -> list[Suite]:
-    singles = iter(_named_apart([file.suite for file in files if file.single]))
-    name = os.path.basename(os.path.abspath(folder)) or str(folder)
+def _suites_of_folder(folder: Path, files: list[LayoutFile]) -> list[Suite]:
+    """Return a folder's suites in order. Neighbouring files of one layout each form a suite named after the folder."""
+    single_entries = iter(_with_distinct_names([file.suite for file in files if file.single]))
+    folder_name = os.path.basename(os.path.abspath(folder)) or str(folder)
     suites: list[Suite] = []
-    for single, run in groupby(files, key=lambda file: file.single):
-        if single:
-            paths = tuple(file.suite.path for file in run)
-            suites.append(Suite(name, tuple(next(singles) for _ in paths), folder, paths))
+    for is_single, neighbours in groupby(files, key=lambda file: file.single):
+        if is_single:
+            paths = tuple(file.suite.path for file in neighbours)
+            entries = tuple(next(single_entries) for _ in paths)
+            suites.append(Suite(folder_name, entries, folder, paths))
         else:
-            suites.extend(file.suite for file in run)
+            suites.extend(file.suite for file in neighbours)
     return suites
 
 
-def _named_apart(singles: list[Suite]) -> list[Entry]:
-    """Layouts whose names clash take their files' stems, and then the whole names, which cannot clash."""
+def _with_distinct_names(singles: list[Suite]) -> list[Entry]:
+    """Return the one entry of each suite, renamed where two of them clash.
+
+    An entry that clashes takes its file's stem. If it still clashes, it takes the file's whole name, which is unique.
+    """
     entries = [suite.entries[0] for suite in singles]
-    fallbacks = [[suite.path.name, suite.path.stem] for suite in singles]
-    while clashing := {at for clash in Names(entries).clashes() for at in (clash.first, clash.second)}:
-        for at in clashing:
-            if fallbacks[at]:
-                entries[at] = entries[at]._replace(name=fallbacks[at].pop())
+    untried_names = [[suite.path.stem, suite.path.name] for suite in singles]
+    while clashes := list(Names(entries).clashes()):
+        clashing = {clash.first for clash in clashes} | {clash.second for clash in clashes}
+        for index in clashing:
+            if untried_names[index]:
+                entries[index] = entries[index]._replace(name=untried_names[index].pop(0))
     return entries
 
 
-def read_folder(folder: Path, board_format: str | None = None) -> list[LayoutFile]:
-    """The layout files, in natural order."""
+def _read_folder(folder: Path, board_format: str | None) -> list[LayoutFile]:
+    """Read the layout files of a folder, in natural order, and warn of the other files in it."""
     if board_format:
         return [read_file(path, board_format) for path in _candidates(folder) if os.path.isfile(path)]
     files = {path: _read_if_layout(path) for path in _candidates(folder)}
-    others = [path for path, file in files.items() if file is None]
-    if others and len(others) < len(files):
-        series = {_series(path): path for path, file in files.items() if file}
-        for path in others:
-            if sibling := series.get(_series(path)):
-                files[path] = _read_unsure(path, f"it is numbered like {one_line(sibling.name)}")
-        _report(folder, [path.name for path in others if files[path] is None])
+    unrecognised = [path for path, file in files.items() if file is None]
+    if unrecognised and len(unrecognised) < len(files):
+        # If world12.txt is a layout, then an unrecognised world7.txt is probably a damaged one.
+        series = {_name_without_digits(path): path for path, file in files.items() if file}
+        for path in unrecognised:
+            if sibling := series.get(_name_without_digits(path)):
+                files[path] = _read_probable_layout(path, f"it is numbered like {one_line(sibling.name)}")
+        _warn_of_skipped(folder, [path.name for path in unrecognised if files[path] is None])
     return [file for file in files.values() if file]
 
 
 def _candidates(folder: Path) -> list[Path]:
+    """Return the files of a folder whose names do not rule them out as layouts, with w2 before w10."""
     try:
         names = os.listdir(folder)
     except OSError as error:
@@ -116,13 +118,14 @@ def _candidates(folder: Path) -> list[Path]:
 
 
 def _read_if_layout(path: Path) -> LayoutFile | None:
+    """Read a file if its suffix or its content marks it as a layout file. Return None for any other file."""
     if path.suffix.lower() in _LAYOUT_SUFFIXES:
         return read_file(path)
-    if not os.path.isfile(path):  # opening a pipe would wait for ever
+    if not os.path.isfile(path):  # Opening a pipe would wait for ever.
         return None
     try:
         with path.open("rb") as file:
-            head = file.read(_HEAD)  # a results file may be far over the limit for layouts
+            head = file.read(_HEAD_BYTES)  # An unrelated file may be far over the size limit of layout files.
     except OSError:
         return None
     if head.startswith(b"SQLite format 3\0"):
@@ -130,32 +133,43 @@ def _read_if_layout(path: Path) -> LayoutFile | None:
     from minesweep_cli.layouts.formats.recognition import recognise
 
     text = text_or_none(head)
-    is_suite = text and path.suffix.lower() not in (".md", ".rst") and _SUITE_KEY.search(text)
+    is_prose = path.suffix.lower() in (".md", ".rst")
+    is_suite = text is not None and not is_prose and _SUITE_KEY.search(text) is not None
     if not is_suite and not recognise(head, text):
         return None
-    return _read_unsure(path, "it looks like one", head if len(head) < _HEAD else None)
+    whole_content = head if len(head) < _HEAD_BYTES else None
+    return _read_probable_layout(path, "it looks like one", whole_content)
 
 
-def _read_unsure(path: Path, reason: str, data: bytes | None = None) -> LayoutFile:
+def _read_probable_layout(path: Path, reason: str, data: bytes | None = None) -> LayoutFile:
+    """Read a file that we only guess to be a layout. An error then gives the `reason` for that guess.
+
+    `data` is the file's content, if the caller has read all of it already.
+    """
     try:
-        if data is None and os.path.exists(path) and not os.path.isfile(path):
-            raise InputError(f"{path}: this is not a regular file")
-        return read_data(read_bytes(path) if data is None else data, path)
+        if data is None:
+            if os.path.exists(path) and not os.path.isfile(path):
+                raise InputError(f"{path}: this is not a regular file")
+            data = read_bytes(path)
+        return read_data(data, path)
     except InputError as error:
         advice = f"It was taken for a layout because {reason}. If it is none, move it out of the folder."
         raise InputError(f"{error}\n{advice}") from None
 
 
-def _series(path: Path) -> tuple[str, ...]:
-    """What `world7.txt` shares with `world12.txt`."""
+def _name_without_digits(path: Path) -> tuple[str, ...]:
+    """Return the parts of a file's name around its numbers. They are the same for world7.txt and world12.txt."""
     return tuple(re.split("[0-9]+", path.name))
 
 
-def _report(folder: Path, names: list[str]) -> None:
+def _warn_of_skipped(folder: Path, names: list[str]) -> None:
+    """Log one warning that names the files of the folder in which no layout was seen."""
     if not names:
         return
-    import logging  # slow to import; with no handler set, it prints a warning on standard error
+    import logging  # The import is slow. With no handler set, logging prints a warning on standard error.
 
-    listed = ", ".join(names[:5]) + (f" and {len(names) - 5:,} more" if len(names) > 5 else "")
+    listed = ", ".join(names[:5])
+    if len(names) > 5:
+        listed += f" and {len(names) - 5:,} more"
     notice = f"{folder}: passed over {count(len(names), 'file')} with no layout to be seen: {listed}"
     logging.getLogger(__name__).warning(one_line(notice))

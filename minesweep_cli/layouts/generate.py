@@ -1,7 +1,9 @@
-"""Seeded boards. What a seed stands for is released: it must never change."""
+"""Draws random layouts from a seed. Users rely on a seed's boards, so these must never change between releases."""
 
 import struct
+from functools import lru_cache
 from hashlib import shake_128
+from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli.compiled import kernel
@@ -10,43 +12,38 @@ from minesweep_cli.game.layout import FirstClick, Layout, neighbours
 if TYPE_CHECKING:
     from minesweep_cli.solver.deduction import Reasoning
 
-_SPARES: dict[FirstClick, int] = {"any": 0, "safe": 1, "opening": 9}
+# A first click can displace this many mines, so a layout needs as many spare cells to move them to.
+_SPARE_COUNTS: dict[FirstClick, int] = {"any": 0, "safe": 1, "opening": 9}
 
 
 class Generator(NamedTuple):
-    """An endless supply of uniform boards, each independent of the others."""
+    """An endless series of random layouts. Every board is equally likely, and independent of the others."""
 
     rows: int
     cols: int
     mines: int
     seed: int
     start: int | None = None
-    first_click: FirstClick = "safe"  # without a start
+    # This applies only if there is no start. A start always has a clear 3×3 around it.
+    first_click: FirstClick = "safe"
     no_guess: bool = False
 
     def layout(self, index: int) -> Layout:
+        """Return the layout at this index of the series, counted from 0."""
         if self.no_guess:
             return self.no_guess_layout(index)
-        first_click = self.first_click if self.start is None else "opening"
-        order = random_order(
-            f"minesweep {self.rows} {self.cols} {self.mines} {self.seed} {index}",
-            self.rows * self.cols,
-            self.mines + _SPARES[first_click],
-        )
-        layout = Layout(self.rows, self.cols, order[: self.mines], None, first_click, order[self.mines :])
-        if self.start is None:
-            return layout
-        return Layout(self.rows, self.cols, layout.mines_after(self.start), self.start)
+        return _random_layout(self, f"minesweep {self.rows} {self.cols} {self.mines} {self.seed} {index}")
 
     def no_guess_layout(self, index: int, hardest: "Reasoning | None" = None) -> Layout:
-        """Raises InputError where such boards are too rare to find."""
-        from minesweep_cli.layouts.no_guess import Wanted, search  # other runs never load the solver
+        """Return the layout at this index of the series that can be won without a guess.
 
+        With `hardest`, the layout's hardest step is of that kind. Raise InputError if such boards are too rare to find.
+        """
         start = centre(self.rows, self.cols) if self.start is None else self.start
-        return search(Wanted(self.rows, self.cols, self.mines, self.seed, start, hardest), index)
+        return _no_guess_layout(self._replace(start=start), index, hardest)
 
     def most_mines(self) -> int:
-        """How many mines fit beside the cells that must stay clear."""
+        """Return how many mines fit on the board, beside the cells that must stay clear."""
         if self.start is not None:
             clear = 1 + len(neighbours(self.rows, self.cols, self.start))
         elif self.no_guess or self.first_click == "opening":
@@ -57,13 +54,36 @@ class Generator(NamedTuple):
 
 
 def centre(rows: int, cols: int) -> int:
+    """Return the cell at the centre of a board."""
     return rows // 2 * cols + cols // 2
 
 
-def random_order(key: str, size: int, wanted: int) -> tuple[int, ...]:
-    """The first cells of a Fisher–Yates shuffle.
+def _random_layout(generator: Generator, key: str) -> Layout:
+    """Return a layout with the generator's size, mine count and start. The text `key` decides where its mines lie."""
+    rows, cols, mine_count = generator.rows, generator.cols, generator.mines
+    first_click = generator.first_click if generator.start is None else "opening"
+    order = random_order(key, rows * cols, mine_count + _SPARE_COUNTS[first_click])
+    layout = Layout(rows, cols, order[:mine_count], None, first_click, order[mine_count:])
+    if generator.start is None:
+        return layout
+    return Layout(rows, cols, layout.mines_after(generator.start), generator.start)
 
-    SHAKE gives the same stream on every Python and platform, and one board tells nothing of the next.
+
+@lru_cache(maxsize=256)  # Every controller of a tournament asks for the same boards.
+def _no_guess_layout(generator: Generator, index: int, hardest: "Reasoning | None") -> Layout:
+    """Draw random candidates for this index until one needs no guess, and return that one."""
+    from minesweep_cli.layouts.no_guess import first_without_guess  # Other runs never load the solver.
+
+    key = f"no-guess {generator.rows} {generator.cols} {generator.mines} {generator.seed} {index}"
+    candidates = (_random_layout(generator, f"{key} {attempt}") for attempt in count())
+    return first_without_guess(candidates, index, hardest)
+
+
+def random_order(key: str, size: int, wanted: int) -> tuple[int, ...]:
+    """Return the first `wanted` cells of a Fisher–Yates shuffle of `range(size)`, seeded by the text `key`.
+
+    The random numbers come from SHAKE-128. It gives the same stream on every Python and platform, and one board
+    reveals nothing about the next.
     """
     wanted = min(wanted, size)
     stream = shake_128(key.encode()).digest(8 * wanted)
@@ -71,6 +91,7 @@ def random_order(key: str, size: int, wanted: int) -> tuple[int, ...]:
         shuffled: tuple[int, ...] = kernel.shuffled(stream, size)
         return shuffled
     draws = struct.unpack(f"<{wanted}Q", stream)
+    # Only the places whose cell has changed are stored, so the cost does not grow with the size of the board.
     swapped: dict[int, int] = {}
     order = []
     for place, draw in enumerate(draws):

@@ -1,4 +1,4 @@
-"""A drawn board: the value of `grid`."""
+"""Reads the value of `grid` in a YAML layout file: a board drawn with a sign for each cell."""
 
 import re
 from collections import Counter
@@ -11,26 +11,32 @@ from minesweep_cli.parsing.yaml_tree import Mapping, Node, Scalar, Sequence
 from minesweep_cli.parsing.yaml_values import Reader, describe
 from minesweep_cli.text import count, quoted
 
-# "1" stays apart until the whole grid is read. Word processors turn three dots into "…".
+# This table turns other spellings of cells into "*" and ".". Word processors turn three dots into "…".
+# "1" is left as it is, since only the whole grid shows whether it means a mine or may be a clue.
 _SPELLINGS = str.maketrans({"x": "*", "X": "*", "0": ".", "…": "...", " ": None, "\t": None, ",": None})
+# This table turns the sign of a mine into the byte 1, and that of a safe cell into the byte 0.
 _IS_MINE = bytes.maketrans(b".*1", b"\0\1\1")
 _NOT_A_CELL = re.compile(r"[^.*1]")
-# A "#" among nothing but cells is more likely meant as a cell, and must not cut its row short.
+# A "#" begins a comment only if a character like this follows it. Among cells alone, it is probably meant as a cell.
 _COMMENT_TEXT = re.compile(r"[^#.*xX01,\s]")
 _LEGEND = "write * (or x, 1) for a mine and . (or 0) for a safe cell"
 
 
 class _Row(NamedTuple):
+    """One row of a grid, with the number of its line in the file."""
+
     line: int
     cells: str
 
 
 def read_grid(node: Node, reader: Reader) -> Layout:
+    """Return the size and the mines of the board that the node draws, as a layout without a start."""
     rows: list[_Row] = []
     for line, text in _typed_rows(node, reader):
         if len(rows) == MAX_SIDE:
             raise reader.error(line, f"the grid has more rows than the limit of {MAX_SIDE}")
-        cells = _respell(text, len(rows) + 1, line, reader) if text.strip(".*") else text
+        is_in_usual_signs = not text.strip(".*")
+        cells = text if is_in_usual_signs else _respell(text, len(rows) + 1, line, reader)
         if len(cells) > MAX_SIDE:
             problem = f"row {len(rows) + 1} has {len(cells)} cells, over the limit of {MAX_SIDE} columns"
             raise reader.error(line, problem)
@@ -42,12 +48,13 @@ def read_grid(node: Node, reader: Reader) -> Layout:
     if "1" in cells and "*" in cells:
         line = next(row.line for row in rows if "1" in row.cells)
         raise reader.error(line, 'beside * or x, "1" may be a mine or a count; write only * and .')
+    # A grid may have a million cells, so the mines are picked out without a loop in Python.
     mines = tuple(compress(range(len(cells)), cells.encode().translate(_IS_MINE)))
     return Layout(len(rows), len(rows[0].cells), mines)
 
 
 def _typed_rows(node: Node, reader: Reader) -> Iterator[tuple[int, str]]:
-    """Each row as it was typed, with its line."""
+    """Yield the line number and the text of each row, whether the grid is a block of text or a list."""
     if isinstance(node, Mapping):
         raise reader.error(node.line, 'grid must be rows under "grid: |" or a list of rows, not a mapping')
     if isinstance(node, Sequence):
@@ -58,23 +65,31 @@ def _typed_rows(node: Node, reader: Reader) -> Iterator[tuple[int, str]]:
 
 
 def _rows_of_text(node: Scalar) -> Iterator[tuple[int, str]]:
-    block = node.style in ("|", ">")
+    """Yield the line number and the text of each row in a piece of text. Comments and blank lines are skipped."""
+    is_block = node.style in ("|", ">")
+    first_line = node.line + 1 if is_block else node.line  # A block's text begins below its sign.
     text = node.text if node.unfolded is None else node.unfolded
     if node.style != "|" and "\n" not in text.strip() and re.fullmatch(r"[.*xX01\s]+", text):
         words = text.split(maxsplit=MAX_SIDE)
-        if any(len(word) > 1 for word in words[:MAX_SIDE]):  # rows that another tool has folded
-            yield from ((node.line + block, word) for word in words)
+        if any(len(word) > 1 for word in words[:MAX_SIDE]):
+            # Another tool has joined the rows with spaces, so each word is a row.
+            yield from ((first_line, word) for word in words)
             return
-    lines_known = block or node.unfolded is not None
+    # In quoted text a line break may be an escape, which takes no line of the file.
+    rows_have_own_lines = is_block or node.unfolded is not None
     for offset, row in enumerate(text.split("\n")):
         if "#" in row:
             before, _, after = row.partition("#")
-            row = before if _COMMENT_TEXT.search(after) else row
-        if row := row.strip():
-            yield node.line + (block + offset if lines_known else 0), row
+            if _COMMENT_TEXT.search(after):
+                row = before
+        row = row.strip()
+        if row:
+            line = first_line + offset if rows_have_own_lines else first_line
+            yield line, row
 
 
 def _listed_row(node: Node, reader: Reader) -> str:
+    """Return the text of a row that is an item of a list. The item is either text or a list of cells."""
     if isinstance(node, Scalar):
         if "\n" in (node.unfolded or node.text).strip():
             raise reader.error(node.line, 'one item holds several rows; put "- " before each row')
@@ -88,6 +103,7 @@ def _listed_row(node: Node, reader: Reader) -> str:
 
 
 def _respell(text: str, number: int, line: int, reader: Reader) -> str:
+    """Return row `number` of a grid without separators, and with only "*", "." and "1" for its cells."""
     if "," in text and re.search(r"(^|,)\s*,", text):
         raise reader.error(line, f"row {number} has an empty cell before a comma; {_LEGEND}")
     cells = text.translate(_SPELLINGS)
@@ -97,10 +113,11 @@ def _respell(text: str, number: int, line: int, reader: Reader) -> str:
 
 
 def _refuse_ragged(rows: list[_Row], reader: Reader) -> None:
+    """Raise InputError if the rows differ in length. The error names the first row that differs from most."""
     widths = [len(row.cells) for row in rows]
     if min(widths) == max(widths):
         return
-    usual, alike = Counter(widths).most_common(1)[0]
+    usual, usual_count = Counter(widths).most_common(1)[0]
     odd = next(index for index, width in enumerate(widths) if width != usual)
-    others = "the others have" if alike == len(rows) - 1 else f"row {widths.index(usual) + 1} has"
+    others = "the others have" if usual_count == len(rows) - 1 else f"row {widths.index(usual) + 1} has"
     raise reader.error(rows[odd].line, f"row {odd + 1} has {count(widths[odd], 'cell')}, {others} {usual}")

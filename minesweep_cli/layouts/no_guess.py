@@ -1,78 +1,88 @@
-"""No-guess boards, by rejection: a board is the first of its own uniform candidates that passes.
+"""Picks, from a stream of random candidates, the first layout that can be won without a guess.
 
-A candidate is rejected only on proof, so no budget or tuning of the solver can change what a seed stands for.
+A candidate is rejected only on proof. So no budget or tuning of the solver can change the boards that a seed gives.
 """
 
-from functools import lru_cache
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
-from minesweep_cli.layouts.generate import random_order
 from minesweep_cli.solver.budget import BudgetExceeded
 from minesweep_cli.solver.deduction import REASONING_NAMES, Reasoning, has_coin_toss, verdict_on
 from minesweep_cli.text import count
 
-# Work is counted from the boards alone, so a search ends at the same candidate on every machine.
-MAX_WORK = 4_000_000  # a few seconds
-_MIN_CANDIDATES = 8  # however large the board
-_PATIENCE = 8  # later boards search this many times longer: a run that has begun should not fail by bad luck
+# A search gives up after this much work, which takes a few seconds. Work is estimated from the boards and never read
+# from a clock, so a search ends at the same candidate on every machine.
+MAX_WORK = 4_000_000
+# A search tries at least this many candidates, however large the board is.
+_MIN_CANDIDATES = 8
+# Searches after the first go on this many times longer, so that a run that has begun seldom fails by bad luck.
+_PATIENCE = 8
 
 
-class Wanted(NamedTuple):
-    rows: int
-    cols: int
-    mines: int
-    seed: int
-    start: int
-    hardest: Reasoning | None = None  # None takes any
+@dataclass
+class _Search:
+    """What the search for one layout has tried so far."""
 
-    def candidate(self, index: int, attempt: int) -> Layout:
-        rows, cols, mines, seed, start, _ = self
-        order = random_order(f"no-guess {rows} {cols} {mines} {seed} {index} {attempt}", rows * cols, mines + 9)
-        moved = Layout(rows, cols, order[:mines], None, "opening", order[mines:]).mines_after(start)
-        return Layout(rows, cols, moved, start)
+    tried: int = 0
+    work: int = 0
+    # This many candidates were rejected because opening the start wins them at once.
+    trivial: int = 0
+    # This many candidates needed no guess, but their hardest step was not of the kind that was asked for.
+    other_kind: int = 0
 
-    def error(self, index: int, problem: str) -> InputError:
-        return InputError(f"no-guess board {index + 1:,} of {self.rows}×{self.cols}/{self.mines}: {problem}")
+    def accepts(self, candidate: Layout, hardest: Reasoning | None) -> bool:
+        """Tell whether the candidate will do, and add to `work` an estimate of the time that judging it took."""
+        self.tried += 1
+        self.work += 20 + len(candidate.mines) + candidate.rows * candidate.cols // 64
+        if has_coin_toss(candidate):
+            return False
+        verdict = verdict_on(candidate)
+        work_per_cell = 16 if verdict.hardest else 2
+        self.work += 60 + verdict.opened * work_per_cell
+        if not verdict.no_guess:
+            self.work += 400
+            return False
+        if verdict.hardest is None:
+            self.trivial += 1
+            return False
+        if hardest is not None and verdict.hardest != hardest:
+            self.other_kind += 1
+            return False
+        return True
+
+    def cause_of_failure(self, candidate: Layout, hardest: Reasoning | None) -> str:
+        """Say why no candidate was accepted, and what the user can change."""
+        if hardest and self.other_kind:
+            kind = REASONING_NAMES[hardest]
+            return f"since none has {kind} as its hardest reasoning; ask for another kind, size or number of mines"
+        if self.trivial * 2 > self.tried:
+            return "since the start alone wins such boards; use more mines, or a larger board if they fill it"
+        density = len(candidate.mines) / (candidate.rows * candidate.cols)
+        return f"since with mines on {density:.0%} of the cells such boards force a guess; use fewer mines"
 
 
-@lru_cache(maxsize=256)  # every controller of a tournament asks for the same boards
-def search(wanted: Wanted, index: int) -> Layout:
-    patience = _PATIENCE if index else 1
-    tried = work = trivial = other_kind = 0
-    while work < MAX_WORK * patience or tried < _MIN_CANDIDATES * patience:
-        layout = wanted.candidate(index, tried)
-        tried += 1
-        work += 20 + wanted.mines + wanted.rows * wanted.cols // 64
-        if has_coin_toss(layout):
-            continue
+def first_without_guess(candidates: Iterator[Layout], index: int, hardest: Reasoning | None) -> Layout:
+    """Return the first of the endless candidates that takes reasoning and no guess. Raise InputError on giving up.
+
+    `index` tells which layout of its series is sought, from 0. With `hardest`, the hardest step must be of that kind.
+    """
+    patience = 1 if index == 0 else _PATIENCE
+    search = _Search()
+    while True:
+        candidate = next(candidates)
         try:
-            found = verdict_on(layout)
+            if search.accepts(candidate, hardest):
+                return candidate
         except BudgetExceeded:
-            problem = (
-                "a candidate is too hard for the solver to judge; use fewer mines, a smaller board or another seed"
-            )
-            raise wanted.error(index, problem) from None
-        work += 60 + found.opened * (16 if found.hardest else 2)
-        if not found.no_guess:
-            work += 400
-        elif found.hardest is None:
-            trivial += 1
-        elif wanted.hardest in (None, found.hardest):
-            return layout
-        else:
-            other_kind += 1
-    raise wanted.error(
-        index, f"gave up after {count(tried, 'candidate')}, {_cause(wanted, tried, trivial, other_kind)}"
-    )
+            advice = "use fewer mines, a smaller board or another seed"
+            raise _error(candidate, index, f"a candidate is too hard for the solver to judge; {advice}") from None
+        if search.work >= MAX_WORK * patience and search.tried >= _MIN_CANDIDATES * patience:
+            cause = search.cause_of_failure(candidate, hardest)
+            raise _error(candidate, index, f"gave up after {count(search.tried, 'candidate')}, {cause}")
 
 
-def _cause(wanted: Wanted, tried: int, trivial: int, other_kind: int) -> str:
-    if wanted.hardest and other_kind:
-        kind = REASONING_NAMES[wanted.hardest]
-        return f"since none has {kind} as its hardest reasoning; ask for another kind, size or number of mines"
-    if trivial * 2 > tried:
-        return "since the start alone wins such boards; use more mines, or a larger board if they fill it"
-    density = wanted.mines / (wanted.rows * wanted.cols)
-    return f"since with mines on {density:.0%} of the cells such boards force a guess; use fewer mines"
+def _error(candidate: Layout, index: int, problem: str) -> InputError:
+    size = f"{candidate.rows}×{candidate.cols}/{len(candidate.mines)}"
+    return InputError(f"no-guess board {index + 1:,} of {size}: {problem}")

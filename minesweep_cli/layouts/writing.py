@@ -1,26 +1,29 @@
-"""Layouts to YAML, for `layouts generate` and `layouts import`."""
+"""Writes layouts as a YAML suite, with each board drawn as a grid."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.reading import MAX_NAME
-from minesweep_cli.layouts.suite import Suite, refuse_hopeless
+from minesweep_cli.layouts.suite import Entry, Suite, refuse_hopeless
 from minesweep_cli.parsing.decoding import MAX_BYTES
+from minesweep_cli.parsing.yaml_quoting import without_surrogates, yaml_text
 from minesweep_cli.parsing.yaml_tree import MAX_NODES
 from minesweep_cli.text import one_line
 
-_PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9_.-]*")
-_RETYPED = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-_AROUND_A_ROW, _AROUND_A_GRID = 7, 24  # the fewest characters that YAML adds
+# `suite_yaml` writes at least this many characters around each row, and around each grid.
+_AROUND_A_ROW = 7
+_AROUND_A_GRID = 24
 
 
 def suite_yaml(
     layouts: Iterable[tuple[str, Layout]], name: str | None = None, comments: Iterable[str] = ()
 ) -> Iterator[str]:
-    """Pieces of a layout file. Mines that are written out never move, so `first_click` is not kept."""
+    """Yield the text of a layout file piece by piece, given pairs of a layout's name and the layout.
+
+    Mines that are written out never move, so a layout's `first_click` is not written.
+    """
     for comment in comments:
         yield f"# {one_line(comment)}\n"
     if name is not None:
@@ -39,73 +42,71 @@ def suite_yaml(
 
 
 def fitting_yaml(layouts: Sequence[tuple[str, Layout]], name: str, comments: Sequence[str]) -> tuple[str, int]:
-    """A suite of as many of the first layouts as a layout file may hold, and their number."""
-    fitting, size = [], sum(map(len, comments)) * 4 + 100
-    for named in zip(_unique([name[:MAX_NAME] for name, _ in layouts]), (each for _, each in layouts), strict=True):
-        # A pair of coordinates is three YAML values, and those have a limit of their own.
-        size += len("".join(suite_yaml([named])).encode()) + 3 * len(named[1].opened) * MAX_BYTES // MAX_NODES
+    """Return the text of a suite of as many of the first layouts as a layout file may hold, and how many that is."""
+    layout_names = _made_unique([layout_name[:MAX_NAME] for layout_name, _ in layouts])
+    # The size begins with room for the head of the file. A character takes at most four bytes in UTF-8.
+    size = 4 * sum(map(len, comments)) + 100
+    fitting = []
+    for layout_name, (_, layout) in zip(layout_names, layouts, strict=True):
+        size += len("".join(suite_yaml([(layout_name, layout)])).encode())
+        # A file has a limit on its YAML nodes too. An opened cell takes three, and each is charged its share of bytes.
+        size += 3 * len(layout.opened) * MAX_BYTES // MAX_NODES
         if size > MAX_BYTES:
             break
-        fitting.append(named)
+        fitting.append((layout_name, layout))
     return "".join(suite_yaml(fitting, name, comments)), len(fitting)
 
 
-def yaml_text(text: str) -> str:
-    if _PLAIN.fullmatch(text) and text.lower() not in _RETYPED:
-        return text
-    return f'"{"".join(map(_escaped, text))}"'
-
-
-def _escaped(char: str) -> str:
-    if char in '"\\':
-        return "\\" + char
-    if char.isprintable():
-        return char
-    if "\ud800" <= char <= "\udfff":  # from a file name in a legacy encoding; YAML cannot hold it
-        return "\ufffd"
-    return f"\\u{ord(char):04x}" if char <= "\uffff" else f"\\U{ord(char):08x}"
-
-
 def merged_yaml(suites: Sequence[Suite], name: str | None) -> str:
-    """All of the text at once, so that a failure leaves no half of a suite behind."""
+    """Return the text of one suite that holds all the layouts of `suites`.
+
+    The text is returned whole, so that a failure never leaves half a suite printed.
+    """
     too_big = InputError(
         f"written out, these layouts pass the {MAX_BYTES // 2**20} MiB that a layout file may hold; "
         "import fewer at a time, or give them to --layouts as they are"
     )
-    entries = (entry for suite in suites for entry in suite.entries)
-    # Estimated first, since one `generate` may stand for 100 million boards.
-    if sum(e.total * (e.source.rows * (e.source.cols + _AROUND_A_ROW) + _AROUND_A_GRID) for e in entries) > MAX_BYTES:
+    # The size is estimated before any board is drawn, since one `generate` may stand for 100 million boards.
+    if sum(_least_size(entry) for suite in suites for entry in suite.entries) > MAX_BYTES:
         raise too_big
     refuse_hopeless(suites)
-    names = _unique(list(_wanted_names(suites)))
-    layouts: Iterator[Layout] = (layout for suite in suites for _, layout in suite.layouts())
-    text = "".join(suite_yaml(zip(names, layouts, strict=True), name))
+    layout_names = _made_unique(list(_wanted_names(suites)))
+    layouts = (layout for suite in suites for _, layout in suite.layouts())
+    text = "".join(suite_yaml(zip(layout_names, layouts, strict=True), name))
     if len(text.encode()) > MAX_BYTES:
         raise too_big
     return text
 
 
+def _least_size(entry: Entry) -> int:
+    """Return a lower bound on the bytes that the entry's layouts take when they are written out."""
+    row_size = entry.source.cols + _AROUND_A_ROW
+    return entry.total * (entry.source.rows * row_size + _AROUND_A_GRID)
+
+
 def _wanted_names(suites: Sequence[Suite]) -> Iterator[str]:
+    """Yield a name for each layout of a merged suite. A layout that has only a number gets its file's stem too."""
     for suite in suites:
-        position = 0
-        for entry in suite.entries:
+        for entry, layouts_before in suite.entries_with_offsets():
             prefix = f"{suite.path.stem}-" if entry.name is None else ""
             for index in range(entry.total):
-                # As YAML will hold it: two names in a legacy encoding may become one.
-                name = re.sub("[\ud800-\udfff]", "\ufffd", prefix + entry.layout_name(index, position))
-                yield name[:MAX_NAME] if name.strip() else "layout"
-            position += entry.total
+                # Surrogates are replaced before the names are made unique, since that may make two names equal.
+                layout_name = without_surrogates(prefix + entry.layout_name(index, layouts_before))
+                yield layout_name[:MAX_NAME] if layout_name.strip() else "layout"
 
 
-def _unique(wanted: list[str]) -> Iterator[str]:
-    """The first of a name keeps it. Later ones get -2, -3 and so on, but never another layout's own name."""
+def _made_unique(wanted: list[str]) -> Iterator[str]:
+    """Yield the names, with -2, -3 and so on added to repeats. A suffix is skipped if it would give another's name."""
     taken = set(wanted)
     uses = Counter[str]()
     for name in wanted:
         uses[name] += 1
-        unique = name
-        if uses[name] > 1:
-            while (unique := f"{name[: MAX_NAME - 10]}-{uses[name]}") in taken:
-                uses[name] += 1
-            taken.add(unique)
+        if uses[name] == 1:
+            yield name
+            continue
+        stem = name[: MAX_NAME - 10]  # This leaves room for the suffix.
+        while f"{stem}-{uses[name]}" in taken:
+            uses[name] += 1
+        unique = f"{stem}-{uses[name]}"
+        taken.add(unique)
         yield unique

@@ -1,1 +1,1 @@
-"""Users' files to text, and YAML to values that know their lines."""
+"""Turns users' files into text, and YAML into values with line numbers. Only this package imports PyYAML."""

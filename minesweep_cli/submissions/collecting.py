@@ -18,9 +18,9 @@ from minesweep_cli.controllers.choosing import choose, is_skeleton
 from minesweep_cli.controllers.finding import controllers_in
 from minesweep_cli.controllers.interfaces import MANIFEST_FILE, followed, interface_of
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.writing import yaml_text
 from minesweep_cli.own_files import content_hash, move_aside
 from minesweep_cli.parsing.decoding import decode
+from minesweep_cli.parsing.yaml_quoting import yaml_text
 from minesweep_cli.signatures import COLLECTED
 from minesweep_cli.submissions.downloads import Submission, read_download
 from minesweep_cli.submissions.total import refuse_too_large

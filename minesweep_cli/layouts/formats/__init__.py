@@ -1,3 +1,4 @@
-"""Boards in other programs' formats, one to a file. A run on YAML imports none of this."""
+"""Reads boards in other programs' formats, with a module for each format. A run on YAML files imports none of those."""
 
-BOARD_FORMATS = ("yaml", "mbf", "hex", "world", "mine", "grid", "kata")  # the values of --board-format
+# These are the values that --board-format accepts.
+BOARD_FORMATS = ("yaml", "mbf", "hex", "world", "mine", "grid", "kata")

@@ -1,4 +1,7 @@
-"""MBF: a width byte, a height byte, a 16-bit mine count, then `x y` for each mine. As bytes, or spelled in hex."""
+"""Reads MBF, the Minesweeper Board Format, either as bytes or spelled out in hex.
+
+An MBF board is a width byte, a height byte, a big-endian 16-bit mine count, and then the bytes `x y` for each mine.
+"""
 
 import re
 from collections.abc import Callable
@@ -10,25 +13,30 @@ from minesweep_cli.layouts.formats.lines import Line, TextParser, uncommented
 from minesweep_cli.layouts.formats.plain_grid import read_plain_grid
 from minesweep_cli.text import count, quoted
 
-_HEADER = 4
-_MAX_BYTES = _HEADER + 2 * 255**2
+_HEADER_BYTES = 4
+_MAX_BYTES = _HEADER_BYTES + 2 * 255**2
+# This many characters leave room for prefixes, separators and comments in the hex of the largest board.
 _MAX_HEX = 16 * _MAX_BYTES
 _HEX = re.compile(r"[0-9a-fA-F]+")
-_HEX_BYTES = re.compile(r"\s*(?:(?:0[xX])?[0-9a-fA-F]{2}(?:[\s,;]+|$)){4}")
+# This matches four bytes in hex with separators between them, as in "09 09 00 0a" or "0x09, 0x09, 0x00, 0x0a".
+_FOUR_SEPARATE_BYTES = re.compile(r"\s*(?:(?:0[xX])?[0-9a-fA-F]{2}(?:[\s,;]+|$)){4}")
 _NOT_A_DIGIT = re.compile(r"[^0-9a-fA-F]")
 _BETWEEN_DIGITS = re.compile(r"\b0[xX]|[\s,;]+")
 
 
 def read_binary(data: bytes, where: str) -> Layout:
-    return _read(data, lambda _: where)
+    """Return the layout of a binary MBF file."""
+    return _read(data, lambda offset: where)
 
 
 def read_hex(text: str, where: str) -> Layout:
+    """Return the layout of an MBF board that is spelled out in hex."""
     if len(text.rstrip()) > _MAX_HEX:
         raise InputError(f"{where}: this is more hex than the largest MBF board takes; give each board its own file")
-    lines = hex_lines(text)
+    lines = _hex_lines(text)
 
     def place(offset: int) -> str:
+        """Return FILE:LINE for the hex digit at this offset."""
         for line in lines:
             offset -= len(line.text)
             if offset < 0:
@@ -46,13 +54,16 @@ def read_hex(text: str, where: str) -> Layout:
     return _read(bytes.fromhex(digits), lambda offset: place(2 * offset))
 
 
-def hex_lines(text: str) -> list[Line]:
-    lines = uncommented(text[:_MAX_HEX].split("\n"))
-    return [Line(number, digits) for number, typed in lines if (digits := _BETWEEN_DIGITS.sub("", typed))]
+def _hex_lines(text: str) -> list[Line]:
+    """Return the lines that hold hex, without their comments, separators and "0x" prefixes."""
+    typed = uncommented(text[:_MAX_HEX].split("\n"))
+    lines = [Line(line.number, _BETWEEN_DIGITS.sub("", line.text)) for line in typed]
+    return [line for line in lines if line.text]
 
 
 def is_whole(data: bytes) -> bool:
-    if len(data) != _promised(data):
+    """Tell whether the bytes are a valid MBF board."""
+    if len(data) != _expected_length(data):
         return False
     try:
         read_binary(data, "")
@@ -62,35 +73,51 @@ def is_whole(data: bytes) -> bool:
 
 
 def resembles(data: bytes) -> bool:
-    """Whether the header could be a board's, and either the length or the mines agree with it."""
-    if len(data) < _HEADER or int.from_bytes(data[2:_HEADER]) > data[0] * data[1] or not (data[0] and data[1]):
+    """Tell whether the bytes look like an MBF board, perhaps a damaged one.
+
+    They do if the header is plausible, and either the length or the mines' coordinates agree with it.
+    """
+    if len(data) < _HEADER_BYTES:
         return False
-    pairs = data[_HEADER : _promised(data)]
-    on_board = max(pairs[::2], default=0) < data[0] and max(pairs[1::2], default=0) < data[1]
-    return len(data) == _promised(data) or (on_board and len(data) <= 2 * _promised(data))
+    cols, rows = data[:2]
+    if rows * cols == 0 or _mine_count(data) > rows * cols:
+        return False
+    length = _expected_length(data)
+    pairs = data[_HEADER_BYTES:length]
+    mines_are_on_board = max(pairs[::2], default=0) < cols and max(pairs[1::2], default=0) < rows
+    return len(data) == length or (mines_are_on_board and len(data) <= 2 * length)
 
 
-def _promised(data: bytes) -> int:
-    return _HEADER + 2 * int.from_bytes(data[2:_HEADER])
+def _mine_count(data: bytes) -> int:
+    return int.from_bytes(data[2:_HEADER_BYTES])
+
+
+def _expected_length(data: bytes) -> int:
+    """Return how many bytes the board should have, given the mine count in its header."""
+    return _HEADER_BYTES + 2 * _mine_count(data)
 
 
 def _read(data: bytes, place: Callable[[int], str]) -> Layout:
+    """Return the layout of an MBF board. `place` turns a byte's offset into the location that an error names."""
+
     def error(offset: int, problem: str) -> InputError:
         return InputError(f"{place(offset)}: the MBF board {problem}")
 
-    if len(data) < _HEADER:
-        raise error(0, f"is cut short, with {len(data)} of the {_HEADER} bytes of its header; copy it again")
-    cols, rows, total = data[0], data[1], int.from_bytes(data[2:_HEADER])
+    if len(data) < _HEADER_BYTES:
+        raise error(0, f"is cut short, with {len(data)} of the {_HEADER_BYTES} bytes of its header; copy it again")
+    cols, rows = data[:2]
+    mine_count = _mine_count(data)
+    length = _expected_length(data)
     size = f"{cols} wide and {rows} high"
-    if total >= rows * cols:
-        raise error(0, f"is {size} with {count(total, 'mine')}, which leaves no safe cell; export it again")
-    if len(data) != _promised(data):
-        lengths = f"with {count(total, 'mine')} it takes {_promised(data):,} bytes, and there are {len(data):,}"
-        if len(data) < _promised(data):
+    if mine_count >= rows * cols:
+        raise error(0, f"is {size} with {count(mine_count, 'mine')}, which leaves no safe cell; export it again")
+    if len(data) != length:
+        lengths = f"with {count(mine_count, 'mine')} it takes {length:,} bytes, and there are {len(data):,}"
+        if len(data) < length:
             raise error(len(data), f"is cut short: {lengths}; copy it again")
-        raise error(_promised(data), f"is too long: {lengths}; mend the mine count, or delete what follows the mines")
+        raise error(length, f"is too long: {lengths}; mend the mine count, or delete what follows the mines")
     mines: set[int] = set()
-    for offset in range(_HEADER, len(data), 2):
+    for offset in range(_HEADER_BYTES, len(data), 2):
         x, y = data[offset : offset + 2]
         if x >= cols or y >= rows:
             raise error(offset, f"is {size}, and has a mine off it at x {x}, y {y}; write x before y, each from 0")
@@ -101,20 +128,24 @@ def _read(data: bytes, place: Callable[[int], str]) -> Layout:
 
 
 def is_hex_in_pairs(lines: list[str], text: str) -> bool:
-    return all(len(word) == 2 for line in lines for word in line.split()) and resembles(_bytes(_digits(text)))
+    """Tell whether every word of the lines has two characters, and the text in hex looks like an MBF board."""
+    return all(len(word) == 2 for line in lines for word in line.split()) and resembles(_bytes_from_hex(_digits(text)))
 
 
 def recognise(lines: list[str], text: str) -> TextParser | None:
-    if _HEX_BYTES.match(lines[0]) and not any("*" in line for line in lines):
+    """Return a parser if the text looks like an MBF board in hex."""
+    if _FOUR_SEPARATE_BYTES.match(lines[0]) and not any("*" in line for line in lines):
         return read_hex
     if any("*" in line or "." in line for line in lines):
         return None
     digits = _digits(text)
-    data = _bytes(digits)
+    data = _bytes_from_hex(digits)
     if digits.strip("01"):
         return read_hex if resembles(data) else None
-    # One line has no shape to vouch for it as a grid, so there a dump that is cut short is as likely.
-    if (is_whole(data) and len(digits) % 2 == 0) or (len(lines) == 1 and resembles(data)):
+    # Text of only 0 and 1 is usually a grid. It is taken for hex if it is a valid board in hex. A single line is taken
+    # for hex even if that board is damaged, since one line has no rectangular shape that would speak for a grid.
+    is_valid_hex = len(digits) % 2 == 0 and is_whole(data)
+    if is_valid_hex or (len(lines) == 1 and resembles(data)):
         with suppress(InputError):
             read_plain_grid(text, "")
             return _refuse_two_ways
@@ -123,15 +154,21 @@ def recognise(lines: list[str], text: str) -> TextParser | None:
 
 
 def _digits(text: str) -> str:
-    return "".join(line.text for line in hex_lines(text))
+    """Return the text without its comments, separators, line breaks and "0x" prefixes."""
+    return "".join(line.text for line in _hex_lines(text))
 
 
-def _bytes(digits: str) -> bytes:
-    return bytes.fromhex(digits[: len(digits) // 2 * 2]) if _HEX.fullmatch(digits) else b""
+def _bytes_from_hex(digits: str) -> bytes:
+    """Return the bytes that the hex digits spell, ignoring an odd last digit. Text that is not hex gives no bytes."""
+    if not _HEX.fullmatch(digits):
+        return b""
+    even_length = len(digits) - len(digits) % 2
+    return bytes.fromhex(digits[:even_length])
 
 
 def _refuse_two_ways(text: str, where: str) -> Layout:
+    """Raise the error for a text that is valid both as hex and as a grid. This function stands in for a parser."""
     raise InputError(
-        f"{where}:{hex_lines(text)[0].number}: this reads two ways, as MBF in hex and as a grid of 0 and 1; "
+        f"{where}:{_hex_lines(text)[0].number}: this reads two ways, as MBF in hex and as a grid of 0 and 1; "
         'write a grid with * and ., or hex on one line with a space after each byte, as in "10 10 00 01"'
     )

@@ -1,4 +1,4 @@
-"""A `.mine` file: `WIDTHxHEIGHTxMINES`, then a row on each line."""
+"""Reads a `.mine` file, which has a header `WIDTHxHEIGHTxMINES` and then a row of the board on each line."""
 
 import re
 
@@ -8,29 +8,31 @@ from minesweep_cli.text import count
 
 HEADER = re.compile(r"([0-9]{1,9})[xX×]([0-9]{1,9})[xX×]([0-9]{1,9})")
 _DAMAGED_OR_WHOLE_HEADER = re.compile(r"\s*[1-9][0-9]* *[xX×] *[0-9]+ *(?:[xX×][ 0-9]*)?[\s,;]*")
-_MINES = "MmF?"
+_MINE_SIGNS = "MmF?"
 _LEGEND = "write H or 0 to 8 for a safe cell, and M, m, F or ? for a mine"
 
 
 def recognise(lines: list[str], text: str) -> TextParser | None:
+    """Return the `.mine` parser if the first line is such a header, whether whole or cut short."""
     return read_mine_file if _DAMAGED_OR_WHOLE_HEADER.fullmatch(lines[0]) else None
 
 
 def read_mine_file(text: str, where: str) -> Layout:
+    """Return the layout of a `.mine` file. The rows must show as many mines as the header states."""
     board = board_text(text, where)
     header, *rows = packed(board.filled())
     numbers = HEADER.fullmatch(header.text)
     if not numbers:
         raise board.error(header, "this is not a whole .mine header; write WIDTHxHEIGHTxMINES, as in 30x16x99")
-    width, height, total = map(int, numbers.groups())
+    width, height, mine_count = map(int, numbers.groups())
     board.check_size(header, height, width)
-    board.check_cells(rows, f"H012345678{_MINES}", _LEGEND)
+    board.check_cells(rows, f"H012345678{_MINE_SIGNS}", _LEGEND)
     board.check_shape(header, height, width, rows, "width, then height")
-    layout = board.layout(rows, _MINES)
-    if len(layout.mines) != total:
+    layout = board.layout(rows, _MINE_SIGNS)
+    if len(layout.mines) != mine_count:
         raise board.error(
             header,
-            f"the header gives {count(total, 'mine')}, but the rows show {len(layout.mines):,}; "
+            f"the header gives {count(mine_count, 'mine')}, but the rows show {len(layout.mines):,}; "
             "mend the count, or mark every mine with M (a saved position may hide some under H)",
         )
     return layout

@@ -1,4 +1,7 @@
-"""A UC Irvine world: `rows cols`, then the start as `x y` from 1 at the bottom left, then rows of 0 and 1."""
+"""Reads a "world", which is the board file of UC Irvine's Minesweeper course project.
+
+A world has a line `rows cols`, then the start as `x y`, counted from 1 at the bottom left, then rows of 0 and 1.
+"""
 
 import re
 
@@ -8,13 +11,18 @@ from minesweep_cli.layouts.formats.lines import PAIR, SEPARATORS, TextParser, bo
 
 
 def recognise(lines: list[str], text: str) -> TextParser | None:
-    if not (size := PAIR.fullmatch(lines[0])) or size[1].startswith("0") or not _is_world(lines):
+    """Return a parser if the file begins as a world does, with a size that no plain grid follows."""
+    size = PAIR.fullmatch(lines[0])
+    if not size or size[1].startswith("0") or not _is_world(lines):
         return None
-    # Hex at two bytes a line begins as a world does.
-    return mbf.read_hex if len(lines) > 1 and mbf.is_hex_in_pairs(lines, text) else read_world
+    # An MBF board in hex, with two bytes on each line, also begins with two lines of two numbers.
+    if len(lines) > 1 and mbf.is_hex_in_pairs(lines, text):
+        return mbf.read_hex
+    return read_world
 
 
 def read_world(text: str, where: str) -> Layout:
+    """Return the layout of a world, with its start."""
     board = board_text(text, where)
     header, *rest = board.filled()
     size = PAIR.fullmatch(header.text)
@@ -24,12 +32,13 @@ def read_world(text: str, where: str) -> Layout:
     board.check_size(header, height, width)
     if not rest:
         raise board.error(header, "the board is cut short after its size; copy the file again")
-    start_line, rows = rest[0], packed(rest[1:])
+    start_line = rest[0]
+    rows = packed(rest[1:])
     start = PAIR.fullmatch(start_line.text)
     if not start:
         problem = 'a world has its start here; add it as "x y", or delete the size line to have a grid with no start'
         raise board.error(start_line, problem)
-    if width == 2 and len(rest) == height and {*start.groups()} <= {"0", "1"}:
+    if width == 2 and len(rest) == height and set(start.groups()) <= {"0", "1"}:
         raise board.error(
             start_line,
             "this reads two ways: as the start of a world that lacks a row, or as a grid's first row; "
@@ -51,18 +60,25 @@ def read_world(text: str, where: str) -> Layout:
 
 
 def _is_world(lines: list[str]) -> bool:
-    """For lines that begin with two numbers: whether a world follows, as opposed to a grid."""
+    """Tell whether lines that begin with two numbers are a world, perhaps a damaged one, and not a plain grid."""
     rest = "".join(lines[1:])
-    if any(sign in rest for sign in "*.|") or (lines[0].split() in (["1", "0"], ["1", "1"]) and _two_columns(lines)):
+    if any(sign in rest for sign in "*.|"):
+        return False
+    if lines[0].split() in (["1", "0"], ["1", "1"]) and _is_grid_of_two_columns(lines):
         return False
     if len(lines) == 1:
         return True
-    if PAIR.fullmatch(lines[1]):  # two columns of scores begin so too, but go on with longer numbers
+    if PAIR.fullmatch(lines[1]):
+        # A table of scores in two columns begins like this too, but every later line of it has a longer number.
         return len(lines) == 2 or any(not re.search("[2-9][0-9]|[0-9][2-9]", line) for line in lines[2:])
-    # Spaced rows of 0 and 1 are a world that has lost its start; a lone number is what is left of one.
-    spaced = len(lines[1].split()) > 1 and not rest.strip(f"01{SEPARATORS}")
-    return spaced or (len(lines) == 2 and len(rest.strip()) <= 4 and bool(rest.strip(f"01{SEPARATORS}")))
+    if not rest.strip(f"01{SEPARATORS}"):
+        # Spaced rows of 0 and 1 are a world that has lost its start. Without spaces, they are a plain grid.
+        return len(lines[1].split()) > 1
+    # A lone short number is what is left of a world that was cut off within its start.
+    return len(lines) == 2 and len(rest.strip()) <= 4
 
 
-def _two_columns(lines: list[str]) -> bool:
-    return all(len(words := line.split()) == 2 and {*words} <= {"0", "1"} for line in lines)
+def _is_grid_of_two_columns(lines: list[str]) -> bool:
+    """Tell whether every line is two spaced cells, each 0 or 1."""
+    rows = [line.split() for line in lines]
+    return all(len(cells) == 2 and set(cells) <= {"0", "1"} for cells in rows)

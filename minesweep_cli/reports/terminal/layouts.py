@@ -1,4 +1,7 @@
-"""What `layouts list`, `show` and `check` print. A layout is written as soon as it is judged, and then forgotten."""
+"""Prints the output of `layouts list`, `layouts show` and `layouts check` in a terminal.
+
+`check` may judge millions of layouts, so it prints each row at once and keeps only counts.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,7 +21,9 @@ from minesweep_cli.text import count, one_line
 
 _WIDTH = 80
 _HEADINGS = ("no-guess", "3BV", "hardest", "stuck at", "safest guess")
-_VERDICTS = {
+_ALIGNMENTS = ("<", ">", "<", ">", "<")
+# Each verdict of the "no-guess" column is worded like this in the sentence below the table.
+_VERDICT_PHRASES = {
     "yes": "no-guess",
     "no": "with a forced guess",
     "no start": "without a start",
@@ -27,102 +32,129 @@ _VERDICTS = {
 
 
 class Summary:
-    """Counts the findings that pass through it."""
+    """Counts the findings of `layouts check` by their verdict, and the no-guess ones by their hardest reasoning."""
 
     def __init__(self) -> None:
         self.verdicts = Counter[str]()
         self.hardest = Counter[Reasoning]()
+        # This is the first layout that was not proven to be no-guess.
         self.first_failure: Finding | None = None
 
     def counting(self, findings: Iterable[Finding]) -> Iterator[Finding]:
+        """Yield the findings unchanged, and count each one on the way."""
         for finding in findings:
             self.verdicts[_verdict(finding)] += 1
-            if not finding.no_guess:
-                self.first_failure = self.first_failure or finding
-            elif finding.hardest:
+            if finding.no_guess and finding.hardest:
                 self.hardest[finding.hardest] += 1
+            if not finding.no_guess and self.first_failure is None:
+                self.first_failure = finding
             yield finding
 
     def sentence(self) -> str:
-        parts = [f"{self.verdicts[key]:,} {words}" for key, words in _VERDICTS.items() if self.verdicts[key]]
+        """Return the counts as a sentence, such as `5 layouts: 3 no-guess, 2 with a forced guess.`"""
+        parts = [f"{self.verdicts[key]:,} {phrase}" for key, phrase in _VERDICT_PHRASES.items() if self.verdicts[key]]
         return f"{count(self.verdicts.total(), 'layout')}: {', '.join(parts)}."
 
 
 def write_table(findings: Iterable[Finding], suites: Sequence[Suite], summary: Summary, out: TextIO) -> None:
-    """`summary` must be counting `findings`."""
-    several = len({suite.name for suite in suites}) > 1
-    name_width, widths = _widths(suites)
+    """Write the table of `layouts check`, and its summary. The findings must come from `summary.counting`."""
+    has_several_suites = len({suite.name for suite in suites}) > 1
+    name_width, *widths = _column_widths(suites)
 
-    def row(name: str, cells: Sequence[str]) -> None:
-        if cell_len(name) > name_width:
-            out.writelines(piece + "\n" for piece in chop_cells(name, _WIDTH))
+    def write_chopped(text: str) -> None:
+        out.writelines(piece + "\n" for piece in chop_cells(text, _WIDTH))
+
+    def write_row(name: str, values: Sequence[str]) -> None:
+        if cell_len(name) > name_width:  # A long name gets lines of its own, above its row.
+            write_chopped(name)
             name = ""
-        padded = (format(cell, spec) for cell, spec in zip(cells, widths, strict=True))
-        out.write("  ".join([name + " " * (name_width - cell_len(name)), *padded]).rstrip() + "\n")
+        columns = [name + " " * (name_width - cell_len(name))]
+        for value, alignment, width in zip(values, _ALIGNMENTS, widths, strict=True):
+            columns.append(f"{value:{alignment}{width}}")
+        out.write("  ".join(columns).rstrip() + "\n")
 
-    row("layout", _HEADINGS)
-    for suite, of_suite in groupby(findings, key=lambda finding: finding.suite):
-        if several:
-            out.writelines(piece + "\n" for piece in ("", *chop_cells(f"{one_line(suite)}:", _WIDTH)))
-        for finding in of_suite:
-            row(one_line(finding.name), _cells(finding))
+    write_row("layout", _HEADINGS)
+    for suite_name, findings_of_suite in groupby(findings, key=lambda finding: finding.suite):
+        if has_several_suites:
+            out.write("\n")
+            write_chopped(f"{one_line(suite_name)}:")
+        for finding in findings_of_suite:
+            write_row(one_line(finding.name), _values(finding))
     out.write(f"\n{fill(summary.sentence(), _WIDTH)}\n")
     if summary.hardest:
         kinds = ", ".join(f"{REASONING_NAMES[kind]} {summary.hardest[kind]:,}" for kind in Reasoning)
         out.write(fill(f"No-guess, by hardest reasoning: {kinds}.", _WIDTH) + "\n")
 
 
-def _widths(suites: Sequence[Suite]) -> tuple[int, list[str]]:
-    """The names' width and the other columns' formats, known before any board is drawn."""
-    longest, cells, side = len("layout"), 0, 0
+def _column_widths(suites: Sequence[Suite]) -> list[int]:
+    """Return the width of each column of `layouts check`, the names first. No board has to be drawn for that."""
+    longest_name = len("layout")
+    most_cells = 0
+    longest_side = 0
     for suite in suites:
-        position = 0
-        for entry in suite.entries:
-            longest = max(longest, cell_len(one_line(entry.layout_name(entry.total - 1, position))))
-            cells = max(cells, entry.source.rows * entry.source.cols)
-            side = max(side, entry.source.rows, entry.source.cols)
-            position += entry.total
-    digits = max(3, len(f"{cells - 1:,}"))
-    widths = [8, digits, 13, digits + len(" open"), len(f"{[side - 1] * 2} 50.0%")]
-    room = _WIDTH - sum(widths) - 2 * len(widths)
-    return min(longest, room), [f"{side}{width}" for side, width in zip("<><><", widths, strict=True)]
+        for entry, layouts_before in suite.entries_with_offsets():
+            last_name = entry.layout_name(entry.total - 1, layouts_before)
+            longest_name = max(longest_name, cell_len(one_line(last_name)))
+            most_cells = max(most_cells, entry.source.rows * entry.source.cols)
+            longest_side = max(longest_side, entry.source.rows, entry.source.cols)
+    count_width = max(len("3BV"), len(f"{most_cells - 1:,}"))
+    widest_guess = f"[{longest_side - 1}, {longest_side - 1}] 50.0%"
+    widths = [len("no-guess"), count_width, len("several cells"), count_width + len(" open"), len(widest_guess)]
+    room_for_names = _WIDTH - sum(widths) - 2 * len(widths)
+    return [min(longest_name, room_for_names), *widths]
 
 
 def _verdict(finding: Finding) -> str:
+    """Return the text of the "no-guess" column."""
     if finding.no_guess is None:
         return "unknown" if finding.past_budget else "no start"
     return "yes" if finding.no_guess else "no"
 
 
-def _cells(finding: Finding) -> list[str]:
-    hardest = REASONING_NAMES[finding.hardest] if finding.hardest else "past budget" if finding.past_budget else "-"
-    cells = [_verdict(finding), f"{finding.three_bv:,}", hardest]
+def _values(finding: Finding) -> list[str]:
+    """Return the text of a layout's row, with one value for each of `_HEADINGS`."""
+    if finding.hardest:
+        hardest = REASONING_NAMES[finding.hardest]
+    elif finding.past_budget:
+        hardest = "past budget"
+    else:
+        hardest = "-"
+    values = [_verdict(finding), f"{finding.three_bv:,}", hardest]
     if stuck := finding.stuck:
-        return [*cells, f"{stuck.opened:,} open", f"{list(stuck.safest)} {percent(stuck.risk)}"]
-    return [*cells, "", ""]
+        return [*values, f"{stuck.opened:,} open", f"{list(stuck.safest)} {percent(stuck.risk)}"]
+    return [*values, "", ""]
 
 
 def board_lines(name: str, layout: Layout) -> Iterator[str]:
-    given = [f"start (S) at {list(divmod(layout.start, layout.cols))}"] if layout.start is not None else []
-    given += [f"{len(layout.opened):,} opened (O)"] * bool(layout.opened)
-    opening = ", ".join(given) or f"first click {layout.first_click}"
-    yield f"{one_line(name)}: {layout.rows}×{layout.cols}, {count(len(layout.mines), 'mine')}, {opening}"
+    """Yield the lines with which `layouts show` draws a layout: a title, the column numbers, and the rows."""
+    signs = dict.fromkeys(layout.opened, "O")
+    given = []
+    if layout.start is not None:
+        signs[layout.start] = "S"
+        given.append(f"start (S) at {list(divmod(layout.start, layout.cols))}")
+    if layout.opened:
+        given.append(f"{len(layout.opened):,} opened (O)")
+    beginning = ", ".join(given) if given else f"first click {layout.first_click}"
+    yield f"{one_line(name)}: {layout.rows}×{layout.cols}, {count(len(layout.mines), 'mine')}, {beginning}"
     margin = len(str(layout.rows - 1))
-    # Column numbers read downwards, so that an expert board fits 80 columns.
-    digits = len(str(layout.cols - 1))
-    for place in zip(*(str(x).rjust(digits) for x in range(layout.cols)), strict=True):
-        yield f"{'':{margin}}  {' '.join(place)}"
-    signs: dict[int | None, str] = {**dict.fromkeys(layout.opened, "O"), layout.start: "S"}
+    # Column numbers read downwards, with a line for each digit, so that an expert board fits in 80 characters.
+    digit_count = len(str(layout.cols - 1))
+    column_numbers = [str(x).rjust(digit_count) for x in range(layout.cols)]
+    for digits in zip(*column_numbers, strict=True):
+        yield f"{' ' * margin}  {' '.join(digits)}"
     for y, row in enumerate(layout.grid()):
-        yield f"{y:{margin}}  {' '.join(signs.get(y * layout.cols + x, sign) for x, sign in enumerate(row))}"
+        cells = (signs.get(y * layout.cols + x, sign) for x, sign in enumerate(row))
+        yield f"{y:{margin}}  {' '.join(cells)}"
 
 
 def sizes(suite: Suite) -> str:
-    return _some(_size(entry.source) for entry in suite.entries)
+    """Return the board sizes of a suite for `layouts list`, as in "9×9/10, 16×16/40"."""
+    return _short_list(_size(entry.source) for entry in suite.entries)
 
 
 def first_clicks(suite: Suite) -> str:
-    return _some(_first_click(entry.source) for entry in suite.entries)
+    """Return the ways in which a suite's games begin for `layouts list`, as in "start, safe"."""
+    return _short_list(_first_click(entry.source) for entry in suite.entries)
 
 
 def _first_click(source: Layout | Generator) -> str:
@@ -132,9 +164,13 @@ def _first_click(source: Layout | Generator) -> str:
 
 
 def _size(source: Layout | Generator) -> str:
-    return f"{source.rows}×{source.cols}/{len(source.mines) if isinstance(source, Layout) else source.mines}"
+    mine_count = len(source.mines) if isinstance(source, Layout) else source.mines
+    return f"{source.rows}×{source.cols}/{mine_count}"
 
 
-def _some(words: Iterable[str]) -> str:
+def _short_list(words: Iterable[str]) -> str:
+    """Join the distinct words with commas. If there are more than three, name two and count the rest."""
     distinct = list(dict.fromkeys(words))
-    return ", ".join(distinct) if len(distinct) <= 3 else f"{', '.join(distinct[:2])} and {len(distinct) - 2:,} more"
+    if len(distinct) <= 3:
+        return ", ".join(distinct)
+    return f"{', '.join(distinct[:2])} and {len(distinct) - 2:,} more"
