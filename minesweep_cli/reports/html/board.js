@@ -1,9 +1,14 @@
-// One game's board: what is open after each move, and a picture of it that can be zoomed and panned.
+// This script works out what is open on a board after each move, and draws a picture that can be zoomed and panned.
+// A cell is the number y * cols + x. A move is twice its cell, plus 1 for a flag. A "step" is a number of moves played.
 
+// NEVER is the move number of a cell that no move touches. MINE is added to the count of a cell that holds a mine.
 const NEVER = 2 ** 31 - 1, MINE = 16;
-const LEGIBLE = 9, ROOMY = 19, CLOSE = 30, CLOSEST = 64; // pixels a cell: for counts, for percentages, and two zooms
-const RULER = 24; // pixels for the row and column numbers
+// These are sizes of a cell, in pixels. Counts are drawn from LEGIBLE up, and percentages from ROOMY up. A close look
+// at a move zooms to CLOSE, and no zoom goes beyond CLOSEST.
+const LEGIBLE = 9, ROOMY = 19, CLOSE = 30, CLOSEST = 64;
+const RULER = 24; // The row and column numbers take this many pixels.
 
+// The page stores a list of numbers as the differences between them. This restores the numbers.
 const fromSteps = (steps, sum = 0) => steps.map((step) => (sum += step));
 
 class Game {
@@ -11,7 +16,8 @@ class Game {
     Object.assign(this, data, { rows: board.rows, cols: board.cols, moves: fromSteps(data.moves) });
     const size = board.rows * board.cols;
     this.counts = new Uint8Array(size);
-    this.openedBy = new Int32Array(size).fill(NEVER); // the move's number; 0 for the referee
+    // These hold the number of the move that opened or flagged each cell. A cell that was open at the start has 0.
+    this.openedBy = new Int32Array(size).fill(NEVER);
     this.flaggedBy = new Int32Array(size).fill(NEVER);
     for (const mine of fromSteps(board.mines)) {
       this.counts[mine] += MINE;
@@ -33,13 +39,15 @@ class Game {
         if (v !== y || u !== x) visit(v * this.cols + u);
   }
 
+  // Mark a cell as opened by the given move, along with all the cells that open around zeros.
   flood(first, move) {
     const cells = [], open = (cell) => this.openedBy[cell] === NEVER && ((this.openedBy[cell] = move), cells.push(cell));
     open(first);
     for (const cell of cells) if (!this.counts[cell]) this.around(cell, open);
   }
 
-  // A digit, "?" hidden or "F" a flag; at the end also "*" a mine, "X" the one that was hit, and "W" a wrong flag.
+  // Return the character that shows a cell at a step: a digit, "?" for a hidden cell, or "F" for a flag. At the last
+  // step there are also "*" for a mine, "X" for the mine that was hit, and "W" for a wrong flag.
   sign(cell, step) {
     const isOver = step === this.moves.length, isMine = this.counts[cell] >= MINE;
     if (this.openedBy[cell] <= step) return isMine ? "X" : String(this.counts[cell]);
@@ -68,13 +76,14 @@ class Picture {
     });
     canvas.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
     canvas.addEventListener("wheel", (event) => {
-      if (!event.ctrlKey) return; // the plain wheel scrolls the page
+      if (!event.ctrlKey) return; // Without Ctrl, the wheel scrolls the page.
       event.preventDefault();
       this.zoomBy(event.deltaY < 0 ? 1.2 : 1 / 1.2);
     }, { passive: false });
   }
 
-  // `scale` is in pixels a cell, and never less than the whole board needs. `y` and `x` are the middle of the view, in cells.
+  // Fit the view to the window, and keep it on the board. `scale` is the size of a cell in pixels, and is never below
+  // the size at which the whole board fits. `y` and `x` are the middle of the view, in cells.
   measure() {
     const { rows, cols } = this.game, room = Math.max(100, this.canvas.parentElement.clientWidth - RULER);
     const tallest = Math.max(260, Math.min(640, innerHeight * 0.7));
@@ -103,6 +112,7 @@ class Picture {
     this.draw();
   }
 
+  // Centre the view on the cell in focus, and zoom in if the cells are too small for percentages.
   comeClose() {
     if (this.scale < ROOMY) Object.assign(this, { isZoomed: true, scale: CLOSE });
     this.centre();
@@ -113,7 +123,8 @@ class Picture {
     if (this.scene.focus !== undefined) [this.y, this.x] = this.game.place(this.scene.focus).map((at) => at + 0.5);
   }
 
-  // A scene has a step, the cell in focus, and perhaps a note with its risks. The view follows the focus.
+  // Draw a scene, which holds a step, the cell in focus, and perhaps a note on a move with each cell's risk.
+  // The view moves to the cell in focus if that cell is near its edge or outside it.
   show(scene) {
     this.scene = scene;
     this.measure();
@@ -160,7 +171,7 @@ class Picture {
       }
   }
 
-  // Each run of like cells in a row is one rectangle.
+  // Draw cells that are too small for text as plain colours. For speed, neighbours of one colour share a rectangle.
   drawFromAfar(ys, xs) {
     const { pen, scale, game } = this, grounds = { "?": "hidden", 0: "open", F: "text", W: "bad", "*": "text", X: "bad" };
     const ground = (y, x) => grounds[game.sign(y * game.cols + x, this.scene.step)] ?? "clue";

@@ -1,8 +1,10 @@
-// Steps through the games of the page. The address holds a replay's anchor, and then the step of each of its games.
+// This script lets the reader step through the page's games. The address names a replay, and then how many moves of
+// each of its games are played, as in #layout-3/12/7.
 
-const TEXT_SIDE = 40; // of the board as text, in cells
-const PANNED = 60; // pixels for a key
+const TEXT_SIDE = 40; // The text version of a board shows at most this many rows and columns.
+const PANNED = 60; // Shift with an arrow key pans by this many pixels.
 
+// A pane shows one game with its buttons. A comparison has two panes side by side.
 class Pane {
   constructor(game, parent, changed) {
     const root = document.getElementById("pane").content.firstElementChild.cloneNode(true);
@@ -40,7 +42,7 @@ class Pane {
     return this.root.querySelector(`.${name}`);
   }
 
-  // Gives whether the key means something here.
+  // Act on a key press, and tell whether the key has a meaning here.
   press({ key, shiftKey }) {
     const towards = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[key];
     const name = { ArrowLeft: "back", ArrowRight: "next", Home: "first", End: "last", d: "deciding", g: "guess",
@@ -50,6 +52,7 @@ class Pane {
     return Boolean(name || (shiftKey && towards));
   }
 
+  // Show the game after the wanted number of moves.
   go(wanted) {
     const { game } = this, step = (this.step = Math.max(0, Math.min(this.last, wanted))), isOver = step === this.last;
     const coming = game.notes[step + 1], note = isOver && game.reason ? game.notes[game.deciding] : coming;
@@ -87,7 +90,8 @@ function startPlayer(player, { boards, replays }) {
   const anchors = Object.keys(replays), frame = document.getElementById("panes");
   let anchor, panes = [], isQuiet = false;
 
-  const main = () => panes.find((pane) => pane.game.deciding) ?? panes[0]; // of two, the lost one
+  // Of two panes, the one with the lost game gets the keyboard first.
+  const main = () => panes.find((pane) => pane.game.deciding) ?? panes[0];
 
   function changed() {
     const address = `#${[anchor, ...panes.map((pane) => pane.step)].join("/")}`;
@@ -95,7 +99,7 @@ function startPlayer(player, { boards, replays }) {
     try {
       if (!isQuiet) history.replaceState(null, "", address);
     } catch {
-      // Safari allows only so many a minute; the link still has the address.
+      // Safari limits how often the address may change. The link to this move is still right.
     }
   }
 
@@ -109,6 +113,7 @@ function startPlayer(player, { boards, replays }) {
     isQuiet = false;
   }
 
+  // Show the next replay for 1, or the previous one for -1.
   function turn(by) {
     const hadFocus = frame.contains(document.activeElement);
     show(anchors.at((anchors.indexOf(anchor) + by) % anchors.length));
@@ -116,6 +121,7 @@ function startPlayer(player, { boards, replays }) {
     if (hadFocus) main().picture.canvas.focus();
   }
 
+  // Show the replay that an address names, and tell whether the address was meant for the player.
   function follow(address) {
     const [wanted, ...steps] = address.slice(1).split("/");
     if (!anchors.includes(wanted)) {

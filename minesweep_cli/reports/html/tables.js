@@ -1,7 +1,7 @@
 "use strict";
-// Adds sorting and filtering to tables that read well without them.
+// This script adds sorting and filtering to the tables. They can be read without it.
 
-const FILTERED_FROM = 9; // rows
+const FILTERED_FROM = 9; // A table with at least this many rows gets a filter.
 
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -9,7 +9,8 @@ function element(tag, properties, ...children) {
   return made;
 }
 
-// A figure sorts by its first number. A cell without one has no key, and goes last in either direction.
+// Return the value by which a table cell sorts: its text in a column of words, and otherwise its first number.
+// A cell without such a value gets null, and goes last in either direction.
 function sortKey(cell, holdsWords) {
   const text = cell.textContent.trim();
   if (holdsWords) return text === "-" ? null : text;
@@ -50,6 +51,7 @@ function makeFilterable(frame, rows) {
     shown.textContent = wanted && `${rows.filter((row) => !row.hidden).length} of ${rows.length}`;
   };
   input.addEventListener("input", apply);
+  // If a link points at a row that the filter hides, the filter is cleared.
   addEventListener("hashchange", () => {
     const target = frame.querySelector("tr:target");
     if (!target?.hidden) return;
