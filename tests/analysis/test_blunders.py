@@ -1,4 +1,4 @@
-"""From a blunder to a regression test."""
+"""Tests how blunders are found, proven, counted by `--max-blunders` and turned into layouts."""
 
 import csv
 import io
@@ -25,6 +25,7 @@ BEGINNER = ("--layouts", "beginner", "--games", 60)
 
 
 def scripted(minesweep, *moves, name="bot"):
+    """Write a controller that plays the given moves in order."""
     minesweep.bot(name, f"moves = iter({list(moves)})\ndef reveal(mines):\n    return next(moves)\n")
 
 
@@ -38,7 +39,10 @@ def test_blunders_become_layouts_that_fail_their_bot_and_pass_a_better_one(mines
 
     minesweep.write("blunders.yaml", minesweep("explain", "r.db", "--format", "layouts").stdout)
     names = [each["name"] for each in yaml.safe_load((minesweep.folder / "blunders.yaml").read_text())["layouts"]]
-    by_game = {f"{b['layout']}{'-repeat-2' * (b['repeat'] == 2)}-move-{b['move']}": b for b in blunders}
+    by_game = {}
+    for blunder in blunders:
+        repeat = "-repeat-2" if blunder["repeat"] == 2 else ""
+        by_game[f"{blunder['layout']}{repeat}-move-{blunder['move']}"] = blunder
     undecided = [by_game[name]["undecided"] for name in names]
     assert undecided == sorted(undecided) and 0 < len(names) < len(blunders)
 
@@ -163,14 +167,14 @@ def test_version_1_games_gain_cleared(minesweep):
 
 
 def follows(view, mine_count, clues, cell, with_total):
-    """By trying every layout: the values that the cell can have."""
+    """Try every arrangement of mines that fits the clues, and return the set of answers to "is the cell a mine?"."""
     rows, cols, shown = len(view), len(view[0]), "".join(view)
     hidden = [at for at, sign in enumerate(shown) if sign == "?"]
     sizes = [mine_count] if with_total else range(len(hidden) + 1)
-    layouts = (set(mines) for size in sizes for mines in itertools.combinations(hidden, size))
+    arrangements = (set(mines) for size in sizes for mines in itertools.combinations(hidden, size))
     return {
         cell in mines
-        for mines in layouts
+        for mines in arrangements
         if all(len(mines.intersection(neighbours(rows, cols, clue))) == int(shown[clue]) for clue in clues)
     }
 
@@ -187,8 +191,9 @@ def test_a_proof_holds_and_has_no_clue_to_spare(seed):
     if proof:
         with_total = proof.reasoning is Reasoning.MINE_TOTAL
         assert follows(view, total, proof.clues, proof.cell, with_total) == {False}
-        for spare in proof.clues if proof.reasoning is not Reasoning.ONE_CELL else ():
-            assert True in follows(view, total, {*proof.clues} - {spare}, proof.cell, with_total)
+        if proof.reasoning is not Reasoning.ONE_CELL:
+            for spare in proof.clues:
+                assert True in follows(view, total, {*proof.clues} - {spare}, proof.cell, with_total)
 
 
 @pytest.mark.parametrize(("flag", "blunders"), [(7, 1), (6, 0)])
@@ -207,7 +212,7 @@ def test_giving_up_before_a_protected_first_click_does_not_pass(minesweep):
     assert "cannot be judged" in minesweep("run", "bot", *BEGINNER, "--max-blunders", 0, status=1).stderr
 
 
-def test_the_replay_command_finds_a_layout_that_is_named_like_a_position(minesweep):
+def test_the_replay_command_finds_a_layout_that_is_named_like_a_number(minesweep):
     minesweep.write("s.yaml", "start: [2, 1]\nlayouts: [{name: '#2', grid: ['*.*', '...', '...']}, {mines: []}]")
     scripted(minesweep, (0, 0, 0))
     minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")

@@ -1,4 +1,4 @@
-"""`explain` and `replay`, from a results file alone."""
+"""Tests that `explain` and `replay` work from a results file alone."""
 
 import os
 import shlex
@@ -25,6 +25,7 @@ def reveal(mines):
 
 @pytest.fixture
 def lost(minesweep):
+    """Store a run that loses in six different ways, and then delete its controller and its suite."""
     minesweep.write("s.yaml", SUITE)
     minesweep.bot("bot", BOT)
     minesweep("run", "-c", "bot", "--layouts", "s.yaml", "--out", "r.db")
@@ -53,7 +54,7 @@ def test_the_table_leads_to_a_replay(lost):
     assert max(map(len, lines)) <= 80
     assert "missed_safe: blunder: move 1 on (0, 0), 50.0% risk; (0, 3) was provably safe" in lines
     replay = lost(*shlex.split(lines[-1])[1:]).stdout
-    assert replay.startswith('bot on layout "proven_mine"')  # the most needless risk comes first
+    assert replay.startswith('bot on layout "proven_mine"')  # The most needless risk comes first.
     assert "1  open (0, 1)\n" in replay and "0  1 X ? ? * ?" in replay
 
 
@@ -70,7 +71,7 @@ def test_exact_only_makes_forced_guesses_and_its_luck_evens_out(minesweep):
     minesweep("run", "-c", "exact", "--layouts", "beginner", "--games", 1000, "--out", "r.db")
     [totals] = minesweep.json("explain", "r.db")["controllers"]
     assert list(totals["causes"]) == ["forced_guess"]
-    assert abs(totals["luck"]) < 3 * totals["mines_expected"] ** 0.5  # a protected first click is no risk
+    assert abs(totals["luck"]) < 3 * totals["mines_expected"] ** 0.5  # A protected first click is no risk.
 
 
 @linux_only
@@ -84,7 +85,7 @@ def test_a_terminal_steps_forward_and_back(lost):
         seen = b""
         while not seen.endswith(b"q quit"):
             seen += os.read(screen, 4096)
-        wait_for(lambda: not termios.tcgetattr(terminal)[3] & termios.ICANON)  # it is waiting for a key
+        wait_for(lambda: not termios.tcgetattr(terminal)[3] & termios.ICANON)  # The command is waiting for a key.
         return seen.decode()
 
     with lost.start("replay", "r.db", "--layout", "risky", stdin=terminal, stdout=terminal) as replay:

@@ -1,3 +1,5 @@
+"""Tests the CSV, JUnit and Markdown reports, and that hostile names stay plain text in them."""
+
 import csv
 import io
 import json
@@ -32,7 +34,7 @@ def suite(shell, names, file="odd.yaml", **top):
 
 @pytest.fixture
 def field(minesweep):
-    """A results file of a controller that wins, one that never does, and one that does not load."""
+    """Return a results file with a controller that always wins, one that never does, and one that does not load."""
     for name, source in {"winner": WINNER, "loser": LOSER, "broken": BROKEN}.items():
         minesweep.bot(name, source)
     minesweep("tournament", "winner", "loser", "broken", "--layouts", easy_suite(minesweep, 8), "--out", "all.db")
@@ -50,7 +52,7 @@ def rows_of(done):
 
 
 def tree_of(done):
-    """With every total checked against the cases."""
+    """Parse a command's JUnit output, check every total against the test cases, and return the root element."""
     assert "PRIVATE" not in done.stdout
     root = ElementTree.fromstring(done.stdout.encode())
     for node in (root, *root):
@@ -61,11 +63,12 @@ def tree_of(done):
 
 
 def marks(node):
+    """Map each test case's name to "failure", "error" or "skipped", or to "" if the case passed."""
     return {case.get("name"): "".join(c.tag for c in case if c.tag != "system-out") for case in node.iter("testcase")}
 
 
 class Page:
-    """Markdown as a reader sees it, checked for markup that is not ours."""
+    """Parses a command's Markdown into the texts that a reader sees, and checks that no name became markup."""
 
     def __init__(self, done):
         assert "PRIVATE" not in done.stdout
@@ -79,7 +82,7 @@ class Page:
                 self.code.append(token.content.strip())
             elif token.type == "inline":
                 assert {part.type for part in token.children} <= {"text", "code_inline", "strong_open", "strong_close"}
-                for part in token.children:  # what GitHub would still link or typeset
+                for part in token.children:  # Plain text must hold nothing that GitHub would link or typeset.
                     assert part.type != "text" or not re.search(r"[@$]|#\d|://|www\.|GH-|:smile|beef", part.content)
                 kinds = {"heading_open": self.headings, "paragraph_open": self.paragraphs}
                 place = kinds[before.type] if before.type in kinds else self.rows[-1]
@@ -146,7 +149,7 @@ def test_a_comparisons_reports_agree_with_its_status(minesweep, field, sides, ga
     assert marks(root) == dict(zip(("win rate", "time", "minimum win rate"), expected, strict=True))
     assert all("--max-slowdown" in node.text for node in root.findall(".//failure[@type='too_slow']"))
     page = Page(minesweep(*command, "markdown", status=status))
-    assert page.headings[0] == ("Comparison passed", "Comparison failed")[status]
+    assert page.headings[0] == ("Comparison failed" if status else "Comparison passed")
 
 
 def test_markdown_leaderboard(minesweep, field):

@@ -1,3 +1,5 @@
+"""Tests the reports that go back to each controller's author, and what they hide of rivals and boards."""
+
 import csv
 import io
 import json
@@ -20,6 +22,7 @@ def reveal(mines):
 
 @pytest.fixture
 def graded(minesweep):
+    """Play a class of three controllers into r.db, on one suite that is written out and one with a secret seed."""
     for name, source in {"annika": WINNER, "bobby": TELLS, "cyrus": "def ("}.items():
         minesweep.bot(f"class/{name}", source)
     minesweep.write("hidden/dense.yaml", "generate: {count: 2, seed: 987654321987654321}")

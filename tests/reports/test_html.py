@@ -1,3 +1,5 @@
+"""Tests the HTML page, mostly by opening it in Chromium."""
+
 import json
 import os
 import random
@@ -27,7 +29,7 @@ FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --disable-dev-shm-usage --window-size=1200,900"
 )
-AXE = os.environ.get("AXE_CORE")  # the path of axe.min.js, from npm's axe-core
+AXE = os.environ.get("AXE_CORE")  # This is the path of axe.min.js, from npm's axe-core.
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +50,7 @@ def chromium():
 
 
 class Page:
-    """Shows what the real command prints."""
+    """Opens in the browser the page that the real command prints, and reads or operates that page."""
 
     def __init__(self, browser, shell):
         self.browser, self.shell = browser, shell
@@ -75,12 +77,12 @@ class Page:
         return self.texts(".status")[0], self.texts(".text")[0]
 
     def view(self):
-        """The rows and the columns that the board shows."""
+        """Return the ranges of rows and of columns that the picture of the board shows."""
         top, bottom, left, right = map(int, self.find("canvas").get_dom_attribute("data-view").split())
         return range(top, bottom), range(left, right)
 
     def drawn(self, button):
-        """The texts that a click draws on the board."""
+        """Click a button, and return the texts that the click draws on the board."""
         return self.browser.execute_script(
             """const texts = [], pen = CanvasRenderingContext2D.prototype, write = pen.fillText;
             pen.fillText = function (text, ...place) { texts.push(String(text)); write.call(this, text, ...place) };
@@ -115,24 +117,26 @@ class Page:
 
 @pytest.fixture
 def page(chromium, minesweep):
-    """Whatever a test does, the page must log nothing and fetch nothing."""
+    """Yield a Page, and check after the test that it logged nothing and fetched nothing."""
     chromium.get_log("browser")
-    yield (page := Page(chromium, minesweep))
+    page = Page(chromium, minesweep)
+    yield page
     assert chromium.get_log("browser") == []
     assert page.requests() - {"data:,"} == {page.file.as_uri()}
 
 
-def game(position, outcome="won", **fields):
+def game(index, outcome="won", **fields):
+    """Return the record of a game on the board `...*`, with the given fields changed."""
     played = {"won": [0], "mine": [6]}.get(outcome, [])
     record = GameRecord(
-        position, 1, "suite", f"g{position}", outcome, len(played), 0, 0.002, "", "", 0.002,
+        index, 1, "suite", f"g{index}", outcome, len(played), 0, 0.002, "", "", 0.002,
         1, 4, None, "any", pack([3]), pack(played),
     )  # fmt: skip
     return record._replace(**fields)
 
 
 def stored(shell, games, layouts, suites=("suite",), repeat=1):
-    """A results file with the given games of each named controller."""
+    """Write a results file with the given games of each named controller, and return the file's name."""
     controllers = [StoredController(name, name) for name in games]
     settings = Settings()._asdict() | {"repeat": repeat, "only": None, "margin": None, "shard": None}
     order = [(0, layouts, False)]
@@ -153,6 +157,7 @@ def conclusion(html):
 
 
 def replayed(html):
+    """Return the anchors of a page's replays, in order."""
     return list(json.loads(re.search('id="replay-data">(.*?)</script>', html)[1])["replays"])
 
 
@@ -290,8 +295,10 @@ def test_the_first_sentence_says_who_won_and_whether_that_is_real(minesweep, win
 
 
 def test_each_suite_has_its_own_ranks_and_marks(page, minesweep):
-    def games(first, second):
-        return [game(n, "won" if n % 20 < (first, second)[n // 20] else "mine", suite="xy"[n // 20]) for n in range(40)]
+    def games(wins_in_x, wins_in_y):
+        in_x = [game(n, "won" if n < wins_in_x else "mine", suite="x") for n in range(20)]
+        in_y = [game(20 + n, "won" if n < wins_in_y else "mine", suite="y") for n in range(20)]
+        return in_x + in_y
 
     file = stored(minesweep, {"a": games(20, 10), "b": games(2, 11)}, 40, suites="xy")
     page.open("report", file)
@@ -461,6 +468,7 @@ def test_a_huge_board_is_shown_whole_and_the_view_follows_the_move(page, mineswe
 
 
 def crowded(minesweep):
+    """Store a run with long names and messages, and return the commands for its leaderboard and a comparison."""
     long = "long" * 40
     games = {long: [game(0, "crash", detail="x" * 999, layout_name="y" * 999), game(1, "mine", suite=long)]}
     games |= {f"bot{n}": [game(0), game(1, suite=long)] for n in range(9)}
@@ -504,14 +512,14 @@ def test_the_sample_finds_a_rare_fault_and_skips_repeats_and_unplayed_games(mine
     games = [game(n, "mine", repeat=repeat) for n in range(600) for repeat in (1, 2)]
     games += [game(600, "timeout", detail=WITHDRAWN, withdrawn=True), game(601, "crash", detail="rare")]
     html = html_of(minesweep, stored(minesweep, {"bot": games}, 602, repeat=2))
-    assert replayed(html) == [f"game-1-{position}-1" for position in (1, 602, *range(2, 61))]
+    assert replayed(html) == [f"game-1-{number}-1" for number in (1, 602, *range(2, 61))]
 
 
 @pytest.mark.slow
 def test_the_page_keeps_to_its_cap(minesweep):
     cells = random.Random(1).sample(range(90_000), 80_000)
     flags = {"rows": 300, "cols": 300, "moves": 80_000, "mines": pack(cells), "played": pack(n << 1 | 1 for n in cells)}
-    wordy = {"layout": "<" * 300, "suite": "<" * 300, "detail": "<" * 300}
+    wordy = {"layout_name": "<" * 300, "suite": "<" * 300, "detail": "<" * 300}
     games = [game(n, **flags) for n in range(14)] + [game(n, "resigned", **wordy) for n in range(14, 3000)]
     html = html_of(minesweep, stored(minesweep, {"<" * 300: games}, 3000), "--per-game")
     assert MAX_BYTES / 4 < len(html.encode()) <= MAX_BYTES
