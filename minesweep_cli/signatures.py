@@ -1,49 +1,144 @@
-"""Recognises files by their content: our results files and reports, and the copies of a layout file."""
+"""Recognises files by their content: our results files and reports, and the copies of a layout file.
 
+Such files are kept from a controller, since many of them show where the mines are.
+"""
+
+import codecs
 import hashlib
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 APPLICATION_ID = 0x4D535750  # The header of every results file holds this number, which spells "MSWP".
-JOURNALS = ("-wal", "-shm", "-journal")  # SQLite adds these endings to name the files that it keeps beside ours.
-LOCK, COPY = "-lock", "-being-copied"
+# A side file lies beside a results file, and has the same name with one of these endings.
+JOURNALS = ("-wal", "-shm", "-journal")  # SQLite makes these side files.
+LOCK = "-lock"
+COPY = "-being-copied"
 SIDE_FILES = (*JOURNALS, LOCK, COPY)
 COLLECTED = ".collected.json"  # `collect` writes this file into each person's folder.
 SIGNS_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")  # A folder that holds one of these is a virtual environment.
 
 _SQLITE = b"SQLite format 3\0"
-_REPORT_BYTES = 8 * 1024
-_REPORT_STARTS = {
-    "JSON": r'\{ ?"format": ?1, ?"(complete|verdict|losses|layouts|probabilities|controller|submissions)":',
-    "Gradescope": r'\{ ?"score": ?\d+, ?"output": ?"(.*?"output_format": ?"text"|.{3000})',
-    "CSV": r"name,(rank|suite),games,wins,|controller,suite,layout,repeat,outcome,|verdict,passed,complete,",
-    "JUnit": r'<\?xml [^>]*> ?<testsuites [^>]*> ?<testsuite name="minesweep',
-    "page": r"(?i:<!DOCTYPE html>).{0,200}?Content-Security-Policy.{0,40}?; style-src .{1,6}sha256-",
-    "leaderboard": r".{1,2000}?: [\d,]+ layouts?.{0,200}?# .{0,20}controller\b",
-    "comparison": r".{0,1000}? points of (adjusted )?win rate on [\d,]+ layouts? \(95% interval.*?baseline:",
-    "check": r"pass loads (pass|hint) makes legal moves",
-    "explain": r"risky forced other mines mines controller games blunder",
-    "blunders": r"# minesweep explain .{1,1000}? --format layouts",
-    "replay": r'.{1,300}? on layout ".{1,300}?"(, repeat \d+)? (start \(|opened \(|Before move |1 (open|flag) \()',
-}
+_APPLICATION_ID_OFFSET = 68
+_REPORT_BYTES = 8 * 1024  # A report is recognised by this many of its first bytes.
+_WIDE_ENCODINGS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")  # PowerShell's `>` saves the first of these.
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
+
+
+class _Mark(NamedTuple):
+    """The words by which one kind of report is recognised.
+
+    In `words`, "…" stands for any text, and "<number>" for a number. A space stands for any white space or table
+    borders, or for none.
+    """
+
+    kind: str
+    words: str
+    within: int = 0  # This many characters, such as a name, may come before the words.
+    min_length: int = 0  # A text that is shorter than this does not have the mark.
+
+
+# A file with one of these marks is no part of a controller, so a change here can change a stored controller's identity.
+# tests/test_signatures.py holds the real output of every format to this table.
+_MARKS = (
+    _Mark("JSON", '{ "format": 1, "complete":'),
+    _Mark("JSON", '{ "format": 1, "verdict":'),
+    _Mark("JSON", '{ "format": 1, "losses":'),
+    _Mark("JSON", '{ "format": 1, "layouts":'),
+    _Mark("JSON", '{ "format": 1, "probabilities":'),
+    _Mark("JSON", '{ "format": 1, "controller":'),
+    _Mark("JSON", '{ "format": 1, "submissions":'),
+    _Mark("Gradescope", '{ "score": <number>, "output": "…"output_format": "text"'),
+    # A long "output" pushes "output_format" beyond the bytes that are read.
+    _Mark("Gradescope", '{ "score": <number>, "output": "', min_length=3000),
+    _Mark("CSV", "name,rank,games,wins,"),
+    _Mark("CSV", "name,suite,games,wins,"),
+    _Mark("CSV", "controller,suite,layout,repeat,outcome,"),
+    _Mark("CSV", "verdict,passed,complete,"),
+    _Mark("JUnit", '<?xml …<testsuites …<testsuite name="minesweep'),
+    _Mark("page", "<!DOCTYPE html>…Content-Security-Policy…default-src…; style-src…sha256-…; script-src"),
+    _Mark("page", "<!doctype html>…Content-Security-Policy…default-src…; style-src…sha256-…; script-src"),
+    _Mark("leaderboard", ": <number> layout…# controller games", within=2000),
+    _Mark("leaderboard", ": <number> layout…# controller wins/games", within=2000),
+    _Mark("comparison", " points of win rate on <number> layout…(95% interval…baseline:", within=1000),
+    _Mark("comparison", " points of adjusted win rate on <number> layout…(95% interval…baseline:", within=1000),
+    _Mark("check", "pass loads pass makes legal moves"),
+    _Mark("check", "pass loads hint makes legal moves"),
+    _Mark("explain", "risky forced other mines mines controller games blunder"),
+    _Mark("blunders", "# minesweep explain …--format layouts"),
+    _Mark("replay", ' on layout "…" start (', within=300),
+    _Mark("replay", ' on layout "…" opened (', within=300),
+    _Mark("replay", ' on layout "…" Before move <number>', within=300),
+    _Mark("replay", ' on layout "…" 1 open (', within=300),
+    _Mark("replay", ' on layout "…" 1 flag (', within=300),
+    _Mark("replay", ' on layout "…", repeat <number>', within=300),
+)
+REPORT_KINDS = frozenset(mark.kind for mark in _MARKS)
 REPORTS_WITH_MINES = ("page", "blunders", "replay")
 
 
+def is_report(path: Path, kinds: Collection[str] = REPORT_KINDS) -> bool:
+    """Tell whether a file begins as one of our reports does. By default, every kind of report counts."""
+    for reading in _readings(head_of(path, _REPORT_BYTES)):
+        text = _plain_words(reading)
+        for mark, pattern in _mark_patterns():
+            if mark.kind in kinds and len(text) >= mark.min_length and pattern.match(text):
+                return True
+    return False
+
+
+def _readings(head: bytes) -> Iterator[str]:
+    """Yield the first bytes of a file as text, in each encoding in which a report may have been saved.
+
+    All encodings are tried and none is guessed, since the answer decides a controller's identity. Every run asks this
+    of every data file, so the import of chardet would also slow every start.
+    """
+    yield head.decode("utf-8", "replace")  # The marks are ASCII, so this reading serves for code pages too.
+    if b"\0" not in head:  # In the wide encodings every ASCII character has a zero byte. This test saves time.
+        return
+    for encoding in _WIDE_ENCODINGS:
+        with suppress(UnicodeDecodeError):
+            # An incremental decoder accepts bytes that end in the middle of a character.
+            yield codecs.getincrementaldecoder(encoding)().decode(head)
+
+
+def _plain_words(text: str) -> str:
+    """Return a text's words with one space between them, without a byte order mark, colours or table borders."""
+    without_colours = _COLOUR_CODE.sub("", text.lstrip("\ufeff"))
+    return " ".join(without_colours.replace("|", " ").split())
+
+
+@cache
+def _mark_patterns() -> list[tuple[_Mark, re.Pattern[str]]]:
+    """Return each mark with the regular expression that finds it in plain words."""
+    patterns = []
+    for mark in _MARKS:
+        escaped = re.escape(mark.words).replace(r"\ ", " ?").replace("<number>", r"\d[\d,]*")
+        first, *later = escaped.split("…")
+        # The atomic groups (?>...) never backtrack, so no file can make the search slow.
+        source = f"(?>.{{0,{mark.within}}}?{first})" + "".join(f"(?>.*?{phrase})" for phrase in later)
+        patterns.append((mark, re.compile(source)))
+    return patterns
+
+
 def is_sqlite(path: Path) -> bool:
+    """Tell whether a file is an SQLite database, whether it is ours or not."""
     return head_of(path, len(_SQLITE)) == _SQLITE
 
 
 def is_results_file(path: Path) -> bool:
-    header = head_of(path, 72)
-    return header.startswith(_SQLITE) and header[68:] == APPLICATION_ID.to_bytes(4)
+    """Tell whether a file is an SQLite database that minesweep wrote."""
+    header = head_of(path, _APPLICATION_ID_OFFSET + 4)
+    return header.startswith(_SQLITE) and header[_APPLICATION_ID_OFFSET:] == APPLICATION_ID.to_bytes(4)
 
 
 def belongs_to_results(path: Path) -> bool:
     """Tell whether a file is a results file or a side file of one, even if its run has only just begun."""
+    # A run that has only just begun has made its lock, but its results file is still missing or empty.
     for ending in SIDE_FILES:
         if path.name.endswith(ending):
             main = Path(str(path).removesuffix(ending))
@@ -52,13 +147,9 @@ def belongs_to_results(path: Path) -> bool:
     return is_results_file(path) or (os.path.exists(f"{path}{LOCK}") and not head_of(path, 1))
 
 
-def is_report(path: Path, kinds: Iterable[str] = _REPORT_STARTS) -> bool:
-    """Tell whether a file begins as one of our reports does. By default, every kind of report counts."""
-    # PowerShell's redirection saves UTF-16, and Windows adds a byte order mark and carriage returns.
-    head = head_of(path, _REPORT_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")
-    without_colour = re.sub(r"\x1b\[[\d;]*m", "", head.decode(errors="replace"))
-    text = " ".join(without_colour.split())
-    return any(re.match(_REPORT_STARTS[kind], text) for kind in kinds)
+def is_environment(folder: Path) -> bool:
+    """Tell whether a folder is a virtual environment of Python's or of conda's."""
+    return any(os.path.exists(folder / sign) for sign in SIGNS_OF_AN_ENVIRONMENT)
 
 
 def fingerprint(path: Path) -> str:
@@ -67,7 +158,7 @@ def fingerprint(path: Path) -> str:
 
 
 def has_fingerprint(path: Path, fingerprints: frozenset[str]) -> bool:
-    """Tell whether a file has one of these fingerprints. It is hashed only if its size matches."""
+    """Tell whether a file has one of these fingerprints. The file is hashed only if its size matches."""
     with suppress(OSError):
         return str(path.stat().st_size) in _sizes(fingerprints) and fingerprint(path) in fingerprints
     return False
@@ -79,12 +170,13 @@ def _sizes(fingerprints: frozenset[str]) -> set[str]:
 
 
 def file_hash(path: Path) -> bytes:
+    """Return the SHA-256 of a file's content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
 
 
 def head_of(path: Path, size: int) -> bytes:
-    """Return the first bytes of an ordinary file, or none if it cannot be read."""
+    """Return the first `size` bytes of an ordinary file. Any other path, or an unreadable file, gives no bytes."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

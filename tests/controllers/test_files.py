@@ -7,7 +7,6 @@ import sys
 import pytest
 from helpers import WINNER, by_name, commit, easy_suite, needs_sandbox
 
-from minesweep_cli import signatures
 from minesweep_cli.controllers import files
 from minesweep_cli.controllers.finding import Finder
 
@@ -31,10 +30,12 @@ def reveal(mines):
 
 
 def lister(shell, name, *also):
+    """Write a bot that lists the files that it can read. It also tries the folders in `also`."""
     return shell.bot(name, LISTS.format(also=[str(each) for each in also]))
 
 
 def read_by(shell, name):
+    """Return the names of the files that such a bot could read, from its crash in r.db."""
     games = shell.json("report", "r.db", "--per-game")["games"]
     [reason] = {game["reason"] for game in games if game["controller"] == name}
     return reason.split()[1:]
@@ -181,32 +182,11 @@ def test_the_files_that_a_run_is_piped_into_are_no_part_of_the_controller(minesw
 
 def test_another_runs_unfinished_results_are_no_part_of_the_controller(minesweep):
     lister(minesweep, "bot")
-    for name, text in {
-        "a.db-lock": "",
-        "b.db": "",
-        "b.db-lock": "",
-        "c.db-wal": "mines",
-        "d": "x",
-        "d-lock": "x",
-    }.items():
+    texts = {"a.db-lock": "", "b.db": "", "b.db-lock": "", "c.db-wal": "mines", "d": "x", "d-lock": "x"}
+    for name, text in texts.items():
         minesweep.write(f"bot/{name}", text)
     minesweep("run", "bot", "--games", 1, "--out", "r.db")
     assert read_by(minesweep, "bot") == ["d", "d-lock"]
-
-
-def test_the_remaining_kinds_of_report_are_known_and_ordinary_data_is_not(minesweep):
-    minesweep("tournament", "exact", "random_pick", "--layouts", "beginner", "--games", 9, "--out", "r.db")
-    adjusted = ("compare", "r.db", "r.db", "--controller", "exact", "--controller", "exact", "--adjust-luck")
-    for command in (
-        *((*adjusted, "--format", name) for name in ("table", "markdown", "json", "csv")),
-        ("report", "r.db", "--adjust-luck", "--per-suite", "--format", "csv"),
-        ("report", "r.db", "--controller", "random_pick", "--format", "gradescope"),
-        ("explain", "r.db", "--format", "layouts"),
-        ("check", "exact"),
-    ):
-        assert signatures.is_report(minesweep.write("report", minesweep(*command).stdout)), command
-    for text in ("name,rank,games,elo\n", "<!DOCTYPE html><title>Rules</title>", '{"score": 1, "output": "x"}', ""):
-        assert not signatures.is_report(minesweep.write("data", text))
 
 
 def test_a_folder_of_too_many_files_does_not_load(minesweep, monkeypatch):
