@@ -1,4 +1,4 @@
-"""`minesweep new`: a starter controller."""
+"""Defines the command `minesweep new`, which writes a simple controller for the user to start from."""
 
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from minesweep_cli import Cell, Grid, Move
 
 
 def around(mines: Grid, cell: Cell) -> list[Cell]:
-    """The 3x3 block with `cell` in its middle."""
+    """Return the 3x3 block with `cell` in its middle."""
     y, x = divmod(cell.idx, mines.cols)
     return [near for row in mines[max(y - 1, 0) : y + 2] for near in row[max(x - 1, 0) : x + 2]]
 
@@ -59,11 +59,12 @@ def new(name: str) -> None:
     Example:
       minesweep new mybot
     """
-    file = Path(name, "minesweeper_controller.py")
+    folder = Path(name)
+    file = folder / "minesweeper_controller.py"
     try:
-        if file.parent.exists() and (file.parent.is_file() or any(file.parent.iterdir())):
+        if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InputError(f"{name}: exists already; choose another name")
-        file.parent.mkdir(parents=True, exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         file.write_text(_STARTER, encoding="utf-8")
     except OSError as error:
         raise InputError(f"{name}: cannot be written ({error.strerror}); choose another place") from None

@@ -1,1 +1,1 @@
-"""Finding, naming, identifying and building controllers. None of their code runs here."""
+"""This package finds, names, identifies and builds controllers (bots). It never runs a controller's code."""

@@ -1,4 +1,4 @@
-"""Packs a controller's files for a machine that has no disk in common with ours."""
+"""Packs a controller's files, so that they can be sent to a cluster's machine that shares no disk with ours."""
 
 import hashlib
 import os
@@ -14,10 +14,13 @@ _MAX_BYTES = 256 * 1024**2
 
 @dataclass(frozen=True)
 class ControllerBundle:
-    digest: str
+    """A controller's files, folders and links, packed into one string of bytes."""
+
+    digest: str  # This is the SHA-256 of `packed`.
     packed: bytes
 
     def unpack(self, home: Path) -> None:
+        """Make the folder `home`, and write the controller's files into it."""
         folders, files, links = pickle.loads(self.packed)
         for name in ("", *folders):
             (home / name).mkdir()
@@ -29,6 +32,7 @@ class ControllerBundle:
 
 
 def pack(controller: ControllerSpec) -> ControllerBundle:
+    """Return the bundle of the files in a controller's list. Raise InputError if they are too large to send."""
     paths = {name: controller.path.parent / name for name in controller.files.names}
     if sum(path.stat().st_size for path in paths.values()) > _MAX_BYTES:
         raise InputError(

@@ -1,4 +1,8 @@
-"""Which of the bots in one submission is the one that its author means."""
+"""Chooses, among several bots in one person's submission, the bot that its author means.
+
+A course bot is one that was written for a university course. The course hands out a shell, which is the program that
+runs the game, and a skeleton, which is a bot that does nothing yet. Both often remain in a submission.
+"""
 
 import os
 import re
@@ -10,79 +14,120 @@ from minesweep_cli.controllers.interfaces import interface_of
 from minesweep_cli.controllers.sources import source_text
 from minesweep_cli.controllers.spec import COURSE_INTERFACES
 
-SKELETON, BACKUP, STRAY, SECOND = (
-    "an untouched skeleton",
-    "a backup",
-    "a copy outside the course's shell",
-    "another bot",
-)
+# A notice describes a bot that was passed over in one of these ways.
+_SKELETON = "an untouched skeleton"
+_BACKUP = "a backup"
+_STRAY = "a copy outside the course's shell"
+_ANOTHER = "another bot"
+
 _COMMENTS = re.compile(r'""".*?"""|/\*.*?\*/|(?://|#)[^\n]*', re.DOTALL)
+# A CS171 skeleton leaves the game at once, and a CS50 skeleton raises NotImplementedError.
 _DOES_NOTHING = re.compile(
     r"getAction\s*\([^)]*\)[^:{;]*[:{]\s*return\b[^;\n]*\bLEAVE\b(?![^;\n]*\belse\b)"
     r"|def make_safe_move\(self\):\s*raise NotImplementedError"
 )
-_BACKUP = re.compile(
+_BACKUP_WORD = re.compile(
     r"(?<![a-z])(back[ _-]?ups?|bak|old|older|copy|archived?|previous|orig|original|drafts?|v\d+)(?![a-z])"
 )
 _SHELL_FOLDER = re.compile(r"minesweeper_(python|cpp|java)", re.IGNORECASE)
 
 
 class Choice(NamedTuple):
-    files: list[Path]  # the best first
-    passed_over: dict[Path, str]  # each with what it is
+    """The main files of the bots that were chosen in a submission, and of the bots that were not."""
+
+    files: list[Path]  # The likeliest bot comes first.
+    passed_over: dict[Path, str]  # Each file has a description, such as "a backup".
 
     def notice(self, root: Path) -> str:
+        """Return the words that tell the user what was chosen and what was passed over, with paths from `root`."""
+
         def shown(file: Path) -> str:
             return file.relative_to(root).as_posix()
 
         others = ", ".join(f"{shown(file)} ({kind})" for file, kind in self.passed_over.items())
-        return f"chose {', '.join(map(shown, self.files))}; passed over {others}" if others else ""
+        return f"chose {', '.join(map(shown, self.files))}; passed over {others}"
 
 
 def choose(files: Sequence[Path], root: Path, *, only_one: bool = False) -> Choice:
-    """Among the `files` below `root`. It never passes over all of them."""
-    kept, passed_over = list(files), {}
+    """Choose among the main files of the bots in the submission at `root`. At least one bot is always chosen."""
+    choice = Choice(list(files), {})
+    if len(files) < 2:
+        return choice
+    choice = _passing_over(choice, [file for file in choice.files if is_skeleton(file)], _SKELETON)
+    choice = _passing_over(choice, [file for file in choice.files if _is_backup(file, root)], _BACKUP)
+    if any(map(_is_in_a_shell, choice.files)):
+        strays = [file for file in choice.files if is_course_bot(file) and not _is_in_a_shell(file)]
+        choice = _passing_over(choice, strays, _STRAY)
+    choice.files.sort(key=_preference)
+    others = choice.files[1:] if only_one else _later_course_bots_of_each_folder(choice.files)
+    return _passing_over(choice, others, _ANOTHER)
 
-    def pass_over(kind: str, unwanted: Sequence[Path]) -> None:
-        if len(unwanted) < len(kept):
-            passed_over.update(dict.fromkeys(unwanted, kind))
-            kept[:] = [file for file in kept if file not in passed_over]
 
-    if len(kept) > 1:
-        pass_over(SKELETON, [file for file in kept if is_skeleton(file)])
-        pass_over(BACKUP, [file for file in kept if _BACKUP.search(_words(file.parent.relative_to(root)))])
-        if any(map(_is_in_a_shell, kept)):
-            pass_over(STRAY, [file for file in kept if is_course_bot(file) and not _is_in_a_shell(file)])
-        # Of several course bots, the one with the most work in it. The sort keeps the order of the others.
-        kept.sort(key=lambda file: (is_course_bot(file), -_size(file) if is_course_bot(file) else len(file.parts)))
-        first_in = {file.parent: file for file in reversed(kept)}
-        pass_over(SECOND, kept[1:] if only_one else [f for f in kept if is_course_bot(f) and first_in[f.parent] != f])
-    return Choice(kept, passed_over)
+def _passing_over(choice: Choice, unwanted: Sequence[Path], description: str) -> Choice:
+    """Return the choice without the unwanted bots, unless that would leave no bot."""
+    kept = [file for file in choice.files if file not in unwanted]
+    if not kept:
+        return choice
+    return Choice(kept, choice.passed_over | dict.fromkeys(unwanted, description))
+
+
+def _preference(file: Path) -> tuple[int, int]:
+    """Return a sort key. Course bots come last, the longest first. Other bots go by how near they lie to the top."""
+    if is_course_bot(file):
+        return 1, -len(_code_of(file))
+    return 0, len(file.parts)
+
+
+def _later_course_bots_of_each_folder(files: Sequence[Path]) -> list[Path]:
+    """Return the course bots that come after another bot of the same folder in `files`."""
+    later = []
+    folders_seen = set()
+    for file in files:
+        if file.parent in folders_seen and is_course_bot(file):
+            later.append(file)
+        folders_seen.add(file.parent)
+    return later
 
 
 def is_course_bot(file: Path) -> bool:
+    """Tell whether a file is the main file of a bot for UC Irvine's CS171 or Harvard's CS50."""
     return interface_of(file) in COURSE_INTERFACES
 
 
 def is_skeleton(file: Path) -> bool:
-    code = _COMMENTS.sub("", source_text(file)) if is_course_bot(file) else ""
-    return bool((found := _DOES_NOTHING.search(code)) and "?" not in found[0])
+    """Tell whether a file is a course bot as the course hands it out, which makes no move."""
+    if not is_course_bot(file):
+        return False
+    found = _DOES_NOTHING.search(_code_of(file))
+    # A bot that returns `done ? LEAVE : move` does play.
+    return found is not None and "?" not in found[0]
 
 
 def is_a_courses_repository(folder: Path, files: Sequence[Path]) -> bool:
-    """As opposed to a folder of submissions."""
-    tops = [file.relative_to(folder).parts for file in files if is_course_bot(file)]
-    return any(len(parts) == 1 or parts[0] == "src" or _SHELL_FOLDER.fullmatch(parts[0]) for parts in tops)
+    """Tell whether a folder with these bots is one student's copy of a course's code, and not a class's submissions."""
+    for file in filter(is_course_bot, files):
+        top = file.relative_to(folder).parts[0]
+        if file.parent == folder or top == "src" or _SHELL_FOLDER.fullmatch(top):
+            return True
+    return False
 
 
 def _is_in_a_shell(file: Path) -> bool:
-    by_name = file.parent.name == "src" and _SHELL_FOLDER.fullmatch(file.parent.parent.name)
-    return is_course_bot(file) and bool(by_name or os.path.exists(file.with_stem("World")))
+    """Tell whether a course bot lies where the course's shell runs it: in the shell's `src`, or beside its `World`."""
+    if not is_course_bot(file):
+        return False
+    if file.parent.name == "src" and _SHELL_FOLDER.fullmatch(file.parent.parent.name):
+        return True
+    return os.path.exists(file.with_stem("World"))
 
 
-def _words(folder: Path) -> str:
-    return re.sub("(?<=[a-z])(?=[A-Z])", " ", folder.as_posix()).lower()
+def _is_backup(file: Path, root: Path) -> bool:
+    """Tell whether a folder between `root` and a file is named like a backup, as `old` and `MyBotBackup` are."""
+    folders = file.parent.relative_to(root).as_posix()
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", folders).lower()
+    return _BACKUP_WORD.search(words) is not None
 
 
-def _size(file: Path) -> int:
-    return len(_COMMENTS.sub("", source_text(file)))
+def _code_of(file: Path) -> str:
+    """Return the text of a source file without its comments."""
+    return _COMMENTS.sub("", source_text(file))

@@ -1,6 +1,7 @@
 """Lists the files that make up a controller.
 
-This one list is what its identity covers, what it may read in the sandbox, what a cluster receives, and what is built.
+This one list decides what the controller's identity covers, what it may read in the sandbox, what a cluster receives,
+and what is compiled.
 """
 
 import os
@@ -24,6 +25,7 @@ REPORT = "it is a report of minesweep's"
 _ENVIRONMENT = "it is a virtual environment"
 _OUTSIDE = "it is a link that leads out of the controller's folder"
 _TOO_DEEP = f"it lies over {MAX_DEPTH} folders deep"
+# A file or a folder whose name matches one of these patterns is left out for that reason.
 _REASONS_BY_NAME = {
     "it belongs to version control": r"\.(git|hg|svn|gitignore|gitattributes|gitmodules|gitkeep)",
     "it is a cache": r"__pycache__|__MACOSX|\.(.*_cache|ipynb_checkpoints|hypothesis|idea|vs|vscode|DS_Store|.*\.swp)",
@@ -39,20 +41,21 @@ _FAILURES_TO_OPEN = re.compile(
 
 
 class Bounds(NamedTuple):
-    """What a run keeps from a controller, and what the user grants it. All paths are real."""
+    """The paths that a run keeps from its controllers, and those that the user grants them. All are real paths."""
 
-    secrets: Mapping[str, str]  # Each path has the reason why it is secret. A controller may still read its own folder.
+    # Each secret path maps to the reason why it is secret. A controller's own folder is no secret from that controller.
+    secrets: Mapping[str, str]
     layout_prints: frozenset[str] = frozenset()  # A file with one of these fingerprints is a copy of the layouts.
     allowed: tuple[str, ...] = ()  # These are the paths of --allow-read.
     follows_links: bool = False  # This is true where nothing stops the controller from reading any file.
 
 
 class _TooManyFiles(Exception):
-    pass
+    """Ends the walk of a folder that holds more than MAX_FILES files."""
 
 
 def with_files(controller: ControllerSpec, bounds: Bounds) -> ControllerSpec:
-    """Return the controller with the list of its files."""
+    """Return the controller with the list of its files, or with a `problem` if it has too many files."""
     try:
         return controller._replace(files=_Lister(controller, bounds).file_list())
     except _TooManyFiles:
@@ -61,18 +64,21 @@ def with_files(controller: ControllerSpec, bounds: Bounds) -> ControllerSpec:
 
 
 def hint_on_left_out(controller: ControllerSpec, detail: str) -> str:
-    """Return why the controller did not get a file that its fault names, or nothing if the fault names none."""
+    """Return a hint if a controller's error message names a file that was kept from it, and else an empty text."""
     if not _FAILURES_TO_OPEN.search(detail):
         return ""
+    # A traceback's frames and the controller's own path hold names too, but not the name that failed to open.
     without_frames = re.sub(r'(?m)^ *File ".*', "", detail)
     text = without_frames.replace(str(controller.path.parent), "")
     for name, reason in controller.files.left_out:
+        # The plain test is far quicker than the pattern, which makes sure that the name is not part of a longer one.
         if name in text and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-]|\.\w)", text):
-            return f"{name} is kept from the controller, because {reason}.{_mend(reason)}"
+            return f"{name} is kept from the controller, because {reason}.{_advice(reason)}"
     return ""
 
 
-def _mend(reason: str) -> str:
+def _advice(reason: str) -> str:
+    """Return a sentence on how to give a controller a file that was left out. A secret can never be given."""
     if reason in (RESULTS, LAYOUTS, RIVAL):
         return ""
     if reason == _OUTSIDE:
@@ -84,22 +90,26 @@ class _Lister:
     """Walks a controller's folder once, and decides of each entry whether it is part of the controller."""
 
     def __init__(self, controller: ControllerSpec, bounds: Bounds) -> None:
-        self._controller, self._bounds = controller, bounds
+        self._controller = controller
+        self._bounds = bounds
         self._root = _real(controller.path.parent)
         self._secrets = dict(bounds.secrets)
         for home in controller.real_homes:
             self._secrets.pop(home, None)
+        # A git revision plays in a copy of its folder, so the secret and the allowed paths must hold in the copy too.
         self._secrets_here = dict(self._secrets)
         if str(self._root) != controller.origin:
             self._secrets_here |= {self._as_played(path): reason for path, reason in self._secrets.items()}
         self._allowed_here = {*bounds.allowed, *map(self._as_played, bounds.allowed)}
-        self._our_streams = {_inode(1), _inode(2)} - {None}  # An example is `minesweep run . > report.json`.
+        # Our standard output and error may go to files in the folder, as with `minesweep run . > report.json`.
+        self._our_streams = {_inode(1), _inode(2)} - {None}
         self._names: list[str] = []
         self._folders: list[str] = []
         self._links: dict[str, str] = {}
         self._left_out: dict[str, str] = {}
 
     def file_list(self) -> FileList:
+        """Walk the controller's folder, and return the list of its files."""
         if self._controller.shares_folder:
             self._add(self._controller.path.name, self._root / self._controller.path.name, above=())
         else:
@@ -123,7 +133,9 @@ class _Lister:
     def _as_played(self, path: str) -> str:
         """Translate a path in the controller's original folder into the copy in which a git revision plays."""
         origin = self._controller.origin
-        return str(self._root) + path.removeprefix(origin) if path.startswith(origin + os.sep) else path
+        if path.startswith(origin + os.sep):
+            return str(self._root) + path.removeprefix(origin)
+        return path
 
     def _add_entries(self, prefix: str, folder: Path, above: tuple[Path, ...]) -> None:
         """Add what is in a folder. `above` holds the real paths of the folders through which the walk came."""
@@ -135,6 +147,7 @@ class _Lister:
             self._add(prefix + entry, folder / entry, (*above, folder))
 
     def _add(self, name: str, path: Path, above: tuple[Path, ...]) -> None:
+        """Add one file, folder or link to the list under `name`, or record why it is left out."""
         is_link = os.path.islink(path)
         real = _real(path) if is_link else path
         is_folder = os.path.isdir(real)
@@ -158,8 +171,11 @@ class _Lister:
             raise _TooManyFiles
 
     def _why_secret(self, real: Path, is_link: bool) -> str:
-        # The walk never enters a secret folder, but a link may lead into one.
-        for path in (real, *real.parents) if is_link else (real,):
+        """Return why a path must be kept from the controller, or an empty text if it is no secret."""
+        paths = [real]
+        if is_link:  # The walk never enters a secret folder, but a link may lead into one.
+            paths += real.parents
+        for path in paths:
             if path == self._root:
                 break
             if reason := self._secrets_here.get(str(path)):
@@ -171,12 +187,13 @@ class _Lister:
         return RESULTS if signatures.belongs_to_results(real) else ""
 
     def _may_follow(self, target: Path) -> bool:
+        """Tell whether the controller may read the target of a link in its folder."""
         if self._bounds.follows_links or any(map(target.is_relative_to, self._bounds.allowed)):
             return True
         return target.is_relative_to(self._root) and not self._controller.shares_folder
 
     def _why_needless(self, name: str, real: Path, is_folder: bool) -> str:
-        """Return why the controller does not need an entry, or nothing if it may need it."""
+        """Return why the controller does not need a file or a folder, or an empty text if it may need it."""
         if not is_folder and self._controller.is_code(name):
             return ""
         for reason, pattern in _REASONS_BY_NAME.items():
@@ -185,17 +202,17 @@ class _Lister:
         if not is_folder:
             is_ours = _inode(real) in self._our_streams or signatures.is_report(real)
             return REPORT if is_ours else ""
-        if any(os.path.exists(real / sign) for sign in signatures.SIGNS_OF_AN_ENVIRONMENT):
+        if signatures.is_environment(real):
             return _ENVIRONMENT
         return _TOO_DEEP if name.count("/") >= MAX_DEPTH else ""
 
 
 def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))  # Unlike `resolve`, this survives a link to itself.
+    return Path(os.path.realpath(path))  # Unlike `Path.resolve`, this raises no error for a link that leads to itself.
 
 
 def _inode(file: Path | int) -> tuple[int, int] | None:
-    """Return what all names of one file have in common, or None if that is not known."""
+    """Return the device and inode of a path or a file descriptor, or None if the system does not tell them."""
     with suppress(OSError):
         found = os.stat(file)
         if found.st_ino:

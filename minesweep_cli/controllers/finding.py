@@ -1,4 +1,4 @@
-"""From what the user typed to named controllers."""
+"""Turns the paths and names that a user typed into named controllers, by searching folders for their main files."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -11,6 +11,7 @@ from minesweep_cli.controllers.choosing import choose, is_a_courses_repository, 
 from minesweep_cli.controllers.files import MAX_DEPTH
 from minesweep_cli.controllers.interfaces import (
     NATIVE_FILE,
+    Followed,
     Manifest,
     controllers_among,
     followed,
@@ -18,18 +19,21 @@ from minesweep_cli.controllers.interfaces import (
     owner_of,
     speaks_for_its_folder,
 )
-from minesweep_cli.controllers.naming import Reference, read_reference, unique_names
-from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.controllers.naming import Naming, Reference, read_reference, unique_names
+from minesweep_cli.controllers.spec import ControllerSpec, Parameters
 from minesweep_cli.errors import InputError
+from minesweep_cli.signatures import is_environment
 from minesweep_cli.temporary import TemporaryFolder
 from minesweep_cli.text import command_line, natural_order, one_line, short_path
 from minesweep_cli.worker.loading import unknown_parameter
 
 if TYPE_CHECKING:
-    from minesweep_cli.controllers.repository import Revision
+    from minesweep_cli.controllers.revision import Revision
 
-
-_HANDED_IN = (".zip", ".py", ".java", ".cpp", ".cs")
+_SUBMISSION_SUFFIXES = (".zip", ".py", ".java", ".cpp", ".cs")
+_HIDDEN_PREFIXES = (".", "__")
+_INTERFACES_WITHOUT_PARAMETERS = ("dotnet", "uci_java", "uci_cpp")
+_MAX_NAMES_IN_A_NOTICE = 20
 
 
 class NoController(InputError):
@@ -37,141 +41,188 @@ class NoController(InputError):
 
 
 class _Found(NamedTuple):
-    file: Path  # to play
-    named: Path  # the same file under the path that was typed, where it may not exist
+    """A controller's main file, as a search found it."""
+
+    file: Path  # For a git revision, this file lies in a temporary copy.
+    typed_file: Path  # This is the same file below the path that the user typed. For a revision, it need not exist.
     reference: Reference
     revision: "Revision | None" = None
 
 
 class Finder(ExitStack):
-    """Use it in a `with` block: a controller from git is played in a temporary folder."""
+    """Finds controllers. Use it in a `with` block, whose end deletes the temporary copies of git revisions."""
 
     def __init__(self, notice: Callable[[str], None]) -> None:
         super().__init__()
         self._notice = notice
 
     def each(self, sources: Sequence[str], *, compared: bool = False) -> list[ControllerSpec]:
-        """Exactly one controller for each source: a file, its folder, or a bundled name."""
+        """Return exactly one controller for each source, which is a main file, its folder or a bundled name.
+
+        Controllers that are `compared` each play with the packages of their own repository.
+        """
         found = []
         for source in sources:
-            some = self._find(source, all_depths=False)
-            if len(some) > 1:
-                raise InputError(f"{source}: holds {len(some)} controllers; name one, or use `minesweep tournament`")
-            found += some
-        return self._specs(found, compared)
+            candidates = self._find(source, wants_one=True)
+            if len(candidates) > 1:
+                raise InputError(
+                    f"{source}: holds {len(candidates)} controllers; name one, or use `minesweep tournament`"
+                )
+            found += candidates
+        return self._specs(found, compared=compared)
 
     def all(self, sources: Sequence[str], default: Sequence[str] = ()) -> list[ControllerSpec]:
-        """Those in and below `sources`. Without any: those in ./controllers, else `default`, else the bundled ones."""
+        """Return all controllers in and below the sources.
+
+        Without a source, return the controllers in ./controllers, or else those of `default`, or else the bundled ones.
+        """
         if not sources and _search("controllers", deep=True):
             sources = ["controllers"]
-        found = [each for source in sources or default for each in self._find(source, all_depths=True)]
-        found = found or [_Found(file, file, Reference(name)) for name, file in bundled.controllers().items()]
-        distinct = {(each.named, each.reference.variant): each for each in found}
+        found = []
+        for source in sources or default:
+            found += self._find(source, wants_one=False)
+        if not found:
+            found = [_Found(file, file, Reference(name)) for name, file in bundled.controllers().items()]
+        distinct = {(each.typed_file, each.reference.variant): each for each in found}
         return self._specs(list(distinct.values()), compared=False)
 
-    def _find(self, source: str, *, all_depths: bool) -> list[_Found]:
+    def _find(self, source: str, *, wants_one: bool) -> list[_Found]:
+        """Return the main files that one typed source stands for. Raise NoController if there are none."""
         reference = read_reference(source)
-        place, revision = self._checked_out(reference, source) if reference.revision else (reference.path, None)
-        files = [] if all_depths else _search(place, deep=False)
-        if not files or any(map(is_course_bot, files)):  # an older copy of a course bot often lies at the top
-            files = self._without_skeletons(_search(place, deep=True), place, source, is_one=not all_depths)
-        if not files:
-            raise (
-                NoController(f"{source}: that revision has no controller there; check the path")
-                if revision
-                else _nothing_in(place)
-            )
-        if all_depths and (missed := _folders_without(files, place)):
-            more = f" and {len(missed) - 20} more" if len(missed) > 20 else ""
-            advice = " `minesweep collect` gives everyone a row." * any("." in name for name in missed)
-            self._notice(one_line(f"{source}: no controller found in {', '.join(missed[:20])}{more}.{advice}"))
-        if not revision:
+        if not reference.revision:
+            files = self._main_files(reference.path, source, wants_one=wants_one)
+            if not files:
+                raise _nothing_in(reference.path)
             return [_Found(file, file, reference) for file in files]
+        revision, copy = self._check_out(reference, source)
+        files = self._main_files(str(copy), source, wants_one=wants_one)
+        if not files:
+            raise NoController(f"{source}: that revision has no controller there; check the path")
         typed = Path(os.path.abspath(reference.path))
-        return [_Found(file, typed / file.relative_to(place), reference, revision) for file in files]
+        return [_Found(file, typed / file.relative_to(copy), reference, revision) for file in files]
 
-    def _without_skeletons(self, files: list[Path], place: str, source: str, *, is_one: bool) -> list[Path]:
-        """In a tournament only course bots are passed over: an author's `old/bot` is there to play."""
+    def _main_files(self, place: str, source: str, *, wants_one: bool) -> list[Path]:
+        """Return the main files that are to play from the file or folder `place`. Notices call that place `source`."""
+        if wants_one:
+            at_the_top = _search(place, deep=False)
+            # A course bot at the top is often an old copy of the real one, which lies in the course's folders below.
+            if at_the_top and not any(map(is_course_bot, at_the_top)):
+                return at_the_top
+        files = _search(place, deep=True)
+        if not files:
+            return []
         root = Path(os.path.abspath(place))
+        if wants_one:
+            files = self._chosen(files, files, root, source)
+            return [file for file in files if file.parent == root] or files
+        files = self._without_spare_course_bots(files, root, source)
+        self._tell_of_empty_submissions(files, root, source)
+        return files
+
+    def _without_spare_course_bots(self, files: list[Path], root: Path, source: str) -> list[Path]:
+        """Return a tournament's main files, without the skeletons and old copies among each person's course bots.
+
+        Other kinds of controller all stay, since an author who keeps an `old/bot` means it to play.
+        """
         if len(files) < 2:
             return files
-        is_whole = is_one or is_a_courses_repository(root, files)
-        submissions: dict[Path, list[Path]] = {}
-        for file in files if is_one else filter(is_course_bot, files):
-            submissions.setdefault(root if is_whole else root / file.relative_to(root).parts[0], []).append(file)
-        for folder, found in submissions.items():
-            if (choice := choose(found, folder)).passed_over:
-                name = source if is_whole else os.path.join(source, folder.name)
-                self._notice(one_line(f"{name}: {choice.notice(folder)}."))
-                files = [file for file in files if file not in choice.passed_over]
-        at_the_top = [file for file in files if file.parent == root]
-        return at_the_top if is_one and at_the_top else files
+        course_bots = [file for file in files if is_course_bot(file)]
+        if is_a_courses_repository(root, files):
+            return self._chosen(files, course_bots, root, source)
+        bots_by_person: dict[str, list[Path]] = {}
+        for file in course_bots:
+            bots_by_person.setdefault(file.relative_to(root).parts[0], []).append(file)
+        for person, bots in bots_by_person.items():
+            files = self._chosen(files, bots, root / person, os.path.join(source, person))
+        return files
 
-    def _checked_out(self, reference: Reference, source: str) -> tuple[str, "Revision"]:
-        from minesweep_cli.controllers.repository import Revision
+    def _chosen(self, files: list[Path], candidates: list[Path], submission: Path, label: str) -> list[Path]:
+        """Choose among the candidates of one submission, tell the user, and return `files` without the rejected."""
+        choice = choose(candidates, submission)
+        if choice.passed_over:
+            self._notice(one_line(f"{label}: {choice.notice(submission)}."))
+        return [file for file in files if file not in choice.passed_over]
+
+    def _tell_of_empty_submissions(self, files: Sequence[Path], root: Path, source: str) -> None:
+        """Tell the user which entries of a folder of submissions hold no controller, and so get no row."""
+        names = _submissions_without_a_controller(files, root)
+        if not names:
+            return
+        notice = f"{source}: no controller found in {', '.join(names[:_MAX_NAMES_IN_A_NOTICE])}"
+        if len(names) > _MAX_NAMES_IN_A_NOTICE:
+            notice += f" and {len(names) - _MAX_NAMES_IN_A_NOTICE} more"
+        notice += "."
+        if any("." in name for name in names):  # Some are files, such as zips, which `collect` would unpack.
+            notice += " `minesweep collect` gives everyone a row."
+        self._notice(one_line(notice))
+
+    def _check_out(self, reference: Reference, source: str) -> tuple["Revision", Path]:
+        """Write the typed path, as git has it, to a temporary folder. Return the revision and the path of the copy."""
+        from minesweep_cli.controllers.revision import Revision  # A run without a revision need not import it.
 
         path = Path(os.path.realpath(reference.path))
         revision = Revision(path, reference.revision, self._temporary_folder(), source)
         inside = PurePosixPath(path.relative_to(revision.top).as_posix())
-        revision.write(inside.parent if str(inside) in revision.files else inside)
-        return str(revision.copy / inside), revision
+        is_file = str(inside) in revision.files
+        revision.write(inside.parent if is_file else inside)
+        return revision, revision.copy / inside
 
     def _temporary_folder(self) -> Path:
         return self.enter_context(closing(TemporaryFolder())).path
 
-    def _specs(self, found: Sequence[_Found], compared: bool) -> list[ControllerSpec]:
-        plays = [followed(each.file) for each in found]
-        places = [
-            (each.named.parent / owner_of(each.file), manifest.name, each.reference.suffix)
-            for each, (_, manifest) in zip(found, plays, strict=True)
-        ]
-        controllers = [_spec(*each) for each in zip(unique_names(places), found, plays, strict=True)]
-        if compared or any(each.revision for each in found):
-            from minesweep_cli.controllers.repository import with_own_packages
+    def _specs(self, found: Sequence[_Found], *, compared: bool) -> list[ControllerSpec]:
+        """Follow the manifests of the main files that were found, and return their controllers with unique names."""
+        targets = [followed(each.file) for each in found]
+        names = unique_names(list(map(_naming, found, targets)))
+        controllers = list(map(_spec, names, found, targets))
+        if not compared and not any(each.revision for each in found):
+            return controllers
+        from minesweep_cli.controllers.repository import with_own_packages  # A plain run need not import it.
 
-            for at, (controller, each) in enumerate(zip(controllers, found, strict=True)):
-                if controller.location and not controller.shares_folder:
-                    home = with_own_packages(
-                        controller.home,
-                        each.revision,
-                        temporary=self._temporary_folder,
-                        notice=self._notice,
-                        name=controller.name,
-                    )
-                    controllers[at] = controller._replace(path=home / controller.path.name)
-        return controllers
+        return [
+            with_own_packages(controller, each.revision, self._temporary_folder, self._notice)
+            for controller, each in zip(controllers, found, strict=True)
+        ]
 
 
 def holds_a_controller(home: str) -> bool:
+    """Tell whether a stored controller's path is still a file, or a folder with a main file at its top."""
     return os.path.isfile(home) or (os.path.isdir(home) and bool(_search(home, deep=False)))
 
 
 def controllers_in(root: Path, *, deep: bool) -> list[Path]:
+    """Return the main files of the controllers in a folder, and with `deep` also in the folders below it."""
     files: list[Path] = []
-    spoken_for = None
+    spoken_for = None  # A manifest in this folder says what plays, so the folders below it are skipped.
     for folder, names in _searched_folders(root):
-        if not (spoken_for and folder.is_relative_to(spoken_for)):
-            files += (found := controllers_among(folder, names))
-            spoken_for = folder if found and speaks_for_its_folder(found[0]) else None
+        if spoken_for and folder.is_relative_to(spoken_for):
+            continue
+        found = controllers_among(folder, names)
         if not deep:
-            break
+            return found
+        files += found
+        if found and speaks_for_its_folder(found[0]):
+            spoken_for = folder
     return files
 
 
 def _searched_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
     """Yield each folder under `root` with its files' names, but no hidden folders, packages or .NET build output."""
-    for folder, folders, files in os.walk(root):
-        if "pyvenv.cfg" in files and folder != str(root):
-            folders.clear()
-            continue
-        skipped = {"node_modules", *(("bin", "obj") if any(name.endswith(".cs") for name in files) else ())}
-        kept = (name for name in folders if not name.startswith((".", "__")) and name not in skipped)
-        too_deep = len(Path(folder).parts) - len(root.parts) >= MAX_DEPTH
-        folders[:] = [] if too_deep else sorted(kept, key=natural_order)
-        yield Path(folder), sorted(files, key=natural_order)
+    for path, subfolders, files in os.walk(root):
+        folder = Path(path)
+        skipped = {"node_modules"}
+        if any(name.endswith(".cs") for name in files):
+            skipped |= {"bin", "obj"}
+        # `os.walk` enters only the folders that stay in `subfolders`.
+        if len(folder.parts) - len(root.parts) >= MAX_DEPTH:
+            subfolders.clear()
+        visible = [name for name in subfolders if not name.startswith(_HIDDEN_PREFIXES) and name not in skipped]
+        subfolders[:] = sorted((name for name in visible if not is_environment(folder / name)), key=natural_order)
+        yield folder, sorted(files, key=natural_order)
 
 
 def _search(source: str, *, deep: bool) -> list[Path]:
+    """Return the main files for a file, a folder or a bundled name. A folder with a controller wins over a name."""
     path = Path(os.path.abspath(source))
     if os.path.isfile(path):
         if path.suffix.lower() == ".zip":
@@ -182,7 +233,7 @@ def _search(source: str, *, deep: bool) -> list[Path]:
             raise InputError(f"{source}: a controller's file must be named {NATIVE_FILE}; rename it")
         return [path]
     files = controllers_in(path, deep=deep)
-    # Links at the top of a folder of submissions are the organiser's, and are followed. Those in a submission are not.
+    # The organiser made the links at the top of a folder of submissions, so only those links are followed.
     is_one_controller = any(file.parent == path for file in files)
     if deep and not is_one_controller and os.access(path, os.R_OK):
         for link in sorted(entry for entry in path.iterdir() if os.path.islink(entry) and os.path.isdir(entry)):
@@ -192,52 +243,79 @@ def _search(source: str, *, deep: bool) -> list[Path]:
     return files
 
 
-def _folders_without(files: Sequence[Path], source: str) -> list[str]:
-    """Among submissions, those that get no row."""
-    root = Path(os.path.abspath(source))
-    if any(file.parent == root or not file.is_relative_to(root) or file == root for file in files):
+def _submissions_without_a_controller(files: Sequence[Path], root: Path) -> list[str]:
+    """Return the names of the submissions in `root` that hold none of these main files."""
+    is_folder_of_submissions = all(root in file.parent.parents for file in files)
+    if not is_folder_of_submissions:
         return []
-    taken = {file.relative_to(root).parts[0] for file in files}
-    visible = (name for name in os.listdir(root) if not name.startswith((".", "__")))
-    names = (name for name in visible if os.path.isdir(root / name) or name.lower().endswith(_HANDED_IN))
-    return sorted(set(names) - taken, key=natural_order)
+    with_a_controller = {file.relative_to(root).parts[0] for file in files}
+    names = []
+    for name in os.listdir(root):
+        is_submission = os.path.isdir(root / name) or name.lower().endswith(_SUBMISSION_SUFFIXES)
+        if is_submission and not name.startswith(_HIDDEN_PREFIXES) and name not in with_a_controller:
+            names.append(name)
+    return sorted(names, key=natural_order)
 
 
 def _nothing_in(source: str) -> NoController:
+    """Return the error for a path that holds no controller, with the advice that suits what it does hold."""
     if not os.path.isdir(source):
         names = ", ".join(bundled.controllers())
         return NoController(f"{source}: no such file or folder; the bundled controllers are {names}")
-    if len([name for name in os.listdir(source) if name.lower().endswith(_HANDED_IN)]) > 3 or any(
-        Path(source).glob("*.zip")
-    ):
-        return NoController(
-            f"{source}: no {NATIVE_FILE} in this folder; if it holds submissions, use `minesweep collect`"
-        )
+    submissions = [name for name in os.listdir(source) if name.lower().endswith(_SUBMISSION_SUFFIXES)]
     scripts = [file.name for file in sorted(Path(source).glob("*.py*")) if file.is_file()]
-    mend = f"rename your controller's file ({', '.join(scripts[:3])}?)" if scripts else "`minesweep new` makes one"
-    return NoController(f"{source}: no {NATIVE_FILE} in this folder; {mend}")
-
-
-def _spec(name: str, found: _Found, plays: tuple[Path, Manifest]) -> ControllerSpec:
-    (_, named, reference, _), (file, manifest) = found, plays
-    interface = interface_of(file) or "native"
-    is_bundled = file in bundled.controllers().values()
-    if is_bundled and not os.path.exists(file.parent.name):
-        source = file.parent.name
+    if len(submissions) > 3 or any(Path(source).glob("*.zip")):
+        advice = "if it holds submissions, use `minesweep collect`"
+    elif scripts:
+        advice = f"rename your controller's file ({', '.join(scripts[:3])}?)"
     else:
-        source = short_path(named.parent if interface == "native" or file != found.file else named)
-    parameters = reference.parameters()
-    known = () if interface in ("dotnet", "uci_java", "uci_cpp") else manifest.parameters  # Python says so as it loads
+        advice = "`minesweep new` makes one"
+    return NoController(f"{source}: no {NATIVE_FILE} in this folder; {advice}")
+
+
+def _naming(found: _Found, target: Followed) -> Naming:
+    # A contest entry that shares its folder is named as if it had a subfolder with its author's name.
+    folder = found.typed_file.parent / owner_of(found.file)
+    return Naming(folder, target.manifest.name, found.reference.suffix)
+
+
+def _spec(name: str, found: _Found, target: Followed) -> ControllerSpec:
+    """Return the controller for a main file that was found. `target` is the file to which its manifests lead."""
+    interface = interface_of(target.file) or "native"
+    parameters = found.reference.parameters()
+    typed_folder = found.typed_file.parent
+    is_bundled = target.file in bundled.controllers().values()
+    if is_bundled and not os.path.exists(target.file.parent.name):
+        source = target.file.parent.name
+    elif interface == "native" or target.file != found.file:
+        source = short_path(typed_folder)
+    else:
+        source = short_path(found.typed_file)
+    if is_bundled:
+        location = ""
+    elif owner_of(found.file):
+        location = os.path.realpath(found.typed_file)
+    else:
+        location = os.path.realpath(typed_folder)
     return ControllerSpec(
         name=name,
-        path=file,
-        source=source + reference.suffix,
+        path=target.file,
+        source=source + found.reference.suffix,
         interface=interface,
-        command=manifest.command,
-        shares_folder=bool(owner_of(file)),
-        problem=manifest.problem or ("" if known is None else unknown_parameter(dict(parameters), known)),
+        command=target.manifest.command,
+        shares_folder=bool(owner_of(target.file)),
+        problem=target.manifest.problem or _problem_with(parameters, interface, target.manifest),
         parameters=parameters,
-        location="" if is_bundled else os.path.realpath(named if owner_of(found.file) else named.parent),
-        origin=os.path.realpath(named.parent / os.path.relpath(file.parent, found.file.parent)),
-        variant=reference.variant,
+        location=location,
+        origin=os.path.realpath(typed_folder / os.path.relpath(target.file.parent, found.file.parent)),
+        variant=found.reference.variant,
     )
+
+
+def _problem_with(parameters: Parameters, interface: str, manifest: Manifest) -> str:
+    """Return the message for a parameter that the controller is known not to take, or "" if there is none."""
+    if interface in _INTERFACES_WITHOUT_PARAMETERS:
+        return unknown_parameter(dict(parameters), ())
+    if manifest.parameters is not None:
+        return unknown_parameter(dict(parameters), manifest.parameters)
+    return ""  # A Python controller's parameters are checked as it loads.

@@ -1,4 +1,7 @@
-"""Works out a controller's identity from the list of its files, and notices edits during a run."""
+"""Works out a controller's identity from the list of its files, and notices edits to those files during a run.
+
+A results file stores the identity, so that a later run can tell whether the stored games are of the same code.
+"""
 
 import hashlib
 import os
@@ -9,7 +12,6 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from minesweep_cli.controllers.files import REPORT
 from minesweep_cli.controllers.sources import imported_names, source_text
 from minesweep_cli.controllers.spec import ControllerSpec, Identity
 from minesweep_cli.errors import InputError
@@ -20,22 +22,26 @@ from minesweep_cli.text import short_path
 SOLVER_VERSION = 1
 
 _REPORT_SUFFIXES = (".txt", ".json", ".csv", ".md", ".xml", ".html")
-_VERSION_1_REPORTS = (b'{\n  "format": 1,\n  "complete"', b'{\n  "format": 1,\n  "verdict"', b"name,rank,games,")
-_MAX_NAMED_FILES = 1000
+_MAX_NAMED_FILES = 1000  # A controller with more files gets a short hash for each top folder, not for each file.
+# This matches `minesweep_cli.solver` and `from minesweep_cli import solver`.
 _OUR_SOLVER = re.compile(r"minesweep_cli(\.solver| +import\b[\w\s,(]*\bsolver\b)")
 
 
 def identify(controller: ControllerSpec) -> Identity:
-    root, files = controller.path.parent, controller.files
+    """Return the identity of a controller whose files have been listed."""
+    root = controller.path.parent
+    files = controller.files
     all_hashes = {name: file_hash(root / name) for name in files.names}
     all_hashes |= {f"{name}/": hashlib.sha256(os.fsencode(target)).digest() for name, target in files.links}
     hashes = {name: value for name, value in all_hashes.items() if not _awaits_a_report(root / name)}
     python_files = [root / name for name in files.names if name.endswith(".py")]
-    solver = SOLVER_VERSION if any(_OUR_SOLVER.search(source_text(file)) for file in python_files) else 0
-    could_be_older = solver <= 1 and not controller.parameters
+    uses_our_solver = any(_OUR_SOLVER.search(source_text(file)) for file in python_files)
+    solver_version = SOLVER_VERSION if uses_our_solver else 0
+    # Results files of version 1 hashed the files alone. Their release had no parameters, and the first solver.
+    fits_version_1 = solver_version <= 1 and not controller.parameters
     return Identity(
-        digest=_digest(hashes, ascii((controller.parameters, solver))),
-        version_1_digests=_version_1_digests(controller, all_hashes) if could_be_older else (),
+        digest=_digest(hashes, ascii((controller.parameters, solver_version))),
+        version_1_digests=(_digest(all_hashes),) if fits_version_1 else (),
         hashes=_short_hashes(hashes),
         packages=_installed_packages(root, python_files),
     )
@@ -46,26 +52,14 @@ def _awaits_a_report(path: Path) -> bool:
     return path.suffix.lower() in _REPORT_SUFFIXES and not head_of(path, 1)
 
 
-def _digest(hashes: Mapping[str, bytes], more: str = "") -> str:
-    """Return one hash of all files. Results files hold these, so their form must not change."""
+def _digest(hashes: Mapping[str, bytes], extra: str = "") -> str:
+    """Return one hash of the files' hashes and of `extra`. Results files hold these, so the form must not change."""
     parts = [os.fsencode(name) + b"\0" + hashes[name] for name in sorted(hashes)]
-    return hashlib.sha256(b"".join(parts) + more.encode()).hexdigest()
-
-
-def _version_1_digests(controller: ControllerSpec, hashes: dict[str, bytes]) -> tuple[str, str]:
-    """Return the digest with and without the reports that version 1 of results files took for a controller's files."""
-    reports = {}
-    for name, reason in controller.files.left_out:
-        path = controller.path.parent / name
-        if reason == REPORT and path.suffix.lower() not in (".md", ".html"):
-            head = head_of(path, 40)
-            if head and not head.startswith(_VERSION_1_REPORTS):
-                reports[name] = file_hash(path)
-    return _digest(hashes | reports), _digest(hashes)
+    return hashlib.sha256(b"".join(parts) + extra.encode()).hexdigest()
 
 
 def _short_hashes(hashes: Mapping[str, bytes]) -> tuple[tuple[str, str], ...]:
-    """Return a short hash for each file. Where there are very many, each folder at the top gets one for all in it."""
+    """Return a short hash for each file, by name. With very many files, those in one top folder share a hash."""
     groups: dict[str, dict[str, bytes]] = {}
     for name, value in hashes.items():
         group = name if len(hashes) <= _MAX_NAMED_FILES else name.partition("/")[0]
@@ -85,12 +79,14 @@ def _installed_packages(root: Path, python_files: Iterable[Path]) -> tuple[tuple
 
 @cache
 def _providers() -> Mapping[str, list[str]]:
-    from importlib.metadata import packages_distributions  # It is slow to import, and slower to call.
+    """Return the names of the installed distributions that provide each top-level module."""
+    from importlib.metadata import packages_distributions  # This import is slow, and few controllers need it.
 
     return packages_distributions()
 
 
 def _distributions_of(module: str) -> dict[str, str]:
+    """Return the version, by name, of each installed distribution that provides a module."""
     from importlib import metadata
 
     versions = {}
@@ -102,10 +98,10 @@ def _distributions_of(module: str) -> dict[str, str]:
 
 
 class EditWatch:
-    """Remembers the state of a controller's files as a run begins."""
+    """Remembers the state of a controller's files as a run begins, so that the run can stop if one is edited."""
 
     def __init__(self, controller: ControllerSpec, *, it_may_write: bool) -> None:
-        """Where a controller may write to its own folder, only its code is watched."""
+        """Record the state of the controller's files. If it may write to its own folder, record only its code."""
         self._name = controller.name
         self._stamps = {}
         for name in controller.files.names:
@@ -117,6 +113,7 @@ class EditWatch:
                 self._stamps[path] = _stamp(path)
 
     def refuse_edits(self) -> None:
+        """Raise InputError if a watched file has been changed or deleted since the run began."""
         for path, stamp in self._stamps.items():
             if _stamp(path) != stamp:
                 raise InputError(
@@ -126,6 +123,7 @@ class EditWatch:
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
+    """Return numbers that change whenever a file is saved. A missing file gives no numbers."""
     with suppress(OSError):
         found = os.stat(path)
         return found.st_mtime_ns, found.st_size, found.st_ino

@@ -1,12 +1,15 @@
-"""The interfaces that a controller may have: the file that marks each, and the manifest that names a command."""
+"""Tells from a file's name which interface a controller has, and reads manifests.
+
+A manifest is a `minesweeper_controller.yaml`. It names a command that plays, or points to another controller's file.
+"""
 
 import os
 import shlex
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from minesweep_cli.controllers.sources import source_text
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, PROTOCOL_VERSION
 from minesweep_cli.errors import InputError
 from minesweep_cli.parsing.decoding import decode, read_bytes
@@ -16,111 +19,177 @@ from minesweep_cli.text import quoted
 
 NATIVE_FILE = "minesweeper_controller.py"
 MANIFEST_FILE = "minesweeper_controller.yaml"
-_CSHARP = "minesweepercontroller.cs"
-# By file name, in lower case. Where a folder holds several, the first is its controller.
-# An interface that `programs.py` does not build or run is the module of that name in `worker/adapters`.
+_CSHARP_FILE = "minesweepercontroller.cs"
+# Each key is the name of a main file, in lower case. Where a folder holds several of these files, the first one plays.
+# `programs.py` builds and runs some interfaces. Each of the others is the module of that name in `worker/adapters`.
 _INTERFACES = {
     NATIVE_FILE: "native",
     MANIFEST_FILE: "command",
     "minesweeper_controller.yml": "command",
     "minesweepercontroller.dll": "dotnet",
-    _CSHARP: "dotnet",
+    _CSHARP_FILE: "dotnet",
     "myai.py": "uci",
     "myai.java": "uci_java",
     "myai.cpp": "uci_cpp",
     "minesweeper.py": "cs50",
 }
+_MANIFEST_KEYS = ("command", "protocol", "parameters", "name", "file", "problem")
+_MAX_TEXT = 1000  # A manifest's name and its problem are cut to this many characters.
+# The manifest that `collect` writes may point to a submission's own. A chain of this many is taken for a ring.
+_MAX_MANIFESTS = 4
 
 
 def interface_of(file: Path) -> str | None:
-    interface = _INTERFACES.get(_kind(file.name))
-    if interface == "native" and file.name != NATIVE_FILE:
+    """Return the interface of the controller whose main file this is, or None if it is no controller's main file."""
+    interface = _INTERFACES.get(_standard_name(file.name))
+    if interface == "native" and file.name != NATIVE_FILE:  # Only our own file's name is case-sensitive.
         return None
-    return None if interface == "cs50" and not _mentions(file, b"MinesweeperAI") else interface
+    if interface == "cs50" and "MinesweeperAI" not in source_text(file):
+        return None
+    return interface
 
 
 def could_be_a_controller(name: str) -> bool:
-    return _kind(name) in _INTERFACES
+    """Tell whether a controller's main file could have this name. No file is read."""
+    return _standard_name(name) in _INTERFACES
 
 
 def controllers_among(folder: Path, names: Sequence[str]) -> list[Path]:
-    """One, unless the folder holds a contest's entries, or course bots of which all but one may be skeletons."""
+    """Return the main files of the controllers among the named files of one folder.
+
+    A folder usually has one controller. All entries of the .NET contest that share a folder count, and so do all course
+    bots, since any of those may turn out to be the course's empty skeleton.
+    """
     files = [folder / name for name in names if could_be_a_controller(name) and interface_of(folder / name)]
-    if pointer := next(filter(speaks_for_its_folder, files), None):
-        return [pointer]
-    loose = [file for file in files if owner_of(file, names)]
-    order = list(_INTERFACES)
-    ranked = sorted((file for file in files if file not in loose), key=lambda file: order.index(_kind(file.name)))
-    return (ranked if ranked and interface_of(ranked[0]) in COURSE_INTERFACES else ranked[:1]) + loose
+    for file in files:
+        if speaks_for_its_folder(file):
+            return [file]
+    contest_entries = [file for file in files if owner_of(file, names)]
+    others = [file for file in files if file not in contest_entries]
+    others.sort(key=lambda file: list(_INTERFACES).index(_standard_name(file.name)))
+    if others and interface_of(others[0]) in COURSE_INTERFACES:
+        return others + contest_entries
+    return others[:1] + contest_entries
 
 
 def speaks_for_its_folder(file: Path) -> bool:
-    """Whether it is a manifest with no command of its own. Nothing else in or below its folder then plays."""
-    with suppress(InputError):
-        return interface_of(file) == "command" and os.path.isfile(file) and not read_manifest(file).command
-    return False
+    """Tell whether a file is a manifest without a command. Such a manifest alone says what plays in its folder."""
+    if interface_of(file) != "command" or not os.path.isfile(file):
+        return False
+    try:
+        return not _read_manifest(file).command
+    except InputError:
+        return False
 
 
 def owner_of(file: Path, names: Sequence[str] | None = None) -> str:
-    """The contest's entries lie side by side, as NAME_MineSweeperController.cs. This gives such a file's NAME."""
-    if _kind(file.name) != _CSHARP:
+    """Return "kim" for a `kim_MineSweeperController.cs` that shares its folder with other such entries, and else "".
+
+    `names` lists the files of that folder, if the caller knows them already.
+    """
+    if _standard_name(file.name) != _CSHARP_FILE:
         return ""
-    entries = [name for name in names or os.listdir(file.parent) if _kind(name) == _CSHARP]
-    return (file.name[: -len(_CSHARP)].rstrip("_-. ") or file.stem) if len(entries) > 1 else ""
+    neighbours = names or os.listdir(file.parent)
+    entries = [name for name in neighbours if _standard_name(name) == _CSHARP_FILE]
+    if len(entries) < 2:
+        return ""
+    return file.name[: -len(_CSHARP_FILE)].rstrip("_-. ") or file.stem
 
 
-def _kind(name: str) -> str:
-    return _CSHARP if name.lower().endswith(_CSHARP) and not name.startswith(".") else name.lower()
-
-
-def _mentions(file: Path, word: bytes) -> bool:
-    with suppress(OSError):
-        if file.is_file():
-            with file.open("rb") as opened:
-                return word in opened.read(1 << 22).replace(b"\0", b"")  # UTF-16 too
-    return False
+def _standard_name(name: str) -> str:
+    """Return a file's name as `_INTERFACES` spells it: in lower case, and without the author's name of a C# entry."""
+    if name.lower().endswith(_CSHARP_FILE) and not name.startswith("."):
+        return _CSHARP_FILE
+    return name.lower()
 
 
 class Manifest(NamedTuple):
+    """The content of a `minesweeper_controller.yaml`. A controller without such a file has these defaults."""
+
     command: tuple[str, ...] = ()
-    parameters: list[str] | None = None  # their names, if it lists them
-    name: str = ""
-    file: Path | None = None  # of the controller that plays in its place
-    problem: str = ""  # why there is nothing to play
+    parameters: list[str] | None = None  # These are the names of the command's parameters, if the manifest lists them.
+    name: str = ""  # Reports show this name in place of the folder's.
+    file: Path | None = None  # This is the main file of the controller to which the manifest points.
+    problem: str = ""  # This says why there is nothing to play.
 
 
-def read_manifest(path: Path) -> Manifest:
+class Followed(NamedTuple):
+    """The main file at the end of a chain of manifests, and what those manifests say."""
+
+    file: Path
+    manifest: Manifest
+
+
+def followed(file: Path) -> Followed:
+    """Follow the manifests that point to other files, from `file` to the file that plays.
+
+    The first name that a manifest states is kept. A faulty manifest raises no error, but gives a `problem`, so that one
+    broken submission does not stop a tournament.
+    """
+    name = ""
+    for _ in range(_MAX_MANIFESTS):
+        if not os.path.isfile(file):
+            problem = "it is not an ordinary file; replace it with the file itself"
+            return Followed(file, Manifest(name=name, problem=problem))
+        try:
+            manifest = _read_manifest(file) if interface_of(file) == "command" else Manifest()
+        except InputError as error:
+            return Followed(file, Manifest(name=name, problem=str(error)))
+        name = name or manifest.name
+        if not manifest.file:
+            return Followed(file, manifest._replace(name=name))
+        file = manifest.file
+    problem = "its manifests name one another; let one name the controller's file"
+    return Followed(file, Manifest(name=name, problem=problem))
+
+
+def _read_manifest(path: Path) -> Manifest:
+    """Read a manifest. Raise InputError, with the line, if it is faulty."""
     reader = Reader(path.name)
     root = parse(decode(read_bytes(path), reader.where), reader.where)
-    fields = reader.mapping(root, "the file", ("command", "protocol", "parameters", "name", "file", "problem"))
-    if "protocol" in fields and (wanted := reader.integer(fields["protocol"], "protocol", 1, 10**6)) > PROTOCOL_VERSION:
-        problem = f"it asks for protocol {wanted}, and this minesweep speaks {PROTOCOL_VERSION}; upgrade minesweep"
-        raise reader.error(fields["protocol"].line, problem)
-    name, problem = (
-        reader.text(fields[key], key).strip()[:1000] if key in fields else "" for key in ("name", "problem")
-    )
+    fields = reader.mapping(root, "the file", _MANIFEST_KEYS)
+    if "protocol" in fields:
+        _check_protocol(fields["protocol"], reader)
+    name = _optional_text(fields, "name", reader)
+    problem = _optional_text(fields, "problem", reader)
     if "file" in fields and "command" in fields:
         raise reader.error(fields["file"].line, "file and command each say what plays; keep one")
-    if problem or "file" in fields:
-        return Manifest(name=name, problem=problem, file=None if problem else _own_file(path, fields["file"], reader))
+    if problem:
+        return Manifest(name=name, problem=problem)
+    if "file" in fields:
+        return Manifest(name=name, file=_named_file(path, fields["file"], reader))
     if name and "command" not in fields:
-        beside = controllers_among(
-            path.parent, [each for each in os.listdir(path.parent) if _INTERFACES.get(_kind(each)) != "command"]
-        )
-        if beside:
+        # A manifest that only states a name gives that name to the controller beside it.
+        neighbours = [each for each in os.listdir(path.parent) if _INTERFACES.get(_standard_name(each)) != "command"]
+        if beside := controllers_among(path.parent, neighbours):
             return Manifest(name=name, file=beside[0])
-    listed = reader.sequence(fields["parameters"], "parameters") if "parameters" in fields else None
-    return Manifest(
-        command=_command(fields.get("command", Scalar(root.line, "")), reader),
-        parameters=None if listed is None else [reader.text(each, "a parameter") for each in listed],
-        name=name,
-    )
+    command = _command(fields.get("command", Scalar(root.line, "")), reader)
+    parameters = None
+    if "parameters" in fields:
+        parameters = [reader.text(each, "a parameter") for each in reader.sequence(fields["parameters"], "parameters")]
+    return Manifest(command, parameters, name)
 
 
-def _own_file(manifest: Path, node: Node, reader: Reader) -> Path:
+def _check_protocol(node: Node, reader: Reader) -> None:
+    """Raise InputError if a manifest asks for a newer line protocol than this release speaks."""
+    wanted = reader.integer(node, "protocol", 1, 10**6)
+    if wanted > PROTOCOL_VERSION:
+        problem = f"it asks for protocol {wanted}, and this minesweep speaks {PROTOCOL_VERSION}; upgrade minesweep"
+        raise reader.error(node.line, problem)
+
+
+def _optional_text(fields: Mapping[str, Node], key: str, reader: Reader) -> str:
+    if key not in fields:
+        return ""
+    return reader.text(fields[key], key).strip()[:_MAX_TEXT]
+
+
+def _named_file(manifest: Path, node: Node, reader: Reader) -> Path:
+    """Return the main file that a manifest's `file` names, which must lie in or below the manifest's folder."""
     typed = reader.text(node, "file").replace("\\", "/").replace("\0", "")
-    file, home = Path(os.path.abspath(manifest.parent / typed)), Path(os.path.realpath(manifest.parent))
-    # Its folder becomes readable in the sandbox, so it must not be a rival's.
+    file = Path(os.path.abspath(manifest.parent / typed))
+    home = os.path.realpath(manifest.parent)
+    # The file's folder becomes readable in the sandbox, so that folder must not be a rival's either.
     if not all(Path(os.path.realpath(each)).is_relative_to(home) for each in (file, file.parent)):
         raise reader.error(node.line, f"the file {quoted(typed)} is outside this folder; name one in it")
     if not os.path.isfile(file) or not interface_of(file) or file == manifest:
@@ -129,9 +198,10 @@ def _own_file(manifest: Path, node: Node, reader: Reader) -> Path:
 
 
 def _command(node: Node, reader: Reader) -> tuple[str, ...]:
+    """Return the words of a manifest's `command`, which is either one string or a list of words."""
     if isinstance(node, Scalar):
         try:
-            words = shlex.split(node.text.replace("\\", "/"))  # a path typed on Windows
+            words = shlex.split(node.text.replace("\\", "/"))  # A backslash is part of a Windows path, not an escape.
         except ValueError:
             raise reader.error(node.line, "the command has an unclosed quote; close it") from None
     else:
@@ -139,20 +209,3 @@ def _command(node: Node, reader: Reader) -> tuple[str, ...]:
     if not words or not words[0] or any("\0" in word for word in words):
         raise reader.error(node.line, 'there is no command; add one, such as "command: node bot.js"')
     return tuple(words)
-
-
-def followed(file: Path) -> tuple[Path, Manifest]:
-    """The file that plays for `file`, and what the manifests on the way say. One that is wrong gives a `problem`."""
-    name = ""
-    for _ in range(4):  # ours, a submission's own, and no endless ring
-        if not os.path.isfile(file):
-            return file, Manifest(name=name, problem="it is not an ordinary file; replace it with the file itself")
-        try:
-            manifest = read_manifest(file) if interface_of(file) == "command" else Manifest()
-        except InputError as error:  # one broken submission must not stop a tournament
-            return file, Manifest(name=name, problem=str(error))
-        name = name or manifest.name
-        if not manifest.file:
-            return file, manifest._replace(name=name)
-        file = manifest.file
-    return file, Manifest(name=name, problem="its manifests name one another; let one name the controller's file")

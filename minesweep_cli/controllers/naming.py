@@ -1,10 +1,13 @@
-"""How a controller is written: `PATH`, then perhaps `@REVISION`, then perhaps `:NAME=VALUE,NAME=VALUE`."""
+"""Reads the text by which a user names a controller, and gives each controller of a run a name of its own.
+
+The text is `PATH`, then perhaps `@REVISION`, then perhaps `:NAME=VALUE,NAME=VALUE`.
+"""
 
 import os
 import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,82 +15,126 @@ from minesweep_cli.controllers.spec import Parameters, ParameterValue, parameter
 from minesweep_cli.errors import InputError
 from minesweep_cli.text import one_line, quoted
 
-_SETTING = re.compile(r"([^\W\d][\w-]*)=(.*)")
+_NAME = r"[^\W\d][\w-]*"  # A parameter's name begins with a letter or an underscore.
+_SETTING = re.compile(rf"(?P<name>{_NAME})=(?P<value>.*)")
+_END_OF_PATH = re.compile(rf"@(?=.)|:(?={_NAME}=)")
+_INTEGER = re.compile(r"[-+]?[0-9]{1,1000}")
 _DECIMAL = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 _CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "None": None}
 
 
 class Reference(NamedTuple):
+    """The three parts of a text such as `mybot@HEAD:depth=2`."""
+
     path: str
     revision: str = ""
-    settings: str = ""  # the parameters as typed
+    settings: str = ""  # These are the parameters, as the user typed them.
 
     @property
     def suffix(self) -> str:
-        """All that follows the path."""
-        return f"@{self.revision}" * bool(self.revision) + f":{self.settings}" * bool(self.settings)
+        """Return the text that follows the path, such as `@HEAD:depth=2`."""
+        suffix = ""
+        if self.revision:
+            suffix += f"@{self.revision}"
+        if self.settings:
+            suffix += f":{self.settings}"
+        return suffix
 
     @property
     def variant(self) -> str:
-        """The suffix, in the same spelling however the parameters were typed."""
+        """Return the text that follows the path, with the parameters sorted and in a standard spelling."""
         settings = ",".join(f"{name}={parameter_text(value)}" for name, value in self.parameters())
         return self._replace(settings=settings).suffix
 
     def parameters(self) -> Parameters:
+        """Return the parameters with their values converted. Raise InputError for a malformed or repeated one."""
+        if not self.settings:
+            return ()
         found: dict[str, ParameterValue] = {}
-        for setting in self.settings.split(",") if self.settings else ():
+        for setting in self.settings.split(","):
             parts = _SETTING.fullmatch(setting)
-            if not parts or not setting.isprintable() or parts[1] in found:
+            if not parts or not setting.isprintable() or parts["name"] in found:
                 raise InputError(
                     f"{one_line(self.path + self.suffix)}: {quoted(setting)} is no new parameter; "
                     "write each once, as in mybot:depth=2,greedy=true"
                 )
-            found[parts[1]] = _converted(parts[2])
+            found[parts["name"]] = _converted(parts["value"])
         return tuple(sorted(found.items()))
 
 
 def read_reference(typed: str) -> Reference:
-    """A path that exists as typed is always a path, and the longest path that exists is the one meant."""
+    """Split a typed text into a path, a revision and parameters.
+
+    A path may itself hold `@` or `:`, so the longest beginning of the text that exists on disk is taken as the path.
+    """
     if os.path.exists(typed):
         return Reference(typed)
-    marks = [found.start() for found in re.finditer(r"@(?=.)|:(?=[^\W\d][\w-]*=)", typed) if found.start()]
+    shortest_path = 1
     if sys.platform == "win32":
-        marks = [at for at in marks if at >= len(os.path.splitdrive(typed)[0])]
-    if not marks:
+        drive, _ = os.path.splitdrive(typed)
+        shortest_path = max(1, len(drive))
+    possible_ends = [found.start() for found in _END_OF_PATH.finditer(typed, shortest_path)]
+    if not possible_ends:
         return Reference(typed)
-    at = next((at for at in reversed(marks) if os.path.exists(typed[:at])), marks[0])
-    revision, _, settings = typed[at:].removeprefix("@").partition(":")  # git allows no colon in a revision's name
-    return Reference(typed[:at], revision, settings)
-
-
-def unique_names(places: Sequence[tuple[Path, str, str]]) -> list[str]:
-    """For each folder, stated name and suffix: that name, or the folder's, with as many parents as set it apart."""
-    parts = {folder: name_parts(folder) for folder, stated, _ in places if not stated}
-    depth = dict.fromkeys(parts, 1)
-    while True:
-        short = {folder: "/".join(parts[folder][-depth[folder] :]) for folder in parts}
-        taken = Counter(short.values())
-        clashing = [folder for folder in parts if taken[short[folder]] > 1 and depth[folder] < len(parts[folder])]
-        if not clashing:
-            break
-        for folder in clashing:
-            depth[folder] += 1
-    names, seen = [], Counter[str]()
-    for folder, stated, suffix in places:
-        # A folder's name may hold bytes that the locale could not decode. They are read as UTF-8.
-        name = ((stated or short[folder]) + suffix).encode(errors="surrogateescape").decode(errors="replace")
-        seen[name] += 1
-        names.append(name if seen[name] == 1 else f"{name}#{seen[name]}")
-    return names
-
-
-def name_parts(folder: Path) -> tuple[str, ...]:
-    """Below the working folder, a name must not depend on what that is called: it differs from machine to machine."""
-    here = Path.cwd()
-    return folder.relative_to(here).parts if here in folder.parents else folder.parts[1:] or folder.parts
+    existing_ends = [end for end in possible_ends if os.path.exists(typed[:end])]
+    end = max(existing_ends, default=possible_ends[0])
+    revision, _, settings = typed[end:].removeprefix("@").partition(":")  # Git allows no colon in a revision's name.
+    return Reference(typed[:end], revision, settings)
 
 
 def _converted(text: str) -> ParameterValue:
-    if re.fullmatch(r"[-+]?[0-9]{1,1000}", text):
+    """Return a parameter's text as a number, a truth value or None if it spells one, and otherwise unchanged."""
+    if _INTEGER.fullmatch(text):
         return int(text)
-    return float(text) if _DECIMAL.fullmatch(text) else _CONSTANTS.get(text, text)
+    if _DECIMAL.fullmatch(text):
+        return float(text)
+    return _CONSTANTS.get(text, text)
+
+
+class Naming(NamedTuple):
+    """The facts from which a controller's name is made."""
+
+    folder: Path
+    stated_name: str  # A manifest may state a name, which is then used in place of the folder's.
+    suffix: str  # This is the revision and the parameters, such as "@HEAD:depth=2".
+
+
+def unique_names(namings: Sequence[Naming]) -> list[str]:
+    """Return a different name for each controller. Where two names would still be equal, the second ends in `#2`."""
+    folder_names = _distinct_folder_names({each.folder for each in namings if not each.stated_name})
+    names = []
+    uses = Counter[str]()
+    for each in namings:
+        name = (each.stated_name or folder_names[each.folder]) + each.suffix
+        # A folder's name may hold bytes that the locale could not decode. They are read as UTF-8.
+        name = name.encode(errors="surrogateescape").decode(errors="replace")
+        uses[name] += 1
+        names.append(name if uses[name] == 1 else f"{name}#{uses[name]}")
+    return names
+
+
+def _distinct_folder_names(folders: Collection[Path]) -> dict[Path, str]:
+    """Return each folder's name, with as many of its parents as set it apart from the others, as in `ann/bot`."""
+    parts = {folder: name_parts(folder) for folder in folders}
+    parts_used = dict.fromkeys(folders, 1)
+    while True:
+        names = {folder: "/".join(parts[folder][-parts_used[folder] :]) for folder in folders}
+        uses = Counter(names.values())
+        to_lengthen = [
+            folder for folder in folders if uses[names[folder]] > 1 and parts_used[folder] < len(parts[folder])
+        ]
+        if not to_lengthen:
+            return names
+        for folder in to_lengthen:
+            parts_used[folder] += 1
+
+
+def name_parts(folder: Path) -> tuple[str, ...]:
+    """Return the parts of a folder's path that a controller's name may use.
+
+    For a folder below the working folder, the parts begin there, since the path above differs from machine to machine.
+    """
+    here = Path.cwd()
+    if here in folder.parents:
+        return folder.relative_to(here).parts
+    return folder.parts[1:] or folder.parts  # The first part is the root or the drive.

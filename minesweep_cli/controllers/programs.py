@@ -1,88 +1,131 @@
-"""The command that runs a controller which is not Python."""
+"""Works out the command that starts a controller which runs as a program of its own, and compiles it if need be.
+
+An agent is a bot for UC Irvine's course CS171. The course's shell is the program that runs an agent there. Here, one of
+our host programs in `hosts/` takes the shell's place.
+"""
 
 import os
 import re
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
 
 from minesweep_cli.controllers import dotnet
-from minesweep_cli.controllers.building import HOSTS, Builder, Program, decoded, installed, sources_of, with_arguments
+from minesweep_cli.controllers.building import HOSTS, Builder, Program, installed, sources_of, with_arguments
+from minesweep_cli.controllers.sources import text_to_compile
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.record import Fault
 
-_COURSE_SHELL = ("main", "world", "manualai", "randomai")  # the files that our hosts stand in for
-_JAVA_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")  # one core, and no file in /tmp
+_SHELL_FILES = ("main", "world", "manualai", "randomai")  # The shell's sources have these names, in lower case.
+_JAVA_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")  # With these, Java uses one core and writes no file in /tmp.
+_JAVAC_OPTIONS = (
+    *(f"-J{option}" for option in (*_JAVA_OPTIONS, "-XX:TieredStopAtLevel=1", "-Xmx512m")),
+    *("-proc:none", "-nowarn", "-encoding", "UTF-8", "-sourcepath", ".", "-d", "."),
+)
+_CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".h", ".tpp", ".inc", ".inl")
 
 
 def program_for(controller: ControllerSpec, builder: Builder, memory: int) -> Program | None:
+    """Return the command that starts a controller, or None for a Python controller, which our own worker loads.
+
+    `memory` is the controller's limit in bytes. A missing tool or a compile error raises Fault.
+    """
     make = _PROGRAMS.get(controller.interface)
     return make(controller, builder, memory) if make else None
 
 
 def _command(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
+    """Return the command of a manifest. Its program is looked for in the controller's folder, and then on the PATH."""
     name, *arguments = controller.command
-    own = controller.path.parent / name
-    if name in ("python", "python3"):  # often a shell script in disguise, which could not start in the sandbox
+    if name in ("python", "python3"):
+        # The `python` on the PATH is often a shell script, which could not start in the sandbox.
         return Program([sys.executable, *arguments], [], {})
+    own = _with_windows_ending(controller.path.parent / name)
+    if not os.path.isfile(own) and not os.path.dirname(name):
+        program = installed(name, "it is neither in the controller's folder nor on the PATH; install it")
+        return with_arguments(program, *arguments)
+    if executable := shutil.which(own):
+        # This path is not made readable, since it could name a rival's program.
+        return Program([str(executable), *arguments], [], {})
+    advice = "make it executable, with chmod +x" if os.path.isfile(own) else "it is not there; build it first"
+    raise Fault("crash", f"cannot run {name}: {advice}")
+
+
+def _with_windows_ending(program: Path) -> Path:
+    """On Windows, return `bot.exe` or its like for `bot` if there is such a file. Otherwise return the same path."""
     if sys.platform == "win32":
-        endings = os.environ.get("PATHEXT", ".EXE").split(";")
-        own = next((each for ending in endings if (each := own.with_name(own.name + ending)).is_file()), own)
-    if os.path.isfile(own) or os.path.dirname(name):
-        # Nothing more is made readable for a path, since it could name a rival's program.
-        if found := shutil.which(own):
-            return Program([str(found), *arguments], [], {})
-        mend = "make it executable, with chmod +x" if os.path.isfile(own) else "it is not there; build it first"
-        raise Fault("crash", f"cannot run {name}: {mend}")
-    program = installed(name, "it is neither in the controller's folder nor on the PATH; install it")
-    return with_arguments(program, *arguments)
+        for ending in os.environ.get("PATHEXT", ".EXE").split(";"):
+            candidate = program.with_name(program.name + ending)
+            if candidate.is_file():
+                return candidate
+    return program
 
 
 def _java_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
-    missing = "Java agents need a JDK; install one (Debian, Ubuntu: apt install default-jdk-headless)"
-    compiler, java = installed("javac", missing), installed("java", missing)
-    texts = {name: decoded(data) for name, data in sources_of(controller, [".java"]).items()}
-    texts["MyAI.java"] = texts.pop(controller.path.name)
-    package = "".join(re.findall(r"^\s*package\s+([\w.]+)\s*;", texts["MyAI.java"], re.MULTILINE)[:1])
+    """Compile a Java agent with our host, and return the command that starts them."""
+    advice = "Java agents need a JDK; install one (Debian, Ubuntu: apt install default-jdk-headless)"
+    compiler = with_arguments(installed("javac", advice), *_JAVAC_OPTIONS)
+    java = installed("java", advice)
+    texts = _source_texts(controller, [".java"])
+    texts["MyAI.java"] = texts.pop(controller.path.name)  # Java needs the file's name in exactly this case.
+    # Our classes join the agent's package, if it declares one.
+    if declared := re.search(r"^\s*package\s+([\w.]+)\s*;", texts["MyAI.java"], re.MULTILINE):
+        package = declared[1]
+        declaration = f"package {package}; "
+        folder = package.replace(".", "/")
+        host_class = f"{package}.MinesweepHost"
+    else:
+        declaration = ""
+        folder = "."
+        host_class = "MinesweepHost"
     for ours in HOSTS.glob("*.java"):
-        texts.setdefault(ours.name, f"package {package}; " * bool(package) + ours.read_text(encoding="utf-8"))
-    folder = package.replace(".", "/") or "."
-    options = [
-        *(f"-J{each}" for each in (*_JAVA_OPTIONS, "-XX:TieredStopAtLevel=1", "-Xmx512m")),
-        "-proc:none",
-        "-nowarn",
-    ]
-    compiler = with_arguments(compiler, *options, "-encoding", "UTF-8", "-sourcepath", ".", "-d", ".")
-    # First only what the agent names, as the rest may be old copies. But a class may lie in a file of another name.
-    beside = [f"{folder}/{name}" for name in texts if "/" not in name and name[:-5].lower() not in _COURSE_SHELL]
+        texts.setdefault(ours.name, declaration + ours.read_text(encoding="utf-8"))
+    # The first attempt compiles only the files that javac finds by the names of the classes in use, since other files
+    # may be old copies. The second compiles all files beside the agent, since a class may lie in any of them.
+    beside = [f"{folder}/{name}" for name in texts if "/" not in name and not _belongs_to_the_shell(name)]
     attempts = [with_arguments(compiler, f"{folder}/MinesweepHost.java"), with_arguments(compiler, *beside)]
     built = builder.build({f"{folder}/{name}": text.encode() for name, text in texts.items()}, attempts)
-    heap = f"-Xmx{max(16, memory * 3 // 5 >> 20)}m"  # the rest is for the virtual machine itself
-    host = f"{package}.MinesweepHost".lstrip(".")
-    return with_arguments(java, *_JAVA_OPTIONS, "-Xms16m", heap, "-cp", built, host, reading=[built])
+    heap_mib = max(16, memory * 3 // 5 // 1024**2)  # The other two fifths are left for the virtual machine itself.
+    options = (*_JAVA_OPTIONS, "-Xms16m", f"-Xmx{heap_mib}m")
+    return with_arguments(java, *options, "-cp", built, host_class, reading=[built])
 
 
 def _cpp_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
+    """Compile a C++ agent with our host, and return the command that starts them."""
     compiler = installed("g++", "C++ agents need it; install it (Debian, Ubuntu: apt install g++)")
-    sources = sources_of(controller, (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".h", ".tpp", ".inc", ".inl"))
-    texts = {name: decoded(data) for name, data in sources.items()}
-    included = set(re.findall(r'#\s*include\s*"([^"]+)"', "\n".join(texts.values())))
-    units = [
-        name
-        for name, text in texts.items()
-        if re.fullmatch(r"[^/]*\.c(pp|c|xx)", name) and name.rpartition(".")[0].lower() not in _COURSE_SHELL
-        # An old copy of the agent, or a test program, would clash with the real one.
-        if name == controller.path.name
-        or not (name in included or re.search(r"\bMyAI::MyAI\b|\bint\s+main\s*\(", text))
-    ]
+    texts = _source_texts(controller, _CPP_SUFFIXES)
+    units = _translation_units(texts, controller.path.name)
     texts.setdefault("Agent.hpp", (HOSTS / "Agent.hpp").read_text(encoding="utf-8"))
     texts["minesweep_host.cpp"] = (HOSTS / "host.cpp").read_text(encoding="utf-8")
-    # Not optimised, as in the course: an agent that leaves out a `return` works there, and would crash otherwise.
+    # The course builds without optimisation, as we do. An agent that lacks a `return` would crash if it were optimised.
     arguments = ["-w", "-pthread", "-o", "agent.exe", "minesweep_host.cpp", *(f"./{name}" for name in units)]
     attempts = [with_arguments(compiler, f"-std={standard}", *arguments) for standard in ("gnu++17", "gnu++11")]
     built = builder.build({name: text.encode() for name, text in texts.items()}, attempts)
     (built / "agent.exe").chmod(0o700)
     return Program([str(built / "agent.exe")], [str(built), *compiler.readable], {})
+
+
+def _translation_units(texts: Mapping[str, str], main: str) -> list[str]:
+    """Return the names of the C++ files to give to the compiler: the agent's `main` file, and the helpers beside it."""
+    included = set(re.findall(r'#\s*include\s*"([^"]+)"', "\n".join(texts.values())))
+    units = []
+    for name, text in texts.items():
+        if "/" in name or not name.endswith((".cpp", ".cc", ".cxx")) or _belongs_to_the_shell(name):
+            continue
+        # A file that another includes, an old copy of the agent, or a test program would define something twice.
+        would_clash = name in included or re.search(r"\bMyAI::MyAI\b|\bint\s+main\s*\(", text)
+        if name == main or not would_clash:
+            units.append(name)
+    return units
+
+
+def _source_texts(controller: ControllerSpec, suffixes: Collection[str]) -> dict[str, str]:
+    return {name: text_to_compile(data) for name, data in sources_of(controller, suffixes).items()}
+
+
+def _belongs_to_the_shell(name: str) -> bool:
+    return name.rpartition(".")[0].lower() in _SHELL_FILES
 
 
 _PROGRAMS: dict[str, Callable[[ControllerSpec, Builder, int], Program]] = {

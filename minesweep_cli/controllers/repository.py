@@ -1,169 +1,204 @@
-"""Files as git has them at a revision, and the packages that a controller imports from its own repository.
+"""Lets a controller play with the packages of its own repository, where another copy of them is installed.
 
-A revision is written to a temporary folder through an index of its own, so the working tree and its index stay as
-they are.
+Suppose that a bot imports `brain` from its repository, and that `brain` is installed too. `compare bot@HEAD bot` would
+then play the installed `brain` on both sides, and report no difference whatever had changed. So the repository's copy
+is put beside the controller, where Python looks first.
 """
 
 import filecmp
 import os
-import re
 import shutil
-import subprocess
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
+from minesweep_cli.controllers.files import Bounds, with_files
+from minesweep_cli.controllers.revision import Revision, run_git
 from minesweep_cli.controllers.sources import imported_names
+from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
+from minesweep_cli.signatures import is_environment
 from minesweep_cli.text import short_path
 
-_OURS = "minesweep_cli"
+_OUR_PACKAGE = "minesweep_cli"
+# In the folders above a controller, these patterns find the packages that git does not list.
+_NEARBY_PATTERNS = ("*.py", "*/__init__.py", "src/*.py", "src/*/*.py")
 
 
-class Revision:
-    def __init__(self, path: Path, revision: str, temporary: Path, typed: str) -> None:
-        """`path` is real and absolute, and need not exist any more."""
-        self._typed, self._index = typed, temporary / "index"
-        self.top = next(folder for folder in (path, *path.parents) if folder.is_dir())
-        self.top = Path(
-            self._git(
-                "rev-parse", "--show-toplevel", mend="no file has this name, and to read it as PATH@REVISION"
-            ).strip()
-        )
-        self.copy = temporary / "tree" / self.top.name
-        mend = f'git has no revision "{revision}"; check it, or fetch it if the clone is shallow'
-        tree = self._git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{tree}}", mend=mend)
-        self._git("read-tree", tree.strip())
-        entries = (entry.split("\t", 1) for entry in self._git("ls-files", "--stage", "-z").split("\0") if entry)
-        self._modes = {name: facts.split()[0] for facts, name in entries}
-        self.files = list(self._modes)
+class _Package(NamedTuple):
+    """A package or single module that a controller's repository holds, and that is installed too."""
 
-    def write(self, inside: PurePosixPath) -> Path:
-        """Writes a file or a folder of the repository, and gives its place."""
-        names = [name for name in self.files if PurePosixPath(name).is_relative_to(inside)]
-        if submodule := next((name for name in names if self._modes[name] == "160000"), None):
-            raise InputError(f"{self._typed}: {submodule} is a submodule; check the revision out, and name that folder")
-        self._git("checkout-index", "--force", f"--prefix={self.copy.as_posix()}/", "-z", "--stdin", given=names)
-        return self.copy / inside
-
-    def _git(self, *arguments: str, given: Sequence[str] = (), mend: str = "") -> str:
-        try:
-            done = _git(self.top, arguments, given, {"GIT_INDEX_FILE": str(self._index)})
-        except FileNotFoundError:
-            raise InputError(
-                f"{self._typed}: no such file or folder, and PATH@REVISION needs git; install it"
-            ) from None
-        if done.returncode:
-            said = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ").partition("\n")[0]
-            raise InputError(": ".join(filter(None, [self._typed, mend, said])))
-        return os.fsdecode(done.stdout)
+    name: str
+    inside: PurePosixPath  # This is the path of the repository's copy, from the top of the repository.
+    own: Path  # The repository's copy lies here on disk.
+    installed: Path
 
 
 def with_own_packages(
-    folder: Path, revision: Revision | None, *, temporary: Callable[[], Path], notice: Callable[[str], None], name: str
-) -> Path:
-    """A folder that plays the packages of the controller's repository where other copies of them are installed.
+    controller: ControllerSpec,
+    revision: Revision | None,
+    new_folder: Callable[[], Path],
+    notice: Callable[[str], None],
+) -> ControllerSpec:
+    """Return the controller with its repository's packages beside it, for each that differs from the installed one.
 
-    Else two versions of a controller would import the same code, and no difference between them would show. Such
-    packages are copied beside the controller, where Python looks first.
+    A controller in the user's working tree is first copied to a temporary folder, which `new_folder` makes.
     """
-    names = imported_names(folder.rglob("*.py"))
-    top, files = (revision.copy, revision.files) if revision else (folder, None)
-    home = folder
-    for package in names:  # it grows as we go
-        if package in sys.stdlib_module_names or (folder / package).exists() or (folder / f"{package}.py").exists():
-            continue
-        if not (installed := _installed(package)):
-            continue
-        if files is None:
-            top, files = _working_tree(folder)
-        if not (inside := _find(package, files, PurePosixPath(folder.relative_to(top).as_posix()))):
-            continue
-        own = revision.write(inside) if revision else top / inside
-        names += [each for each in imported_names(_python_files(own)) if each not in names and package != _OURS]
-        if package == _OURS:  # a worker has imported it before any controller's code runs
-            if not _same(own / "solver", installed / "solver"):
-                raise InputError(
-                    f"{name} imports {_OURS}, whose solver in its repository is not the installed one; "
-                    "play each version with its own minesweep and --out, and compare the two files"
-                )
-        elif not _same(own, installed):
-            if home == folder and not revision:
-                home = shutil.copytree(folder, temporary() / folder.name, symlinks=True, ignore=_left_behind)
-            if own.is_dir():
-                shutil.copytree(own, home / own.name, symlinks=True, ignore=_left_behind)
-            else:
-                shutil.copy(own, home)
-            notice(f"{name} plays with its repository's {inside}, not the {package} in {short_path(installed.parent)}.")
-    return home
+    if not controller.location or controller.shares_folder:  # Bundled bots and lone C# files have no such packages.
+        return controller
+    differing = []
+    for package in _imported_packages(controller, _Repository(controller.home, revision)):
+        if package.name == _OUR_PACKAGE:
+            _refuse_another_solver(controller, package)
+        elif not _is_same(package.own, package.installed):
+            differing.append(package)
+    home = controller.home
+    if differing and not revision:
+        home = _copy_into(new_folder(), home)
+    for package in differing:
+        _copy_into(home, package.own)
+        notice(
+            f"{controller.name} plays with its repository's {package.inside}, "
+            f"not the {package.name} in {short_path(package.installed.parent)}."
+        )
+    return controller._replace(path=home / controller.path.name)
 
 
-def _git(
-    folder: Path, arguments: Sequence[str], given: Sequence[str] = (), env: dict[str, str] | None = None
-) -> subprocess.CompletedProcess[bytes]:
-    # Inside a hook, these name the hook's repository, and relative to its folder.
-    inherited = {
-        key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-    }
-    command = ["git", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", *arguments]
-    names = b"".join(os.fsencode(name) + b"\0" for name in given)
-    return subprocess.run(command, cwd=folder, input=names, capture_output=True, env=inherited | (env or {}))
+class _Repository:
+    """The repository around a controller's folder: a git revision, or else the user's working tree."""
+
+    def __init__(self, home: Path, revision: Revision | None) -> None:
+        self._revision = revision
+        self._top = revision.copy if revision else _top_of_working_tree(home)
+        self._home = PurePosixPath(home.relative_to(self._top).as_posix())
+        # These are the folders above the controller, the nearest first. A controller at the top has the top alone.
+        self._above = list(self._home.parents) or [self._home]
+
+    def find(self, package: str) -> PurePosixPath | None:
+        """Return the path, from the top, of the copy of a package that lies nearest to the controller, or None."""
+        places = [place for place in _places_named(package, self._files) if not self._home.is_relative_to(place)]
+        for folder in self._above:
+            below = [place for place in places if place.is_relative_to(folder) and self._is_top_level(place)]
+            if below:
+                return min(below, key=lambda place: (len(place.parts), str(place)))
+        return None
+
+    def on_disk(self, inside: PurePosixPath) -> Path:
+        """Return where a file or a folder of the repository lies on disk. A revision writes it out first."""
+        return self._revision.write(inside) if self._revision else self._top / inside
+
+    def _is_top_level(self, place: PurePosixPath) -> bool:
+        """Tell whether a folder or a Python file is meant to be imported by its name alone."""
+        for folder in self._above:
+            if place.parent in (folder, folder / "src"):
+                return True
+        return str(place / "__init__.py") in self._files and str(place.parent / "__init__.py") not in self._files
+
+    @cached_property
+    def _files(self) -> set[str]:
+        """Return the paths, from the top, of the files among which packages are looked for."""
+        if self._revision:
+            return set(self._revision.files)
+        files: set[str] = set()
+        for folder in (self._home, *self._home.parents):
+            for pattern in _NEARBY_PATTERNS:
+                files.update(file.relative_to(self._top).as_posix() for file in (self._top / folder).glob(pattern))
+        if (self._top / ".git").exists() and shutil.which("git"):
+            listed = run_git(self._top, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.py"]).stdout
+            files.update(name for name in os.fsdecode(listed).split("\0") if name and (self._top / name).exists())
+        return files
 
 
-def _working_tree(folder: Path) -> tuple[Path, list[str]]:
-    """The top of a controller's repository, and the Python files in it that might be packages."""
-    above = [folder, *folder.parents]
-    repository = next((each for each in above if (each / ".git").exists()), None)
-    top = repository or (Path.cwd() if Path.cwd() in above else folder)
-    patterns = ("*.py", "*/__init__.py", "src/*.py", "src/*/*.py")
-    near = (file for each in above[: above.index(top) + 1] for pattern in patterns for file in each.glob(pattern))
-    files = [file.relative_to(top).as_posix() for file in near]
-    if repository and shutil.which("git"):
-        listed = _git(top, ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "*.py"]).stdout
-        files += [name for name in os.fsdecode(listed).split("\0") if name and (top / name).exists()]
-    return top, files
+def _top_of_working_tree(home: Path) -> Path:
+    """Return the top of the git repository around a folder. Without one, the working folder serves if it lies above."""
+    for folder in (home, *home.parents):
+        if (folder / ".git").exists():
+            return folder
+    return Path.cwd() if home.is_relative_to(Path.cwd()) else home
 
 
-def _find(package: str, files: Sequence[str], controller: PurePosixPath) -> PurePosixPath | None:
-    """The copy nearest to the controller. One without `__init__.py` counts only in a folder above it, or in `src`."""
-    roots = {root for folder in controller.parents for root in (folder, folder / "src")}
-    listed, found = set(files), set()
+def _places_named(package: str, files: Collection[str]) -> set[PurePosixPath]:
+    """Return the Python files, and the folders of Python files, that have a package's name and are not installed."""
+    places: set[PurePosixPath] = set()
     for name in files:
-        if "site-packages/" not in name and (part := re.match(rf"(.*/)?{package}(\.py$|(?=/.*\.py$))", name)):
-            place = PurePosixPath(part[0])
-            is_top_package = f"{place}/__init__.py" in listed and str(place.parent / "__init__.py") not in listed
-            if (is_top_package or place.parent in roots) and not controller.is_relative_to(place):
-                found.add(place)
-
-    def distance(place: PurePosixPath) -> tuple[int, int, str]:
-        steps_up = next(up for up, folder in enumerate(controller.parents) if place.is_relative_to(folder))
-        return steps_up, len(place.parts), str(place)
-
-    return min(found, key=distance, default=None)
+        if package in name and name.endswith(".py") and "site-packages/" not in name:
+            file = PurePosixPath(name)
+            matches = [place for place in (file, *file.parents) if place.name in (package, f"{package}.py")]
+            places.update(matches[:1])  # In `brain/brain/__init__.py`, the inner folder is the package.
+    return places
 
 
-def _installed(package: str) -> Path | None:
+def _imported_packages(controller: ControllerSpec, repository: _Repository) -> Iterator[_Package]:
+    """Yield the installed packages of its repository that a controller imports, directly or through one another."""
+    home = controller.home
+    listed = with_files(controller, Bounds(secrets={})).files.names
+    names = _imports_of(home / name for name in (controller.path.name, *listed))
+    for name in names:  # The list grows as the loop finds what each package imports in turn.
+        is_beside_controller = (home / name).exists() or (home / f"{name}.py").exists()
+        if name in sys.stdlib_module_names or is_beside_controller:
+            continue
+        installed = _installed_at(name)
+        if not installed:
+            continue
+        inside = repository.find(name)
+        if not inside:
+            continue
+        own = repository.on_disk(inside)
+        if name != _OUR_PACKAGE:
+            names += [each for each in _imports_of([own, *sorted(own.rglob("*.py"))]) if each not in names]
+        yield _Package(name, inside, own, installed)
+
+
+def _imports_of(paths: Iterable[Path]) -> list[str]:
+    return imported_names(path for path in paths if path.suffix == ".py")
+
+
+def _installed_at(package: str) -> Path | None:
+    """Return the real path of the folder or file that `import package` would load, or None if there is none."""
     try:
-        spec = find_spec(package)  # for a top-level name, this runs none of its code
+        spec = find_spec(package)  # For a name without a dot, this runs none of the package's code.
     except (ImportError, ValueError):
         return None
-    place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+    if not spec:
+        return None
+    place = next(iter(spec.submodule_search_locations or ()), spec.origin)
     return Path(os.path.realpath(place)) if place else None
 
 
-def _python_files(place: Path) -> list[Path]:
-    return sorted(place.rglob("*.py")) if place.is_dir() else [place]
+def _refuse_another_solver(controller: ControllerSpec, ours: _Package) -> None:
+    """Raise InputError if the repository holds minesweep itself, with a solver other than the installed one.
+
+    Our package cannot be replaced by a copy, since it is imported before any of the controller's code runs.
+    """
+    if not _is_same(ours.own / "solver", ours.installed / "solver"):
+        raise InputError(
+            f"{controller.name} imports {_OUR_PACKAGE}, whose solver in its repository is not the installed one; "
+            "play each version with its own minesweep and --out, and compare the two files"
+        )
 
 
-def _same(own: Path, installed: Path) -> bool:
-    def pairs(first: Path, second: Path, pattern: str) -> list[tuple[Path, Path]]:
-        found = (file for file in first.rglob(pattern) if file.is_file() and file.suffix != ".pyc")
-        return [(file, second / file.relative_to(first)) for file in found] if first.is_dir() else [(first, second)]
+def _is_same(own: Path, installed: Path) -> bool:
+    """Tell whether two copies of a package are equal. The installed copy may hold extra data files."""
+    if not own.is_dir() or not installed.is_dir():
+        return own.is_file() and installed.is_file() and filecmp.cmp(own, installed, shallow=False)
+    names = {file.relative_to(own) for file in own.rglob("*") if file.is_file() and file.suffix != ".pyc"}
+    names |= {file.relative_to(installed) for file in installed.rglob("*.py") if file.is_file()}
+    return all(_is_same(own / name, installed / name) for name in names)
 
-    both_ways = pairs(own, installed, "*") + pairs(installed, own, "*.py")
-    return all(other.is_file() and filecmp.cmp(file, other, shallow=False) for file, other in both_ways)
+
+def _copy_into(folder: Path, original: Path) -> Path:
+    """Copy a file or a folder into `folder`, and return the path of the copy."""
+    copy = folder / original.name
+    if original.is_dir():
+        shutil.copytree(original, copy, symlinks=True, ignore=_not_worth_copying)
+    else:
+        shutil.copy(original, copy)
+    return copy
 
 
-def _left_behind(folder: str, names: list[str]) -> list[str]:
-    return [name for name in names if name in (".git", "__pycache__") or Path(folder, name, "pyvenv.cfg").exists()]
+def _not_worth_copying(folder: str, names: list[str]) -> list[str]:
+    # This only saves time. The run lists the copy's files afterwards, and that list decides what the controller gets.
+    return [name for name in names if name in (".git", "__pycache__") or is_environment(Path(folder, name))]

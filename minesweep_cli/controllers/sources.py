@@ -1,22 +1,48 @@
 """Reads a controller's source files as text, and finds what they import. None of their code runs."""
 
+import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib.util import decode_source
 from pathlib import Path
 
+from minesweep_cli.parsing.decoding import to_text
+
+# This matches `from NAME import`, `import NAME, NAME`, `import_module("NAME")` and `__import__("NAME")`.
 _IMPORT = re.compile(r"""(?:\bfrom +(?=\w[\w.]* +import)|\bimport +|import(?:_module|__)\( *["'])([\w., ]+)""")
 
 
 def source_text(path: Path) -> str:
-    with suppress(OSError):
-        if path.is_file():
-            return path.read_bytes().replace(b"\0", b"").decode(errors="replace")  # UTF-16 too
-    return ""
+    """Return the text of a source file in any language, or "" if the path is not a readable, ordinary file."""
+    if not os.path.isfile(path):
+        return ""
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return ""
+    try:
+        return decode_source(data)
+    except (SyntaxError, ValueError, LookupError):
+        # Python refuses a file in UTF-16 or in an undeclared code page, but a controller that was saved so still plays.
+        return to_text(data)
+
+
+def text_to_compile(data: bytes) -> str:
+    """Return the text of a C#, Java or C++ source file."""
+    # Entries of the 2019 contest come in CP949, the Korean code page, which chardet takes for Windows-1252.
+    for encoding in ("utf-8-sig", "cp949"):
+        with suppress(UnicodeDecodeError):
+            return data.decode(encoding)
+    return to_text(data)
 
 
 def imported_names(files: Iterable[Path]) -> list[str]:
-    """Return the top-level modules that Python files seem to import, found without parsing the files."""
-    lists = (found for file in files for found in _IMPORT.findall(source_text(file)))
-    names = (re.split(r"[. ]", item.strip())[0] for found in lists for item in found.split(","))
+    """Return the top-level modules that Python files seem to import. The files are searched, and not parsed."""
+    names = []
+    for file in files:
+        for listed in _IMPORT.findall(source_text(file)):
+            for item in listed.split(","):
+                # Both "os.path" and "os as system" name the module os.
+                names.append(re.split(r"[. ]", item.strip())[0])
     return [name for name in dict.fromkeys(names) if name.isidentifier()]

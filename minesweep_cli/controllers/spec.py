@@ -1,62 +1,68 @@
-"""The one value that stands for a controller, from the command line to the worker."""
+"""Defines `ControllerSpec`, the value that describes a controller from the command line to the process that runs it."""
 
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-PROTOCOL_VERSION = 1  # of the lines that the `command` interface speaks
-COURSE_INTERFACES = ("uci", "uci_java", "uci_cpp", "cs50")  # their own hosts have no flood fill
-_CODE = (
+PROTOCOL_VERSION = 1  # This is the version of the line protocol, which a controller with a `command` speaks.
+# These are the interfaces of bots that were written for a university course. The courses' games have no flood fill.
+COURSE_INTERFACES = ("uci", "uci_java", "uci_cpp", "cs50")
+_CODE_SUFFIXES = (
     *(".py", ".java", ".cpp", ".hpp", ".h", ".cs", ".js", ".mjs", ".sh", ".rb", ".pl", ".lua"),
     *(".dll", ".so", ".exe", ".jar"),
 )
 
 ParameterValue = bool | int | float | str | None
-Parameters = tuple[tuple[str, ParameterValue], ...]  # sorted by name
+Parameters = tuple[tuple[str, ParameterValue], ...]  # The pairs of a name and a value are sorted by name.
 
 
 class FileList(NamedTuple):
-    """The files that make up a controller. A name is a path from the folder of its main file, with `/` in it."""
+    """The files that make up a controller. Each name is a path from the folder of its main file, written with `/`."""
 
-    names: tuple[str, ...] = ()  # The ordinary files are sorted by name.
+    names: tuple[str, ...] = ()  # These are the ordinary files, sorted by name.
     folders: tuple[str, ...] = ()  # A folder comes before the folders in it.
     links: tuple[tuple[str, str], ...] = ()  # Each pair is a link's name, and the listed folder to which it leads.
-    left_out: tuple[tuple[str, str], ...] = ()  # Each pair is a name that it does not get, and the reason.
-    secrets: tuple[str, ...] = ()  # It must not read these real paths, wherever they lie.
-    layout_prints: frozenset[str] = frozenset()  # Nor may it read a file that has one of these fingerprints.
+    left_out: tuple[tuple[str, str], ...] = ()  # Each pair is a name that the controller does not get, and the reason.
+    secrets: tuple[str, ...] = ()  # The controller must not read these real paths, wherever they lie.
+    layout_prints: frozenset[str] = frozenset()  # The controller must not read a file with one of these fingerprints.
 
 
 class Identity(NamedTuple):
-    """What tells one version of a controller from another."""
+    """The hashes and package versions that tell one version of a controller from another."""
 
-    digest: str = ""  # This hash covers its files, its parameters and the version of our solver.
-    version_1_digests: tuple[str, ...] = ()  # A results file of version 1 may know it by any of these.
-    hashes: tuple[tuple[str, str], ...] = ()  # These short hashes, by name, show which file has changed.
-    packages: tuple[tuple[str, str], ...] = ()  # Each pair is a distribution that it imports, and its version.
+    digest: str = ""  # This hash covers the controller's files, its parameters and the version of our solver.
+    # This holds the hash by which a results file of version 1 knows the controller, if such a file can know it at all.
+    version_1_digests: tuple[str, ...] = ()
+    hashes: tuple[tuple[str, str], ...] = ()  # Each pair is a file's name and a short hash, to show which file changed.
+    packages: tuple[tuple[str, str], ...] = ()  # Each pair is an installed package that it imports, and the version.
 
 
 class ControllerSpec(NamedTuple):
-    name: str  # in reports; unique in its run
-    path: Path  # its main file, absolute
-    source: str  # what to give `--controller` to play it again
-    interface: str = "native"
-    command: tuple[str, ...] = ()  # from its manifest
-    shares_folder: bool = False  # true if its one file lies among its rivals' files
-    problem: str = ""  # why it cannot load, where that is known before trying
+    """All that a run needs to know of one controller: its name, where it is, and how to start it."""
+
+    name: str  # Reports show this name, which is unique in the run.
+    path: Path  # This is the absolute path of the main file. For a git revision, it lies in a temporary copy.
+    source: str  # Giving this text to `--controller` plays the controller again.
+    interface: str = "native"  # `interfaces.py` lists the possible values.
+    command: tuple[str, ...] = ()  # This is the command that the controller's manifest names, if it has one.
+    shares_folder: bool = False  # This is true if the controller is a single file that lies among its rivals' files.
+    problem: str = ""  # This says why the controller cannot load, where that is known before trying.
     parameters: Parameters = ()
-    location: str = ""  # the real path of the home that was named, if it is not bundled; `path` may be in a copy
-    origin: str = ""  # This is the real path of its main file's folder, or of the folder of which that is a copy.
-    variant: str = ""  # its revision and parameters, in one spelling: "@HEAD:depth=2"
-    files: FileList = FileList()  # A run lists them as it begins.
-    identity: Identity = Identity()  # A run works it out only for a results file.
+    # This is the real path of the folder or single file that the user named. A bundled controller has none.
+    location: str = ""
+    origin: str = ""  # This is the real path of the main file's folder, or of the folder of which that is a copy.
+    variant: str = ""  # This is the revision and the parameters in a standard spelling, such as "@HEAD:depth=2".
+    files: FileList = FileList()  # A run fills this list in as it begins.
+    identity: Identity = Identity()  # A run works the identity out only if it uses a results file.
 
     @property
     def home(self) -> Path:
-        """The folder, or the single file, that belongs to it."""
+        """Return the folder that belongs to the controller, or its one file if it shares a folder with rivals."""
         return self.path if self.shares_folder else self.path.parent
 
     @property
     def is_cs171_agent(self) -> bool:
+        """Tell whether the controller was written for UC Irvine's course CS171, in any of its three languages."""
         return self.interface.startswith("uci")
 
     @property
@@ -69,11 +75,12 @@ class ControllerSpec(NamedTuple):
         return self.location, self.origin  # The two differ where a manifest names a file in a subfolder.
 
     def is_code(self, name: str) -> bool:
-        """Tell whether one of its files is code, by its suffix or because it is what runs."""
-        if name == self.path.name or os.path.splitext(name)[1].lower() in _CODE:
+        """Tell whether one of the controller's files is code: by its suffix, as its main file, or in its command."""
+        if name == self.path.name or os.path.splitext(name)[1].lower() in _CODE_SUFFIXES:
             return True
         return os.path.basename(name) in map(os.path.basename, self.command)
 
 
 def parameter_text(value: object) -> str:
+    """Return a parameter's value as names and the line protocol spell it, with `true` and `false` in lower case."""
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,4 +1,4 @@
-"""CS171 agents in Java and C++, with real compilers."""
+"""Agents for the course CS171 play unedited in Java and C++. These tests use real compilers."""
 
 import json
 import shutil
@@ -8,7 +8,8 @@ from helpers import BEST_ISOLATION, by_name
 
 needs_compilers = pytest.mark.skipif(not (shutil.which("javac") and shutil.which("g++")), reason="needs a JDK and g++")
 pytestmark = needs_compilers
-# One mine, at the top left, and the start at the bottom right. An agent's script is chosen by the board's width.
+# Each board has one mine at the top left, and its start at the bottom right. The board's width tells these agents how
+# to play: to win, to leave early, to open the mine, to move off the board, to waste moves, or to crash.
 CPP = """
 #include "MyAI.hpp"
 #include "steps.h"

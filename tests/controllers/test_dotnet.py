@@ -1,3 +1,5 @@
+"""Entries of the 2019 .NET contest play unedited. These tests use real Mono and the real .NET SDK."""
+
 import json
 import os
 import shutil
@@ -25,6 +27,7 @@ namespace Any { public class Entry : IControl {
 
 
 def entry(minesweep, file, body="", encoding="utf-8-sig"):
+    """Write an entry that opens the top left cell, unless the statements in `body` change its move."""
     path = minesweep.write(file, "")
     path.write_bytes(ENTRY.replace("BODY", body).replace("\n", "\r\n").encode(encoding))
     return path
@@ -43,6 +46,13 @@ def test_the_habits_of_real_entries(minesweep):
     entry(minesweep, "kim/kim_MineSweeperController.cs", body, "cp949")
     report = minesweep.json("run", "-c", "kim", "--layouts", "one.yaml", "--repeat", 2, "-j", 1, "--per-game")
     assert (report["controllers"][0]["name"], outcomes(report)) == ("kim", ["won", "won"])
+
+
+@needs_mono
+@pytest.mark.parametrize("encoding", ["cp949", "utf-16"])
+def test_korean_names_compile_in_each_documented_encoding(minesweep, encoding):
+    entry(minesweep, "bot/MinesweeperController.cs", "int 폭 = '가' - 0xAC00; x = 폭;", encoding)
+    assert outcomes(minesweep.json("run", "bot", "--layouts", easy_suite(minesweep, 1), "--per-game")) == ["won"]
 
 
 @needs_mono

@@ -1,3 +1,5 @@
+"""A controller named PATH:NAME=VALUE gets those parameters, and plays under that name."""
+
 import pytest
 from helpers import by_name, commit, easy_suite
 

@@ -1,4 +1,4 @@
-"""PATH@REVISION, with real git."""
+"""A controller named PATH@REVISION plays as git has it. These tests use real git."""
 
 import os
 import shutil
@@ -61,6 +61,26 @@ def test_each_version_plays_its_own_copy_of_a_package_that_is_also_installed(min
     for baseline in ("bots/mine@HEAD", ".base/bots/mine"):
         done = minesweep("compare", baseline, "bots/mine", *suite, "--isolation", "process", env=env, status=1)
         assert "8/8" in done.stdout and "plays with its repository's" in done.stderr
+
+
+@pytest.mark.parametrize(("bot", "package"), [(".", "src/brain"), ("bot", "brain/brain"), ("bot", "libs/core/brain")])
+def test_a_package_is_found_wherever_the_repository_keeps_it(minesweep, suite, bot, package):
+    minesweep.bot(bot, USES_A_PACKAGE)
+    source = minesweep.write(f"{package}/__init__.py", "COLUMN = 0")
+    commit(minesweep.folder)
+    source.write_text("COLUMN = 3")
+    env = os.environ | {"PYTHONPATH": str(source.parent.parent)}
+    done = minesweep("compare", f"{bot}@HEAD", bot, *suite, "--isolation", "process", env=env, status=1)
+    assert "8/8" in done.stdout and f"plays with its repository's {package}," in done.stderr
+
+
+def test_what_a_virtual_environment_in_its_folder_imports_is_not_the_controllers_import(minesweep, suite):
+    minesweep.bot("bot", WINNER)
+    minesweep.write("bot/env/pyvenv.cfg", "")
+    minesweep.write("bot/env/lib/tool.py", "import brain")
+    minesweep.write("src/brain.py", "COLUMN = 0")
+    env = os.environ | {"PYTHONPATH": str(minesweep.write("elsewhere/brain.py", "COLUMN = 3").parent)}
+    assert "plays with its repository's" not in minesweep("compare", "bot", "exact", *suite, env=env).stderr
 
 
 def test_a_revision_with_another_solver_of_ours_is_refused(minesweep, suite):

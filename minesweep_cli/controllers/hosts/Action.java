@@ -1,4 +1,5 @@
-// A CS171 agent's answer, for one that comes without this class. The build adds the agent's package.
+// A CS171 agent returns its move as an Action. This class is used if the agent comes without the course's own.
+// The build adds the agent's package declaration.
 public class Action {
     public enum ACTION { LEAVE, UNCOVER, FLAG, UNFLAG }
 

@@ -1,4 +1,4 @@
-// The base class of a CS171 agent, for one that comes without it.
+// This is the base class of a CS171 agent. It is used if the agent comes without the course's own Agent.hpp.
 #pragma once
 
 class Agent {

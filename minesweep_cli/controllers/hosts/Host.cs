@@ -13,9 +13,9 @@ using Minesweeper;
 
 class MinesweepHost
 {
-    const int StackBytes = 64 << 20; // entries recurse once a cell
+    const int StackBytes = 64 << 20; // Some entries recurse once for each cell, so they need a deep stack.
     const int Load = 2, Game = 3, Turn = 4; // These are the kinds of request.
-    const int Flag = 9; // A change is `cell << 4 | shown`, where `shown` is a count or this.
+    const int Flag = 9; // A changed cell arrives as `cell << 4 | shown`, where `shown` is its count or this value.
     const int LargeBoard = 5000; // With fewer cells, a full garbage collection takes long beside the rest of a game.
 
     Stream requests = Console.OpenStandardInput();
@@ -24,7 +24,7 @@ class MinesweepHost
     Type entryType;
     IControl entry;
     List<List<MinesCellInfo>> grid;
-    MinesCellInfo[] cells; // our own references: the entry may write to its lists
+    MinesCellInfo[] cells; // The host keeps its own references to the cells, since the entry may change the lists.
 
     // The host warms up with this stand-in, which uses a cell as an entry does.
     class StandIn : IControl
@@ -47,7 +47,7 @@ class MinesweepHost
         var thread = new Thread(() => host.Serve(args[0]), StackBytes);
         thread.Start();
         thread.Join();
-        Environment.Exit(0); // without waiting for the entry's threads
+        Environment.Exit(0); // This ends the process without waiting for the entry's threads.
     }
 
     void Serve(string path)
@@ -75,7 +75,7 @@ class MinesweepHost
         }
     }
 
-    // The runtime compiles a method when it is first called. This turn makes it compile ours off the entry's clock.
+    // The runtime compiles a method when it is first called. This turn compiles the host's before the entry is timed.
     void WarmUp()
     {
         Stream realReplies = replies;
@@ -87,7 +87,7 @@ class MinesweepHost
         replies = realReplies;
     }
 
-    // Reads that many bytes to the start of the buffer. Returns false if the referee has closed the pipe.
+    // This method reads `length` bytes to the start of the buffer. It returns false if the referee has closed the pipe.
     bool Receive(int length)
     {
         if (buffer.Length < length)
@@ -131,7 +131,7 @@ class MinesweepHost
     }
 
 #if MINESWEEP_SDK
-    // Without this, `dotnet` runs a method unoptimised until it has been called many times.
+    // Without this attribute, `dotnet` runs a method unoptimised until it has been called many times.
     [MethodImpl(MethodImplOptions.AggressiveOptimization)]
 #endif
     void ShowChanges(int length)
@@ -156,12 +156,12 @@ class MinesweepHost
         if (buffer.Length < 4 * cells.Length)
         {
             buffer = new byte[4 * cells.Length];
-            Array.Clear(buffer, 0, buffer.Length); // The first use of new memory is slow, so it happens here.
+            Array.Clear(buffer, 0, buffer.Length); // The first use of new memory is slow, so it must precede the timing.
         }
         entry = (IControl)Activator.CreateInstance(entryType);
         if (lastBoardWasLarge || cells.Length >= LargeBoard)
         {
-            // Two collections free the last grid, and move the new one to the oldest generation, off the clock.
+            // Before the entry is timed, two collections free the last grid and move the new one to the oldest generation.
             GC.Collect();
             GC.Collect();
         }
@@ -175,7 +175,10 @@ class MinesweepHost
         {
             grid.Add(new List<MinesCellInfo>(cols));
             for (int idx = y * cols; idx < (y + 1) * cols; idx++)
-                grid[y].Add(cells[idx] = new MinesCellInfo(idx, false, false, null));
+            {
+                cells[idx] = new MinesCellInfo(idx, false, false, null);
+                grid[y].Add(cells[idx]);
+            }
         }
     }
 

@@ -1,4 +1,5 @@
-// Passes the referee's calls on to a CS171 agent. The course's rules are the referee's. The build adds the package.
+// This host passes the referee's requests to a CS171 agent in Java. The referee applies the course's rules.
+// The build adds the agent's package declaration.
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;
 import java.io.InputStreamReader;
@@ -14,25 +15,26 @@ public class MinesweepHost {
         MyAI agent = null;
         try {
             warmUp();
-            for (String line; (line = requests.readLine()) != null; replies.flush()) {
+            for (String line = requests.readLine(); line != null; line = requests.readLine()) {
                 String[] words = line.split(" ");
                 int[] n = new int[words.length];
                 for (int at = 1; at < n.length; at++) n[at - 1] = Integer.parseInt(words[at]);
                 if (words[0].equals("agent")) agent = new MyAI(n[0], n[1], n[2], n[3], n[4]);
                 replies.print(words[0].equals("number") ? describe(agent.getAction(n[0])) : "ready\n");
+                replies.flush();
             }
         } catch (Throwable error) {
-            agent = null;  // so that there is memory to report with
+            agent = null;  // Freeing the agent leaves memory with which to report the error.
             StackTraceElement[] frames = error.getStackTrace();
             for (int at = 0; at < Math.min(frames.length - 1, 10); at++) System.err.println("at " + frames[at]);
             String advice = error instanceof OutOfMemoryError ? " Use less, or raise --memory." : "";
             replies.print("crash " + error.toString().split("\n")[0] + advice + "\n");
             replies.flush();
         }
-        Runtime.getRuntime().halt(0);  // without waiting for the agent's threads
+        Runtime.getRuntime().halt(0);  // This ends the process without waiting for the agent's threads.
     }
 
-    // Java loads a class when it is first used. This loads those of an answer off the agent's clock.
+    // Java loads a class when it is first used. This method loads an answer's classes before the agent is timed.
     private static void warmUp() throws ClassNotFoundException {
         Class.forName(Action.class.getName());
         for (Class<?> inner : Action.class.getDeclaredClasses()) Class.forName(inner.getName());
@@ -44,7 +46,7 @@ public class MinesweepHost {
         return describe(chosen.action.name(), chosen.x, chosen.y);
     }
 
-    // This avoids `+` on strings, whose first use takes many milliseconds.
+    // This method avoids `+` on strings, whose first use takes many milliseconds.
     private static String describe(String action, long x, long y) {
         int kind = Arrays.asList("LEAVE", "UNCOVER", "FLAG", "UNFLAG").indexOf(action);
         StringBuilder line = new StringBuilder("action ");

@@ -1,4 +1,4 @@
-// The assembly that contest entries reference. Its name, version and shape are theirs to rely on.
+// Entries of the 2019 .NET contest are compiled against this assembly, so its name, version and types must not change.
 using System.Collections.Generic;
 
 [assembly: System.Reflection.AssemblyVersion("1.0.0.0")]

@@ -1,4 +1,4 @@
-// Passes the referee's calls on to a CS171 agent. The course's rules are the referee's.
+// This host passes the referee's requests to a CS171 agent in C++. The referee applies the course's rules.
 #include "MyAI.hpp"
 
 #include <cstdio>
@@ -25,7 +25,7 @@ Pipes pipes __attribute__((init_priority(101)));
 void serve() {
     Agent *agent = nullptr;
     char line[200];
-    int n[6];
+    int n[6];  // These are the numbers of a request. For a new agent they are its five arguments, and then a seed.
     while (std::fgets(line, sizeof line, pipes.requests)) {
         if (std::sscanf(line, "number %d", n) == 1) {
             Agent::Action chosen = agent->getAction(n[0]);
@@ -33,7 +33,7 @@ void serve() {
         } else {
             if (std::sscanf(line, "agent %d %d %d %d %d %d", n, n + 1, n + 2, n + 3, n + 4, n + 5) == 6) {
                 std::srand(n[5]);
-                // The last one is not deleted: the course's shell never runs a destructor, so none was ever tested.
+                // The previous agent is not deleted. The course never runs an agent's destructor, so it is untested.
                 agent = new MyAI(n[0], n[1], n[2], n[3], n[4]);
             }
             std::fputs("ready\n", pipes.replies);
