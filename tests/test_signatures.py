@@ -99,6 +99,11 @@ def test_a_table_in_colour_is_recognised(played, tmp_path):
     assert kinds_of(printed, tmp_path) == ["leaderboard"]
 
 
+def test_a_page_is_recognised_after_a_formatter_has_changed_its_doctype(played, tmp_path):
+    page = output_of(played, "report r.db --format html")
+    assert kinds_of(page.replace("<!DOCTYPE", "<!doctype"), tmp_path) == ["page"]
+
+
 def test_gradescope_is_recognised_with_an_output_longer_than_what_is_read(played, tmp_path):
     document = json.loads(output_of(played, "report r.db --controller exact --format gradescope"))
     document["output"] += "A long traceback.\n" * 1000

@@ -72,7 +72,7 @@ def _passing_over(choice: Choice, unwanted: Sequence[Path], description: str) ->
 
 
 def _preference(file: Path) -> tuple[int, int]:
-    """Return a sort key. Course bots come last, the longest first. Other bots go by how near they lie to the top."""
+    """Return a sort key that puts bots in shallow folders first, and course bots last, from longest to shortest."""
     if is_course_bot(file):
         return 1, -len(_code_of(file))
     return 0, len(file.parts)

@@ -137,7 +137,7 @@ class Finder(ExitStack):
         return files
 
     def _chosen(self, files: list[Path], candidates: list[Path], submission: Path, label: str) -> list[Path]:
-        """Choose among the candidates of one submission, tell the user, and return `files` without the rejected."""
+        """Choose among the bots of one submission, and return `files` without the bots that were passed over."""
         choice = choose(candidates, submission)
         if choice.passed_over:
             self._notice(one_line(f"{label}: {choice.notice(submission)}."))
@@ -222,7 +222,7 @@ def _searched_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 def _search(source: str, *, deep: bool) -> list[Path]:
-    """Return the main files for a file, a folder or a bundled name. A folder with a controller wins over a name."""
+    """Return the main files for a file, a folder or a bundled name. The name counts only if the path has none."""
     path = Path(os.path.abspath(source))
     if os.path.isfile(path):
         if path.suffix.lower() == ".zip":
