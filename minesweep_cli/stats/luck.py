@@ -1,7 +1,8 @@
 """Takes the luck of guesses out of win rates.
 
-A game scores `won + Σ chance·(died − risk)` over its guesses. Each term has mean zero, whatever `chance` is, as long as
-that knows nothing of the game's own board. The variance is least if it is the chance to win after surviving the guess.
+A game's adjusted score is `won + Σ chance·(died − risk)`, summed over its guesses. Here `risk` is the probability that
+the guess hits a mine, and `died` is 1 if it did. Each term has mean zero, whatever `chance` is, as long as `chance`
+does not depend on the game's own mines. The variance is least if it is the chance of winning after surviving the guess.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -10,87 +11,120 @@ from math import ceil, erfc, inf, log2, sqrt
 
 from minesweep_cli.stats.paired import Z80, Z95, PairedTest, rounded_up
 
-Situation = tuple[Hashable, ...]  # of a guess; each further item narrows it down
+# A situation describes a guess. Its first item is the kind of board, and each further item narrows it down.
+Situation = tuple[Hashable, ...]
 
-# Scores are heavy-tailed, so every variance allows for this many surprises of a whole game that have not been seen.
+# Adjusted scores are heavy-tailed, so every sum of squares allows for this many unseen surprises of a whole game each.
 UNSEEN = 2.0
-_WEIGHTS = (1, 4, 10, 20)  # how many games the wider situation's chance counts for, at each depth
-_TOO_LUCKY = 5  # deviations
+# As a situation is narrowed down item by item, the estimate so far counts for this many guesses at each step.
+_PRIOR_WEIGHTS = (1, 4, 10, 20)
+_TOO_LUCKY = 5  # Luck of more than this many standard deviations is taken to be no accident.
 
 
 def situation(board: Hashable, risk: float, bits: float) -> Situation:
-    """`bits` is the logarithm of the layouts that fitted before the guess."""
-    left = max(0.0, bits + log2(1 - risk))
-    return board, int(log2(1 + left)), int(4 * sqrt(left) + 0.5), int(risk * 8)
+    """Return a key that is equal for guesses after which a controller has about the same chance of winning.
+
+    `board` stands for the board's size and number of mines, and `risk` is the probability that the guess hits a mine.
+    `bits` is the base-2 logarithm of the number of arrangements of mines that were possible before the guess.
+    """
+    bits_left = max(0.0, bits + log2(1 - risk))
+    coarse_progress = int(log2(1 + bits_left))
+    fine_progress = int(4 * sqrt(bits_left) + 0.5)
+    return board, coarse_progress, fine_progress, int(risk * 8)
+
+
+@dataclass(slots=True)
+class _Guesses:
+    """Counts the guesses that a controller survived in one situation, and after how many of them it won the game."""
+
+    survived: int = 0
+    won: int = 0
+
+
+_NO_GUESSES = _Guesses()
 
 
 class Chances:
-    """How often one controller won after it survived a guess in each situation."""
+    """Estimates how likely one controller is to win a game after it has survived a guess in a given situation."""
 
     def __init__(self) -> None:
-        self._seen: dict[Situation, list[int]] = {}
+        self._seen: dict[Situation, _Guesses] = {}
 
     def add(self, where: Situation, won: bool) -> None:
+        """Count a guess that the controller survived, in its own situation and in each wider one."""
         for depth in range(1, len(where) + 1):
-            seen = self._seen.setdefault(where[:depth], [0, 0])
-            seen[0] += 1
-            seen[1] += won
+            wider = where[:depth]
+            seen = self._seen.get(wider)
+            if seen is None:
+                seen = self._seen[wider] = _Guesses()
+            seen.survived += 1
+            if won:
+                seen.won += 1
 
     def after(self, where: Situation, without: "Chances | None" = None) -> float:
-        """It starts from 0, where a score is the plain result: a bot that never wins gets no noise added."""
+        """Return the chance of winning after surviving a guess in this situation, ignoring the guesses in `without`.
+
+        The estimate starts from 0, which leaves a score unadjusted. So a controller that never wins gets no noise.
+        """
         chance = 0.0
-        for depth, weight in enumerate(_WEIGHTS, 1):
-            survived, won = self._seen.get(where[:depth], (0, 0))
-            fewer, fewer_won = without._seen.get(where[:depth], (0, 0)) if without else (0, 0)
-            chance = (won - fewer_won + weight * chance) / (survived - fewer + weight)
+        for depth, weight in enumerate(_PRIOR_WEIGHTS, 1):
+            wider = where[:depth]
+            seen = self._seen.get(wider, _NO_GUESSES)
+            ignored = without._seen.get(wider, _NO_GUESSES) if without else _NO_GUESSES
+            chance = (seen.won - ignored.won + weight * chance) / (seen.survived - ignored.survived + weight)
         return chance
 
 
 @dataclass(slots=True)
 class Mean:
-    """Of one number for each layout."""
+    """Sums up one score for each layout, and gives the mean score with its confidence interval."""
 
-    layouts: int = 0
+    layouts: int = 0  # This is the number of scores.
     total: float = 0.0
-    squares: float = 0.0
+    squares: float = 0.0  # This is the sum of the squares of the scores.
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Mean":
+        """Return the mean of these scores."""
         mean = cls()
         for value in values:
             mean.add(value)
         return mean
 
     def add(self, value: float) -> None:
+        """Count the score of one more layout."""
         self.layouts += 1
         self.total += value
         self.squares += value * value
 
     @property
     def value(self) -> float:
-        return round(self.total / (self.layouts or 1), 12)
+        """Return the mean score, or 0 without any scores. It is rounded, to hide the errors of adding floats."""
+        return round(self.total / max(1, self.layouts), 12)
 
     @property
     def scatter(self) -> float:
+        """Return the sum of the squared distances from the mean, plus an allowance for rare scores not yet seen."""
         return max(0.0, self.squares - self.total * self.value) + UNSEEN
 
     @property
     def p_value(self) -> float:
-        """Of a mean of zero, by the score test."""
+        """Return the two-sided p-value of the hypothesis that the true mean is zero, by the score test."""
         return erfc(abs(self.total) / sqrt(2 * (self.squares + UNSEEN)))
 
     def interval(self, least: float) -> tuple[float, float]:
-        """The means from `least` to 1 that this test lets pass at 95%."""
-        room = self.layouts * (self.layouts - Z95**2)
-        half = Z95 * sqrt(self.scatter / room) if room > 0 else inf
+        """Return the 95% confidence interval of the mean by the score test, cut to the range from `least` to 1."""
+        divisor = self.layouts * (self.layouts - Z95**2)
+        half_width = Z95 * sqrt(self.scatter / divisor) if divisor > 0 else inf
         centre = max(least, min(1.0, self.value))
-        return max(least, centre - half), min(1.0, centre + half)
+        return max(least, centre - half_width), min(1.0, centre + half_width)
 
 
 class AdjustedPair(PairedTest):
-    """Who won which layouts stays as played. The difference and its test come from the adjusted `gains`."""
+    """Compares two controllers by their luck-adjusted scores. The counts of who won which layouts stay as played."""
 
     def __init__(self, played: PairedTest, gains: Mean) -> None:
+        """`gains` sums up, over the layouts, the second controller's adjusted score minus the first controller's."""
         super().__init__(played.layouts, played.only_first, played.only_second)
         self._gains = gains
 
@@ -116,16 +150,20 @@ class AdjustedPair(PairedTest):
 
 @dataclass(slots=True)
 class Luck:
-    """The mines that were due for the risks taken, less those that were hit."""
+    """Measures how lucky a controller's guesses were."""
 
-    mines: float = 0.0
-    variance: float = 0.0
+    mines: float = 0.0  # This is the number of mines that the guesses were expected to hit, minus the number they hit.
+    variance: float = 0.0  # This is the variance of `mines`, if the controller cannot see where the mines are.
 
     def add(self, risks: Sequence[float], died: bool, repeat: int) -> None:
-        """Repeats of a layout may share all their luck."""
-        self.mines += sum(risks) - died
+        """Count a game whose guesses had these risks. `died` says whether the last guess hit a mine.
+
+        The game's board is played `repeat` times, and the variance allows for all those games having the same luck.
+        """
+        self.mines += sum(risks) - int(died)
         self.variance += repeat * sum([risk * (1 - risk) for risk in risks])
 
     @property
     def is_beyond_chance(self) -> bool:
+        """Tell whether the controller avoided far more mines than luck can explain."""
         return self.mines > _TOO_LUCKY * sqrt(self.variance + 1)

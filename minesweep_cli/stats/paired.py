@@ -1,34 +1,41 @@
-"""The interval of one win rate, and tests of two controllers on the same layouts."""
+"""Computes the confidence interval of one win rate, and compares two controllers that played the same layouts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, sqrt
 
-ALPHA = 0.05
-Z95 = 1.959963984540054
-Z80 = 0.8416212335729143
+ALPHA = 0.05  # A difference is significant if its p-value is below this.
+Z95 = 1.959963984540054  # A normal variable lies within this many standard deviations of its mean 95% of the time.
+Z80 = 0.8416212335729143  # This is the 80th percentile of the standard normal distribution.
+_ROUNDING_ERROR = 1e-6
 
 
 def wilson(rate: float, layouts: int) -> tuple[float, float]:
-    """The 95% score interval of a win rate (Wilson 1927)."""
+    """Return the 95% confidence interval of a win rate that was seen on this many layouts (Wilson 1927)."""
     if not layouts:
         return 0.0, 1.0
     spread = Z95**2 / layouts
     centre = (rate + spread / 2) / (1 + spread)
-    half = sqrt(spread * rate * (1 - rate) + spread**2 / 4) / (1 + spread)
-    return 0.0 if rate == 0 else centre - half, 1.0 if rate == 1 else centre + half
+    half_width = sqrt(spread * rate * (1 - rate) + spread**2 / 4) / (1 + spread)
+    low = 0.0 if rate == 0 else centre - half_width
+    high = 1.0 if rate == 1 else centre + half_width
+    return low, high
 
 
 @lru_cache(maxsize=4096)
 def mcnemar(only_first: int, only_second: int) -> float:
-    """The exact two-sided p-value: how often a fair coin splits the disagreements this unevenly.
+    """Return the exact two-sided p-value for two controllers that each won this many layouts which the other lost.
 
-    Binomials are integers in proportion to the middle one, each from its neighbour. They fall below the
-    smallest float within about 20·√n steps, so a million games take 20,000 steps.
+    This is McNemar's test: the probability that tosses of a fair coin split at least this unevenly.
     """
-    tosses, fewer = only_first + only_second, min(only_first, only_second)
-    heads, ways = tosses // 2, 1 << 1200
+    tosses = only_first + only_second
+    fewer = min(only_first, only_second)
+    # `ways` is proportional to the binomial coefficient, and each value comes from the one before. The sum starts in
+    # the middle with an integer so large that whatever rounds down to 0 is too small to show in a float. That happens
+    # within about 20·√n steps, so a million tosses take 20,000 steps.
+    heads = tosses // 2
+    ways = 1 << 1200
     tail = total = 0
     while ways:
         both_sides = ways if 2 * heads == tosses else 2 * ways
@@ -41,28 +48,32 @@ def mcnemar(only_first: int, only_second: int) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[bool]:
-    """Which differences hold, with a 5% chance of any false one among them all (Holm 1979)."""
-    holds = [False] * len(p_values)
-    for done, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        if p_values[index] * (len(p_values) - done) >= ALPHA:
+    """Tell for each p-value whether it is significant, with a 5% chance of any false alarm among all (Holm 1979)."""
+    is_significant = [False] * len(p_values)
+    smallest_first = sorted(range(len(p_values)), key=lambda test: p_values[test])
+    for passed_count, test in enumerate(smallest_first):
+        if p_values[test] * (len(p_values) - passed_count) >= ALPHA:
             break
-        holds[index] = True
-    return holds
+        is_significant[test] = True
+    return is_significant
 
 
 @dataclass(slots=True)
 class PairedTest:
-    """Two controllers on the same layouts. With repeats, a layout goes to whoever won it more often."""
+    """Compares two controllers that played the same layouts.
 
-    layouts: int = 0
-    only_first: int = 0
+    A controller leads on a layout if it won more of that layout's repeats. Its lead is the difference of the win rates.
+    """
+
+    layouts: int = 0  # Both controllers played this many layouts.
+    only_first: int = 0  # The first controller leads on this many layouts.
     only_second: int = 0
-    first_lead: float = 0.0  # the sum of its leads in win rate, on the layouts that went to it
+    first_lead: float = 0.0  # This is the sum of the first controller's leads.
     second_lead: float = 0.0
-    squares: float = 0.0  # of all those leads
+    squares: float = 0.0  # This is the sum of the squares of both controllers' leads.
 
     def add(self, gain: float, layouts: int = 1) -> None:
-        """`gain` is the second's win rate on a layout, less the first's."""
+        """Count this many layouts on which the second controller's win rate minus the first controller's is `gain`."""
         self.layouts += layouts
         self.squares += gain * gain * layouts
         if gain > 0:
@@ -74,55 +85,76 @@ class PairedTest:
 
     @property
     def difference(self) -> float:
-        return (self.second_lead - self.first_lead) / (self.layouts or 1)
+        """Return the second controller's win rate minus the first controller's."""
+        return (self.second_lead - self.first_lead) / max(1, self.layouts)
 
     @property
     def p_value(self) -> float:
+        """Return the two-sided p-value of the hypothesis that the two controllers are equally strong."""
         fewer, more = sorted(self._tosses)
-        return mcnemar(ceil(fewer - 1e-6), max(ceil(fewer - 1e-6), int(more + 1e-6)))
+        # The test needs whole numbers, so both are rounded towards a draw.
+        whole_fewer = ceil(fewer - _ROUNDING_ERROR)
+        whole_more = max(whole_fewer, int(more + _ROUNDING_ERROR))
+        return mcnemar(whole_fewer, whole_more)
 
     @property
     def _tosses(self) -> tuple[float, float]:
-        """The layouts won by each side alone. Leads of unequal size count as the tosses of equal mean and variance.
+        """Return how many tosses of a coin each controller's leads are worth.
 
-        Counting who took each layout would not do: of two equal controllers, the steadier may take far more.
+        Without repeats, each lead is one toss. With repeats, leads differ in size, and count as the tosses that have
+        the same mean and variance. Counting them alike would be wrong, as the steadier of two equal controllers may
+        lead on far more layouts.
         """
-        scale = (self.first_lead + self.second_lead) / (self.squares or 1)
+        if not self.squares:
+            return 0.0, 0.0
+        scale = (self.first_lead + self.second_lead) / self.squares
         return self.first_lead * scale, self.second_lead * scale
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The 95% interval of the difference. It leaves out zero exactly when the p-value is below ALPHA.
+        """Return the 95% confidence interval of the difference. It leaves out zero exactly when the p-value is small.
 
-        It is Bonett and Price's (2012), with the squares of the leads for their variance. The end nearer to zero gives
-        way to the test-based one (Miettinen 1976) where that is tighter after a significant test, or where it alone
-        agrees with a test that is not.
+        The interval is Bonett and Price's (2012), with the variance taken from the squares of the leads. Its end nearer
+        to zero is replaced by the test-based limit in two cases: the test is significant and that limit is tighter, or
+        the test is not significant and the interval would still leave out zero.
         """
-        from statistics import NormalDist  # slow to import, and a leaderboard needs no interval of a difference
-
-        layouts = self.layouts + 2
-        centre = abs(self.second_lead - self.first_lead) / layouts
-        half = Z95 * sqrt(((self.squares + 2) / layouts - centre**2) / layouts)
-        near, far = max(-1.0, centre - half), min(1.0, centre + half)
-        if (significant := self.p_value < ALPHA) or near > 0:
-            deviations = -NormalDist().inv_cdf(min(0.49, max(self.p_value, 1e-300) / 2))
-            test_based = abs(self.difference) * (1 - Z95 / deviations)
-            near = max(near, test_based) if significant else max(-1.0, test_based)
+        layout_count = self.layouts + 2  # Bonett and Price add one imaginary win for each controller.
+        centre = abs(self.second_lead - self.first_lead) / layout_count
+        half_width = Z95 * sqrt(((self.squares + 2) / layout_count - centre**2) / layout_count)
+        near = max(-1.0, centre - half_width)
+        far = min(1.0, centre + half_width)
+        if self.p_value < ALPHA:
+            near = max(near, self._test_based_limit())
+        elif near > 0:
+            near = max(-1.0, self._test_based_limit())
         return (near, far) if self.difference >= 0 else (-far, -near)
+
+    def _test_based_limit(self) -> float:
+        """Return the 95% lower limit of the difference's size that follows from the p-value alone (Miettinen 1976)."""
+        from statistics import NormalDist  # This module is slow to import, and a leaderboard does not need it.
+
+        one_sided = min(0.49, max(self.p_value, 1e-300) / 2)
+        deviations = -NormalDist().inv_cdf(one_sided)
+        return abs(self.difference) * (1 - Z95 / deviations)
 
     @property
     def layouts_to_settle(self) -> int | None:
-        """How many would show the difference seen so far, four times in five (Connor 1987)."""
+        """Return how many layouts would make the difference seen so far significant, four times in five (Connor 1987).
+
+        Return None if there is no difference.
+        """
         first, second = self._tosses
-        if abs(first - second) < 1e-6:
+        if abs(first - second) < _ROUNDING_ERROR:
             return None
-        split, lead = (first + second) / self.layouts, abs(first - second) / self.layouts
-        # The last term pays for the exact test, which is stricter than the formula's.
-        needed = ((Z95 * sqrt(split) + Z80 * sqrt(max(0, split - lead**2))) / lead) ** 2 + 2 / lead
+        disagreement = (first + second) / self.layouts
+        lead = abs(first - second) / self.layouts
+        needed = ((Z95 * sqrt(disagreement) + Z80 * sqrt(max(0, disagreement - lead**2))) / lead) ** 2
+        needed += 2 / lead  # The exact test is stricter than the one that Connor's formula assumes.
         return rounded_up(max(needed, self.layouts + 1))
 
 
 def rounded_up(number: float) -> int:
-    """To two digits."""
-    step: int = 10 ** max(0, len(str(int(number))) - 2)
+    """Return the number rounded up to two significant digits, or to a whole number if it is below 100."""
+    digit_count = len(str(int(number)))
+    step: int = 10 ** max(0, digit_count - 2)
     return ceil(number / step) * step

@@ -1,7 +1,10 @@
-"""Says when a comparison has seen enough. Feed it layouts as `in_order` gives them, never as they finish.
+"""Decides when a comparison of a candidate with a baseline has seen enough layouts to give its verdict.
 
-Two generalised SPRTs run side by side (Sobel and Wald's three-way test): no difference against `+margin`,
-and against `-margin`. Each likelihood is the best that any distribution with that mean can give the gains.
+A layout's gain is the candidate's win rate on it minus the baseline's. Two sequential probability ratio tests run side
+by side, which is Sobel and Wald's three-way test: a mean gain of zero against `+margin`, and against `-margin`.
+
+The tests must get the layouts in the order of `in_order`. The order in which games finish would bias them, since lost
+games are short.
 """
 
 from collections import Counter
@@ -15,137 +18,191 @@ from minesweep_cli.stats.luck import UNSEEN, Mean
 
 Verdict = Literal["better", "worse", "inconclusive"]
 
-# The strata of a run. For each: its first index, the one past the last, and whether to shuffle them.
+# An order lists a run's strata, which are ranges of layouts that are alike. Results files store each stratum as its
+# first index, the index after its last, and whether its layouts are shuffled.
 Order = Sequence[tuple[int, int, bool]]
 
 DEFAULT_MARGIN = 0.02
-_FALSE_ALARM, _MISS = 0.025, 0.05  # for each direction
-# A difference far beyond the margin shows sooner in a plain bet on the leader, so three bets share the evidence.
-_BETS, _BET_SHARE = (0.2, 0.4, 0.7), 0.1
-_DIRECTIONS: dict[Verdict, int] = {"better": 1, "worse": -1}
-_RATE_EVIDENCE = log(1000)
+_FALSE_ALARM = 0.025  # This is the chance that an equal candidate is called better, and also that it is called worse.
+_MISS = 0.05  # This is the chance that a difference as large as the margin goes unnoticed.
+_RATIO_TO_ACCEPT = (1 - _MISS) / _FALSE_ALARM
+_LOG_RATIO_TO_REJECT = log(_MISS / (1 - _FALSE_ALARM))
+# A difference far beyond the margin shows sooner in the winnings of a gambler who bets on the leader on every layout.
+# Three gamblers stake these shares of their money, and each one's winnings make up a tenth of the evidence.
+_STAKES = (0.2, 0.4, 0.7)
+_WEIGHT_OF_A_BET = 0.1
+_SIGNS: dict[Verdict, int] = {"better": 1, "worse": -1}
+_RATE_EVIDENCE = log(1000)  # A win rate is clearly off a threshold if chance would put it there once in 1,000 times.
 
 
 class _ThreeWayTest:
-    """The decision that both tests share. They differ in their likelihoods."""
+    """Turns likelihood ratios into a verdict. Each subclass computes those ratios in its own way."""
 
     def __init__(self, margin: float) -> None:
-        self.verdict: Verdict | None = None  # "inconclusive" here means: within the margin
+        self.verdict: Verdict | None = None  # "inconclusive" means that the difference is smaller than the margin.
         self._margin = margin
-        self._open = dict(_DIRECTIONS)
+        self._still_possible = dict(_SIGNS)
 
-    def _decide(self, log_ratio: Callable[[float], float], bets: Callable[[int], Iterator[float]]) -> Verdict | None:
-        """`log_ratio` is of a mean against zero. `bets` gives the logarithm of what each has won, for a sign."""
-        for verdict, sign in list(self._open.items()):
-            ratio = log_ratio(sign * self._margin)
-            evidence = (1 - _BET_SHARE * len(_BETS)) * exp(ratio) + _BET_SHARE * sum(map(exp, bets(sign)))
-            if evidence >= (1 - _MISS) / _FALSE_ALARM:
+    def _decide(self, log_ratio: Callable[[float], float]) -> Verdict | None:
+        """Weigh the evidence so far, and return the verdict if there is one.
+
+        `log_ratio` gives the logarithm of the likelihood ratio of a given mean gain against a mean gain of zero.
+        """
+        for verdict, sign in list(self._still_possible.items()):
+            at_the_margin = log_ratio(sign * self._margin)
+            winnings = sum(map(exp, self._log_winnings(sign)))
+            evidence = (1 - _WEIGHT_OF_A_BET * len(_STAKES)) * exp(at_the_margin) + _WEIGHT_OF_A_BET * winnings
+            if evidence >= _RATIO_TO_ACCEPT:
                 self.verdict = verdict
-            elif ratio <= log(_MISS / (1 - _FALSE_ALARM)):
-                del self._open[verdict]
-        if not self._open:
+            elif at_the_margin <= _LOG_RATIO_TO_REJECT:
+                del self._still_possible[verdict]
+        if not self._still_possible:
             self.verdict = "inconclusive"
         return self.verdict
 
+    def _log_winnings(self, sign: int) -> Iterator[float]:
+        """Yield the logarithm of the winnings of each of three gamblers who bet that the gains have this sign."""
+        raise NotImplementedError
+
 
 class SequentialTest(_ThreeWayTest):
+    """Tests gains from -1 to 1 one by one, and assumes nothing else about their distribution."""
+
     def __init__(self, margin: float) -> None:
         super().__init__(margin)
         self._gains = Counter[float]()
-        self._layouts = 0
+        self._layout_count = 0
 
     def add(self, gain: float) -> Verdict | None:
-        """`gain` is the candidate's win rate on the next layout, less the baseline's."""
+        """Count the candidate's win rate minus the baseline's on the next layout, and return the verdict, if any."""
         self._gains[gain] += 1
-        self._layouts += 1
-        if not gain and self._layouts % 10:  # a draw moves the evidence too little to look each time
+        self._layout_count += 1
+        # A draw moves the evidence very little, so after a draw it is weighed only at every tenth layout.
+        if gain == 0 and self._layout_count % 10 != 0:
             return None
-        if_equal = self._misfit(0.0)
-        return self._decide(lambda mean: if_equal - self._misfit(mean), self._bets)
+        misfit_of_zero = self._misfit(0.0)
+        return self._decide(lambda mean: misfit_of_zero - self._misfit(mean))
 
-    def _bets(self, sign: int) -> Iterator[float]:
-        return (sum(n * log(1 + sign * bet * gain) for gain, n in self._gains.items()) for bet in _BETS)
+    def _log_winnings(self, sign: int) -> Iterator[float]:
+        for stake in _STAKES:
+            yield sum(count * log(1 + sign * stake * gain) for gain, count in self._gains.items())
 
     def _misfit(self, mean: float) -> float:
-        """The log-likelihood that the gains lose by having to have this mean (Owen's empirical likelihood).
+        """Return how much log-likelihood the gains lose if their distribution must have this mean.
 
-        It is the maximum over `tilt` of a concave sum, found by Newton's method inside a shrinking bracket.
+        This is Owen's empirical likelihood. It is the maximum of a concave function of `tilt`, which Newton's method
+        finds inside a shrinking bracket.
         """
-        gains = [(gain - mean, n) for gain, n in self._gains.items()]
-        low, high, tilt = -1 / (1 - mean), 1 / (1 + mean), 0.0  # gains of 1 and -1 are possible, seen or not
+        deviations = [(gain - mean, count) for gain, count in self._gains.items()]
+        # The bracket allows for gains of 1 and -1, which are possible whether or not they have been seen.
+        low = -1 / (1 - mean)
+        high = 1 / (1 + mean)
+        tilt = 0.0
         for _ in range(30):
-            slope = curve = 0.0
-            for gain, n in gains:
-                term = gain / (1 + tilt * gain)
-                slope += n * term
-                curve += n * term * term
-            if slope * slope <= 1e-9 * curve:
+            slope = curvature = 0.0
+            for deviation, count in deviations:
+                term = deviation / (1 + tilt * deviation)
+                slope += count * term
+                curvature += count * term * term
+            if slope * slope <= 1e-9 * curvature:
                 break
-            low, high = (tilt, high) if slope > 0 else (low, tilt)
-            tilt += slope / curve
+            if slope > 0:
+                low = tilt
+            else:
+                high = tilt
+            tilt += slope / curvature
             if not low < tilt < high:
                 tilt = (low + high) / 2
-        return sum(n * log(1 + tilt * gain) for gain, n in gains)
+        return sum(count * log(1 + tilt * deviation) for deviation, count in deviations)
 
 
 class AdjustedSequentialTest(_ThreeWayTest):
-    """The same test for gains of any size, with normal likelihoods. Larger changes take the place of the bets."""
+    """Tests luck-adjusted gains one by one. They may have any size, so this test takes them to be normal."""
 
     def __init__(self, margin: float) -> None:
         super().__init__(margin)
         self._gains = Mean()
 
     def add(self, gain: float) -> Verdict | None:
+        """Count the candidate's score minus the baseline's on the next layout, and return the verdict, if any."""
         self._gains.add(gain)
-        return self._decide(self._log_ratio, self._larger_changes)
+        return self._decide(self._log_ratio)
 
-    def _larger_changes(self, sign: int) -> Iterator[float]:
-        return (self._log_ratio(sign * change) for change in (3 * self._margin, 0.2, 0.6))
+    def _log_winnings(self, sign: int) -> Iterator[float]:
+        # An unbounded gain could lose more than the stake, so the likelihood ratios of large gains stand in for bets.
+        for large_gain in (3 * self._margin, 0.2, 0.6):
+            yield self._log_ratio(sign * large_gain)
 
     def _log_ratio(self, mean: float) -> float:
-        """Of this mean against zero, at the variance that the gains have if it is zero."""
+        """Return the logarithm of the likelihood ratio of this mean gain against a mean gain of zero.
+
+        Both likelihoods use the variance that the gains have if their mean is zero.
+        """
         gains = self._gains
-        return min(50.0, mean * (gains.total - gains.layouts * mean / 2) * gains.layouts / (gains.squares + UNSEEN))
+        log_ratio = mean * (gains.total - gains.layouts * mean / 2) * gains.layouts / (gains.squares + UNSEEN)
+        return min(50.0, log_ratio)  # The limit keeps `exp` from overflowing.
 
 
 class StoppingRule:
-    """Ends a comparison when its verdict is in, and the candidate is clearly above or below any least win rate."""
+    """Ends a comparison once it has a verdict, and the candidate is clearly above or below any required win rate."""
 
     def __init__(self, margin: float, min_win_rate: float | None, *, adjusted: bool = False) -> None:
+        """`margin` is the least difference in win rate that matters. `adjusted` says that scores are luck-adjusted."""
         self.test = AdjustedSequentialTest(margin) if adjusted else SequentialTest(margin)
         self.is_adjusted = adjusted
         self.is_done = False
-        self._least = min_win_rate
-        self._layouts, self._wins = 0, 0.0
+        self._min_win_rate = min_win_rate
+        self._layout_count = 0
+        self._candidate_wins = 0.0
 
     def add(self, baseline: float, candidate: float) -> None:
-        """Their win rates on the next layout."""
-        self._layouts += 1
-        self._wins += candidate
-        if self.test.verdict or self.test.add(candidate - baseline):
-            rate = max(0.0, self._wins / self._layouts)
-            # Chernoff's bound: at the least rate itself, one this far off has a chance of exp(-n * divergence) at most.
-            self.is_done = not self._least or self._layouts * _divergence(rate, self._least) >= _RATE_EVIDENCE
+        """Count the two controllers' win rates on the next layout, and set `is_done` if the comparison may end."""
+        self._layout_count += 1
+        self._candidate_wins += candidate
+        if not self.test.verdict:
+            self.test.add(candidate - baseline)
+        if self.test.verdict:
+            self.is_done = self._is_win_rate_clear()
+
+    def _is_win_rate_clear(self) -> bool:
+        """Tell whether the candidate is clearly above or clearly below the required win rate, if there is one."""
+        if not self._min_win_rate:
+            return True
+        rate = max(0.0, self._candidate_wins / self._layout_count)
+        # By Chernoff's bound, a candidate with exactly the required rate shows a rate this far off with a chance of at
+        # most exp(-layouts * divergence).
+        return self._layout_count * _divergence(rate, self._min_win_rate) >= _RATE_EVIDENCE
 
 
 def in_order(order: Order) -> Iterator[int]:
-    """Positions, such that however few are taken, they are a fair sample: every stratum gives its share.
+    """Yield the indexes of all layouts so that, wherever a test stops, each stratum has given its fair share of them.
 
-    A stored run resumes in this order, so it must never change.
+    A stored run resumes in this order, so the order must never change.
     """
+    strata = [_spread_evenly(start, stop, is_shuffled) for start, stop, is_shuffled in order]
+    return (index for _, index in merge(*strata))
 
-    def placed(start: int, stop: int, shuffled: bool) -> Iterator[tuple[float, int]]:
-        indexes = sorted(range(start, stop), key=_fixed_draw) if shuffled else range(start, stop)
-        phase = _fixed_draw(~start)
-        return (((step + phase) / len(indexes), index) for step, index in enumerate(indexes))
 
-    return (index for _, index in merge(*(placed(*stratum) for stratum in order)))
+def _spread_evenly(start: int, stop: int, is_shuffled: bool) -> Iterator[tuple[float, int]]:
+    """Yield each index of a stratum, paired with the moment, between 0 and 1, at which the test takes that layout."""
+    indexes = sorted(range(start, stop), key=_fixed_draw) if is_shuffled else range(start, stop)
+    phase = _fixed_draw(-start - 1)  # The key is negative, so that it differs from every key of the shuffle.
+    for step, index in enumerate(indexes):
+        yield (step + phase) / len(indexes), index
 
 
 def _fixed_draw(key: int) -> float:
+    """Return a number between 0 and 1 that looks random, but is the same for this key on every machine."""
     return int.from_bytes(blake2b(b"%d" % key, digest_size=6).digest()) / 2**48
 
 
 def _divergence(seen: float, true: float) -> float:
-    """Kullback and Leibler's, between two win rates."""
-    return sum(p * log(p / q) if q else inf for p, q in ((seen, true), (1 - seen, 1 - true)) if p > 0)
+    """Return the Kullback–Leibler divergence of a win rate that was seen from the true win rate."""
+    divergence = 0.0
+    for seen_share, true_share in ((seen, true), (1 - seen, 1 - true)):  # These are the shares of wins and of losses.
+        if seen_share <= 0:
+            continue
+        if true_share == 0:
+            return inf
+        divergence += seen_share * log(seen_share / true_share)
+    return divergence

@@ -1,81 +1,116 @@
-"""Tells which leads on a leaderboard are beyond chance: in wins, and among equal wins in time."""
+"""Tells which leads on a leaderboard are beyond chance: leads in wins, and leads in time where the wins are equal."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations, compress, product
+from itertools import combinations, product
 from math import dist, log, sqrt
 
 from minesweep_cli.stats.luck import AdjustedPair, Mean
 from minesweep_cli.stats.paired import Z95, PairedTest, holm
 
-# For each win rate that a controller had on some layout: those layouts, as the set bits of an integer.
+# This maps each win rate that a controller had on some layout to those layouts, given as the set bits of an integer.
 LayoutsByWinRate = Mapping[float, int]
-Pairings = dict[int, dict[int, PairedTest]]  # by the first controller's number, then the second's
+# `pairings[first][second]` compares the controllers with those numbers.
+Pairings = dict[int, dict[int, PairedTest]]
 
-LEAST_TIME_RATIO = 1.25  # two processes that run the same code can differ by nearly this for a whole run
-# The spread of log time ratios from batch to batch is taken to be this, until there are batches enough to tell.
-_USUAL_SPREAD, _USUAL_WEIGHT = 0.35, 3
+LEAST_TIME_RATIO = 1.25  # Two processes that run the same code can differ by nearly this factor for a whole run.
+# The logarithm of a time ratio usually varies from batch to batch with this standard deviation. That assumption counts
+# for as much as a few batches do, so it gives way when a run has many.
+_USUAL_SPREAD = 0.35
+_USUAL_WEIGHT = 3
 
 
 def pair_all(controllers: Mapping[int, LayoutsByWinRate]) -> Pairings:
+    """Compare every controller with every other, in both directions, on the layouts that both have played."""
     pairings: Pairings = {number: {} for number in controllers}
     for (first, ours), (second, theirs) in combinations(controllers.items(), 2):
-        pairings[first][second], pairings[second][first] = paired, mirrored = PairedTest(), PairedTest()
+        paired = pairings[first][second] = PairedTest()
+        mirrored = pairings[second][first] = PairedTest()
         for (our_rate, our_layouts), (their_rate, their_layouts) in product(ours.items(), theirs.items()):
-            shared = (our_layouts & their_layouts).bit_count()
-            paired.add(their_rate - our_rate, shared)
-            mirrored.add(our_rate - their_rate, shared)
+            layout_count = (our_layouts & their_layouts).bit_count()
+            paired.add(their_rate - our_rate, layout_count)
+            mirrored.add(our_rate - their_rate, layout_count)
     return pairings
 
 
 def adjust_pairings(pairings: Pairings, scores: Mapping[int, Mapping[int, float]]) -> None:
-    """Let each pair be judged by its adjusted scores. `scores` has each controller's score on each of its layouts."""
-    layouts = {number: tuple(sorted(each)) for number, each in scores.items()}
-    in_order = {number: tuple(map(each.__getitem__, layouts[number])) for number, each in scores.items()}
+    """Replace each comparison in `pairings` with one that goes by the controllers' luck-adjusted scores.
+
+    `scores[number][index]` is the adjusted score of the controller with that number on the layout with that index.
+    """
+    # Most controllers have played the same layouts, so for speed each one's scores are put in order only once.
+    indexes = {number: tuple(sorted(by_index)) for number, by_index in scores.items()}
+    ordered_scores = {number: _scores_at(indexes[number], by_index) for number, by_index in scores.items()}
     for first, second in combinations(pairings, 2):
-        ours, theirs = in_order[first], in_order[second]
-        if layouts[first] != layouts[second]:
-            shared = [layout for layout in layouts[first] if layout in scores[second]]
-            ours, theirs = (tuple(map(scores[number].__getitem__, shared)) for number in (first, second))
-        gain, squares = sum(theirs) - sum(ours), dist(ours, theirs) ** 2
+        if indexes[first] == indexes[second]:
+            ours, theirs = ordered_scores[first], ordered_scores[second]
+        else:
+            shared = [index for index in indexes[first] if index in scores[second]]
+            ours, theirs = _scores_at(shared, scores[first]), _scores_at(shared, scores[second])
+        gain = sum(theirs) - sum(ours)
+        squares = dist(ours, theirs) ** 2  # This is the quickest way to sum the squares of the differences.
         pairings[first][second] = AdjustedPair(pairings[first][second], Mean(len(ours), gain, squares))
         pairings[second][first] = AdjustedPair(pairings[second][first], Mean(len(ours), -gain, squares))
 
 
 def real_leads(pairings: Pairings) -> set[tuple[int, int]]:
-    """Each (winner, loser) whose lead holds when all pairs are tested at once."""
+    """Return the numbers of the winner and the loser of each lead that is significant with all pairs tested at once."""
     pairs = [(first, second) for first in pairings for second in pairings[first] if first < second]
-    holding = compress(pairs, holm([pairings[first][second].p_value for first, second in pairs]))
-    return {(second, first) if pairings[first][second].difference > 0 else (first, second) for first, second in holding}
+    p_values = [pairings[first][second].p_value for first, second in pairs]
+    leads = set()
+    for (first, second), is_significant in zip(pairs, holm(p_values), strict=True):
+        if is_significant:
+            second_is_ahead = pairings[first][second].difference > 0
+            leads.add((second, first) if second_is_ahead else (first, second))
+    return leads
 
 
 def time_lead(games: Sequence[tuple[float, int, int]]) -> int:
-    """1 if the first controller is the quicker by LEAST_TIME_RATIO or more, beyond chance; -1 if the second is; else 0.
+    """Return 1 if the first of two controllers is clearly the quicker, -1 if the second is, and 0 if neither is.
 
-    Each item is a layout that both won: the log of the second's time over the first's, and each one's batch. A batch's
-    games share their noise, so this is a t-test on the medians of batches, of whichever controller had fewer.
+    A lead is clear if it is at least LEAST_TIME_RATIO, beyond chance. `games` has an item for each layout that both
+    won: the logarithm of the second's time divided by the first's, the first's batch number, and the second's.
     """
     if not games:
         return 0
-    groupings: list[dict[int, list[float]]] = [{}, {}]
-    for log_ratio, *batches in games:
-        for grouping, batch in zip(groupings, batches, strict=True):
-            grouping.setdefault(batch, []).append(log_ratio)
-    medians = [_median(ratios) for ratios in min(groupings, key=len).values()]
-    mean, freedom = sum(medians) / len(medians), len(medians) - 1 + _USUAL_WEIGHT
-    usual = _USUAL_WEIGHT * _USUAL_SPREAD**2 * (1 + 2 / len(games))  # a single game is noisier than a batch
-    variance = (usual + sum((median - mean) ** 2 for median in medians)) / freedom
-    if abs(mean) - _t95(freedom) * sqrt(variance / len(medians)) < log(LEAST_TIME_RATIO):
+    # The games of a batch share the machine's noise, so this is a t-test in which each batch is one sample.
+    medians = _medians_of_batches(games)
+    mean = sum(medians) / len(medians)
+    degrees_of_freedom = len(medians) - 1 + _USUAL_WEIGHT
+    # The last factor allows for single games, which are noisier than the median of a batch.
+    usual_squares = _USUAL_WEIGHT * _USUAL_SPREAD**2 * (1 + 2 / len(games))
+    variance = (usual_squares + sum((median - mean) ** 2 for median in medians)) / degrees_of_freedom
+    uncertainty = _t95(degrees_of_freedom) * sqrt(variance / len(medians))
+    if abs(mean) - uncertainty < log(LEAST_TIME_RATIO):
         return 0
     return 1 if mean > 0 else -1
 
 
+def _scores_at(indexes: Sequence[int], scores: Mapping[int, float]) -> tuple[float, ...]:
+    return tuple([scores[index] for index in indexes])
+
+
+def _medians_of_batches(games: Sequence[tuple[float, int, int]]) -> list[float]:
+    """Return the median log time ratio in each batch of whichever controller played these games in fewer batches."""
+    by_batch_of_first: dict[int, list[float]] = {}
+    by_batch_of_second: dict[int, list[float]] = {}
+    for log_ratio, batch_of_first, batch_of_second in games:
+        by_batch_of_first.setdefault(batch_of_first, []).append(log_ratio)
+        by_batch_of_second.setdefault(batch_of_second, []).append(log_ratio)
+    by_batch = min(by_batch_of_first, by_batch_of_second, key=len)
+    return [_median(log_ratios) for log_ratios in by_batch.values()]
+
+
 def _median(values: list[float]) -> float:
-    values.sort()
-    return (values[len(values) // 2] + values[(len(values) - 1) // 2]) / 2
+    """Return the median. The standard library's `statistics` has one too, but is slow to import."""
+    ordered = sorted(values)
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
 
 
-def _t95(freedom: int) -> float:
-    """Student's two-sided 95% point, by Fisher's series: within 1% from three degrees of freedom on."""
+def _t95(degrees_of_freedom: int) -> float:
+    """Return the value that Student's t exceeds in size 5% of the time.
+
+    The value comes from Fisher's series, which is within 1% for three or more degrees of freedom.
+    """
     z = Z95
     terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
-    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+    return z + sum(term / degrees_of_freedom**power for power, term in enumerate(terms, 1))

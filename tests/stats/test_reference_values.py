@@ -1,4 +1,4 @@
-"""Figures worked out apart from our code: by arithmetic, or with SciPy 1.17.1 where a comment says so."""
+"""These tests use figures worked out apart from our code: by arithmetic, or with SciPy 1.17.1 where they say so."""
 
 from itertools import cycle, islice
 
@@ -19,8 +19,9 @@ def paired(layouts_by_gain):
 
 
 def score(repeat, won=(), lost=()):
-    """Of games that took these seconds."""
-    blank, result = GameRecord._make([0] * len(GameRecord._fields)), Score(repeat)
+    """Return the score of won and lost games that took these numbers of seconds."""
+    blank = GameRecord._make([0] * len(GameRecord._fields))
+    result = Score(repeat)
     result.add([blank._replace(outcome="won", seconds=seconds) for seconds in won])
     result.add([blank._replace(outcome="mine", seconds=seconds) for seconds in lost])
     return result
@@ -32,7 +33,10 @@ def test_no_games_allow_any_win_rate():
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_leads_of_unequal_size_count_as_whole_tosses_rounded_towards_a_draw(sign):
-    """Leads of 10 and 2, with squares of 8.5, are 14.1 and 2.8 tosses: 14 to 3 has 834 ways as uneven on each side."""
+    """Leads that sum to 10 and 2, with squares that sum to 8.5, are worth 14.1 and 2.8 tosses of a coin.
+
+    Those round to 14 and 3, and 17 tosses can fall at least that unevenly in 834 ways for each side.
+    """
     result = paired({sign: 5, sign / 2: 10, -sign / 2: 4, 0: 21})
     assert result.difference == pytest.approx(sign * 8 / 40)
     assert result.p_value == pytest.approx(2 * (1 + 17 + 136 + 680) / 2**17)
@@ -42,7 +46,7 @@ def test_the_games_to_settle_are_more_than_those_played():
     assert paired({1: 40, -1: 5, 0: 5}).layouts_to_settle == 51
 
 
-# From SciPy: each likelihood by `minimize_scalar`, with a look after every gain and every tenth layout.
+# SciPy's `minimize_scalar` gave each likelihood. The evidence was weighed after every gain and every tenth layout.
 @pytest.mark.parametrize(
     ("pattern", "margin", "layouts", "verdict"),
     [
@@ -72,5 +76,5 @@ def test_times_are_interpolated_between_won_games_alone():
 
 
 def test_a_layout_counts_once_in_an_interval_even_if_its_repeats_are_not_all_played():
-    # From SciPy, for 3 wins in 3.
+    # SciPy gives this interval for 3 wins in 3 games.
     assert score(2, won=[1] * 5).interval == score(2, won=[1] * 6).interval == pytest.approx((0.438503, 1), abs=1e-6)

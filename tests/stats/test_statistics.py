@@ -1,3 +1,5 @@
+"""These tests check the statistics against published values, and check their error rates by simulation."""
+
 import random
 from fractions import Fraction
 from math import comb, erfc, log, sqrt
@@ -11,7 +13,7 @@ from minesweep_cli.stats.sequential import SequentialTest, in_order
 from minesweep_cli.stats.standings import time_lead
 
 
-# From SciPy 1.17.1 and statsmodels 0.15.0.
+# The expected values in this test and the next come from SciPy 1.17.1 and statsmodels 0.15.0.
 @pytest.mark.parametrize(
     ("wins", "games", "low", "high"),
     [(0, 20, 0, 0.161125), (81, 263, 0.255289, 0.366210), (917, 1000, 0.898264, 0.932545), (1000, 1000, 0.996173, 1)],
@@ -53,7 +55,8 @@ def test_bonett_price_adds_one_to_each_kind_of_disagreement():
 
 
 def test_the_games_that_would_settle_it_do_so_about_four_times_in_five():
-    needed, rng = duel(10, 15, 200).layouts_to_settle, random.Random(1)
+    needed = duel(10, 15, 200).layouts_to_settle
+    rng = random.Random(1)
     samples = (rng.choices("abc", (10, 15, 175), k=needed) for _ in range(400))
     assert 0.75 < sum(mcnemar(each.count("a"), each.count("b")) < 0.05 for each in samples) / 400 < 0.88
     assert duel(4, 4, 200).layouts_to_settle is None
@@ -65,6 +68,7 @@ def test_holm_steps_down_and_stops_at_the_first_failure():
 
 
 def run_sequential(gains, margin):
+    """Return after how many of these gains the sequential test ends, and its verdict."""
     test = SequentialTest(margin)
     return next((n, test.verdict) for n, gain in enumerate(gains, 1) if test.add(gain))
 
@@ -82,13 +86,15 @@ def test_a_gross_difference_ends_it_early():
 
 @pytest.mark.parametrize(("difference", "least", "most"), [(0, 0, 0.05), (-0.1, 0.9, 1)])
 def test_how_often_the_sequential_test_says_worse(difference, least, most):
-    rng, weights = random.Random(2), (0.15 - difference / 2, 0.7, 0.15 + difference / 2)
+    rng = random.Random(2)
+    weights = (0.15 - difference / 2, 0.7, 0.15 + difference / 2)
     verdicts = [run_sequential(rng.choices((-1, 0, 1), weights, k=3000), 0.1)[1] for _ in range(200)]
     assert least <= verdicts.count("worse") / 200 <= most
 
 
 def test_with_repeats_a_steady_and_an_erratic_controller_of_equal_strength_are_not_told_apart():
-    rng, alarms = random.Random(3), 0
+    rng = random.Random(3)
+    alarms = 0
     for _ in range(200):
         result = PairedTest()
         for _ in range(150):
@@ -125,7 +131,9 @@ def test_the_interval_leaves_out_zero_exactly_when_p_is_small(gains):
 )
 def test_the_interval_covers_the_true_difference(layouts, repeat, kinds):
     """Each layout is of a random kind, which gives both controllers' chances on it."""
-    rng, truth, covered = random.Random(4), sum(second - first for first, second in kinds) / len(kinds), 0
+    rng = random.Random(4)
+    truth = sum(second - first for first, second in kinds) / len(kinds)
+    covered = 0
     for _ in range(400):
         result = PairedTest()
         for first, second in rng.choices(kinds, k=layouts):
