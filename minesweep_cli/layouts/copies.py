@@ -1,4 +1,8 @@
-"""Finds the layouts of a run that are the same board. They count as repeats of one layout, and so as evidence once."""
+"""Finds copies: layouts of a run that are the same board.
+
+Copies count as repeats of one layout, so that the statistics take their board as one piece of evidence. A layout is
+known here by its index, which is its place in the run.
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
@@ -16,16 +20,16 @@ MAX_COPIES = 1_000_000  # A run keeps each copy's index in memory.
 
 
 class Copies:
-    """Knows which indexes of a run hold the same board."""
+    """Records which layouts of a run are the same board. It is false if the run has no such layouts."""
 
     def __init__(self, groups: Iterable[Sequence[int]] = ()) -> None:
-        """Each group lists the indexes of one board that stands in the run more than once, in rising order."""
+        """Each group lists the indexes of one board that the run holds more than once, in rising order."""
         self.groups = list(groups)
         self._group_at = {index: group for group in self.groups for index in group}
 
     @classmethod
     def among(cls, boards: Iterable[tuple[int, Hashable]]) -> "Copies":
-        """Group the indexes that have equal keys. The pairs of an index and a key come in rising order."""
+        """Find the copies among pairs of an index, in rising order, and a key that is equal for equal boards."""
         indexes: dict[Hashable, list[int]] = {}
         for index, key in boards:
             indexes.setdefault(key, []).append(index)
@@ -35,17 +39,19 @@ class Copies:
         return bool(self.groups)
 
     def __contains__(self, index: int) -> bool:
+        """Tell whether another layout of the run has the same board as the layout with this index."""
         return index in self._group_at
 
     def indexes_like(self, index: int) -> Sequence[int]:
-        """Return every index that holds the board at this index, itself included."""
-        return self._group_at.get(index) or (index,)
+        """Return the indexes of all layouts with the same board as the layout at this index, which is one of them."""
+        return self._group_at.get(index, (index,))
 
     def first_like(self, index: int) -> int:
+        """Return the index of the run's first layout with the same board as the layout at this index."""
         return self.indexes_like(index)[0]
 
     def boards(self, indexes: Iterable[int]) -> Iterator[Sequence[int]]:
-        """Yield all the indexes of each board once, when the first of them comes."""
+        """For each different board at these indexes, in order, yield the indexes of all layouts with that board."""
         yielded = set()
         for index in indexes:
             group = self._group_at.get(index)
@@ -56,10 +62,11 @@ class Copies:
                 yield group
 
     def means(self, scores: Mapping[int, float]) -> dict[int, float]:
-        """Return one score for each board, at its first index: the mean of the scores at its indexes."""
+        """Given a score for each index, return each board's mean score, keyed by the board's first index."""
         means = {index: score for index, score in scores.items() if index not in self}
         for group in self.groups:
-            if known := [scores[index] for index in group if index in scores]:
+            known = [scores[index] for index in group if index in scores]
+            if known:
                 means[group[0]] = fsum(known) / len(known)
         return means
 
@@ -70,51 +77,61 @@ def board_key(layout: Layout) -> Hashable:
 
 
 def find_copies(entries: Sequence["PlanEntry"]) -> Copies:
+    """Return which layouts of a plan with these entries are the same board."""
     return Copies.among(_possible_copies(entries))
 
 
 def generated_copies(entries: Sequence["PlanEntry"]) -> int:
-    """Return how many generated layouts repeat an earlier one, without drawing or listing them."""
+    """Return how many generated layouts are copies of an earlier one, without drawing or listing any layout."""
     generated = [placed for placed in entries if isinstance(placed.entry.source, Generator)]
-    longest: dict[Hashable, int] = {}
+    different_boards = Counter[Hashable]()
     for placed in generated:
         stream = _stream(placed.entry.source)
-        longest[stream] = max(longest.get(stream, 0), placed.skipped + placed.entry.total)
-    return sum(placed.entry.total for placed in generated) - sum(longest.values())
+        different_boards[stream] = max(different_boards[stream], placed.skipped + placed.entry.total)
+    return sum(placed.entry.total for placed in generated) - different_boards.total()
 
 
 def _possible_copies(entries: Sequence["PlanEntry"]) -> Iterator[tuple[int, Hashable]]:
-    """Yield the index and a key of each layout that may have a copy."""
-    written = Counter(_size(placed.entry.source) for placed in entries if isinstance(placed.entry.source, Layout))
-    shared = _shared_lengths(entries)
+    """Yield the index of each layout that may have a copy, with a key that is equal for equal boards."""
+    written_counts = Counter(_shape(each.entry.source) for each in entries if isinstance(each.entry.source, Layout))
+    shared_counts = _shared_counts(entries)
     for placed in entries:
         source = placed.entry.source
         if isinstance(source, Layout):
             yield placed.first_index, board_key(source)
             continue
-        # `layouts generate` and `layouts import` write out a generator's first boards, so only those are drawn here.
-        drawn, stream = written[_size(source)], _stream(source)
-        for index, number in zip(placed.indexes, range(placed.skipped, max(drawn, shared[stream])), strict=False):
-            yield index, board_key(draw(source, number)) if number < drawn else (stream, number)
+        # `layouts generate` and `layouts import` write out a generator's first boards. So only as many boards are
+        # drawn, to compare with the written layouts, as the run has written layouts of that shape.
+        count_to_draw = written_counts[_shape(source)]
+        stream = _stream(source)
+        numbers_in_stream = range(placed.skipped, max(count_to_draw, shared_counts[stream]))
+        for index, number in zip(placed.indexes, numbers_in_stream, strict=False):
+            if number < count_to_draw:
+                yield index, board_key(draw(source, number))
+            else:
+                yield index, (stream, number)
 
 
-def _shared_lengths(entries: Sequence["PlanEntry"]) -> Counter[Hashable]:
-    """Return, for each stream of boards, how many of its first boards more than one entry draws."""
-    longest, shared = Counter[Hashable](), Counter[Hashable]()
+def _shared_counts(entries: Sequence["PlanEntry"]) -> Counter[Hashable]:
+    """Return, for each generator's stream of boards, how many of its first boards are used by several entries."""
+    used = Counter[Hashable]()
+    shared = Counter[Hashable]()
     for placed in entries:
         if isinstance(placed.entry.source, Generator):
-            stream, end = _stream(placed.entry.source), placed.skipped + placed.entry.total
-            if placed.skipped < longest[stream]:
-                shared[stream] = max(shared[stream], min(end, longest[stream]))
-            longest[stream] = max(longest[stream], end)
+            stream = _stream(placed.entry.source)
+            end = placed.skipped + placed.entry.total
+            if placed.skipped < used[stream]:
+                shared[stream] = max(shared[stream], min(end, used[stream]))
+            used[stream] = max(used[stream], end)
     return shared
 
 
 def _stream(source: Layout | Generator) -> Hashable:
-    """Return a value that is equal for generators which draw the same boards, whatever their first click moves."""
+    """Return a value that is equal for generators that draw the same boards, apart from their first-click rule."""
     return source._replace(first_click="any")
 
 
-def _size(source: Layout | Generator) -> Hashable:
-    mines = len(source.mines) if isinstance(source, Layout) else source.mines
-    return source.rows, source.cols, mines, source.start
+def _shape(source: Layout | Generator) -> Hashable:
+    """Return a value that is equal for boards with the same size, number of mines and starting cell."""
+    mine_count = len(source.mines) if isinstance(source, Layout) else source.mines
+    return source.rows, source.cols, mine_count, source.start

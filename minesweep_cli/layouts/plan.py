@@ -1,4 +1,8 @@
-"""The games of a run. A board is drawn only when its game is played."""
+"""Numbers the layouts and the games of a run. A generated board is drawn only when its game is played.
+
+A layout's index is its place in the run, from 0. An entry of a suite is either one written layout or a generator of
+many. A run grows in stages: the first stage has the layouts that it began with, and each `--update` may add another.
+"""
 
 from bisect import bisect_right
 from collections import Counter
@@ -11,208 +15,300 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import GameId
 from minesweep_cli.layouts.suite import MAX_GAMES, Entry, Suite, draw
 
-if TYPE_CHECKING:  # a job needs the plan, and must not load the YAML reader
+if TYPE_CHECKING:  # The processes that play games import this module, and must not load the YAML reader.
     from minesweep_cli.layouts.selection import Selection
 
-_UNSORTED = 100  # a `generate` of this many boards is in random order by itself
+_LARGE_ENTRY = 100  # An entry that generates this many boards is in random order by itself, and needs no shuffling.
+_SEED_KEYS_PER_SOURCE = 2**32  # Each `--layouts` has its own range of this many keys for seeding controllers.
+_MOST_DIGITS = 12  # No layout's number is this long, and Python refuses to convert very long numbers.
 
 
 class PlanEntry(NamedTuple):
-    """An entry of a suite, or the part of one that an update added, at its place in the run."""
+    """Places a suite's entry in the run. An entry that an update extended may be placed in several parts."""
 
-    first_index: int  # of its first layout here, in the run
-    offset: int  # of the whole entry's first layout, in its suite
+    first_index: int  # This is the index in the run of this part's first layout.
+    offset: int  # This many layouts come before the whole entry in its suite.
     suite: str
-    prefix: str  # for its layouts' names, where several suites could share one
-    entry: Entry  # its `total` counts the layouts here
-    skipped: int = 0  # the entry's layouts that stand earlier in the run
-    bot_seed_key: int = 0  # This seeds the controllers on its first layout here, and rises by one for each layout.
+    prefix: str  # This goes before the layouts' names, where several suites could have the same names.
+    entry: Entry  # The entry's `total` counts only the layouts of this part.
+    skipped: int = 0  # This many of the entry's layouts are in earlier parts.
+    bot_seed_key: int = 0  # This seeds the controllers on this part's first layout, and rises by one for each layout.
 
     @property
     def indexes(self) -> range:
+        """Return the indexes in the run of this part's layouts."""
         return range(self.first_index, self.first_index + self.entry.total)
 
     def name_at(self, index: int) -> str:
+        """Return the name of the layout that has this index in the run."""
         return self.prefix + self.entry.layout_name(self.skipped + index - self.first_index, self.offset)
 
 
 class PlannedGame(NamedTuple):
-    """What a referee needs to play one game."""
+    """Holds what a referee needs to play one game."""
 
     id: GameId
     layout: Layout
-    bot_seed_key: int
+    bot_seed_key: int  # The seed of the controller's own randomness is derived from this number.
 
 
 class Plan(NamedTuple):
-    """Game number `n` is repeat `n % repeat + 1` of the layout at index `n // repeat`."""
+    """Lists the games that each controller plays in a run.
+
+    The games are numbered from 0, layout by layout: game `n` is repeat `n % repeat + 1` of layout `n // repeat`.
+    """
 
     entries: Sequence[PlanEntry]
-    indexes: range  # those to play: all, a shard's, or one
+    indexes: range  # These layouts are to be played: all of the run's, a shard's, or the one that `--only` names.
     repeat: int
 
     @property
     def games(self) -> int:
+        """Return the number of games that each controller is to play."""
         return len(self.indexes) * self.repeat
 
     @property
     def layouts(self) -> int:
-        """In the whole run."""
+        """Return the number of layouts in the whole run, including those of other shards."""
         return self.entries[-1].indexes.stop
 
     @property
     def is_uniform(self) -> bool:
-        """Tell whether every board is drawn uniformly, as written and no-guess ones are not."""
-        return not any(isinstance(each.entry.source, Layout) or each.entry.source.no_guess for each in self.entries)
+        """Tell whether every board is drawn uniformly at random, which written and no-guess boards are not."""
+        sources = (placed.entry.source for placed in self.entries)
+        return not any(isinstance(source, Layout) or source.no_guess for source in sources)
 
     def digests(self) -> tuple[str, str]:
-        """Of the boards, and of their names. Results files hold these, so their form must not change."""
-        boards, names = sha256(), sha256()
+        """Return a hash of the run's boards and a hash of their names.
+
+        Results files hold these hashes, so the way in which they are computed must never change.
+        """
+        boards = sha256()
+        names = sha256()
         for placed in self.entries:
-            source = placed.entry.source
-            if isinstance(source, Layout):
-                board: list[object] = [sorted(source.mines), *source.opened]
-            else:
-                first_click = source.first_click if source.start is None else None
-                board = [source.mines, source.seed, first_click, source.no_guess, placed.entry.total]
-                board += [placed.skipped] * bool(placed.skipped)
-            boards.update(ascii([source.rows, source.cols, source.start, *board]).encode())
+            boards.update(ascii(_facts_of_boards(placed)).encode())
             names.update(ascii([placed.suite, placed.name_at(placed.first_index)]).encode())
         return boards.hexdigest(), names.hexdigest()
 
     def begins_with(self, other: "Plan") -> bool:
-        """Tell whether the other plan's boards stand at the same indexes in this one."""
+        """Tell whether every board of the other plan has the same index in this plan."""
         if len(other.entries) > len(self.entries):
             return False
-        return all(
-            (ours.first_index, ours.skipped, ours.entry.source)
-            == (theirs.first_index, theirs.skipped, theirs.entry.source)
-            and ours.entry.total >= theirs.entry.total
-            for ours, theirs in zip(self.entries, other.entries, strict=False)
-        )
+        for ours, theirs in zip(self.entries, other.entries, strict=False):
+            if (ours.first_index, ours.skipped) != (theirs.first_index, theirs.skipped):
+                return False
+            if ours.entry.source != theirs.entry.source or ours.entry.total < theirs.entry.total:
+                return False
+        return True
 
     def entry_at(self, index: int) -> PlanEntry:
+        """Return the entry that holds the layout with this index."""
         return self.entries[bisect_right(self.entries, index, key=lambda placed: placed.first_index) - 1]
 
     def number_of(self, index: int, repeat: int) -> int:
+        """Return the number of the game that is this repeat, counted from 1, of the layout with this index."""
         return index * self.repeat + repeat - 1
 
+    def index_of(self, number: int) -> int:
+        """Return the index of the layout on which the game with this number is played."""
+        return number // self.repeat
+
     def draw(self, numbers: Iterable[int]) -> Iterator[PlannedGame]:
-        here = range(0)
+        """Yield the games with these numbers, and draw each game's board as it is needed."""
+        # Most games are in the same entry as the game before, so for speed the entry is looked up only if it changes.
+        indexes_of_entry = range(0)
         for number in numbers:
-            index, repeat = divmod(number, self.repeat)
-            if index not in here:
+            index, earlier_repeats = divmod(number, self.repeat)
+            if index not in indexes_of_entry:
                 placed = self.entry_at(index)
-                here = placed.indexes
+                indexes_of_entry = placed.indexes
             step = index - placed.first_index
-            game_id = GameId(index, repeat + 1, placed.suite, placed.name_at(index))
+            game_id = GameId(index, earlier_repeats + 1, placed.suite, placed.name_at(index))
             yield PlannedGame(game_id, draw(placed.entry.source, placed.skipped + step), placed.bot_seed_key + step)
 
     def part_for(self, numbers: Iterable[int]) -> "Plan":
-        """The same plan, holding only what those games need."""
-        needed, here = [], range(0)
+        """Return the plan with only the entries that these games need, which is cheaper to send to another process."""
+        needed = []
+        indexes_of_entry = range(0)
         for number in sorted(numbers):
-            if number // self.repeat not in here:
-                needed.append(self.entry_at(number // self.repeat))
-                here = needed[-1].indexes
+            index = number // self.repeat
+            if index not in indexes_of_entry:
+                placed = self.entry_at(index)
+                indexes_of_entry = placed.indexes
+                needed.append(placed)
         return self._replace(entries=needed)
 
     def with_other_boards(self) -> "Plan":
-        """Return a uniform plan with boards that its generators draw far beyond the end of any run."""
-        return self._replace(entries=[each._replace(skipped=each.skipped + MAX_GAMES) for each in self.entries])
+        """Return the plan with spare boards, which its generators draw far beyond the end of any run.
+
+        A written layout has no spare, so this is only for plans whose boards are all generated.
+        """
+        return self._replace(entries=[placed._replace(skipped=placed.skipped + MAX_GAMES) for placed in self.entries])
 
     def shard(self, number: int, shards: int) -> "Plan":
-        """Every Nth layout, so that each shard gets its share of the slow ones."""
+        """Return the plan for shard `number`, counted from 1, of a run that is split into `shards` parts.
+
+        The shards take the layouts in turns, so that each gets its share of the slow ones.
+        """
         return self._replace(indexes=self.indexes[number - 1 :: shards])
 
     def only(self, wanted: str) -> "Plan":
-        """One layout, by its name or as `#N`. It keeps its index, and so its seeds."""
-        if wanted.startswith("#") and wanted[1:].isdecimal() and int(wanted[1:]) - 1 in self.indexes:
-            index = int(wanted[1:]) - 1
-        else:
-            index = next(self._named(wanted), -1)
-        if index not in self.indexes:
+        """Return the plan for one layout, given by its name or as `#N`. The layout keeps its index and its seeds."""
+        index = self._index_by_number(wanted)
+        if index is None:
+            index = self._index_by_name(wanted)
+        if index is None or index not in self.indexes:
             first = self.entries[0].name_at(0)
             raise InputError(f'--only: this run has no layout "{wanted}"; give a name, as "{first}", or "#1"')
         return self._replace(indexes=range(index, index + 1))
 
-    def _named(self, wanted: str) -> Iterator[int]:
-        """By its name as it stands, and then by its name after its suite's."""
-        number = int(wanted[len(wanted.rstrip("0123456789")) :][-12:] or 0) - 1
+    def _index_by_number(self, wanted: str) -> int | None:
+        """Return the index of the run's Nth layout if `wanted` is `#N` and that layout is to be played."""
+        if not wanted.startswith("#") or not wanted[1:].isdecimal():
+            return None
+        index = int(wanted[1:]) - 1
+        return index if index in self.indexes else None
+
+    def _index_by_name(self, wanted: str) -> int | None:
+        """Return the index of the first layout with this name, or else of the first for which it is `SUITE/NAME`."""
+        digits = wanted[len(wanted.rstrip("0123456789")) :]
+        final_number = int(digits[-_MOST_DIGITS:]) if digits else 0
         for with_suite in (False, True):
             for placed in self.entries:
-                prefix = f"{placed.suite}/" * with_suite
-                for step in (0, number - placed.skipped, number - placed.skipped - placed.offset):
-                    if 0 <= step < placed.entry.total and prefix + placed.name_at(placed.first_index + step) == wanted:
-                        yield placed.first_index + step
+                prefix = f"{placed.suite}/" if with_suite else ""
+                for index in _indexes_whose_name_may_end_in(final_number, placed):
+                    if prefix + placed.name_at(index) == wanted:
+                        return index
+        return None
+
+
+def _indexes_whose_name_may_end_in(number: int, placed: PlanEntry) -> list[int]:
+    """Return the few of the entry's indexes that could have a name ending in this number, without listing all names.
+
+    A written layout may have any name. Other layouts are numbered from 1, within their entry or within their suite.
+    """
+    numbered_in_entry = placed.first_index + number - 1 - placed.skipped
+    numbered_in_suite = numbered_in_entry - placed.offset
+    return [index for index in (placed.first_index, numbered_in_entry, numbered_in_suite) if index in placed.indexes]
+
+
+def _facts_of_boards(placed: PlanEntry) -> list[object]:
+    """Return the values that determine the entry's boards. Stored digests hash this list, so it must never change."""
+    source = placed.entry.source
+    facts: list[object] = [source.rows, source.cols, source.start]
+    if isinstance(source, Layout):
+        return [*facts, sorted(source.mines), *source.opened]
+    first_click = source.first_click if source.start is None else None
+    facts += [source.mines, source.seed, first_click, source.no_guess, placed.entry.total]
+    if placed.skipped:
+        facts.append(placed.skipped)
+    return facts
 
 
 def make_plan(selection: "Selection", repeat: int) -> Plan:
-    """The layouts of each stage follow those of the one before, so that no stored game changes its index."""
+    """Return the plan that plays each of the selected layouts `repeat` times.
+
+    The layouts that an update added follow all earlier layouts, so that no stored game changes its index.
+    """
     entries: list[PlanEntry] = []
-    index = 0
+    layout_count = 0
     for stage in range(len(selection.stages)):
-        earlier = Counter(dict(enumerate(selection.stages[stage - 1] if stage else ())))
-        placed_of_source = earlier.copy()
-        added = []
-        for source, placed in _named_entries(selection.suites_by_source(stage)):
-            skipped = min(earlier[source], placed.entry.total)
-            earlier[source] -= skipped
-            if total := placed.entry.total - skipped:
-                # Unlike an index, a layout's place in its own source stays the same when other sources grow.
-                key = index if selection.is_from_an_older_file else (source << 32) + placed_of_source[source]
-                entry = placed.entry._replace(total=total)
-                added.append(placed._replace(first_index=index, skipped=skipped, entry=entry, bot_seed_key=key))
-                index += total
-                placed_of_source[source] += total
-        if entries and _continues(entries[-1], added[0]):  # as one entry, it is what a new run would plan
+        added = _entries_added_in(selection, stage, first_index=layout_count)
+        layout_count += sum(placed.entry.total for placed in added)
+        if entries and _continues(entries[-1], added[0]):
+            # Joined into one entry, the two parts are just what a new run of these layouts would plan.
             last = entries.pop()
             added[0] = last._replace(entry=last.entry._replace(total=last.entry.total + added[0].entry.total))
         entries += added
-    return Plan(entries, range(index), repeat)
+    return Plan(entries, range(layout_count), repeat)
 
 
-def _named_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[tuple[int, PlanEntry]]:
-    """Each with the number of its source, and no index yet."""
-    numbered = [(source, suite) for source, suites in enumerate(suites_by_source) for suite in suites]
-    labels = _suite_labels([suite for _, suite in numbered])
-    several = len(set(labels)) > 1
-    uses = Counter(entry.name for _, suite in numbered for entry in suite.entries)
-    for (source, suite), label in zip(numbered, labels, strict=True):
-        offset = 0
-        for entry in suite.entries:
-            prefix = f"{label}/" if several and (entry.name is None or uses[entry.name] > 1) else ""
-            yield source, PlanEntry(first_index=0, offset=offset, suite=label, prefix=prefix, entry=entry)
-            offset += entry.total
+def _entries_added_in(selection: "Selection", stage: int, first_index: int) -> list[PlanEntry]:
+    """Return the entries, or parts of entries, that this stage adds to the run, placed from `first_index` on."""
+    # For each source, which is one `--layouts`, this counts the layouts that earlier stages have placed.
+    placed_earlier = dict(enumerate(selection.stages[stage - 1])) if stage else {}
+    added = []
+    index = first_index
+    for source, entries in enumerate(_unplaced_entries(selection.suites_by_source(stage))):
+        place_in_source = placed_earlier.get(source, 0)
+        left_to_skip = place_in_source
+        for unplaced in entries:
+            skipped = min(left_to_skip, unplaced.entry.total)
+            left_to_skip -= skipped
+            total = unplaced.entry.total - skipped
+            if not total:
+                continue
+            # Unlike its index, a layout's place in its own source stays the same when other sources grow.
+            key = index if selection.is_from_an_older_file else source * _SEED_KEYS_PER_SOURCE + place_in_source
+            entry = unplaced.entry._replace(total=total)
+            added.append(unplaced._replace(first_index=index, skipped=skipped, entry=entry, bot_seed_key=key))
+            index += total
+            place_in_source += total
+    return added
+
+
+def _unplaced_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[list[PlanEntry]]:
+    """Yield the entries of each `--layouts` in turn. They have their names, but no index in the run yet."""
+    all_suites = [suite for suites in suites_by_source for suite in suites]
+    labels = _suite_labels(all_suites)
+    has_several_suites = len(set(labels.values())) > 1
+    uses_of_name = Counter(entry.name for suite in all_suites for entry in suite.entries)
+    for suites in suites_by_source:
+        entries = []
+        for suite in suites:
+            label = labels[suite.name, suite.path]
+            offset = 0
+            for entry in suite.entries:
+                name_may_clash = entry.name is None or uses_of_name[entry.name] > 1
+                prefix = f"{label}/" if has_several_suites and name_may_clash else ""
+                entries.append(PlanEntry(first_index=0, offset=offset, suite=label, prefix=prefix, entry=entry))
+                offset += entry.total
+        yield entries
+
+
+def _suite_labels(suites: Sequence[Suite]) -> dict[tuple[str, object], str]:
+    """Return the name by which reports show each suite, keyed by the suite's own name and its path.
+
+    If suites from different files have the same name, the second is shown as `NAME#2`, and so on.
+    """
+    labels: dict[tuple[str, object], str] = {}
+    files_with_name = Counter[str]()
+    for suite in suites:
+        if (suite.name, suite.path) not in labels:
+            files_with_name[suite.name] += 1
+            number = files_with_name[suite.name]
+            labels[suite.name, suite.path] = suite.name if number == 1 else f"{suite.name}#{number}"
+    return labels
 
 
 def _continues(last: PlanEntry, following: PlanEntry) -> bool:
+    """Tell whether `following` is the next part of the same entry as `last`."""
     same_entry = (last.suite, last.prefix, last.offset) == (following.suite, following.prefix, following.offset)
     return same_entry and following.skipped == last.skipped + last.entry.total
 
 
-def strata_of(selection: "Selection") -> list[tuple[int, int, bool]]:
-    """Return the strata from which a sequential test takes its layouts, by their indexes in a new run.
+class Stratum(NamedTuple):
+    """Marks a range of indexes whose layouts are alike. A sequential test takes a fair share from each such range."""
 
-    A large `generate` is a stratum. So are the other entries of a suite that stand together, and those are shuffled.
+    start: int
+    stop: int  # This is the index after the last one.
+    is_shuffled: bool  # If this is true, the test takes the layouts in a fixed random order.
+
+
+def strata_of(selection: "Selection") -> list[Stratum]:
+    """Divide the layouts into the groups that a sequential test samples evenly, by their indexes in a new run.
+
+    An entry that generates many boards is a group of its own. Neighbouring smaller entries of one suite form one group,
+    which is shuffled, because a suite may be sorted from easy to hard.
     """
     entries = make_plan(selection._replace(stages=selection.stages[-1:]), repeat=1).entries
-    strata: list[tuple[int, int, bool]] = []
-    for at, placed in enumerate(entries):
-        shuffled = placed.entry.total < _UNSORTED and len(entries) > 1
-        joins = shuffled and strata and strata[-1][2] and entries[at - 1].suite == placed.suite
-        strata.append((strata.pop()[0] if joins else placed.first_index, placed.indexes.stop, shuffled))
+    strata: list[Stratum] = []
+    previous_suite = None
+    for placed in entries:
+        is_shuffled = placed.entry.total < _LARGE_ENTRY and len(entries) > 1
+        if is_shuffled and placed.suite == previous_suite and strata[-1].is_shuffled:
+            strata[-1] = strata[-1]._replace(stop=placed.indexes.stop)
+        else:
+            strata.append(Stratum(placed.first_index, placed.indexes.stop, is_shuffled))
+        previous_suite = placed.suite
     return strata
-
-
-def _suite_labels(suites: Sequence[Suite]) -> list[str]:
-    """Suites of one name from different files are numbered."""
-    paths: dict[str, list[object]] = {}
-    labels = []
-    for suite in suites:
-        same_name = paths.setdefault(suite.name, [])
-        if suite.path not in same_name:
-            same_name.append(suite.path)
-        number = same_name.index(suite.path) + 1
-        labels.append(suite.name if number == 1 else f"{suite.name}#{number}")
-    return labels

@@ -1,41 +1,47 @@
-"""Relates the indexes of a run that updates have grown to those of a new run of the same layouts.
+"""Converts between a layout's index in a run that updates have grown, and its index in a new run of the same layouts.
 
-An update puts its layouts after the stored ones, whereas a new run keeps the layouts of each `--layouts` together.
-Whatever could change a verdict goes by the new run's indexes, so that it does not depend on how the file grew.
+An update puts its layouts after all the stored ones, whereas a new run keeps the layouts of each `--layouts` together.
+Whatever could change a verdict goes by the new run's indexes, so that it does not depend on how the results file grew.
 """
 
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import accumulate
 from typing import NamedTuple
 
 
 class _Part(NamedTuple):
-    """The layouts that one stage took from one `--layouts`."""
+    """Holds the indexes of the layouts that one stage of the run took from one `--layouts`."""
 
-    grown: range  # These are their indexes in the run as it grew.
-    new: range  # These are their indexes in a new run.
+    grown: range  # These are the layouts' indexes in the run as it grew.
+    new: range  # These are the same layouts' indexes in a new run.
 
 
 class Stages:
+    """Converts the indexes of a run that grew in stages: first as it began, and then by each update."""
+
     def __init__(self, totals: Sequence[Sequence[int]]) -> None:
         """`totals` has a list for each stage, with the number of layouts that each `--layouts` had by then."""
         self._parts: list[_Part] = []
-        starts = [0, *accumulate(totals[-1])] if totals else []
-        index, before = 0, list[int]()
+        # In a new run, the layouts of each `--layouts` begin at these indexes.
+        new_starts = [0, *accumulate(totals[-1])] if totals else []
+        totals_before: dict[int, int] = {}
+        grown_start = 0
         for stage in totals:
-            for start, (old, total) in zip(starts, zip_longest(before, stage, fillvalue=0), strict=False):
-                self._parts.append(_Part(range(index, index + total - old), range(start + old, start + total)))
-                index += total - old
-            before = list(stage)
+            for source, (new_start, total) in enumerate(zip(new_starts, stage, strict=False)):
+                new = range(new_start + totals_before.get(source, 0), new_start + total)
+                self._parts.append(_Part(grown=range(grown_start, grown_start + len(new)), new=new))
+                grown_start += len(new)
+            totals_before = dict(enumerate(stage))
 
     def in_a_new_run(self, index: int) -> int:
+        """Return the index that a new run would give to the layout which has this index in the grown run."""
         for grown, new in self._parts:
             if index in grown:
                 return new[index - grown.start]
         return index
 
     def as_grown(self, index: int) -> int:
-        """Return the index of the layout that a new run would have at this index."""
+        """Return the index in the grown run of the layout to which a new run would give this index."""
         for grown, new in self._parts:
             if index in new:
                 return grown[index - new.start]
