@@ -1,7 +1,11 @@
-"""A job: a process of ours that plays batches, so that nothing else competes with a referee's clock.
+"""Plays batches of games in a job: a process of ours in which nothing else competes with a referee's clock.
 
-It lives as long as its standard input is open. When the runner dies, even by SIGKILL, that pipe closes, and the job
-ends its workers and itself. Both ends of the pipe are ours, so they speak pickle.
+The runner, which is the process of the command, writes each `Batch` to the job's standard input, and reads a `Played`
+or an exception from its standard output. While a slow game holds a batch up, the job first sends the games that it has
+finished, as a list of records. Both ends of these pipes are ours, so they speak pickle.
+
+A job lives as long as its standard input is open. When the runner dies, even by SIGKILL, that pipe closes, and the job
+ends its workers, which are the processes that hold the controllers, and then itself.
 """
 
 import gc
@@ -33,50 +37,72 @@ from minesweep_cli.worker.wire import write_all
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-REPORT_SECONDS = 0.5  # a job sends its finished games this often, so that a killed run loses little
-MAX_WORKERS = 6
-_PLAY_PER_START = 10  # where starting a controller is not paid once for all, it plays this many times as long
-_EXIT_SECONDS = 0.5
+REPORT_SECONDS = 0.5  # A job sends its finished games this often, so that a killed run loses little.
+MAX_WORKERS = 6  # A job keeps this many controllers loaded.
+_PLAY_PER_START = 10  # In a crowded run, a controller plays this many times as long as it took to start.
+_EXIT_SECONDS = 0.5  # An idle job needs no longer than this to close its workers in good order.
+_STANDARD_OUTPUT = 1
 # Raise this when the way of timing a game changes. Older games then count as another machine's, which keeps their
 # times out of the test for a lead.
 _CLOCK_VERSION = 1
 
 
 class Batch(NamedTuple):
-    """One controller on some games. It is safe to play twice."""
+    """Asks a job to play some games of one controller. Playing a batch twice does no harm."""
 
     controller: ControllerSpec
     settings: Settings
     plan: Plan
-    numbers: Sequence[int]  # If this is empty, the batch loads the controller, and plays any rehearsal.
-    rehearsal: Sequence[int] = ()  # These games do not count. They show whether the others may share a process.
-    starts_in_a_long_game: float = 0.0  # A rehearsal ends at once if its games last this many starts of a process.
-    copied: Mapping[int, int] = {}  # This maps the index of each copy to the first index of its board.
-    trials: int = 0  # the first games, which decide on withdrawal: if one times out, the batch ends after them
-    withdrawn: frozenset[str] = frozenset()  # the suites whose games are scored without being played
-    crowded: bool = False  # there are more controllers than a job keeps workers, so this one may not stay loaded
-    run: int = 0  # the same for all that one command plays
+    # These are the games' numbers in the plan. A batch without any loads the controller, and plays any rehearsal.
+    numbers: Sequence[int]
+    # The games with these numbers do not count. They show whether the controller's games may share a process.
+    rehearsal: Sequence[int] = ()
+    # A rehearsal is given up if its games last this many times as long as the controller takes to start.
+    starts_in_a_long_game: float = 0.0
+    # Where several layouts of the run are the same board, this maps the index of each to the index of the first.
+    first_index_of_copy: Mapping[int, int] = {}
+    # This many games at the front decide on withdrawal from a suite. If any times out, the batch ends after them.
+    trial_count: int = 0
+    # Games in these suites are scored as timeouts without being played.
+    withdrawn_suites: frozenset[str] = frozenset()
+    # A crowded run has more controllers than a job keeps loaded, so this one may have to start anew for each batch.
+    is_crowded: bool = False
+    # This random number is the same for all the batches of one command.
+    run_id: int = 0
+
+
+class Host(NamedTuple):
+    """Names the machine that played a batch, and the ways in which it confines a controller."""
+
+    name: str
+    protections: list[str]
 
 
 class Played(NamedTuple):
-    records: list[GameRecord]  # of the batch's first games, perhaps not of all
+    """Holds a job's answer to a batch: the games that it played, or what it found when it loaded the controller."""
+
+    records: list[GameRecord]  # The records are in the batch's order. A batch may end before all its games are played.
     seconds: float
     load_failure: LoadFailure | None = None
-    host: tuple[str, list[str]] | None = None  # the machine's name, and its protections
+    host: Host | None = None
     processes: Processes | None = None  # This is what a rehearsal found.
-    rest: "Future[Played] | None" = None  # set while a slow game of this batch is still at play
+    rest: "Future[Played] | None" = None  # If the batch is still being played, its further games come from this future.
 
 
 class Job:
-    """Plays batches, one at a time, and keeps the workers of the last few controllers."""
+    """Plays batches, one at a time, and keeps the last few controllers loaded for their next batches."""
 
     def __init__(self) -> None:
+        # The referee that was used longest ago comes first.
         self._referees: dict[tuple[ControllerSpec, Settings], Referee] = {}
         self._finished: deque[GameRecord] = deque()
-        self.sending = threading.RLock()  # held while finished games are taken and sent, so that they go in order
+        # A thread holds this lock while it takes and sends finished games, so that they reach the runner in order.
+        self.sending = threading.RLock()
 
     def play(self, batch: Batch) -> Played:
-        referee, host = self._referee(batch.controller, batch.settings), _host(batch.settings.isolation)
+        """Play the batch's games until they or the batch's time run out. With no games, only load the controller."""
+        referee = self._referee_for(batch.controller, batch.settings)
+        host = _this_host(batch.settings.isolation)
         began = time.perf_counter()
         referee.resume()
         try:
@@ -87,73 +113,103 @@ class Job:
             referee.pause()
         return Played(records=self.take_finished(), seconds=time.perf_counter() - began, host=host)
 
-    def _play_games(self, batch: Batch, referee: Referee) -> None:
-        number = batch_number(crc32(node().encode(), _CLOCK_VERSION), batch.run, int.from_bytes(os.urandom(3)))
-        began, seconds = time.perf_counter(), REPORT_SECONDS
-        starting, trial_timed_out = batch.crowded and not referee.is_loaded, False
-        for played, game in enumerate(batch.plan.draw(batch.numbers), 1):
-            if game.id.suite in batch.withdrawn:
-                record = unplayed_timeout(game.id, game.layout)
-            else:
-                index = game.id.layout_index
-                board = batch.copied.get(index, index if batch.plan.repeat > 1 else None)
-                record = referee.play(game, number, board)
-            self._finished.append(record)
-            if starting and referee.is_loaded:  # a first game counts as starting: many bots set up in their first move
-                starting, seconds = False, seconds + _PLAY_PER_START * (time.perf_counter() - began)
-            trial_timed_out |= played <= batch.trials and record.outcome == "timeout"
-            if (trial_timed_out and played == batch.trials) or time.perf_counter() - began > seconds:
-                break
-
     def oldest_finished(self) -> GameRecord | None:
+        """Return the first of the finished games that have not been taken yet, if there is one."""
         with self.sending:
             return self._finished[0] if self._finished else None
 
     def take_finished(self) -> list[GameRecord]:
-        """The games of the current batch that nobody has taken yet. Another thread may call it."""
+        """Remove and return the games of the current batch that have finished. Another thread may call this method."""
         with self.sending:
             return [self._finished.popleft() for _ in range(len(self._finished))]
 
     def close(self) -> None:
+        """End the process of every controller that is still loaded."""
         while self._referees:
-            self._referees.popitem()[1].close()
+            _, referee = self._referees.popitem()
+            referee.close()
 
-    def _referee(self, controller: ControllerSpec, settings: Settings) -> Referee:
+    def _play_games(self, batch: Batch, referee: Referee) -> None:
+        """Play the batch's games in order, and stop early if its time is up or if one of its trials timed out."""
+        machine = crc32(node().encode(), _CLOCK_VERSION)
+        number_of_batch = batch_number(machine, batch.run_id, int.from_bytes(os.urandom(3)))
+        began = time.perf_counter()
+        allowed_seconds = REPORT_SECONDS
+        is_starting = batch.is_crowded and not referee.is_loaded
+        trial_timed_out = False
+        for played_count, game in enumerate(batch.plan.draw(batch.numbers), 1):
+            if game.id.suite in batch.withdrawn_suites:
+                record = unplayed_timeout(game.id, game.layout)
+            else:
+                record = referee.play(game, number_of_batch, _recurring_board(batch, game.id.layout_index))
+            self._finished.append(record)
+            seconds = time.perf_counter() - began
+            if is_starting and referee.is_loaded:
+                # The first game counts as part of the start, as many controllers set themselves up in their first move.
+                is_starting = False
+                allowed_seconds += _PLAY_PER_START * seconds
+            if played_count <= batch.trial_count and record.outcome == "timeout":
+                trial_timed_out = True
+            if seconds > allowed_seconds or (trial_timed_out and played_count == batch.trial_count):
+                break
+
+    def _referee_for(self, controller: ControllerSpec, settings: Settings) -> Referee:
+        """Return the controller's referee. If that makes too many, close the referee that was used longest ago."""
         key = controller, settings
-        self._referees[key] = self._referees.pop(key) if key in self._referees else Referee(controller, settings)
+        referee = self._referees.pop(key) if key in self._referees else Referee(controller, settings)
+        self._referees[key] = referee
         if len(self._referees) > MAX_WORKERS:
-            self._referees.pop(next(iter(self._referees))).close()
-        return self._referees[key]
+            used_longest_ago = next(iter(self._referees))
+            self._referees.pop(used_longest_ago).close()
+        return referee
+
+
+def _recurring_board(batch: Batch, index: int) -> int | None:
+    """Return a number that identifies the board at this index, or None if the controller plays that board only once.
+
+    The referee uses the number to make sure that no process sees a board twice.
+    """
+    if index in batch.first_index_of_copy:
+        return batch.first_index_of_copy[index]
+    return index if batch.plan.repeat > 1 else None
 
 
 def _load(batch: Batch, referee: Referee) -> Played:
+    """Load the batch's controller, and play the batch's rehearsal if it has one."""
     failure = referee.load()
     if failure or not batch.rehearsal:
         return Played(records=[], seconds=0.0, load_failure=failure)
-    rehearsal = Rehearsal(referee, batch.starts_in_a_long_game)
-    plan = batch.plan.with_other_boards() if batch.plan.is_uniform else batch.plan
-    needed = rehearsal.decide(plan, batch.rehearsal)
-    if needed is not Processes.SHARED or not plan.is_uniform:  # A worker that has seen the run's own boards must go.
+    has_spare_boards = batch.plan.is_uniform
+    plan = batch.plan.with_other_boards() if has_spare_boards else batch.plan
+    needed = Rehearsal(referee, batch.starts_in_a_long_game).decide(plan, batch.rehearsal)
+    # The rehearsal's process may go on to real games only if it carries nothing over and has not seen their boards.
+    if needed is not Processes.SHARED or not has_spare_boards:
         referee.close()
     return Played(records=[], seconds=0.0, processes=needed)
 
 
-def _host(isolation: Isolation) -> tuple[str, list[str]]:
-    protections = (
-        [] if isolation == "none" else ["separate-process"] + ["memory-limit"] * (sys.platform in ("linux", "win32"))
-    )
-    return node(), protections + (sandbox.protections() if isolation == "sandbox" else [])
+def _this_host(isolation: Isolation) -> Host:
+    """Return this machine's name, and the protections that it gives at this level of isolation."""
+    protections = []
+    if isolation != "none":
+        protections.append("separate-process")
+        if sys.platform in ("linux", "win32"):
+            protections.append("memory-limit")
+    if isolation == "sandbox":
+        protections += sandbox.protections()
+    return Host(node(), protections)
 
 
 def main() -> NoReturn:
+    """Run this process as a job: play each batch from standard input, until the runner closes that pipe."""
     processes.adopt_orphans()
     batches: queue.SimpleQueue[Batch | None] = queue.SimpleQueue()
     threading.Thread(target=_receive_batches, args=(batches,), daemon=True).start()
     job = Job()
-    gc.freeze()  # a full collection in mid-move would be on the controller's clock
+    gc.freeze()  # A full garbage collection in the middle of a move would be charged to the controller's clock.
     threading.Thread(target=_send_games_before_a_slow_one, args=(job,), daemon=True).start()
     while (batch := batches.get()) is not None:
-        result = _play(job, batch)
+        result = _result_or_error(job, batch)
         with job.sending:
             _send(result)
     job.close()
@@ -161,6 +217,7 @@ def main() -> NoReturn:
 
 
 def _send_games_before_a_slow_one(job: Job) -> NoReturn:
+    """Send the job's finished games to the runner whenever a slow game has kept them waiting for REPORT_SECONDS."""
     while True:
         waiting = job.oldest_finished()
         time.sleep(REPORT_SECONDS)
@@ -169,14 +226,16 @@ def _send_games_before_a_slow_one(job: Job) -> NoReturn:
                 _send(job.take_finished())
 
 
-def _send(result: object) -> None:
+def _send(result: Played | list[GameRecord] | Exception) -> None:
+    """Send the result to the runner, or end the job if the runner is gone."""
     try:
-        write_all(1, pickle.dumps(result))
+        write_all(_STANDARD_OUTPUT, pickle.dumps(result))
     except OSError:
         _exit()
 
 
-def _play(job: Job, batch: Batch) -> Played | Exception:
+def _result_or_error(job: Job, batch: Batch) -> Played | Exception:
+    """Play the batch. If that fails, return the exception that the runner should raise."""
     try:
         return job.play(batch)
     except (InputError, RunnerError, OSError) as error:
@@ -186,15 +245,17 @@ def _play(job: Job, batch: Batch) -> Played | Exception:
 
 
 def _receive_batches(batches: queue.SimpleQueue[Batch | None]) -> NoReturn:
+    """Put each batch from standard input on the queue. When that pipe closes, put None there and end the job."""
     try:
         while True:
             batches.put(pickle.load(sys.stdin.buffer))
     finally:
         batches.put(None)
-        time.sleep(_EXIT_SECONDS)  # enough for an idle job to close its workers in good order; a busy one is cut short
+        time.sleep(_EXIT_SECONDS)  # An idle job exits by itself within this time, and a busy one is cut short.
         _exit()
 
 
 def _exit() -> NoReturn:
+    """Kill every controller's process, and end this process at once."""
     worker_process.kill_all()
     os._exit(0)

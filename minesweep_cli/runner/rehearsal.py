@@ -1,12 +1,12 @@
-"""Decides whether a controller's games may share a process, by a few games that do not count.
+"""Decides whether a controller's games may share a process, by a rehearsal: a few games that do not count.
 
 A game must be what a new process would play, but starting a process costs as much as a hundred quick games. So the
 controller plays some layouts in one process, and then the same ones in another order in a second process. Every game
-has a different past in the two, and if that changes no move, the controller carries nothing over from game to game.
+follows different games in these two passes. If that changes no move, the controller carries no state from game to game.
 """
 
 from collections.abc import Iterable, Sequence
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from time import perf_counter
 from typing import NamedTuple
 
@@ -15,17 +15,24 @@ from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.layouts.plan import Plan, PlannedGame
 from minesweep_cli.referee.referee import Referee
 
-_FEW_BOARDS, _FEW_GAMES = 5, 20  # In a run this small, new processes cost little more than a rehearsal.
-_LEAST_GAMES, _MOST_GAMES = 16, 50  # A controller plays more than the least only if that takes next to no time.
-_FAR_LONGER = 25  # If a game lasts this many starts, a new process adds 4% to it.
-_GOLDEN_RATIO = 0.6180339887498949  # Its multiples spread evenly, however few of them are taken.
-_CONFIRMATIONS = 2  # A finding must recur this often, which is unlikely if it came from a controller's own chance.
+# In a run with no more boards and games than this, new processes cost little more than a rehearsal.
+_FEW_BOARDS = 5
+_FEW_GAMES = 20
+_LEAST_GAMES = 16
+_MOST_GAMES = 50
+# A pass goes beyond the least number of games only while it has taken less than this share of a process's start.
+_NEGLIGIBLE_SHARE = 1 / 8
+_FAR_LONGER = 25  # If a game lasts this many times as long as a process takes to start, a new process adds only 4%.
+_GOLDEN_RATIO = 0.6180339887498949  # The fractional parts of its multiples spread evenly, however few are taken.
+_CONFIRMATIONS = 2  # A finding must recur this often, which is unlikely if it came from a controller's own randomness.
 # An unseeded controller gains two points for each game that ends better in a new process, and loses one for any other.
-_POINTS_TO_CARRY_OVER, _POINTS_TO_SHARE = 7, -7
+# The rehearsal ends when it reaches either of these scores.
+_POINTS_TO_CARRY_OVER = 7
+_POINTS_TO_SHARE = -7
 
 
 class Processes(Enum):
-    """Says which processes a controller's games get, and why."""
+    """Says whether a controller's games share processes or each get a new one, and why."""
 
     SHARED = auto()
     NEW_AS_IT_COSTS_LITTLE = auto()
@@ -33,25 +40,39 @@ class Processes(Enum):
 
 
 def rehearsal_indexes(plan: Plan, copies: Copies) -> list[int]:
-    """Return indexes of different boards from all over the run, or none if the run is too small to rehearse."""
+    """Return indexes of different boards from all over the run, or no indexes if the run is too small to rehearse."""
     first_of_each_suite: dict[str, int] = {}
     for placed in plan.entries:
         first_of_each_suite.setdefault(placed.suite, placed.first_index)
+    # More candidates are drawn than a rehearsal can use, since some of them may be the same board.
     spread = [int(step * _GOLDEN_RATIO % 1 * plan.layouts) for step in range(4 * _MOST_GAMES)]
-    wanted = list(first_of_each_suite.values())[: _LEAST_GAMES // 2] + spread
-    indexes = list(dict.fromkeys(map(copies.first_like, wanted)))[:_MOST_GAMES]
-    boards = min(len(indexes), len(plan.indexes))
-    is_too_small = boards < 2 or (boards <= _FEW_BOARDS and plan.games <= _FEW_GAMES)
+    candidates = list(first_of_each_suite.values())[: _LEAST_GAMES // 2] + spread
+    distinct = dict.fromkeys(map(copies.first_like, candidates))
+    indexes = list(distinct)[:_MOST_GAMES]
+    board_count = min(len(indexes), len(plan.indexes))
+    is_too_small = board_count < 2 or (board_count <= _FEW_BOARDS and plan.games <= _FEW_GAMES)
     return [] if is_too_small else indexes
 
 
 def starts_in_a_long_game(games: int, jobs: int) -> float:
-    """Return how many starts of a process a game must last, for new processes to cost less than a whole rehearsal."""
-    return max(2, min(_FAR_LONGER, games / jobs / (2 * _LEAST_GAMES)))
+    """Return how long a game must be for a rehearsal not to pay, as a multiple of the time to start a process.
+
+    New processes cost each job one start for each of its games, whereas a rehearsal costs two passes of games.
+    """
+    break_even = games / jobs / (2 * _LEAST_GAMES)
+    return max(2, min(_FAR_LONGER, break_even))
+
+
+class _Ending(IntEnum):
+    """Ranks the ways in which a game can end, from worst to best."""
+
+    FAULT = 0
+    LOST_BY_A_MOVE = 1
+    WON = 2
 
 
 class _Take(NamedTuple):
-    """One playing of one game in a rehearsal."""
+    """Records one playing of one game in a rehearsal, which plays each game several times."""
 
     game: PlannedGame
     record: GameRecord
@@ -59,18 +80,24 @@ class _Take(NamedTuple):
     was_first_in_its_process: bool
 
     @property
-    def ending(self) -> int:
-        """Return 2 for a win, 1 for a game that a move lost, and 0 for a fault."""
-        return self.record.ended_on_a_move + (self.record.outcome == "won")
+    def ending(self) -> _Ending:
+        if self.record.outcome == "won":
+            return _Ending.WON
+        return _Ending.LOST_BY_A_MOVE if self.record.ended_on_a_move else _Ending.FAULT
 
 
 class _NotWorthFinishing(Exception):
-    """New processes for the whole run cost less than the rest of the rehearsal would."""
+    """Ends a rehearsal when new processes for the whole run would cost less than the rest of the rehearsal."""
 
 
 class Rehearsal:
+    """Plays games that do not count, to find out whether one controller carries state from game to game."""
+
     def __init__(self, referee: Referee, starts_in_a_long_game: float) -> None:
-        """The referee has loaded its controller, and played no game yet."""
+        """The referee must have loaded its controller, and played no game yet.
+
+        A game counts as long if it lasts `starts_in_a_long_game` times as long as the controller took to start.
+        """
         self._referee = referee
         self._start_seconds = referee.start_seconds
         self._long_game_seconds = starts_in_a_long_game * referee.start_seconds
@@ -78,13 +105,16 @@ class Rehearsal:
         self._takes: list[_Take] = []
 
     def decide(self, plan: Plan, numbers: Sequence[int]) -> Processes:
-        """Rehearse those games of the plan. After a first timeout, begin again without that game's board."""
+        """Rehearse the plan's games with these numbers, and return which processes the controller should get.
+
+        If a timeout cuts the rehearsal short, it begins once more without the board on which that happened.
+        """
         game_timeout = self._referee.game_timeout
         try:
             found = self._attempt(plan.draw(numbers))
             last = self._takes[-1].record
             if found is Processes.NEW_AS_IT_COSTS_LITTLE and last.outcome == "timeout" and len(numbers) > 2:
-                self._start_anew()
+                self._end_process()
                 self._takes.clear()
                 return self._attempt(game for game in plan.draw(numbers) if game.id.layout_index != last.layout_index)
             return found
@@ -92,6 +122,7 @@ class Rehearsal:
             self._referee.game_timeout = game_timeout
 
     def _attempt(self, games: Iterable[PlannedGame]) -> Processes:
+        """Rehearse these games, and return which processes the controller should get."""
         try:
             return Processes.NEW_AS_IT_CARRIES_OVER if self._carries_over(games) else Processes.SHARED
         except _NotWorthFinishing:
@@ -100,82 +131,90 @@ class Rehearsal:
             return Processes.NEW_AS_IT_COSTS_LITTLE
 
     def _carries_over(self, games: Iterable[PlannedGame]) -> bool:
-        first = self._first_pass(games)
-        second = self._again(_second_order(first))
-        if _moves(first) == _moves(second):
+        """Play the games in two different orders, and tell whether earlier games change how the controller plays."""
+        first_pass = self._first_pass(games)
+        second_pass = self._replay(_order_of_second_pass(first_pass))
+        if _moves(first_pass) == _moves(second_pass):
             return False
-        if all(_moves(self._again(takes)) == _moves(takes) for takes in [second, first] * _CONFIRMATIONS):
+        # If each pass repeats itself exactly, the difference came from the order of the games and not from chance.
+        passes = [second_pass, first_pass] * _CONFIRMATIONS
+        if all(_moves(self._replay(takes)) == _moves(takes) for takes in passes):
             return True
-        return self._ends_better_in_new_processes(first, second)
+        return self._ends_better_in_new_processes(first_pass, second_pass)
 
     def _first_pass(self, games: Iterable[PlannedGame]) -> list[_Take]:
-        takes, longest_pass = [], _LEAST_GAMES * self._long_game_seconds
+        """Play as many of the games as are worth their time. Raise _NotWorthFinishing if they are slow or all crash."""
+        takes: list[_Take] = []
+        longest_pass = _LEAST_GAMES * self._long_game_seconds
         for game in games:
-            takes.append(self._play_in_time(game))
+            takes.append(self._play_unless_it_times_out(game))
             seconds = [take.seconds for take in takes]
             # Nothing more is learned by waiting for a game that takes longer than a whole pass may.
             self._referee.game_timeout = min(self._referee.game_timeout, 2 * seconds[0] + longest_pass)
-            long_games = sum(each > self._long_game_seconds for each in seconds)
-            # The first game alone proves nothing, since many controllers set themselves up in their first move.
-            if long_games > max(1, len(takes) / 2) or sum(seconds[1:]) > longest_pass:
+            long_games = [each for each in seconds if each > self._long_game_seconds]
+            # A slow first game proves nothing, since many controllers set themselves up in their first move.
+            if len(long_games) > max(1, len(takes) / 2) or sum(seconds[1:]) > longest_pass:
                 raise _NotWorthFinishing
             if len(takes) > 2 and all(take.record.outcome == "crash" for take in takes):
-                raise _NotWorthFinishing  # Each crash costs a start anyway.
-            if len(takes) >= _LEAST_GAMES and sum(seconds) > self._start_seconds / 8:
+                raise _NotWorthFinishing  # Each crash costs a new process anyway.
+            if len(takes) >= _LEAST_GAMES and sum(seconds) > self._start_seconds * _NEGLIGIBLE_SHARE:
                 break
         return takes
 
-    def _ends_better_in_new_processes(self, first: Sequence[_Take], second: Sequence[_Take]) -> bool:
-        """Judge an unseeded controller, which never plays the same moves twice, by how its games end.
+    def _ends_better_in_new_processes(self, first_pass: Sequence[_Take], second_pass: Sequence[_Take]) -> bool:
+        """Tell whether the controller's games end better in a new process than they did in both passes.
 
-        If it carries nothing over, it wins a game in a new process after losing it twice at most 15% of the time.
+        This is the test for an unseeded controller, which never plays the same moves twice. If it carries nothing over,
+        the chance that it loses a game in both passes and then wins that game in a new process is at most 15%.
         """
-        in_second = {take.game.id: take for take in second[1:]}
-        # The games in the middle have a long past in both passes, so they come first.
-        places = sorted(range(1, len(first)), key=lambda at: abs(at - len(first) / 2))
-        has_won_alone = any(take.record.outcome == "won" for take in self._takes if take.was_first_in_its_process)
-        points = 0 if has_won_alone else -2
-        for take in (first[at] for at in places if first[at].game.id in in_second):
-            best = max(take, in_second[take.game.id], key=lambda each: each.ending)
-            is_better = best.record.outcome != "won" and self._again([take])[0].ending > best.ending
-            points += 2 if is_better else -1
-            if not _POINTS_TO_SHARE < points < _POINTS_TO_CARRY_OVER:
+        has_won_in_a_new_process = any(
+            take.ending is _Ending.WON for take in self._takes if take.was_first_in_its_process
+        )
+        points = 0 if has_won_in_a_new_process else -2
+        for best in _better_take_of_each_game(first_pass, second_pass):
+            if best.ending is not _Ending.WON and self._replay([best])[0].ending > best.ending:
+                points += 2
+            else:
+                points -= 1
+            if points <= _POINTS_TO_SHARE or points >= _POINTS_TO_CARRY_OVER:
                 break
-        return points > _POINTS_TO_CARRY_OVER / 2  # Where the games ran out, less evidence has to do.
+        # If the games ran out before either score was reached, half of the evidence has to do.
+        return points > _POINTS_TO_CARRY_OVER / 2
 
     def _has_faults_only_in_a_used_process(self) -> bool:
-        """Tell whether earlier games are why a game was slow, as they are when they make it hang or stall."""
-        in_its_process: list[_Take] = []
-        ending_in_a_fault: list[_Take] = []
-        for take in self._takes:
-            in_its_process = [take] if take.was_first_in_its_process else [*in_its_process, take]
-            if len(in_its_process) > 1 and not take.record.ended_on_a_move:
-                ending_in_a_fault = ending_in_a_fault or in_its_process
-        if not ending_in_a_fault:
+        """Tell whether a game that hung, stalled or crashed does so only after other games in the same process."""
+        takes = _up_to_a_fault_in_a_used_process(self._takes)
+        if not takes:
             return False
-        fault = ending_in_a_fault[-1].record
+        fault = takes[-1].record
         for _ in range(_CONFIRMATIONS):
-            alone = self._last_of(ending_in_a_fault[-1:])
-            was_a_near_miss = fault.outcome == "timeout" and alone.seconds > fault.seconds / 4
-            if not alone.ended_on_a_move or was_a_near_miss or self._last_of(ending_in_a_fault).ended_on_a_move:
+            alone = self._last_record_of_replay(takes[-1:])
+            almost_timed_out_alone = fault.outcome == "timeout" and alone.seconds > fault.seconds / 4
+            if not alone.ended_on_a_move or almost_timed_out_alone:
+                return False
+            after_the_other_games = self._last_record_of_replay(takes)
+            if after_the_other_games.ended_on_a_move:
                 return False
         return True
 
-    def _last_of(self, takes: Sequence[_Take]) -> GameRecord:
-        """Play these games in a new process, whether or not they time out, and return the last."""
-        self._start_anew()
-        return [self._play(take.game) for take in takes][-1].record
+    def _last_record_of_replay(self, takes: Sequence[_Take]) -> GameRecord:
+        """Play these games again in a new process, even if some time out, and return the record of the last game."""
+        self._end_process()
+        replayed = [self._play(take.game) for take in takes]
+        return replayed[-1].record
 
-    def _again(self, takes: Sequence[_Take]) -> list[_Take]:
-        """Play these games in this order in a new process."""
-        self._start_anew()
-        return [self._play_in_time(take.game) for take in takes]
+    def _replay(self, takes: Sequence[_Take]) -> list[_Take]:
+        """Play these games again, in this order, in a new process. Raise _NotWorthFinishing if one times out."""
+        self._end_process()
+        return [self._play_unless_it_times_out(take.game) for take in takes]
 
-    def _start_anew(self) -> None:
+    def _end_process(self) -> None:
+        """End the controller's process, so that the next game is played in a new one."""
         self._referee.close()
         self._process_is_new = True
 
-    def _play_in_time(self, game: PlannedGame) -> _Take:
+    def _play_unless_it_times_out(self, game: PlannedGame) -> _Take:
+        """Play the game, and raise _NotWorthFinishing if it ends in a timeout."""
         take = self._play(game)
         if take.record.outcome == "timeout":
             raise _NotWorthFinishing
@@ -190,20 +229,54 @@ class Rehearsal:
         return take
 
 
-def _second_order(first: Sequence[_Take]) -> list[_Take]:
-    """Return the games backwards, but beginning with the one that its past is most likely to have spoiled.
+def _order_of_second_pass(first_pass: Sequence[_Take]) -> list[_Take]:
+    """Return the games backwards, but beginning with the one that earlier games are most likely to have spoiled.
 
-    Some state is stuck from the first game on, such as a table of that game's size. Only a first game escapes it.
+    Some state is fixed by a process's first game, such as a table of that board's size. Only a first game escapes it.
     """
+    opening = first_pass[0].record
 
-    def suspicion(take: _Take) -> tuple[bool, bool, bool]:
-        has_another_size = (take.record.rows, take.record.cols) != (first[0].record.rows, first[0].record.cols)
-        return not take.record.ended_on_a_move, take.record.outcome != "won", has_another_size
+    def suspicion(take: _Take) -> tuple[int, bool]:
+        """Rank a game first by how badly it ended, and then by whether its board differs in size from the first."""
+        has_another_size = (take.record.rows, take.record.cols) != (opening.rows, opening.cols)
+        return -take.ending, has_another_size
 
-    in_a_used_process = [take for take in first if not take.was_first_in_its_process]
-    suspect = max(reversed(in_a_used_process or first), key=suspicion)
-    return [suspect, *(take for take in reversed(first) if take is not suspect)]
+    in_a_used_process = [take for take in first_pass if not take.was_first_in_its_process]
+    suspect = max(reversed(in_a_used_process or first_pass), key=suspicion)
+    others = [take for take in reversed(first_pass) if take is not suspect]
+    return [suspect, *others]
+
+
+def _better_take_of_each_game(first_pass: Sequence[_Take], second_pass: Sequence[_Take]) -> list[_Take]:
+    """For each game that began neither pass, return whichever of its two takes ended better.
+
+    The games from the middle come first, because they followed many other games in both passes.
+    """
+    second_takes = {take.game.id: take for take in second_pass[1:]}
+    middle = len(first_pass) / 2
+    better_takes = []
+    for place in sorted(range(1, len(first_pass)), key=lambda place: abs(place - middle)):
+        take = first_pass[place]
+        if take.game.id in second_takes:
+            better_takes.append(max(take, second_takes[take.game.id], key=lambda each: each.ending))
+    return better_takes
+
+
+def _up_to_a_fault_in_a_used_process(takes: Iterable[_Take]) -> list[_Take]:
+    """Find the first fault in a process that had played before, and return its games, ending with that fault.
+
+    Return an empty list if there is no such fault.
+    """
+    in_this_process: list[_Take] = []
+    for take in takes:
+        if take.was_first_in_its_process:
+            in_this_process = []
+        in_this_process.append(take)
+        if len(in_this_process) > 1 and take.ending is _Ending.FAULT:
+            return in_this_process
+    return []
 
 
 def _moves(takes: Iterable[_Take]) -> dict[int, tuple[str, bytes]]:
+    """Return the outcome and the moves of each game, by the index of its layout."""
     return {take.record.layout_index: (take.record.outcome, take.record.played) for take in takes}

@@ -1,11 +1,13 @@
-"""A controller that only hangs would cost a whole timeout in every game, so it is withdrawn from that suite.
+"""Decides when a controller that keeps timing out is withdrawn from a suite, so that it does not hold up the run.
 
-It is first tried on a few layouts that are spread through the suite, and one of them is the suite's smallest board.
-They depend on the suite alone, and its other games wait for the decision. So the decision is the same at any `--jobs`,
-`--repeat` and `--shard`, and in any order of suites.
+The controller first plays five trials: games on layouts that are spread through the suite, one of them with the suite's
+smallest board. If it times out in all five, its other games in that suite are scored as timeouts without being played.
+
+The trials depend on the suite alone, and the controller's other games wait for the decision. So the decision is the
+same at any `--jobs`, `--repeat` and `--shard`, and in any order of suites.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.record import WITHDRAWN, GameId, GameRecord
@@ -15,69 +17,112 @@ from minesweep_cli.layouts.plan import Plan, PlanEntry
 TRIALS = 5
 
 
-def trial_indexes(plan: Plan) -> dict[str, list[int]]:
-    """By suite, from its first layout to its last. A suite with fewer layouts has none, and is played in full."""
-    parts: dict[str, list[PlanEntry]] = {}
-    for placed in plan.entries if len(plan.indexes) > 1 or plan.indexes.step > 1 else ():
-        parts.setdefault(placed.suite, []).append(placed)
-    trials = {}
-    for suite, entries in parts.items():
-        ranges = [placed.indexes for placed in entries]
-        if (total := sum(map(len, ranges))) >= TRIALS:
-            indexes = [_nth(ranges, round(step * (total - 1) / (TRIALS - 1))) for step in range(TRIALS)]
-            smallest = min(entries, key=_cells_and_mines)
-            if all(_cells_and_mines(plan.entry_at(index)) > _cells_and_mines(smallest) for index in indexes):
-                del indexes[TRIALS // 2]
-                indexes.insert(0, smallest.first_index)
-            # A shard tries its own first: a trial on another shard's layout is a game that nobody keeps.
-            trials[suite] = sorted(indexes, key=lambda index: index not in plan.indexes)
-    return trials
-
-
 class Withdrawal:
-    """The decisions on one controller."""
+    """Decides, suite by suite, whether one controller is withdrawn, and says which trials that decision still needs."""
 
     def __init__(self, trials: dict[str, list[int]]) -> None:
-        self._untried = {suite: list(indexes) for suite, indexes in trials.items()}  # of undecided suites
-        self.suites: frozenset[str] = frozenset()  # from which it is withdrawn
+        """`trials` gives the indexes of the trial layouts in each suite. A suite without any is played in full."""
+        # For each suite that is still undecided, this lists the trial layouts that have not been played.
+        self._untried = {suite: list(indexes) for suite, indexes in trials.items()}
+        self.suites: frozenset[str] = frozenset()  # The controller is withdrawn from these suites.
+
+    @property
+    def is_decided(self) -> bool:
+        """Tell whether every suite has its decision, so that no more trials are needed."""
+        return not self._untried
 
     def next_trials(self) -> list[int]:
-        """An index in each undecided suite."""
+        """Return the index of the layout to try next in each suite that is still undecided."""
         return [indexes[0] for indexes in self._untried.values()]
 
     def add(self, records: Iterable[GameRecord]) -> None:
-        for record in records if self._untried else ():
-            untried = self._untried.get(record.suite)
-            if untried and record.outcome != "timeout":
+        """Take these games of the controller into account. One game that is no timeout keeps it in that suite."""
+        if self.is_decided:
+            return
+        for record in records:
+            if record.suite not in self._untried:
+                continue
+            if record.outcome == "timeout":
+                self._add_timeout(record)
+            else:
                 del self._untried[record.suite]
-            elif untried and record.layout_index in untried and record.repeat == 1 and not record.withdrawn:
-                untried.remove(record.layout_index)
-                if not untried:
-                    del self._untried[record.suite]
-                    self.suites |= {record.suite}
+
+    def _add_timeout(self, record: GameRecord) -> None:
+        """Count a timeout if its game was a trial, and withdraw the controller if that was the suite's last trial."""
+        untried = self._untried[record.suite]
+        was_a_trial = record.layout_index in untried and record.repeat == 1 and not record.withdrawn
+        if not was_a_trial:
+            return
+        untried.remove(record.layout_index)
+        if not untried:
+            del self._untried[record.suite]
+            self.suites |= {record.suite}
+
+
+def trial_indexes(plan: Plan) -> dict[str, list[int]]:
+    """Return the indexes of each suite's trial layouts, in the order in which to try them.
+
+    A suite with fewer than five layouts has no trials, and neither has a run of a single layout.
+    """
+    is_a_shard = plan.indexes.step > 1
+    if len(plan.indexes) <= 1 and not is_a_shard:
+        return {}
+    entries_by_suite: dict[str, list[PlanEntry]] = {}
+    for placed in plan.entries:
+        entries_by_suite.setdefault(placed.suite, []).append(placed)
+    trials = {}
+    for suite, entries in entries_by_suite.items():
+        if indexes := _trials_of_suite(plan, entries):
+            # A shard tries its own layouts first, because a trial on another shard's layout is not kept.
+            own = [index for index in indexes if index in plan.indexes]
+            of_other_shards = [index for index in indexes if index not in plan.indexes]
+            trials[suite] = own + of_other_shards
+    return trials
 
 
 def unplayed_timeout(game_id: GameId, layout: Layout) -> GameRecord:
+    """Return the record of a game that is scored as a timeout because the controller is withdrawn from its suite."""
     game = Game(layout)
     game.outcome = "timeout"
     return game.record(game_id, detail=WITHDRAWN)._replace(withdrawn=True, our_words=WITHDRAWN, bug=WITHDRAWN)
 
 
 def announcement(name: str, suite: str) -> str:
+    """Return the notice which tells the user that the controller with this name is withdrawn from the suite."""
     return (
         f"{name} is withdrawn from {suite}: it timed out on each of {TRIALS} layouts spread through it. "
         "Its other games there are scored as timeouts; --no-withdrawal plays them."
     )
 
 
+def _trials_of_suite(plan: Plan, entries: Sequence[PlanEntry]) -> list[int]:
+    """Return the indexes of five layouts, evenly spaced from the first to the last of the suite with these entries.
+
+    If none of the five has the suite's smallest board, such a layout goes first, and the middle one is left out.
+    """
+    layout_count = sum(placed.entry.total for placed in entries)
+    if layout_count < TRIALS:
+        return []
+    places = [round(trial * (layout_count - 1) / (TRIALS - 1)) for trial in range(TRIALS)]
+    indexes = [_index_at(place, entries) for place in places]
+    smallest = min(entries, key=_cells_and_mines)
+    if all(_cells_and_mines(plan.entry_at(index)) > _cells_and_mines(smallest) for index in indexes):
+        del indexes[TRIALS // 2]
+        indexes.insert(0, smallest.first_index)
+    return indexes
+
+
 def _cells_and_mines(placed: PlanEntry) -> tuple[int, int]:
+    """Return the numbers of cells and of mines on the entry's boards, which sort the boards from small to large."""
     source = placed.entry.source
-    return source.rows * source.cols, len(source.mines) if isinstance(source, Layout) else source.mines
+    mine_count = len(source.mines) if isinstance(source, Layout) else source.mines
+    return source.rows * source.cols, mine_count
 
 
-def _nth(ranges: list[range], steps: int) -> int:
-    for indexes in ranges:
-        if steps < len(indexes):
+def _index_at(place: int, entries: Sequence[PlanEntry]) -> int:
+    """Return the index in the run of the layout that has `place` layouts before it in these entries."""
+    for placed in entries:
+        if place < placed.entry.total:
             break
-        steps -= len(indexes)
-    return indexes[steps]
+        place -= placed.entry.total
+    return placed.indexes[place]

@@ -1,4 +1,4 @@
-"""A real scheduler and real workers, on loopback."""
+"""These tests start a real Dask scheduler and real Dask workers, which listen only on the loopback address."""
 
 import json
 import os
@@ -26,7 +26,8 @@ def reveal(mines):
 
 class Cluster(ExitStack):
     def start_scheduler(self, folder):
-        self.folder, self.workers = folder, []
+        self.folder = folder
+        self.workers = []
         file = folder / "scheduler.json"
         self.scheduler = self._start("dask_scheduler", "--port", "0", "--scheduler-file", file)
         self.address = json.loads(
@@ -56,6 +57,7 @@ def cluster(tmp_path_factory):
 
 
 def slow_bot(minesweep, pause):
+    """Write a bot that sleeps this long before each move, and return the command that runs it."""
     minesweep.bot("bot", BOT)
     minesweep.write("bot/helper.py", f"PAUSE = {pause}")
     return (
@@ -78,7 +80,7 @@ def test_killing_a_worker_loses_no_game_and_doubles_none(minesweep, cluster):
     cluster.add_workers(2)
     local = json.loads(minesweep(*slow_bot(minesweep, 0)).stdout)
     with minesweep.start(*slow_bot(minesweep, 0.002), "--cluster", cluster.address, "--out", "r.db") as runner:
-        wait_for(lambda: all(len(descendants(worker.pid)) >= 2 for worker in cluster.workers))  # both are playing
+        wait_for(lambda: all(len(descendants(worker.pid)) >= 2 for worker in cluster.workers))  # Both are playing.
         orphans = descendants(cluster.workers[0].pid)
         assert runner.poll() is None
         cluster.workers[0].kill()

@@ -1,4 +1,4 @@
-"""A game is what a new process would play, and no process sees a layout twice."""
+"""These tests check that each game goes as it would in a new process, and that no process sees a layout twice."""
 
 import os
 from collections import Counter
@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from helpers import by_name, easy_suite, outcomes, sql, written_suite
 
-# It opens provably safe cells, and so wins every board of `standard`. Its slip is that `tried` belongs to the class.
+# This bot opens provably safe cells, and so can win all of `standard`. Its slip is that `tried` belongs to the class.
 SLIP = """
 import random
 from minesweep_cli.solver import Solver
@@ -19,7 +19,7 @@ class Bot:
         self.tried.add(cell)
         return False, *cell
 """
-# It prints its process and the size of its board, which tells the boards of a test apart.
+# This bot prints an id of its process and the size of its board. The size tells the boards of a test apart.
 TELLS = """
 import os, random, time
 PROCESS = os.urandom(8).hex()

@@ -1,3 +1,5 @@
+"""These tests run real controllers that hang, and check from which suites they are withdrawn."""
+
 import json
 
 import pytest

@@ -1,33 +1,39 @@
-"""Where batches are played. Every pool takes a batch and gives a future."""
+"""Provides the pools that play batches of games: in this process, in other processes, or on a cluster."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Future
-from pkgutil import resolve_name
 from typing import Protocol
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.runner.job import Batch, Played
 from minesweep_cli.runner.options import Options
 
-# The first that suits the options is imported, and made from the arguments of `open_pool`.
-_POOLS: dict[str, Callable[[Options], object]] = {
-    "local:InlinePool": lambda options: options.isolation == "none",
-    "cluster:ClusterPool": lambda options: options.cluster,
-    "local:LocalPool": lambda options: True,
-}
+BATCHES_PER_JOB = 2  # One batch is being played and one is waiting, so that a job is never idle.
 
 
 class Pool(Protocol):
+    """Plays batches of games on a set of jobs, each of which plays one batch at a time."""
+
     @property
     def width(self) -> int:
-        """How many batches to keep submitted."""
+        """Return how many unfinished batches the pool needs at any time to keep all its jobs busy."""
 
-    def submit(self, batch: Batch) -> Future[Played]: ...
+    def submit(self, batch: Batch) -> Future[Played]:
+        """Have the batch played, and return a future for its result."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """End the pool's jobs, and abandon any batches that are unfinished."""
 
 
 def open_pool(options: Options, jobs: int, controllers: Sequence[ControllerSpec]) -> Pool:
-    name = next(name for name, suits in _POOLS.items() if suits(options))
-    pool: Pool = resolve_name(f"{__name__}.{name}")(options, jobs, controllers)
-    return pool
+    """Start the kind of pool that the options ask for. A cluster is sent the files of the controllers."""
+    # The pools are imported here because they import this module, and so that only a cluster's run loads its code.
+    from minesweep_cli.runner.pools.local import InlinePool, LocalPool
+
+    if options.isolation == "none":
+        return InlinePool()
+    if options.cluster:
+        from minesweep_cli.runner.pools.cluster import ClusterPool
+
+        return ClusterPool(options.cluster, jobs, controllers)
+    return LocalPool(jobs)

@@ -1,4 +1,8 @@
-"""A pool on a Dask cluster: the runner's end. Dask does the scheduling, and retries a dead worker's batch."""
+"""Sends batches of games to a Dask cluster. `cluster_node.py` has the code that plays them there.
+
+Dask chooses the machine for each batch, and plays the batch again if that machine dies. In this module, "scheduler" and
+"worker" mean Dask's scheduler and Dask's workers.
+"""
 
 import logging
 import pkgutil
@@ -17,24 +21,26 @@ from minesweep_cli.controllers.bundle import ControllerBundle, pack
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.runner.job import Batch, Played
-from minesweep_cli.runner.options import Options
-from minesweep_cli.runner.pools import cluster_node
+from minesweep_cli.runner.pools import BATCHES_PER_JOB, cluster_node
 
 _CONNECT_SECONDS = 5
-_WORKERLESS_SECONDS = 60  # in mid-run, time for a nanny or a job queue to bring new ones
+_WORKERLESS_SECONDS = 60  # A run that has lost all its workers waits this long for the cluster to bring new ones.
 
 
 class ClusterPool:
-    def __init__(self, options: Options, jobs: int, controllers: Sequence[ControllerSpec]) -> None:
-        """`jobs` sizes a local cluster."""
-        self._address = address = str(options.cluster)
-        self._run = uuid.uuid4().hex
-        self._running: dict[Any, Future[Played]] = {}
+    """Plays each batch of games as a task on a Dask cluster."""
+
+    def __init__(self, address: str, jobs: int, controllers: Sequence[ControllerSpec]) -> None:
+        """Connect to the cluster, and send it the controllers. The address `local` starts one with `jobs` workers."""
+        self._address = address
+        self._run_id = uuid.uuid4().hex
+        self._running: dict[Any, Future[Played]] = {}  # This maps each unfinished Dask task to our future for it.
         self._closing = threading.Event()
-        self._lost: RunnerError | None = None
+        self._lost: RunnerError | None = None  # Once the cluster is lost, this error says how.
         with ExitStack() as stack:
             self._client = _connect(address, jobs, stack)
-            self.width = 2 * self._check_workers()
+            self._check_workers()
+            self.width = BATCHES_PER_JOB * sum(self._client.nthreads().values())
             self._bundles = {controller: self._send(pack(controller)) for controller in controllers}
             self._stack = stack.pop_all()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -46,65 +52,73 @@ class ClusterPool:
         try:
             task = self._client.submit(
                 cluster_node.play,
-                self._run,
+                self._run_id,
                 __version__,
                 cluster_node.seal(cluster_node.portable(batch)),
                 self._bundles[batch.controller],
                 pure=False,
             )
         except Exception as error:
-            raise self._failure(error) from None
+            raise self._explained(error) from None
         self._running[task] = future
-        task.add_done_callback(self._finish)
+        task.add_done_callback(self._pass_on_result)
         return future
 
     def close(self) -> None:
         self._closing.set()
-        with suppress(Exception):  # if this does not get through, an idle node closes the run by itself
+        with suppress(Exception):  # If this does not get through, each worker cleans up once it has been idle a while.
             if not self._lost:
                 self._client.cancel(list(self._running))
-                self._client.run(cluster_node.release, self._run, on_error="ignore", callback_timeout=_CONNECT_SECONDS)
+                self._client.run(
+                    cluster_node.release, self._run_id, on_error="ignore", callback_timeout=_CONNECT_SECONDS
+                )
         self._stack.close()
 
-    def _check_workers(self) -> int:
-        """Refuses a cluster that cannot play. Gives the number of its threads."""
+    def _check_workers(self) -> None:
+        """Raise InputError if the cluster has no workers, or if a worker lacks this version of minesweep."""
         try:
             self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
         except TimeoutError:
             raise InputError(
                 f"--cluster {self._address}: it has no workers; start some with `dask worker {self._address}`"
             ) from None
-        if mismatch := self._other_version():
+        if mismatch := self._version_mismatch():
             raise mismatch
-        return sum(self._client.nthreads().values())
 
-    def _other_version(self) -> InputError | None:
-        # A function of the standard library, since a worker may not have ours.
+    def _version_mismatch(self) -> InputError | None:
+        """Return an error that names a worker without this version of minesweep, or None if all workers have it."""
+        # The workers run a function of the standard library, since they may not be able to import ours.
         versions = self._client.run(pkgutil.resolve_name, "minesweep_cli:__version__", on_error="return")
         for worker, version in versions.items():
             if version != __version__:
-                return cluster_node.wrong_version(worker, version if isinstance(version, str) else None, __version__)
+                found = version if isinstance(version, str) else None  # A failed import gives an exception.
+                return cluster_node.wrong_version(worker, found, __version__)
         return None
 
     def _send(self, bundle: ControllerBundle) -> Any:
-        """As a task, which the scheduler can run again: data scattered to a worker would die with it."""
+        """Send a controller's files to the cluster, and return the Dask task that stands for them.
+
+        The scheduler can run a task again, whereas data that is scattered to a worker would die with that worker.
+        """
         return self._client.submit(ControllerBundle, bundle.digest, bundle.packed, key=f"controller-{bundle.digest}")
 
-    def _finish(self, task: Any) -> None:
+    def _pass_on_result(self, task: Any) -> None:
+        """Put the result or the error of a finished Dask task into the future of its batch."""
         if future := self._running.pop(task, None):
             with suppress(InvalidStateError):
                 try:
                     future.set_result(cluster_node.unseal(task.result()))
-                except BaseException as error:  # a cancelled task raises no ordinary Exception
-                    future.set_exception(self._failure(error))
+                except BaseException as error:  # A cancelled task raises no ordinary Exception.
+                    future.set_exception(self._explained(error))
 
-    def _failure(self, error: BaseException) -> Exception:
+    def _explained(self, error: BaseException) -> Exception:
+        """Return the error to show to the user in place of one that Dask or a task has raised."""
         if isinstance(error, InputError | RunnerError):
             return error
         if self._client.status != "running":
             return self._no_scheduler()
-        with suppress(Exception):  # a worker that joined in mid-run may not even be able to read our task
-            if mismatch := self._other_version():
+        with suppress(Exception):  # A worker that joined in mid-run may not even be able to read our task.
+            if mismatch := self._version_mismatch():
                 return mismatch
         cause = str(error).partition("\n")[0]
         return RunnerError(
@@ -115,25 +129,34 @@ class ClusterPool:
         return RunnerError(f"the scheduler at {self._address} is gone; with --out, --resume goes on")
 
     def _watch(self) -> None:
-        """Follows the cluster's size. Without this, Dask would wait for ever for a worker."""
+        """Keep `width` in step with the cluster's size, and fail every unfinished batch if the cluster is lost.
+
+        Left to itself, Dask would wait for ever for a new worker.
+        """
         last_had_workers = monotonic()
         while not self._closing.wait(1):
             try:
                 threads = sum(self._client.nthreads(callback_timeout=_WORKERLESS_SECONDS).values())
             except Exception:
-                self._lost = self._no_scheduler()
-                break
+                self._give_up(self._no_scheduler())
+                return
             if threads:
-                self.width, last_had_workers = 2 * threads, monotonic()
+                self.width = BATCHES_PER_JOB * threads
+                last_had_workers = monotonic()
             elif monotonic() - last_had_workers > _WORKERLESS_SECONDS:
-                self._lost = RunnerError(f"the cluster at {self._address} lost all its workers")
-                break
-        for future in list(self._running.values()) if self._lost else ():
+                self._give_up(RunnerError(f"the cluster at {self._address} lost all its workers"))
+                return
+
+    def _give_up(self, error: RunnerError) -> None:
+        """Make every unfinished batch, and every batch that is submitted later, fail with this error."""
+        self._lost = error
+        for future in list(self._running.values()):
             with suppress(InvalidStateError):
-                future.set_exception(self._lost)
+                future.set_exception(error)
 
 
 def _connect(address: str, jobs: int, stack: ExitStack) -> Any:
+    """Return a Dask client for the cluster at this address. Closing the stack disconnects the client."""
     if not re.fullmatch(r"local|(\w+://)?[^\s/]+:\d{1,5}/?", address):
         raise InputError(f"--cluster {address}: is no address; give tcp://HOST:PORT or local")
     try:
@@ -141,13 +164,7 @@ def _connect(address: str, jobs: int, stack: ExitStack) -> Any:
     except ImportError:
         raise InputError('--cluster needs Dask; in minesweep\'s checkout, run: pip install ".[cluster]"') from None
     dask: Any = distributed
-    stack.enter_context(warnings.catch_warnings())
-    warnings.filterwarnings("ignore", module="distributed|dask")
-    # What goes wrong reaches us as an exception. A client that lost its scheduler logs even after it is closed.
-    logging.getLogger("distributed.client").disabled = True
-    logger = logging.getLogger("distributed")
-    stack.callback(setattr, logger, "handlers", logger.handlers)
-    logger.handlers = [logging.NullHandler()]
+    _silence_dask(stack)
     target = address
     if address == "local":
         from minesweep_cli.runner.pools.cluster_local import local_cluster
@@ -162,3 +179,14 @@ def _connect(address: str, jobs: int, stack: ExitStack) -> Any:
         ) from None
     stack.callback(client.close)
     return client
+
+
+def _silence_dask(stack: ExitStack) -> None:
+    """Hide Dask's warnings and logs until the stack is closed. Whatever goes wrong reaches us as an exception."""
+    stack.enter_context(warnings.catch_warnings())
+    warnings.filterwarnings("ignore", module="distributed|dask")
+    # This logger stays off for good, because a client that has lost its scheduler logs even after it is closed.
+    logging.getLogger("distributed.client").disabled = True
+    logger = logging.getLogger("distributed")
+    stack.callback(setattr, logger, "handlers", logger.handlers)
+    logger.handlers = [logging.NullHandler()]

@@ -1,4 +1,4 @@
-"""`--cluster local`: a Dask cluster inside this process. It opens no port, so no other process can join it."""
+"""Starts a Dask cluster inside this process, for `--cluster local`. It opens no port, so nothing else can join it."""
 
 import logging
 from typing import Any
@@ -9,7 +9,7 @@ _dask: Any = distributed  # Dask's own annotations are too incomplete for a stri
 
 
 class _WithoutHttp:
-    """Dask's scheduler and workers each start a web server, and no setting turns that off."""
+    """Keeps a Dask scheduler or worker from starting its web server, which no setting of Dask turns off."""
 
     def start_http_server(self, *arguments: Any, **named: Any) -> None:
         self.http_server = None
@@ -24,7 +24,7 @@ class _Worker(_WithoutHttp, _dask.Worker):  # type: ignore[misc]
 
 
 def local_cluster(jobs: int) -> Any:
-    """Return a cluster whose workers are threads. Those are enough, as each hands its batches to a job."""
+    """Return a cluster of `jobs` workers. They are only threads, as each has its games played in another process."""
     return _dask.SpecCluster(
         scheduler={"cls": _Scheduler, "options": {"protocol": "inproc://", "dashboard": False}},
         workers={number: {"cls": _Worker, "options": {"nthreads": 1}} for number in range(jobs)},

@@ -1,4 +1,4 @@
-"""The pools on this machine: jobs in processes of their own, or one job in this process."""
+"""Provides the two pools that play batches on this machine: in processes of their own, or in this very process."""
 
 import pickle
 import queue
@@ -8,30 +8,36 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, cast
 
-from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.referee import processes
 from minesweep_cli.runner.job import REPORT_SECONDS, Batch, Job, Played
-from minesweep_cli.runner.options import Options
+from minesweep_cli.runner.pools import BATCHES_PER_JOB
 from minesweep_cli.worker.loading import flush_files
 
 
 class JobProcess:
-    """The runner's end of the pipes to a job."""
+    """Starts a job, which is a process that plays batches of games, and talks to it through its pipes."""
 
     def __init__(self) -> None:
-        command, pipe = processes.python_running(Job.__module__), subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, **processes.DETACHED)
+        command = processes.python_running(Job.__module__)
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **processes.DETACHED)
         self._batches = cast(IO[bytes], self._process.stdin)
         self._results = cast(IO[bytes], self._process.stdout)
 
     def play(self, batch: Batch, future: Future[Played]) -> None:
+        """Have the job play the batch, wait until the batch ends, and put the result or the error into the future.
+
+        If the job sends some games early, the future gets those games, and its `rest` is a new future for the others.
+        """
         try:
             self._batches.write(pickle.dumps(batch))
             self._batches.flush()
-            while isinstance(result := pickle.load(self._results), list):  # the games before a slow one
-                future, early = Future(), future
-                early.set_result(Played(records=result, seconds=REPORT_SECONDS, rest=future))
+            result = pickle.load(self._results)
+            while isinstance(result, list):  # A list holds the games that finished before a slow one.
+                rest: Future[Played] = Future()
+                future.set_result(Played(records=result, seconds=REPORT_SECONDS, rest=rest))
+                future = rest
+                result = pickle.load(self._results)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             result = RunnerError(f"a referee {processes.describe_exit(self._process.wait())}")
         if isinstance(result, Exception):
@@ -40,15 +46,18 @@ class JobProcess:
             future.set_result(result)
 
     def ask_to_exit(self) -> None:
+        """Close the job's standard input, which makes the job end its controllers and exit."""
         with suppress(OSError):
             self._batches.close()
 
     def wait(self) -> None:
+        """Wait until the job's process has exited."""
         self._process.wait()
         self._results.close()
 
 
 def close_jobs(jobs: Sequence[JobProcess]) -> None:
+    """End these jobs, all at the same time, and wait until they have exited."""
     for job in jobs:
         job.ask_to_exit()
     for job in jobs:
@@ -56,8 +65,10 @@ def close_jobs(jobs: Sequence[JobProcess]) -> None:
 
 
 class LocalPool:
-    def __init__(self, options: Options, jobs: int, controllers: Sequence[ControllerSpec]) -> None:
-        self.width = 2 * jobs  # one at play and one waiting, so that no job idles
+    """Plays batches in a fixed number of processes on this machine, with a thread to wait for each process."""
+
+    def __init__(self, jobs: int) -> None:
+        self.width = BATCHES_PER_JOB * jobs
         self._jobs = [JobProcess() for _ in range(jobs)]
         self._idle: queue.LifoQueue[JobProcess] = queue.LifoQueue()
         for job in self._jobs:
@@ -78,18 +89,18 @@ class LocalPool:
         job = self._idle.get()
         try:
             job.play(batch, future)
-        except Exception as error:  # else the run would wait for ever
+        except Exception as error:  # If the future were left unset, the run would wait for it for ever.
             future.set_exception(error)
         finally:
             self._idle.put(job)
 
 
 class InlinePool:
-    """`--isolation none`: this process, this thread."""
+    """Plays each batch at once in the thread that submits it. This is the pool for `--isolation none`."""
 
     width = 1
 
-    def __init__(self, options: Options, jobs: int, controllers: Sequence[ControllerSpec]) -> None:
+    def __init__(self) -> None:
         self._job = Job()
 
     def submit(self, batch: Batch) -> Future[Played]:
