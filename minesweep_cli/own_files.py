@@ -21,14 +21,17 @@ def move_aside(path: Path) -> Path:
 
 
 def content_hash(path: Path) -> str:
-    """Return the SHA-256 of an ordinary file, or nothing for a link, a folder or a missing file."""
+    """Return the SHA-256 of an ordinary file, or "" for a link, a folder or a missing file."""
     if path.is_symlink() or not path.is_file():
         return ""
     return file_hash(path).hex()
 
 
 class ReportFolder:
-    """A folder of reports. The record of what we wrote is kept in our cache, so the folder holds the reports alone."""
+    """A folder into which we write reports, where a file of the user's is moved aside and never overwritten.
+
+    The hashes of the reports that we wrote are recorded in our cache, so that the folder holds nothing but reports.
+    """
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -41,20 +44,22 @@ class ReportFolder:
             self._hashes = dict(json.loads(self._record.read_bytes()))
 
     def write(self, name: str, write_report: Callable[[TextIO], None]) -> None:
-        """Write one report. It takes its name only when it is whole."""
-        path, draft = self._folder / name, self._folder / f".minesweep-{os.urandom(8).hex()}"
+        """Write one report under a temporary name, and rename it to `name` once it is complete."""
+        path = self._folder / name
+        draft = self._folder / f".minesweep-{os.urandom(8).hex()}"
         try:
             with open(draft, "x", encoding="utf-8", errors="backslashreplace") as out:
                 write_report(out)
-            new = content_hash(draft)
-            if os.path.lexists(path) and content_hash(path) not in (new, self._hashes.get(name)):
+            new_hash = content_hash(draft)
+            if os.path.lexists(path) and content_hash(path) not in (new_hash, self._hashes.get(name)):
                 self.moved_aside.append(move_aside(path))
             draft.replace(path)
-            self._hashes[name] = new
+            self._hashes[name] = new_hash
         finally:
             draft.unlink(missing_ok=True)
 
     def close(self) -> None:
+        """Save the hashes of the reports, so that a later command knows which files it may replace."""
         with suppress(OSError):
             self._record.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._record.write_text(json.dumps(self._hashes), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""Our own folders: the cache, and temporary ones that a later run clears away if their maker was killed."""
+"""Manages our cache folder and our temporary folders. A later run removes those that a killed process left behind."""
 
 import os
 import shutil
@@ -12,16 +12,21 @@ _PREFIX = "minesweep-scratch-"
 
 
 class TemporaryFolder:
-    """Its maker holds a lock on it, which ends with that process."""
+    """A temporary folder, which the process that made it keeps locked.
+
+    The lock ends when that process does, even if it is killed. That is how `remove_abandoned` tells what to remove.
+    """
 
     def __init__(self) -> None:
         while True:
             self.path = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
-            self._fd = _locked(self.path, wait=True)
-            if self.path.exists():  # else another run took it for abandoned, just before we locked it
+            self._fd = _lock(self.path, wait=True)
+            # Another run may have taken the folder for abandoned just before we locked it. Then we make a new one.
+            if self.path.exists():
                 return
 
     def close(self) -> None:
+        """Remove the folder with all that it holds, and release its lock."""
         _remove(self.path)
         if self._fd is not None:
             os.close(self._fd)
@@ -29,6 +34,7 @@ class TemporaryFolder:
 
 
 def cache_folder() -> Path:
+    """Return our folder in the user's cache. It may not exist yet."""
     base = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
     return Path(base, "minesweep").absolute()
 
@@ -40,18 +46,24 @@ def our_folders() -> list[str]:
 
 
 def _temporary_folders(prefix: str) -> list[str]:
+    """Return the paths in the system's temporary folder whose names begin with `prefix`."""
     return glob(os.path.join(escape(tempfile.gettempdir()), prefix + "*"))
 
 
 def remove_abandoned() -> None:
+    """Remove this user's temporary folders that no living process has locked."""
     for folder in _temporary_folders(_PREFIX):
-        if (fd := _locked(Path(folder), wait=False)) is not None:
+        fd = _lock(Path(folder), wait=False)
+        if fd is not None:
             _remove(Path(folder))
             os.close(fd)
 
 
-def _locked(folder: Path, *, wait: bool) -> int | None:
-    """None where there are no such locks, for a folder of another user's, or for one that is in use."""
+def _lock(folder: Path, *, wait: bool) -> int | None:
+    """Lock a folder, and return the file descriptor that holds the lock.
+
+    Return None on Windows, for another user's folder, and, without `wait`, for a folder that is locked already.
+    """
     if sys.platform != "win32":
         import fcntl
 
@@ -59,12 +71,12 @@ def _locked(folder: Path, *, wait: bool) -> int | None:
             fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
             with suppress(OSError):
                 if os.fstat(fd).st_uid == os.geteuid():
-                    fcntl.flock(fd, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+                    fcntl.flock(fd, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
                     return fd
             os.close(fd)
     return None
 
 
 def _remove(folder: Path) -> None:
-    with suppress(RecursionError):
+    with suppress(RecursionError):  # A controller can nest folders deeper than `rmtree` can recurse.
         shutil.rmtree(folder, ignore_errors=True)

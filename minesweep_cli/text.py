@@ -1,4 +1,4 @@
-"""Small helpers for text that people read."""
+"""Formats text that people read: names, counts, paths and command lines."""
 
 import re
 import shlex
@@ -7,61 +7,80 @@ from collections.abc import Iterable
 from pathlib import Path
 from unicodedata import normalize
 
-# Control characters, direction overrides, lone surrogates, and what XML forbids.
+# This matches control characters, text direction overrides, lone surrogates, and the characters that XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Spell out whatever a terminal would obey. Line breaks and tabs stay."""
+    r"""Return the text with each control character written as an escape, such as \x1b. Line breaks and tabs stay."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
-    """As `printable`, for a name that must not break a row."""
+    """Return the text with control characters, line breaks and tabs written as escapes, so that it fits one line."""
     return printable(text).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def quoted(text: str) -> str:
-    """A user's text in quotes, cut to fit a message."""
-    return f'"{one_line(text[:60])}{"…" if len(text) > 60 else ""}"'
+    """Return a user's text in double quotes, on one line, and cut to 60 characters, for use in a message."""
+    ellipsis = "…" if len(text) > 60 else ""
+    return f'"{one_line(text[:60])}{ellipsis}"'
 
 
 def short_path(path: Path) -> str:
-    """From the working folder, if it lies below that."""
+    """Return the path relative to the working folder if it lies below that folder, and otherwise unchanged."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
 def command_line(words: Iterable[str]) -> str:
-    """To paste into this platform's shell. Windows's knows only double quotes."""
+    """Join the words into a command that can be pasted into this platform's shell."""
     if sys.platform != "win32":
         return shlex.join(words)
-    return " ".join(
-        word if re.fullmatch(r"[\w.:/\\~-]+", word) else '"' + word.replace('"', '""') + '"' for word in words
-    )
+    return " ".join(map(_quoted_for_windows, words))
+
+
+def _quoted_for_windows(word: str) -> str:
+    """Quote a word, if it needs that, for the Windows shell, which knows only double quotes."""
+    if re.fullmatch(r"[\w.:/\\~-]+", word):
+        return word
+    return '"' + word.replace('"', '""') + '"'
 
 
 def file_name(name: str, taken: set[str]) -> str:
-    """As near to `name` as every platform allows, not hidden, and new among `taken`, to which it is added."""
-    plain = re.sub(r'[<>:"/\\|?*]', "_", _UNPRINTABLE.sub("_", " ".join(normalize("NFC", name).split())))
-    plain = plain.encode()[:120].decode(errors="ignore").strip("._ ") or "unnamed"
-    if re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d|node_modules)(\..*)?", plain, re.IGNORECASE):
-        plain = f"_{plain}"
-    tries = (plain, *(f"{plain}-{number}" for number in range(2, len(taken) + 3)))
-    chosen = next(each for each in tries if each.casefold() not in taken)
+    """Return a file name that is close to `name`, valid on every platform, not hidden, and not yet taken.
+
+    `taken` holds the names in use, in casefolded form. The new name is added to it.
+    """
+    safe = " ".join(normalize("NFC", name).split())
+    safe = _UNPRINTABLE.sub("_", safe)
+    safe = re.sub(r'[<>:"/\\|?*]', "_", safe)
+    safe = safe.encode()[:120].decode(errors="ignore")  # File systems limit a name's bytes, not its characters.
+    safe = safe.strip("._ ") or "unnamed"
+    # Windows reserves the names of its devices, and the search for controllers never enters node_modules.
+    if re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d|node_modules)(\..*)?", safe, re.IGNORECASE):
+        safe = f"_{safe}"
+    chosen = safe
+    number = 1
+    while chosen.casefold() in taken:
+        number += 1
+        chosen = f"{safe}-{number}"
     taken.add(chosen.casefold())
     return chosen
 
 
 def flag(name: str) -> str:
-    """The command-line spelling of an option."""
+    """Return the command-line spelling of an option, such as --board-format for board_format."""
     return "--" + name.replace("_", "-")
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """Return a number with its noun, as in "1 mine" or "1,200 mines". Give `plural` if adding an s is wrong."""
+    if number == 1:
+        return f"{number} {noun}"
+    return f"{number:,} {plural or noun + 's'}"
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:
-    """A sort key that puts world2 before world10."""
+    """Return a sort key that compares the numbers in a name by value, and so puts world2 before world10."""
     pieces = re.findall(r"([0-9]{1,30})|([^0-9]+)", name)
     return [(int(digits), digits) if digits else (-1, word) for digits, word in pieces]

@@ -1,4 +1,4 @@
-"""`minesweep collect`: from a download of submissions to a folder that a tournament can play."""
+"""Defines `minesweep collect`, which turns a download of submissions into a folder that a tournament can play."""
 
 import sys
 from pathlib import Path
@@ -32,7 +32,8 @@ def collect(downloads: tuple[Path, ...], into: Path, encoding: str | None, forma
     from minesweep_cli.submissions import collecting
 
     try:
-        b"\xff".decode(encoding or "ascii", "replace")  # Unlike `codecs.lookup`, this takes only encodings of text.
+        # A trial decoding checks the name. `codecs.lookup` would also accept codecs such as rot13 and hex.
+        b"\xff".decode(encoding or "ascii", "replace")
     except (LookupError, ValueError):
         raise InputError(
             f"--encoding {encoding}: no such encoding of text; give one such as cp949, cp932 or gbk"

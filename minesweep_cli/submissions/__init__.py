@@ -1,1 +1,1 @@
-"""From a course site's download to a folder for each person."""
+"""Implements `minesweep collect`, which unpacks a course site's download into a folder for each person."""

@@ -1,115 +1,121 @@
-"""The files of a zip or a folder, listed alike and not yet read."""
+"""Lists the files of a zip or of a folder in one common form, without reading them yet."""
 
 import os
 import re
 import stat
-import struct
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
-from unicodedata import normalize
 
 from minesweep_cli.controllers.interfaces import could_be_a_controller
 from minesweep_cli.signatures import SIGNS_OF_AN_ENVIRONMENT
+from minesweep_cli.submissions.zip_names import member_names
 
 _JUNK = re.compile(r"__MACOSX|__pycache__|site-packages|\.git|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini")
+# A virtual environment has these files and folders at its top.
 _PARTS_OF_AN_ENVIRONMENT = {"bin", "lib", "lib64", "include", "scripts", "share", *SIGNS_OF_AN_ENVIRONMENT}
-_UTF8_FLAG, _UNICODE_PATH = 0x800, 0x7075
-# A zip does not say which code page its names are in. Each is taken only if the text comes out in its own script.
-_CODE_PAGES = (
-    ("utf-8", ".+"),
-    ("euc-kr", "[가-힣]+"),
-    ("gb2312", "[一-鿿]+"),
-    ("cp866", "[ЁА-яё]{3,}"),
-    ("cp932", "[ぁ-ヿ一-鿿]{2,}"),
-)
 
 
 class Entry(NamedTuple):
-    parts: tuple[str, ...]  # as stored, so perhaps with ".." or an empty first part
+    """A file, folder or link in a zip or a folder."""
+
+    # These are the parts of the path as it was stored. They may include "..", and an absolute path begins with "".
+    parts: tuple[str, ...]
     size: int = 0
-    open: Callable[[], IO[bytes]] | None = None  # None for a folder, and for a link
+    # This function opens the file for reading. A folder or a link has none.
+    open: Callable[[], IO[bytes]] | None = None
     is_link: bool = False
     is_executable: bool = False
 
 
 def zip_entries(archive: zipfile.ZipFile, encoding: str | None) -> list[Entry]:
-    unmarked = [each for each in archive.infolist() if not each.flag_bits & _UTF8_FLAG]
-    encoding = encoding or _code_page(b"\n".join(each.orig_filename.encode("cp437") for each in unmarked))
+    """Return the entries of a zip, without junk such as __MACOSX. `encoding` is that of its names, or None to guess."""
     entries = []
-    for each in archive.infolist():
-        name = each.orig_filename if each.flag_bits & _UTF8_FLAG else _legacy_name(each, encoding)
-        name, mode = normalize("NFC", name).replace("\\", "/"), each.external_attr >> 16
-        parts = tuple(part for at, part in enumerate(name.split("/")) if part != "." and (part or not at))
-        if name.endswith("/") or stat.S_ISLNK(mode):
-            entries.append(Entry(parts, is_link=stat.S_ISLNK(mode)))
+    for member, name in zip(archive.infolist(), member_names(archive, encoding), strict=True):
+        parts = _path_parts(name)
+        if not parts or any(map(_JUNK.fullmatch, parts)):
+            continue
+        mode = member.external_attr >> 16  # The upper half of the attributes is the Unix file mode.
+        if stat.S_ISLNK(mode):
+            entries.append(Entry(parts, is_link=True))
+        elif name.endswith("/"):
+            entries.append(Entry(parts))
         else:
-            entries.append(Entry(parts, each.file_size, partial(archive.open, each), is_executable=bool(mode & 0o100)))
-    return [entry for entry in entries if entry.parts and not any(map(_JUNK.fullmatch, entry.parts))]
+            is_executable = bool(mode & stat.S_IXUSR)
+            entries.append(Entry(parts, member.file_size, partial(archive.open, member), is_executable=is_executable))
+    return entries
+
+
+def _path_parts(name: str) -> tuple[str, ...]:
+    """Split a path at its slashes. An absolute path keeps an empty first part, so that it can be refused later."""
+    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    if not name or name.startswith("/"):
+        return ("", *parts)
+    return parts
 
 
 class FolderEntries:
-    """The files of a folder, which is walked anew each time that they are asked for."""
+    """The entries below a folder. The folder is walked anew on each iteration, so no list of them stays in memory."""
 
     def __init__(self, root: Path) -> None:
         self._root = root
 
     def __iter__(self) -> Iterator[Entry]:
-        return _folder_entries(self._root)
-
-
-def _folder_entries(root: Path) -> Iterator[Entry]:
-    """A link to one of its own files counts as that file."""
-    real_root = os.path.realpath(root)
-    for folder, folders, files in os.walk(root):
-        if any(sign in folders or sign in files for sign in SIGNS_OF_AN_ENVIRONMENT):
-            holds_a_bot = any(map(could_be_a_controller, files))
-            for names in (folders, files):
-                names[:] = [name for name in names if holds_a_bot and name.lower() not in _PARTS_OF_AN_ENVIRONMENT]
-        folders[:] = sorted(name for name in folders if not _JUNK.fullmatch(name))
-        for path in (Path(folder, name) for name in (*folders, *sorted(files)) if not _JUNK.fullmatch(name)):
-            parts = path.relative_to(root).parts
-            if os.path.isfile(path) and Path(os.path.realpath(path)).is_relative_to(real_root):
-                yield file_entry(path, parts)
-            elif os.path.islink(path):
-                yield Entry(parts, is_link=True)
+        """Yield the files and links. A link to a file within the root counts as an ordinary file."""
+        real_root = os.path.realpath(self._root)
+        for folder, subfolders, files in os.walk(self._root):
+            names = [*sorted(subfolders), *sorted(files)]
+            if any(sign in names for sign in SIGNS_OF_AN_ENVIRONMENT):
+                # A virtual environment is skipped whole, unless it was made in the bot's own folder.
+                holds_a_bot = any(map(could_be_a_controller, files))
+                names = [name for name in names if holds_a_bot and name.lower() not in _PARTS_OF_AN_ENVIRONMENT]
+            names = [name for name in names if not _JUNK.fullmatch(name)]
+            subfolders[:] = sorted(set(subfolders) & set(names))  # `os.walk` enters only the folders in this list.
+            for name in names:
+                path = Path(folder, name)
+                parts = path.relative_to(self._root).parts
+                if os.path.isfile(path) and Path(os.path.realpath(path)).is_relative_to(real_root):
+                    yield file_entry(path, parts)
+                elif os.path.islink(path):
+                    yield Entry(parts, is_link=True)
 
 
 def file_entry(path: Path, parts: tuple[str, ...]) -> Entry:
-    found = path.stat()
-    return Entry(parts, found.st_size, lambda: path.open("rb"), is_executable=bool(found.st_mode & 0o100))
+    """Return an entry that has the path `parts`, and whose content is that of the file at `path`."""
+    status = path.stat()
+    return Entry(parts, status.st_size, lambda: path.open("rb"), is_executable=bool(status.st_mode & stat.S_IXUSR))
 
 
 def without_environments(entries: Iterable[Entry]) -> list[Entry]:
-    """Where a virtual environment was made in the bot's own folder, only its parts go."""
+    """Return the entries that do not belong to a virtual environment.
+
+    If an environment was made in the bot's own folder, only its own parts, such as `lib`, are dropped.
+    """
     entries = list(entries)
-    roots = {e.parts[:at] for e in entries for at, part in enumerate(e.parts) if part in SIGNS_OF_AN_ENVIRONMENT}
-    homes = {entry.parts[:-1] for entry in entries if could_be_a_controller(entry.parts[-1])}
+    environments = {
+        entry.parts[:depth]
+        for entry in entries
+        for depth, part in enumerate(entry.parts)
+        if part in SIGNS_OF_AN_ENVIRONMENT
+    }
+    if not environments:
+        return entries
+    folders_with_a_bot = bot_folders(entries)
 
-    def is_inside(parts: tuple[str, ...]) -> bool:
-        inside = (at for at in range(len(parts)) if parts[:at] in roots)
-        return any(parts[:at] not in homes or parts[at].lower() in _PARTS_OF_AN_ENVIRONMENT for at in inside)
+    def is_in_an_environment(parts: tuple[str, ...]) -> bool:
+        for depth, name in enumerate(parts):
+            folder = parts[:depth]
+            if folder not in environments:
+                continue
+            if folder not in folders_with_a_bot or name.lower() in _PARTS_OF_AN_ENVIRONMENT:
+                return True
+        return False
 
-    return [entry for entry in entries if not is_inside(entry.parts)] if roots else entries
-
-
-def _code_page(names: bytes) -> str:
-    for encoding, script in _CODE_PAGES:
-        with suppress(UnicodeDecodeError):
-            runs = re.findall(r"[^\0-\x7f]+", names.decode(encoding))
-            if all(re.fullmatch(script, run) for run in runs):
-                return encoding
-    return "cp850"
+    return [entry for entry in entries if not is_in_an_environment(entry.parts)]
 
 
-def _legacy_name(info: zipfile.ZipInfo, encoding: str) -> str:
-    extra, stored = info.extra, info.orig_filename.encode("cp437")
-    while len(extra) >= 4:  # some programs add the name in UTF-8
-        kind, size = struct.unpack("<HH", extra[:4])
-        if kind == _UNICODE_PATH and size > 5:
-            return extra[9 : 4 + size].decode(errors="replace")
-        extra = extra[4 + size :]
-    return stored.decode(encoding, errors="replace")
+def bot_folders(entries: Iterable[Entry]) -> set[tuple[str, ...]]:
+    """Return the paths of the folders that directly hold an entry with the name of a controller's file."""
+    return {entry.parts[:-1] for entry in entries if could_be_a_controller(entry.parts[-1])}

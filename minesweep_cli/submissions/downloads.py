@@ -1,4 +1,8 @@
-"""Who handed in what: the names that Canvas and Moodle give, or one folder or zip for each person."""
+"""Works out who handed in which files of a download.
+
+Canvas and Moodle put the person's name and id into each file's name. In any other download, each folder, zip or source
+file at the top is one person's.
+"""
 
 import os
 import re
@@ -8,6 +12,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 from unicodedata import normalize
 
 from minesweep_cli.controllers.interfaces import could_be_a_controller
@@ -15,62 +20,75 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.submissions.archives import Entry, FolderEntries, file_entry, zip_entries
 from minesweep_cli.text import natural_order, one_line
 
-_CANVAS = [
+# Canvas has one form of name for anonymous grading, one for uploaded files, and one for typed text or a link.
+_CANVAS_NAMES = [
     re.compile(r"(?P<name>anon_(?P<id>[A-Za-z0-9]+))(?P<late>_LATE)?(?:_\d+)?_(?P<order>\d+)_(?P<file>.+)"),
     re.compile(r"(?P<name>.+?)(?P<late>_LATE)?_(?P<id>\d+)_(?P<order>\d+)_(?P<file>.+)"),
     re.compile(r"(?P<name>.+?)(?P<late>_LATE)?_(?P<id>\d+)_(?P<order>)(?P<file>(?:text|link)\.html)"),
 ]
-_MOODLE = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_HANDED_IN_AGAIN = re.compile(r"(.+?)(?:-\d{1,2})+(\.\w+)")
-_CODE = (".py", ".java", ".cpp", ".hpp", ".h", ".cs", ".dll", ".js", ".yaml", ".yml", ".zip")
-_ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+_MOODLE_NAME = re.compile(r"(?P<name>.+?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+_HANDED_IN_AGAIN = re.compile(r"(?P<stem>.+?)(?:-\d{1,2})+(?P<suffix>\.\w+)")
+_CODE_SUFFIXES = (".py", ".java", ".cpp", ".hpp", ".h", ".cs", ".dll", ".js", ".yaml", ".yml", ".zip")
+# We cannot unpack these archives, but each is still somebody's submission.
+_ARCHIVE_SUFFIXES = (".rar", ".7z", ".tar", ".gz", ".tgz")
+
+# A name at the top of a download stands for either one file, or the entries within a folder.
+_Content = Entry | Iterable[Entry]
 
 
 @dataclass
 class Submission:
+    """Everything that one person handed in."""
+
     name: str
-    site_id: str = ""  # tells namesakes apart
+    # This is the person's id on the course site, if there is one. It tells namesakes apart.
+    site_id: str = ""
     late: bool = False
-    sources: list[Iterable[Entry]] = field(default_factory=list)  # a folder is walked only when it is needed
+    # The files are kept in groups, so that a folder is walked only when its files are needed.
+    sources: list[Iterable[Entry]] = field(default_factory=list)
 
     def entries(self) -> Iterator[Entry]:
         return chain.from_iterable(self.sources)
 
 
+class _Upload(NamedTuple):
+    """A file that was handed in on Canvas. A later upload has a higher `order`."""
+
+    order: int
+    entry: Entry
+
+
 def read_download(
-    path: Path, encoding: str | None, stack: ExitStack, notice: Callable[[str], None]
+    path: Path, encoding: str | None, open_zips: ExitStack, notice: Callable[[str], None]
 ) -> list[Submission]:
+    """Return the submissions in a zip or a folder. A zip stays open, for reading them, until `open_zips` is closed."""
+    # A person's key is ("id", their id on the site), or else ("file", name) or ("folder", name).
     people: dict[tuple[str, str], Submission] = {}
-    handed_in: dict[str, list[tuple[int, Entry]]] = {}  # Canvas's files by person, each with its number
+    canvas_uploads: dict[str, list[_Upload]] = {}
     strays = []
-    for name, content in _top_level(path, encoding, stack):
-        file = content if isinstance(content, Entry) else None
-        if found := _MOODLE.fullmatch(name):
+    for name, content in _top_level(path, encoding, open_zips):
+        if found := _MOODLE_NAME.fullmatch(name):
             person = people.setdefault(("id", found["id"]), Submission(found["name"], found["id"]))
-            inner = (found["file"],) if found["file"] else ()
-            if isinstance(content, Entry):
-                person.sources.append([content._replace(parts=inner or (name,))])
-            else:
-                person.sources.append(
-                    [each._replace(parts=inner + each.parts) for each in content] if inner else content
-                )
-        elif file and (found := next(filter(None, (pattern.fullmatch(name) for pattern in _CANVAS)), None)):
+            person.sources.append(_moodle_entries(content, found["file"]))
+        elif isinstance(content, Entry) and (found := _match_canvas_name(name)):
             person = people.setdefault(("id", found["id"]), Submission(found["name"], found["id"]))
-            person.late |= bool(found["late"])
-            handed_in.setdefault(found["id"], []).append(
-                (int(found["order"] or 0), file._replace(parts=(found["file"],)))
-            )
-        elif name in ("", "..") or name.startswith(".") or (file and not name.lower().endswith(_CODE + _ARCHIVES)):
+            if found["late"]:
+                person.late = True
+            upload = _Upload(int(found["order"] or 0), content._replace(parts=(found["file"],)))
+            canvas_uploads.setdefault(found["id"], []).append(upload)
+        elif name in ("", ".."):  # A zip may hold absolute paths, and paths that lead out of it.
             strays.append(name or "/")
-        elif isinstance(content, Entry):
-            owner, _, rest = name.rpartition("_")  # as in kim_MyAI.py
-            owner, rest = (owner, rest) if owner and could_be_a_controller(rest) else (name.partition(".")[0], name)
-            people["file", name] = Submission(owner, sources=[[content._replace(parts=(rest,))]])
-        else:
+        elif name.startswith("."):
+            continue
+        elif not isinstance(content, Entry):
             people["folder", name] = Submission(name, sources=[content])
-    for site_id, files in handed_in.items():
-        people["id", site_id].sources.append(_as_they_were_named(files))
-    if strays := [name for name in strays if not name.startswith(".") or name == ".."]:
+        elif name.lower().endswith(_CODE_SUFFIXES + _ARCHIVE_SUFFIXES):
+            people["file", name] = _submission_of_one_file(name, content)
+        else:
+            strays.append(name)
+    for site_id, uploads in canvas_uploads.items():
+        people["id", site_id].sources.append(_under_original_names(uploads))
+    if strays:
         notice(one_line(f"{path}: passed over what belongs to nobody: {', '.join(strays[:10])}."))
     if not people:
         raise InputError(
@@ -79,54 +97,95 @@ def read_download(
     return list(people.values())
 
 
-def _top_level(path: Path, encoding: str | None, stack: ExitStack) -> list[tuple[str, Entry | Iterable[Entry]]]:
-    """Each name at the top, with its file or with what lies in it."""
+def _match_canvas_name(name: str) -> re.Match[str] | None:
+    for pattern in _CANVAS_NAMES:
+        if found := pattern.fullmatch(name):
+            return found
+    return None
+
+
+def _moodle_entries(content: _Content, original_name: str | None) -> Iterable[Entry]:
+    """Return the entries of a Moodle file or folder. If Moodle's name ends in the original name, they get that back."""
+    if isinstance(content, Entry):
+        return [content._replace(parts=(original_name,)) if original_name else content]
+    if original_name:
+        return [entry._replace(parts=(original_name, *entry.parts)) for entry in content]
+    return content
+
+
+def _submission_of_one_file(name: str, entry: Entry) -> Submission:
+    """Return the submission for a lone file: kim_MyAI.py is kim's MyAI.py, and kim.zip is kim's too."""
+    owner, _, rest = name.rpartition("_")
+    if owner and could_be_a_controller(rest):
+        return Submission(owner, sources=[[entry._replace(parts=(rest,))]])
+    return Submission(name.partition(".")[0], sources=[[entry._replace(parts=(name,))]])
+
+
+def _under_original_names(uploads: list[_Upload]) -> list[Entry]:
+    """Return the latest version of each file that one person uploaded to Canvas, under its original name.
+
+    Canvas renames helper.py to helper-1.py when it is handed in again. But a data file such as table-1.txt may have
+    been numbered by its author, so it is kept under both names.
+    """
+    by_name = {}
+    for _, entry in sorted(uploads, key=lambda upload: upload.order):
+        again = _HANDED_IN_AGAIN.fullmatch(entry.parts[0])
+        if again:
+            by_name[again["stem"] + again["suffix"]] = entry
+        if not again or again["suffix"].lower() not in _CODE_SUFFIXES:
+            by_name[entry.parts[0]] = entry
+    return [entry._replace(parts=(name,)) for name, entry in by_name.items()]
+
+
+def _top_level(path: Path, encoding: str | None, open_zips: ExitStack) -> list[tuple[str, _Content]]:
+    """Return each name at the top of a download, with its content, in natural order."""
     try:
         if path.is_dir():
-            names = sorted((name for name in os.listdir(path) if not name.startswith("__")), key=natural_order)
-            return [
-                (
-                    normalize("NFC", name),
-                    FolderEntries(path / name) if (path / name).is_dir() else file_entry(path / name, (name,)),
-                )
-                for name in names
-                if (path / name).is_dir() or (path / name).is_file()
-            ]
-        entries = zip_entries(stack.enter_context(zipfile.ZipFile(path)), encoding)
+            return _top_level_of_folder(path)
+        entries = zip_entries(open_zips.enter_context(zipfile.ZipFile(path)), encoding)
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}); give a zip or a folder") from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise InputError(f"{path}: is no zip, or is damaged; download it again") from None
-    level = _grouped(entries)
-    # A zip of a whole folder: that folder is no person, unless it looks like one's project.
-    if len(level) == 1 and isinstance(inside := level[0][1], list) and not _MOODLE.fullmatch(level[0][0]):
-        names = [name for name, _ in _grouped(inside)]
-        if names and not any(
-            name == "src" or name.startswith("Minesweeper_") or could_be_a_controller(name) for name in names
-        ):
-            return _grouped(inside)
+    level = _grouped_by_first_part(entries)
+    if len(level) == 1:
+        # If the zip holds just one folder, the people are inside that folder, unless it is itself one person's.
+        [(name, content)] = level
+        if isinstance(content, list) and content and not _MOODLE_NAME.fullmatch(name):
+            inner_level = _grouped_by_first_part(content)
+            if not any(_marks_a_project(inner_name) for inner_name, _ in inner_level):
+                return inner_level
     return level
 
 
-def _grouped(entries: list[Entry]) -> list[tuple[str, Entry | Iterable[Entry]]]:
-    files, folders = {}, dict[str, list[Entry]]()
+def _top_level_of_folder(folder: Path) -> list[tuple[str, _Content]]:
+    level: list[tuple[str, _Content]] = []
+    for name in sorted(os.listdir(folder), key=natural_order):
+        if name.startswith("__"):  # Such a folder is __MACOSX or __pycache__.
+            continue
+        path = folder / name
+        if path.is_dir():
+            level.append((normalize("NFC", name), FolderEntries(path)))
+        elif path.is_file():
+            level.append((normalize("NFC", name), file_entry(path, (normalize("NFC", name),))))
+    return level
+
+
+def _marks_a_project(name: str) -> bool:
+    """Tell whether a file or folder of this name shows that its parent is one person's project."""
+    return name == "src" or name.startswith("Minesweeper_") or could_be_a_controller(name)
+
+
+def _grouped_by_first_part(entries: list[Entry]) -> list[tuple[str, _Content]]:
+    """Return each name at the top of a zip with its content. Paths within a folder become relative to that folder."""
+    files: dict[str, Entry] = {}
+    folders: dict[str, list[Entry]] = {}
     for entry in entries:
-        if entry.open and len(entry.parts) == 1:
-            files[entry.parts[0]] = entry
+        name, rest = entry.parts[0], entry.parts[1:]
+        if rest:
+            folders.setdefault(name, []).append(entry._replace(parts=rest))
+        elif entry.open:
+            files[name] = entry
         else:
-            folders.setdefault(entry.parts[0], []).extend(
-                [entry._replace(parts=entry.parts[1:])] * (len(entry.parts) > 1)
-            )
+            folders.setdefault(name, [])
     return sorted([*files.items(), *folders.items()], key=lambda item: natural_order(item[0]))
-
-
-def _as_they_were_named(files: list[tuple[int, Entry]]) -> list[Entry]:
-    """Canvas adds -1, -2 to a file that is handed in again. Its author may number data so, which keeps both names."""
-    named = {}
-    for _, entry in sorted(files, key=lambda file: file[0]):
-        again = _HANDED_IN_AGAIN.fullmatch(entry.parts[0])
-        if again:
-            named[again[1] + again[2]] = entry
-        if not again or again[2].lower() not in _CODE:
-            named[entry.parts[0]] = entry
-    return [entry._replace(parts=(name,)) for name, entry in named.items()]

@@ -14,12 +14,16 @@ from minesweep_cli.text import one_line
 MAX_TOTAL = 10 * 1024**3
 # Real submissions do not shrink a hundredfold in a zip, but a file that was made to fill a disk does.
 MAX_GROWTH = 100
+# Up to this size, a download may grow by any factor.
 ALWAYS_ALLOWED = 256 * 1024**2
 
 
 def refuse_too_large(downloads: Sequence[Path], people: Iterable[Submission], encoding: str | None) -> None:
-    packed = cache(lambda: sum(map(_size_on_disk, downloads)))
-    total, sizes = 0, []
+    """Raise InputError if all the submissions together would unpack to too much, outright or for their packed size."""
+    # Measuring a folder means walking all of it, so that is done only if it matters, and only once.
+    packed_size = cache(lambda: sum(map(_size_on_disk, downloads)))
+    total = 0
+    sizes = []
     for person in people:
         with suppress(Refused, OSError):  # Such a person is refused alone, and none of their files is written.
             size = Unpacked(person.entries(), encoding, only_sizes=True).size_on_disk
@@ -27,7 +31,7 @@ def refuse_too_large(downloads: Sequence[Path], people: Iterable[Submission], en
             total += size
         if total > MAX_TOTAL:
             limit = f"{MAX_TOTAL >> 30} GiB"
-        elif total > ALWAYS_ALLOWED and total > MAX_GROWTH * packed():
+        elif total > ALWAYS_ALLOWED and total > MAX_GROWTH * packed_size():
             limit = f"{ALWAYS_ALLOWED >> 20} MiB and {MAX_GROWTH} times its own size"
         else:
             continue
@@ -41,6 +45,7 @@ def refuse_too_large(downloads: Sequence[Path], people: Iterable[Submission], en
 
 
 def _size_on_disk(download: Path) -> int:
+    """Return the size of a zip, or that of all the files below a folder."""
     if not download.is_dir():
         return download.stat().st_size
     return sum(os.lstat(Path(folder, name)).st_size for folder, _, names in os.walk(download) for name in names)

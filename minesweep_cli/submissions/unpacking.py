@@ -1,4 +1,4 @@
-"""One submission's files, with its zips opened, and within limits."""
+"""Reads the files of one submission into memory, unpacks the zips among them, and enforces the limits on its size."""
 
 import lzma
 import re
@@ -7,18 +7,26 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import islice
+from typing import IO, NamedTuple
 
 from minesweep_cli.controllers.files import MAX_DEPTH
-from minesweep_cli.controllers.interfaces import could_be_a_controller
-from minesweep_cli.submissions.archives import Entry, without_environments, zip_entries
+from minesweep_cli.submissions.archives import Entry, bot_folders, without_environments, zip_entries
 from minesweep_cli.text import quoted
 
-MAX_BYTES, MAX_FILES, MAX_ZIPS_DEEP = 100 * 1024**2, 5000, 3
-_MAX_ZIP_BYTES = 512 * 1024**2  # of its zips together, which may hold a virtual environment
+MAX_BYTES = 100 * 1024**2
+MAX_FILES = 5000
+MAX_ZIPS_DEEP = 3
+# These two limits are higher, because they count virtual environments too, which are dropped afterwards. The first is
+# on the size of all a submission's zips, and the second on the entries of one zip or folder.
+_MAX_ZIP_BYTES = 512 * 1024**2
 _MAX_LISTED = 100_000
-_DISK_BLOCK = 4096  # Even a tiny file takes this much of a disk.
+_MAX_NAME_BYTES = 250
+# Even a tiny file takes this much of a disk.
+_DISK_BLOCK = 4096
+# Reading a damaged or encrypted zip may raise any of these.
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
@@ -29,73 +37,112 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
-_NO_NAME = re.compile(
-    r"\.\.|[A-Za-z]:|.*\0.*|" + (r'.*[<>:"|?*].*|.*[. ]' if sys.platform == "win32" else ""), re.DOTALL
-)
+# No part of a path may be empty, be "..", be a drive such as "C:", or hold a zero byte.
+_FORBIDDEN_NAME = re.compile(r"|\.\.|[A-Za-z]:|.*\0.*", re.DOTALL)
+_FORBIDDEN_ON_WINDOWS = re.compile(r'.*[<>:"|?*].*|.*[. ]', re.DOTALL)
 
 
 class Refused(Exception):
-    """This submission cannot be unpacked. The others go on."""
+    """Raised when one submission cannot be unpacked. The other submissions are still collected."""
+
+
+class File(NamedTuple):
+    content: bytes
+    is_executable: bool = False
+
+
+# The key is the file's path within its submission, with forward slashes.
+Files = dict[str, File]
 
 
 class Unpacked:
-    def __init__(self, entries: Iterable[Entry], encoding: str | None, *, only_sizes: bool = False) -> None:
-        """With `only_sizes`, the zips are opened and the limits hold, but no other file is read."""
-        self.files: dict[str, tuple[bytes, bool]] = {}  # by relative name: the content, and whether it is executable
-        self.links: list[str] = []  # left out
-        self.size_on_disk = 0
-        self._encoding, self._only_sizes = encoding, only_sizes
-        self._bytes = self._zip_bytes = self._count = 0
-        self._add(entries, (), 0)
-        folders = {name[:at] for name in self.files for at, sign in enumerate(name) if sign == "/"}
-        if clash := min(folders & self.files.keys(), default=None):
-            raise Refused(f"{quoted(clash)} is both a file and a folder; rename one")
+    """The files of one submission, with its zips unpacked. Making one raises Refused if the submission is unfit."""
 
-    def _add(self, listed: Iterable[Entry], place: tuple[str, ...], depth: int) -> None:
-        """The limits are held against the stated sizes before anything is read. A zip gives no more than it states."""
+    def __init__(self, entries: Iterable[Entry], encoding: str | None, *, only_sizes: bool = False) -> None:
+        """With `only_sizes`, zips are still opened and limits enforced, but `files` stays empty."""
+        self.files: Files = {}
+        # These are the paths of the symbolic links, which are left out.
+        self.links: list[str] = []
+        self.size_on_disk = 0
+        self._encoding = encoding
+        self._only_sizes = only_sizes
+        self._file_count = 0
+        self._bytes = 0
+        self._zip_bytes = 0
+        self._add(entries, folder=(), zip_depth=0)
+        folders = {name[:index] for name in self.files for index, sign in enumerate(name) if sign == "/"}
+        if clashes := folders & self.files.keys():
+            raise Refused(f"{quoted(min(clashes))} is both a file and a folder; rename one")
+
+    def _add(self, listed: Iterable[Entry], folder: tuple[str, ...], zip_depth: int) -> None:
+        """Add entries below `folder`. They lie within `zip_depth` of the submission's zips.
+
+        The limits are checked against the stated sizes before anything is read. A zip yields no more than it states.
+        """
         listed = list(islice(listed, _MAX_LISTED + 1))
-        entries = [entry._replace(parts=place + entry.parts) for entry in without_environments(listed)]
-        for parts, *_ in entries:
-            if any(_NO_NAME.fullmatch(part) or len(part.encode(errors="replace")) > 250 for part in parts):
-                raise Refused(
-                    f"the path {quoted('/'.join(parts))} leads out of its folder, or can be no file's; pack it anew"
-                )
-            if len(parts) >= MAX_DEPTH:
-                raise Refused(f"its folders are over the limit of {MAX_DEPTH - 1} levels deep; flatten them")
+        entries = [entry._replace(parts=folder + entry.parts) for entry in without_environments(listed)]
+        for entry in entries:
+            _check_path(entry.parts)
         self.links += ["/".join(entry.parts) for entry in entries if entry.is_link]
         files = [entry for entry in entries if entry.open]
-        zips = [entry for entry in files if entry.parts[-1].lower().endswith(".zip")]
-        # A zip beside a bot may be its data, and so stays as it is, too.
-        homes = {entry.parts[:-1] for entry in files if could_be_a_controller(entry.parts[-1])}
-        plain = [entry for entry in files if not entry.parts[-1].lower().endswith(".zip") or entry.parts[:-1] in homes]
-        self._count += len(files)
-        self._bytes += sum(entry.size for entry in plain)
+        zips = [entry for entry in files if _is_zip(entry)]
+        # A zip beside a bot may be that bot's data, so it is kept as a file as well as unpacked.
+        folders_with_a_bot = bot_folders(files)
+        kept = [entry for entry in files if not _is_zip(entry) or entry.parts[:-1] in folders_with_a_bot]
+
+        self._file_count += len(files)
+        self._bytes += sum(entry.size for entry in kept)
         self._zip_bytes += sum(entry.size for entry in zips)
-        if self._count > MAX_FILES or len(listed) > _MAX_LISTED:
+        if self._file_count > MAX_FILES or len(listed) > _MAX_LISTED:
             raise Refused(f"it has over the limit of {MAX_FILES:,} files; hand in the bot alone")
         if self._bytes > MAX_BYTES or self._zip_bytes > _MAX_ZIP_BYTES:
             raise Refused(f"unpacked, it is over the limit of {MAX_BYTES >> 20} MiB; hand in the bot alone")
-        if zips and depth == MAX_ZIPS_DEEP:
+        if zips and zip_depth == MAX_ZIPS_DEEP:
             raise Refused(f"its zips are nested over the limit of {MAX_ZIPS_DEEP} deep; hand in one")
-        for entry in plain:
+
+        for entry in kept:
             self.size_on_disk += max(entry.size, _DISK_BLOCK)
             if not self._only_sizes:
-                self._read(entry, unzip=False, depth=depth)
+                with _opened(entry) as file:
+                    self.files["/".join(entry.parts)] = File(file.read(entry.size), entry.is_executable)
         for entry in zips:
-            self._read(entry, unzip=True, depth=depth)
+            self._unzip(entry, zip_depth + 1)
 
-    def _read(self, entry: Entry, *, unzip: bool, depth: int) -> None:
-        assert entry.open
-        try:
-            with entry.open() as file:
-                if not unzip:
-                    self.files["/".join(entry.parts)] = file.read(entry.size), entry.is_executable
-                    return
-                with tempfile.TemporaryFile() as copy:  # seeking inside a zip would unpack it again and again
-                    shutil.copyfileobj(file, copy)
-                    with zipfile.ZipFile(copy) as inner:
-                        place = (*entry.parts[:-1], entry.parts[-1][:-4].strip("._ ") or "zip")
-                        self._add(zip_entries(inner, self._encoding), place, depth + 1)
-        except _DAMAGE as error:
-            cause = "needs a password" if "encrypted" in str(error) else "is damaged, or cannot be read"
-            raise Refused(f"{quoted('/'.join(entry.parts))} {cause}; hand it in again") from None
+    def _unzip(self, entry: Entry, zip_depth: int) -> None:
+        """Add the content of a zip, in a folder that has the zip's name without its suffix."""
+        folder_name = entry.parts[-1][: -len(".zip")].strip("._ ") or "zip"
+        # The zip is copied out first, because each seek within an outer zip would decompress it again from its start.
+        with _opened(entry) as file, tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(file, copy)
+            with zipfile.ZipFile(copy) as archive:
+                self._add(zip_entries(archive, self._encoding), (*entry.parts[:-1], folder_name), zip_depth)
+
+
+def _is_zip(entry: Entry) -> bool:
+    return entry.parts[-1].lower().endswith(".zip")
+
+
+def _check_path(parts: tuple[str, ...]) -> None:
+    """Raise Refused unless a file can be written under this path, and would lie within the person's folder."""
+    if not all(map(_is_allowed_name, parts)):
+        raise Refused(f"the path {quoted('/'.join(parts))} leads out of its folder, or can be no file's; pack it anew")
+    if len(parts) >= MAX_DEPTH:
+        raise Refused(f"its folders are over the limit of {MAX_DEPTH - 1} levels deep; flatten them")
+
+
+def _is_allowed_name(name: str) -> bool:
+    if sys.platform == "win32" and _FORBIDDEN_ON_WINDOWS.fullmatch(name):
+        return False
+    return not _FORBIDDEN_NAME.fullmatch(name) and len(name.encode(errors="replace")) <= _MAX_NAME_BYTES
+
+
+@contextmanager
+def _opened(entry: Entry) -> Iterator[IO[bytes]]:
+    """Open an entry's file. An error in reading it, anywhere within the `with` block, is raised as Refused."""
+    assert entry.open
+    try:
+        with entry.open() as file:
+            yield file
+    except _DAMAGE as error:
+        cause = "needs a password" if "encrypted" in str(error) else "is damaged, or cannot be read"
+        raise Refused(f"{quoted('/'.join(entry.parts))} {cause}; hand it in again") from None

@@ -250,3 +250,38 @@ def test_the_total_is_held_against_a_download_that_is_as_large_as_it_looks(mines
     monkeypatch.setattr(total, "MAX_TOTAL", 250_000)
     with pytest.raises(InputError, match="over the limit"):
         collecting.collect(*folders)
+
+
+def test_an_edit_stays_until_the_download_changes_that_file(minesweep):
+    download = {f"ann/{BOT}": WINNER, "ann/data.txt": "first", "ann/lost.txt": "restored"}
+    collect(minesweep, download)
+    folder = minesweep.folder / "class/ann"
+    (folder / "data.txt").write_text("mended")
+    (folder / "lost.txt").unlink()
+    row = collect(minesweep, download | {f"ann/{BOT}": LOSER})["ann"]
+    assert (row["moved_aside"], (folder / "data.txt").read_text()) == ([], "mended")
+    assert (folder / "lost.txt").read_text() == "restored"
+    row = collect(minesweep, download | {"ann/data.txt": "second"})["ann"]
+    assert row["moved_aside"] == ["data.txt.orig"]
+    assert [(folder / name).read_text() for name in ("data.txt", "data.txt.orig")] == ["second", "mended"]
+
+
+def test_files_and_folders_may_trade_places_and_the_users_own_are_kept(minesweep):
+    collect(minesweep, {f"ann/{BOT}": WINNER, "ann/a": "", "ann/b/x": "", "ann/c/x": ""})
+    for name in ("c/notes", "d", "e"):
+        minesweep.write(f"class/ann/{name}", "the instructor's")
+    later = {f"ann/{name}": "" for name in ("a/x", "b", "c", "d/x", "e")}
+    assert collect(minesweep, later | {f"ann/{BOT}": WINNER})["ann"]["moved_aside"] == ["c.orig", "d.orig", "e.orig"]
+    kept = [".collected.json", "a/x", "b", "c", "c.orig/notes", "d.orig", "d/x", "e", "e.orig"]
+    assert files_in(minesweep.folder / "class/ann") == [*kept, BOT, "minesweeper_controller.yaml"]
+
+
+@linux_only
+@pytest.mark.parametrize("later", [{}, {"ann/lib/x.txt": "second"}], ids=["dropped", "changed"])
+def test_a_folder_that_the_user_replaced_with_a_link_is_not_written_through(minesweep, later):
+    collect(minesweep, {f"ann/{BOT}": WINNER, "ann/lib/x.txt": "first"})
+    link = minesweep.folder / "class/ann/lib"
+    elsewhere = link.rename(minesweep.folder / "elsewhere")
+    link.symlink_to(elsewhere)
+    assert collect(minesweep, {f"ann/{BOT}": WINNER} | later)["ann"]["moved_aside"] == ["lib.orig"]
+    assert (elsewhere / "x.txt").read_text() == "first"

@@ -1,4 +1,4 @@
-"""What `collect` shows in a terminal."""
+"""Prints the result of `minesweep collect` in a terminal."""
 
 from collections.abc import Iterator, Sequence
 from typing import TextIO
@@ -9,22 +9,37 @@ from minesweep_cli.text import count, one_line
 
 
 def write_table(rows: Sequence[Collected], out: TextIO) -> None:
+    """Write a table with a row for each person, then the notes on each, and then a line of totals."""
     screen = Screen(out)
-    cells = ([row.name, row.interface or "-", row.file or "-", _state(row)] for row in rows)
-    screen.show(grid(["name", "interface", "file", "state"], ([*map(one_line, each)] for each in cells), left=range(4)))
+    screen.show(grid(["name", "interface", "file", "state"], map(_values, rows), left=range(4)))
     screen.show()
     for row in rows:
         for note in _notes(row):
             screen.show(one_line(f"{row.name}: {note}."))
-    changed, problems = sum(row.changed for row in rows), sum(bool(row.problem) for row in rows)
+    changed = sum(1 for row in rows if row.changed)
+    problems = sum(1 for row in rows if row.problem)
     screen.show(f"{count(len(rows), 'submission')}: {changed:,} new or changed, {problems:,} with a problem.", "bold")
 
 
+def _values(row: Collected) -> list[str]:
+    """Return the text of one person's row in the table."""
+    return [one_line(value) for value in (row.name, row.interface or "-", row.file or "-", _state(row))]
+
+
 def _state(row: Collected) -> str:
-    return ", ".join(["problem"] * bool(row.problem) + ["late"] * row.late + ["unchanged"] * (not row.changed)) or "ok"
+    """Return the text of the "state" column, such as "ok" or "problem, late"."""
+    words = []
+    if row.problem:
+        words.append("problem")
+    if row.late:
+        words.append("late")
+    if not row.changed:
+        words.append("unchanged")
+    return ", ".join(words) or "ok"
 
 
 def _notes(row: Collected) -> Iterator[str]:
+    """Yield each remark that is printed below the table about this person."""
     if row.problem:
         yield row.problem
     if row.replaces:
