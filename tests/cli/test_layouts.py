@@ -1,4 +1,4 @@
-"""`minesweep layouts list`, `show` and `generate`."""
+"""Tests the commands `minesweep layouts list`, `show` and `generate`."""
 
 import os
 import re

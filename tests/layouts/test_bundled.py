@@ -13,7 +13,7 @@ from minesweep_cli.layouts.finding import find_suites
 from minesweep_cli.layouts.reading import read_text
 from minesweep_cli.solver.deduction import Reasoning, grade
 
-# The clues that a pattern is named after, and the counts that they show.
+# For each pattern, this gives the cells of the clues that it is named after, and the number that each shows.
 KEY_CLUES = {
     "1-1-at-a-wall": {(0, 1): 1, (1, 1): 1},
     "1-1-round-a-corner": {(0, 1): 1, (1, 1): 1},
@@ -40,14 +40,14 @@ def header_commands(name):
 
 
 class OneClueAtATime:
-    """Plays as `single_point` does, and stops where that would guess."""
+    """Plays a layout by one clue at a time, as `single_point` does, and stops where it would have to guess."""
 
     def __init__(self, layout):
         self.layout, self.game = layout, Game(layout)
         self.play({})
 
     def clues(self):
-        """For each open cell that has hidden neighbours: those, and the mines among them."""
+        """Return, for each clue that has hidden neighbours, those neighbours and the number of mines among them."""
         rows, cols, view = self.layout.rows, self.layout.cols, "".join(self.game.view())
         found = {}
         for cell, shown in enumerate(view):
@@ -66,11 +66,11 @@ class OneClueAtATime:
 
 
 def decided_by(clues):
-    """By trying every way to lay mines around them."""
+    """Return the cells that the clues decide, with True for a mine, by trying every arrangement of mines."""
     cells = {cell for hidden, _ in clues for cell in hidden}
-    ways = (set(way) for size in range(len(cells) + 1) for way in combinations(cells, size))
-    fits = [way for way in ways if all(len(way & hidden) == need for hidden, need in clues)]
-    return {cell: cell in fits[0] for cell in cells if len({cell in way for way in fits}) == 1}
+    arrangements = (set(mines) for size in range(len(cells) + 1) for mines in combinations(cells, size))
+    fits = [mines for mines in arrangements if all(len(mines & hidden) == need for hidden, need in clues)]
+    return {cell: cell in fits[0] for cell in cells if len({cell in mines for mines in fits}) == 1}
 
 
 @pytest.mark.parametrize("name", layouts("patterns"))

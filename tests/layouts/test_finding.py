@@ -1,4 +1,4 @@
-"""Files, folders and bundled names."""
+"""Tests that `--layouts` finds the right suites for a file, a folder or a bundled name."""
 
 from pathlib import Path
 

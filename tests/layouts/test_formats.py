@@ -1,4 +1,4 @@
-"""Other programs' boards: what each format means, and how a damaged or ambiguous one is refused."""
+"""Tests how boards in other programs' formats are read, and that damaged or ambiguous ones are refused."""
 
 import random
 from pathlib import Path
@@ -68,7 +68,8 @@ def samples(kind, total, sides=(1, 2, 3, 4, 9, 10, 16, 30)):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_random_boards_round_trip(kind):
     for layout, data in samples(kind, 400):
-        if layout.mines or kind != "stripped":  # with nothing but its size left, it is taken for cut short
+        # A stripped grid without mines has only its size line left, and so is refused as cut short.
+        if layout.mines or kind != "stripped":
             assert read(data) == layout, data
 
 
@@ -131,7 +132,7 @@ def test_text_reads_the_same_however_it_was_saved(kind, encoding):
         ("04 02 00 01\n0g 00", ':2: "g" is not a hex digit'),
         ("1010\n0001\n0100\n", ":1: this reads two ways"),
         ("3 2\n1 1\n0 1\n0 0\n", ":2: this reads two ways"),
-        ("4 4\n1 1\n0 0 0 0\n", ":3: .*cut short"),  # whole, if it were hex
+        ("4 4\n1 1\n0 0 0 0\n", ":3: .*cut short"),  # Read as hex, this would be a valid board.
         (WORLD.replace("4 1", "1 1"), ":2: the start 1 1 is on a mine, in line 4"),
         (WORLD.replace("4 1", "1 4"), ":2: .*off the board"),
         (WORLD.replace("4 1", "0 1"), ":2: .*from 1 at the bottom left"),
@@ -175,7 +176,8 @@ def test_broken_yaml_keeps_its_yaml_error(text):
 @pytest.mark.parametrize("kind", ["mbf", "hex", "world", "mine", "sized"])
 def test_a_board_that_gives_its_size_is_refused_wherever_it_is_cut(kind):
     for _, data in samples(kind, 8, sides=(3, 4, 9)):
-        for end in range(2, len(data if kind == "mbf" else data.rstrip())):
+        whole = data if kind == "mbf" else data.rstrip()
+        for end in range(2, len(whole)):
             with pytest.raises(InputError):
                 read(data[:end])
 

@@ -1,4 +1,4 @@
-"""`layouts import`, and folders of other programs' boards."""
+"""Tests `layouts import`, and the reading of folders that hold other programs' boards."""
 
 import os
 import subprocess

@@ -36,9 +36,12 @@ BOTS = {
         heard = []
         for line in sys.stdin:
             word, *rest = line.split()
-            heard += [rest] * (word == "cell")
-            if word != "cell":
-                print("ready" if word != "go" else "open 0 3" if len(heard) == 2 else "resign", flush=True)
+            if word == "cell":
+                heard.append(rest)
+            elif word == "go":
+                print("open 0 3" if len(heard) == 2 else "resign", flush=True)
+            else:
+                print("ready", flush=True)
         """,
 }
 
@@ -49,10 +52,8 @@ def test_every_interface_begins_there(minesweep, file):
     if file == "bot.py":
         minesweep.write("bot/minesweeper_controller.yaml", "command: python bot.py")
     report = minesweep.json("run", "bot", "--layouts", minesweep.write("s.yaml", SUITE), "--per-game")
-    assert (outcomes(report), report["games"][0]["moves"]) == (
-        ["won"],
-        2 if file == "MyAI.py" else 1,
-    )  # it opens (0, 2) itself
+    moves = 2 if file == "MyAI.py" else 1  # That bot is told only of the first cell, and opens (0, 2) itself.
+    assert (outcomes(report), report["games"][0]["moves"]) == (["won"], moves)
 
 
 def test_show_check_and_import_know_it(minesweep):

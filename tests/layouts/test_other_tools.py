@@ -1,4 +1,4 @@
-"""Positions and boards as other programs save them."""
+"""Tests that positions and boards are read in the forms in which other programs save them."""
 
 from pathlib import Path
 from unittest.mock import patch

@@ -1,4 +1,4 @@
-"""What a layout file means, however it was typed or saved, and how a wrong one is refused."""
+"""Tests that a YAML layout file reads the same however it was typed or saved, and that a wrong one is refused."""
 
 import subprocess
 import sys
@@ -17,6 +17,7 @@ from minesweep_cli.layouts.reading import read_text
 from minesweep_cli.layouts.writing import suite_yaml
 from minesweep_cli.parsing import yaml_tree
 from minesweep_cli.parsing.decoding import decode, to_text
+from minesweep_cli.parsing.yaml_quoting import yaml_text
 from minesweep_cli.parsing.yaml_values import Reader
 
 POCKET = Layout(2, 4, (2, 4))
@@ -287,6 +288,21 @@ def test_what_is_written_reads_back(name, boards):
     assert (suite.name, dict(suite.layouts())) == (name, boards)
     plain = yaml.safe_load(text)
     assert [plain["name"], *(item["name"] for item in plain["layouts"])] == [name, *boards]
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        ("pocket-2", "pocket-2"),
+        ("No", '"No"'),
+        ('김 "Zoë"', r'"김 \"Zoë\""'),
+        ("a\u202eb\xa0\n", r'"a\u202Eb\_\n"'),
+        ("caf\udce9", '"caf\ufffd"'),
+        ("a b " * 50, f'"{"a b " * 50}"'),
+    ],
+)
+def test_a_name_is_written_legibly_and_on_one_line(name, written):
+    assert yaml_text(name) == written
 
 
 SCRAPS = st.text(max_size=3) | st.sampled_from([*"[]{}*&!|>'\"\n\t#:-,", "<<: ", "&a ", "*a", '"\\UFFFFFFFF"'])

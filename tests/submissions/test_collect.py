@@ -1,3 +1,5 @@
+"""Tests `minesweep collect`: who is found in a download, what is refused, and what a later download changes."""
+
 import io
 import os
 import zipfile
