@@ -1,4 +1,4 @@
-"""The solver beside version 0.1.0 and beside ms-toollib, in processor time on one core."""
+"""This benchmark compares the solver with version 0.1.0 and with ms-toollib, in processor time on one core."""
 
 import json
 import os
@@ -6,49 +6,67 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import Figure, one_core, processor_seconds, release, write_oracle
 
 from minesweep_cli.layouts.generate import Generator
 
-# Each level's board, its games, and how many times as fast a whole run should be.
+
+class Level(NamedTuple):
+    board: tuple[int, int, int]  # These are the rows, the columns and the mines.
+    games: int
+    target: float  # A whole run should be this many times as fast as in version 0.1.0.
+
+
 LEVELS = {
-    "beginner": ((9, 9, 10), 3000, 2.5),
-    "intermediate": ((16, 16, 40), 1000, 3),
-    "expert": ((16, 30, 99), 250, 7),
+    "beginner": Level((9, 9, 10), 3000, 2.5),
+    "intermediate": Level((16, 16, 40), 1000, 3),
+    "expert": Level((16, 30, 99), 250, 7),
 }
 ROUNDS = 12
-# Runs under either version, so it keeps to what both have. It prints processor seconds.
+# This script prints the processor seconds that one kind of work takes. It runs under both versions of minesweep, so it
+# uses only what both have.
 PROBE = """
-import json
-import os, sys, time
+import json, sys, time
 from types import SimpleNamespace as Cell
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver import Solver
-work, rows, cols, mines, times = sys.argv[1], *map(int, sys.argv[2:])
-clock, spent = time.process_time, 0.0
+work = sys.argv[1]
+rows, cols, mines, times = map(int, sys.argv[2:])
+clock = time.process_time
+spent = 0.0
 
 class Board(list):
     changed = ()
 
 def play(index, stuck):
+    # Play one game as the champion does, and return the solver's seconds. Each position that needs a guess is appended
+    # to `stuck` in ms-toollib's form, in which 10 is a hidden cell.
     hidden = set(Generator(rows, cols, mines, 7).layout(index).mines_after(0))
     board = Board([Cell(idx=y * cols + x, mine_count_hint=None) for x in range(cols)] for y in range(rows))
-    solver, cells, left, spent = Solver(rows, cols, mines), [(0, 0)], rows * cols - mines, 0.0
+    solver = Solver(rows, cols, mines)
+    cells = [(0, 0)]
+    safe_left = rows * cols - mines
+    spent = 0.0
     while not any(y * cols + x in hidden for y, x in cells):
-        board.changed, cells = [], list(cells)
-        for y, x in cells:
+        board.changed = []
+        cells = list(cells)
+        for y, x in cells:  # A flood makes the list grow during the loop.
             if board[y][x].mine_count_hint is None:
                 around = [(v, u) for v in range(max(0, y - 1), min(rows, y + 2))
                           for u in range(max(0, x - 1), min(cols, x + 2))]
                 board[y][x].mine_count_hint = count = sum(v * cols + u in hidden for v, u in around)
                 board.changed.append((y, x))
-                cells += [] if count else around
-        if not (left := left - len(board.changed)):
+                if not count:
+                    cells += around
+        safe_left -= len(board.changed)
+        if not safe_left:
             break
         began = clock()
         solver.update(board)
-        cells = (safe := solver.some_safe_cells()) or [solver.best_guess()]
+        safe = solver.some_safe_cells()
+        cells = safe or [solver.best_guess()]
         spent += clock() - began
         if not safe:
             stuck.append([[10 if c.mine_count_hint is None else c.mine_count_hint for c in row] for row in board])
@@ -79,7 +97,8 @@ def measure(folder: Path) -> Iterator[Figure]:
     old, new = release(folder), sys.executable
 
     def probe(python: str, work: str, level: str, times: int, **env: str) -> float:
-        command = [python, "-c", PROBE, work, *map(str, LEVELS[level][0]), str(times)]
+        """Return the processor seconds that this Python takes for one kind of work in PROBE."""
+        command = [python, "-c", PROBE, work, *map(str, LEVELS[level].board), str(times)]
         return float(json.loads(subprocess.check_output(command, cwd=folder, env=os.environ | env)))
 
     def ratio(what: str, theirs: float, ours: float, target: float) -> Figure:
@@ -88,6 +107,7 @@ def measure(folder: Path) -> Iterator[Figure]:
         )
 
     def runs(*words: object) -> list[float]:
+        """Return the processor seconds of `minesweep run` with these arguments, in version 0.1.0 and in this one."""
         return [processor_seconds(python, "run", *words, folder=folder) for python in (old, new)]
 
     with one_core():
@@ -105,7 +125,8 @@ def measure(folder: Path) -> Iterator[Figure]:
         yield ratio("5,000 no-guess beginner boards, beside ms-toollib", *beginner, 1)
         odds = [probe(new, work, "expert", 300) for work in ("odds-toollib", "odds")]
         yield ratio("probabilities at each guess of 300 expert games, beside ms-toollib", *odds, 2)
-        # Many short turns, as a shared machine's speed drifts. A run of one game stands for the start-up.
+        # The two versions take many short turns, because a shared machine's speed drifts. The time for a run of one
+        # game is taken to be the start-up.
         oracle, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), 3000)
         rounds = [(runs(*oracle), runs(*oracle, "--games", 1)) for _ in range(ROUNDS)]
         spent = [sum(whole[at] - start_up[at] for whole, start_up in rounds) for at in (0, 1)]

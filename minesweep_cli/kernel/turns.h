@@ -1,39 +1,51 @@
-/* The usual turn of worker/wire.py, at both ends of the pipe. Whatever is not usual goes back to Python. */
+/* This header passes an ordinary turn over a worker's pipes, at the referee's end and at the worker's. It is the twin
+ * of that part of worker/wire.py. Any other message, and any long or unusual answer, is left to Python. */
 
 #include <errno.h>
 #include <unistd.h>
 
-enum { TURN = 4, MOVES = 6, FLAG = 9, OFF_BOARD = -1, MOST_NUMBERS = 126 }; /* every pipe takes 512 bytes whole */
+enum { TURN = 4, MOVES = 6 };      /* These kinds of message are numbered as in worker/wire.py. */
+enum { FLAG = 9, OFF_BOARD = -1 }; /* These are as in game/packing.py. */
+enum { HEADER_BYTES = 8 };
+enum { MOST_NUMBERS = 126 }; /* A message then has at most 512 bytes, which every pipe delivers in one piece. */
 
+/* This is a message as it lies in the pipe. `bytes` is the length of the part of `numbers` that is in use. */
 typedef struct {
     int32_t kind, bytes, numbers[MOST_NUMBERS];
 } Message;
 
-/* Sends the message, if it has a kind, and reads the next one into its place. Gives the bytes read: 0 if the other
- * side is gone, and -1 with an exception from a signal's handler. */
+/* Send the message, unless its kind is 0, and read the next message into its place. Return the number of bytes read.
+ * That is 0 if the other side is gone, and -1 if a signal's handler has raised an exception. */
 static Py_ssize_t exchange(int out, int in, Message *message) {
-    for (size_t unsent = message->kind ? 8 + (size_t)message->bytes : 0;;) {
+    size_t unsent = message->kind ? HEADER_BYTES + (size_t)message->bytes : 0;
+    for (;;) {
         Py_ssize_t got = -1;
         int error;
         Py_BEGIN_ALLOW_THREADS
-        if (!unsent || write(out, message, unsent) >= 0) unsent = 0, got = read(in, message, sizeof *message);
+        if (unsent && write(out, message, unsent) >= 0) unsent = 0;
+        if (!unsent) got = read(in, message, sizeof *message);
         error = errno;
         Py_END_ALLOW_THREADS
-        if (got >= 0 || error != EINTR) return got < 0 ? 0 : got;
+        if (got >= 0) return got;
+        if (error != EINTR) return 0;
         if (PyErr_CheckSignals()) return -1;
     }
 }
 
+/* Tell whether the `got` bytes are one whole message of this kind. A turn may be empty, but an answer may not. */
 static int is_whole(const Message *message, Py_ssize_t got, int kind) {
-    return got >= (kind == TURN ? 8 : 12) && got % 4 == 0 && message->kind == kind && message->bytes == got - 8;
+    int fewest_bytes = kind == TURN ? HEADER_BYTES : HEADER_BYTES + 4;
+    return got >= fewest_bytes && got % 4 == 0 && message->kind == kind && message->bytes == got - HEADER_BYTES;
 }
 
-/* (requests, replies, changes): the moves as a tuple, or the bytes of another reply. None if it has sent nothing. */
+/* This is the referee's end of a turn: it sends the changes, and returns the worker's moves. */
 static PyObject *kernel_ask(PyObject *module, PyObject *const *args, Py_ssize_t count) {
     Message message;
-    Py_ssize_t changes = count == 3 && PyList_Check(args[2]) ? PyList_Size(args[2]) : INT_MAX;
+    if (count != 3 || !PyList_Check(args[2])) Py_RETURN_NONE;
+    Py_ssize_t changes = PyList_Size(args[2]);
     if (changes > MOST_NUMBERS) Py_RETURN_NONE;
-    message.kind = TURN, message.bytes = (int32_t)(4 * changes);
+    message.kind = TURN;
+    message.bytes = (int32_t)(4 * changes);
     for (int at = 0; at < changes; at++) message.numbers[at] = (int32_t)PyLong_AsLong(PyList_GetItem(args[2], at));
     int requests = (int)PyLong_AsLong(args[0]), replies = (int)PyLong_AsLong(args[1]);
     Py_ssize_t got = PyErr_Occurred() ? -1 : exchange(requests, replies, &message);
@@ -46,7 +58,7 @@ static PyObject *kernel_ask(PyObject *module, PyObject *const *args, Py_ssize_t 
     return moves;
 }
 
-/* View.update. Gives 0 with an exception. */
+/* Apply a turn's changes to the grid, as `View.update` in game/view.py does. Return 0 if an exception is raised. */
 static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, PyObject *points) {
     PyObject *changed = PyList_New(turn->bytes / 4);
     int failed = !changed;
@@ -65,19 +77,19 @@ static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, Py
     return !failed;
 }
 
-/* Packs a tuple of exactly a bool and two ints. Gives 0 for anything else. */
+/* Pack a move that is a tuple of exactly a bool and two ints into `*packed`. Return 0 for any other object. */
 static int pack_move(PyObject *move, int rows, int cols, int32_t *packed) {
     if (!PyTuple_CheckExact(move) || PyTuple_Size(move) != 3) return 0;
     PyObject *use_flag = PyTuple_GetItem(move, 0), *row = PyTuple_GetItem(move, 1), *col = PyTuple_GetItem(move, 2);
     if (!PyBool_Check(use_flag) || !PyLong_CheckExact(row) || !PyLong_CheckExact(col)) return 0;
-    int huge; /* such a number reads as -1 */
-    long y = PyLong_AsLongAndOverflow(row, &huge), x = PyLong_AsLongAndOverflow(col, &huge);
+    int overflow; /* A number that overflows reads as -1, which is off the board. */
+    long y = PyLong_AsLongAndOverflow(row, &overflow), x = PyLong_AsLongAndOverflow(col, &overflow);
     int is_on_board = y >= 0 && y < rows && x >= 0 && x < cols;
     *packed = is_on_board ? (int32_t)(y * cols + x) << 1 | (use_flag == Py_True) : OFF_BOARD;
     return 1;
 }
 
-/* Packs each move of a list. Gives 0 if the list is empty, or if `pack_move` refuses one of its items. */
+/* Pack each move of a list. Return 0 if the list is empty, or if `pack_move` refuses one of its items. */
 static int pack_list(PyObject *moves, int rows, int cols, int32_t *packed) {
     Py_ssize_t count = PyList_Size(moves);
     for (Py_ssize_t at = 0; at < count; at++)
@@ -85,16 +97,17 @@ static int pack_list(PyObject *moves, int rows, int cols, int32_t *packed) {
     return count > 0;
 }
 
-static int is_usual(PyObject *answer, Message *reply, int rows, int cols) {
-    reply->kind = MOVES, reply->bytes = 4;
+/* Make the reply for an answer that is one plain move or a short list of them. Return 0 for any other answer. */
+static int pack_answer(PyObject *answer, Message *reply, int rows, int cols) {
+    reply->kind = MOVES;
+    reply->bytes = 4;
     if (!PyList_CheckExact(answer)) return pack_move(answer, rows, cols, reply->numbers);
     if (PyList_Size(answer) > MOST_NUMBERS) return 0;
     reply->bytes = (int32_t)(4 * PyList_Size(answer));
     return pack_list(answer, rows, cols, reply->numbers);
 }
 
-/* Takes (moves, rows, cols), and returns that list of moves as bytes, however long it is. Returns None for a list that
- * `pack_list` refuses. */
+/* Return a list of moves as bytes, however long it is. Return None for a list that `pack_list` refuses. */
 static PyObject *kernel_pack_moves(PyObject *module, PyObject *args) {
     int rows, cols;
     PyObject *moves;
@@ -105,7 +118,7 @@ static PyObject *kernel_pack_moves(PyObject *module, PyObject *args) {
     Py_RETURN_NONE;
 }
 
-/* Answers turns with `reveal`, and gives the bytes of the first other message. `send` takes an unusual answer. */
+/* This is the worker's end of the pipe: it answers turns by calling `reveal`, until any other message comes. */
 static PyObject *kernel_serve(PyObject *module, PyObject *args) {
     int requests, replies, rows, cols;
     PyObject *reveal, *send, *grid, *cells, *points;
@@ -113,15 +126,16 @@ static PyObject *kernel_serve(PyObject *module, PyObject *args) {
     if (!PyArg_ParseTuple(args, "iiOOOO!O!ii", &requests, &replies, &reveal, &send, &grid, &PyList_Type, &cells,
                           &PyList_Type, &points, &rows, &cols))
         return NULL;
-    for (message.kind = 0;;) {
+    message.kind = 0; /* There is nothing to send before the first turn. */
+    for (;;) {
         Py_ssize_t got = exchange(replies, requests, &message);
         if (got < 0) return NULL;
         if (!is_whole(&message, got, TURN)) return PyBytes_FromStringAndSize((char *)&message, got);
         if (!show_changes(&message, grid, cells, points)) return NULL;
         PyObject *answer = PyObject_CallFunctionObjArgs(reveal, grid, NULL);
-        if (answer && !is_usual(answer, &message, rows, cols)) {
+        if (answer && !pack_answer(answer, &message, rows, cols)) {
             Py_XDECREF(PyObject_CallFunctionObjArgs(send, answer, NULL));
-            message.kind = 0;
+            message.kind = 0; /* Python has sent the reply. */
         }
         Py_XDECREF(answer);
         if (PyErr_Occurred()) return NULL;

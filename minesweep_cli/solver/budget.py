@@ -1,10 +1,13 @@
-"""The solver's two refusals, and the budget behind one of them."""
+"""This module holds the solver's two exceptions, and the budget that limits its work."""
 
-DEFAULT_BUDGET = 3_000_000  # a few seconds
+DEFAULT_BUDGET = 3_000_000  # The Python solver takes a few seconds for this many steps.
 
 
 class ImpossiblePosition(ValueError):
-    """No layout fits. `clue` is the `(y, x)` of a clashing clue, or None if the mine total is what clashes."""
+    """No arrangement of mines fits the position.
+
+    `clue` is the `(y, x)` of a clue that clashes with the cells around it, or None if the mine total is what clashes.
+    """
 
     def __init__(self, message: str, clue: tuple[int, int] | None = None) -> None:
         super().__init__(message)
@@ -16,12 +19,13 @@ class BudgetExceeded(Exception):
 
 
 class Budget:
-    """Counts steps, not seconds, so that an answer is the same on every machine."""
+    """Limits the work on one question. It counts steps, not seconds, so that an answer is the same on every machine."""
 
     def __init__(self, steps: int = DEFAULT_BUDGET) -> None:
         self.steps = self.left = steps
 
     def spend(self, steps: int) -> None:
+        """Take steps from the budget, and raise BudgetExceeded if too few were left."""
         self.left -= steps
         if self.left < 0:
             raise BudgetExceeded(f"this position needs more than {self.steps:,} steps to solve exactly")

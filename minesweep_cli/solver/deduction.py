@@ -1,4 +1,7 @@
-"""Finds safe cells by the easiest reasoning that gives any, and grades a layout by the hardest that it takes."""
+"""This module proves cells safe by the easiest reasoning that works, and grades a layout by the reasoning it needs.
+
+The twins in C are in `kernel/odds.h` and `kernel/games.h`.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -14,88 +17,77 @@ from minesweep_cli.solver.regions import regions_of
 
 
 class Reasoning(IntEnum):
-    ONE_CELL = 1
-    SEVERAL_CELLS = 2
-    MINE_TOTAL = 3
+    """Names what a player must consider to prove a cell safe, from the easiest kind to the hardest."""
+
+    ONE_CELL = 1  # One clue at a time is enough.
+    SEVERAL_CELLS = 2  # Several clues must be combined.
+    MINE_TOTAL = 3  # The number of mines on the whole board is needed too.
 
 
 REASONING_NAMES = {kind: kind.name.lower().replace("_", " ") for kind in Reasoning}
-_REASONINGS = (None, *Reasoning)
 
 
-def deduce(position: Position, budget: Budget) -> Reasoning | None:
-    """Put something in `position.safe`, and tell what that took. None: no cell is provably safe."""
-    if position.safe:
-        return Reasoning.ONE_CELL
-    settle_regions(position, budget)
-    if position.safe:
-        return Reasoning.SEVERAL_CELLS
-    settle(position, budget)
-    return Reasoning.MINE_TOTAL if position.safe else None
+def deduce(position: Position, budget: Budget) -> None:
+    """Try ever harder reasoning until `position.safe` holds a cell. It stays empty only if no cell is provably safe."""
+    if not position.safe:
+        settle_regions(position, budget)
+    if not position.safe:
+        settle(position, budget)
 
 
 def settle_regions(position: Position, budget: Budget) -> None:
-    """Decide the cells that the clues decide without the mine total."""
+    """Mark every safe cell and mine that follows from the clues alone, without the mine total."""
     for region in list(regions_of(position, budget)):
         position.decide(region.safe, region.mines)
 
 
 def settle(position: Position, budget: Budget) -> None:
-    """Decide every cell that can be decided."""
+    """Mark every safe cell and mine that follows from the clues and the mine total."""
     odds = Odds(position, budget)
     position.decide(odds.safe, odds.mines)
 
 
 class Grade(NamedTuple):
-    game: Game  # as far as reasoning takes it
-    hardest: Reasoning | None  # None if not one move was made
-    position: Position
+    """Describes how far a player gets on a layout without guessing."""
+
+    game: Game  # The game has been played until it was won, or until no cell was provably safe.
+    hardest: Reasoning | None  # This is the hardest reasoning that a move needed, or None if no move was made.
+    position: Position  # This is the last position that the solver saw.
 
     @property
     def no_guess(self) -> bool:
+        """Tell whether the layout can be won without a guess."""
         return self.game.outcome == "won"
 
     @property
     def opened(self) -> int:
+        """Return how many cells can be opened without a guess."""
         layout = self.game.layout
         return layout.rows * layout.cols - len(layout.mines) if self.no_guess else self.position.state.count(OPEN)
 
 
 def grade(layout: Layout) -> Grade:
-    """Open provably safe cells from the layout's start until none is left. May raise BudgetExceeded."""
+    """Play a layout from its start, and open provably safe cells until none is left. This may raise BudgetExceeded."""
     game = Game(layout)
     position = Position(layout.rows, layout.cols, len(layout.mines))
     hardest = None
     while not game.outcome:
         position.see(opened_cells(game.changes))
-        if not (reasoning := _easiest_step(position)):
+        reasoning = _easiest_step(position)
+        if reasoning is None:
             break
         if hardest is None or reasoning > hardest:
             hardest = reasoning
-        game.play(list(map(opening, position.safe or position.unknown_cells())))
+        safe = position.safe or position.unknown_cells()  # Once every mine is found, the unknown cells are safe.
+        game.play([opening(cell) for cell in safe])
     return Grade(game, hardest, position)
 
 
-class Verdict(NamedTuple):
-    no_guess: bool
-    hardest: Reasoning | None
-    opened: int
-
-
-def verdict_on(layout: Layout) -> Verdict:
-    """As `grade`, for a layout with a start, and without the position that it ends in."""
-    assert layout.start is not None
-    if kernel:
-        answer = kernel.grade(layout.rows, layout.cols, layout.mines, layout.start, Budget().steps)
-        if answer is not None:
-            no_guess, hardest, opened = answer
-            return Verdict(no_guess, _REASONINGS[hardest], opened)
-    graded = grade(layout)
-    return Verdict(graded.no_guess, graded.hardest, graded.opened)
-
-
 def _easiest_step(position: Position) -> Reasoning | None:
-    """As `deduce`, but finding the last mine ends the reasoning: flags then win, with no need to count."""
+    """Reason until a cell is safe or every mine is found, and return the reasoning needed, or None if none works.
+
+    Finding the last mine is enough, because flags on all the mines win without any use of the mine total.
+    """
     if position.safe or not position.mines_left:
         return Reasoning.ONE_CELL
     budget = Budget()
@@ -106,22 +98,47 @@ def _easiest_step(position: Position) -> Reasoning | None:
     return Reasoning.MINE_TOTAL if position.safe else None
 
 
-def has_coin_toss(layout: Layout) -> bool:
-    """A quick proof that a guess is forced, for a layout whose start is an opening. False proves nothing.
+class Verdict(NamedTuple):
+    """Says whether a layout can be won without a guess, the hardest reasoning used, and how many cells that opens."""
 
-    A mine and a safe cell side by side can trade places unseen if only mines and walls lie at both their ends.
+    no_guess: bool
+    hardest: Reasoning | None  # This is None if no move was made.
+    opened: int
+
+
+def verdict_on(layout: Layout) -> Verdict:
+    """Find out whether a layout with a start can be won without a guess. This is faster than `grade`, but says less."""
+    assert layout.start is not None
+    if kernel:
+        answer = kernel.grade(layout.rows, layout.cols, layout.mines, layout.start, Budget().steps)
+        if answer is not None:
+            no_guess, hardest, opened = answer
+            return Verdict(no_guess, Reasoning(hardest) if hardest else None, opened)
+    graded = grade(layout)
+    return Verdict(graded.no_guess, graded.hardest, graded.opened)
+
+
+def has_coin_toss(layout: Layout) -> bool:
+    """Tell quickly whether a layout holds a two-cell coin toss, which forces a guess. False proves nothing.
+
+    A mine and a safe cell that lie side by side could trade places unseen, if there are only mines and walls beyond
+    both ends of the pair. The layout's start must show a 0, so that it cannot be part of such a pair.
     """
-    stride = layout.cols + 1  # one column of wall parts each row from the next
-    cells = b"0" + b"1" * layout.cols
+    # A set of cells is one integer with a bit for each cell, so that one shift moves the whole board by a step.
+    stride = layout.cols + 1  # A column of wall parts each row from the next.
     digits = bytearray(b"0" * stride * layout.rows)
     for mine in layout.mines:
         digits[mine + mine // layout.cols + 1] = ord("1")
     mines = int(digits, 2)
-    safe = int(cells * layout.rows, 2) ^ mines
+    board = int((b"0" + b"1" * layout.cols) * layout.rows, 2)
+    safe = board ^ mines
+    padded_safe = safe << stride  # An empty row is added, so that a shift to the right loses no cell.
     for along, across in ((1, stride), (stride, 1)):
-        wide = safe << stride  # room to shift either way
-        seen = wide | wide << across | wide >> across
-        pairs = (mines & safe >> along | safe & mines >> along) << stride
-        if pairs & ~(seen << along | seen >> 2 * along):
+        # A bit is set here if the cell is safe, or if one of its two neighbours across the pair's direction is.
+        safe_in_line = padded_safe | (padded_safe << across) | (padded_safe >> across)
+        # Each pair of a mine and a safe cell is marked by its lower bit.
+        pairs = ((mines & (safe >> along)) | (safe & (mines >> along))) << stride
+        seen_from_an_end = (safe_in_line << along) | (safe_in_line >> (2 * along))
+        if pairs & ~seen_from_an_end:
             return True
     return False

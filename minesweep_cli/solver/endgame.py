@@ -1,104 +1,140 @@
-"""Perfect play once few layouts remain: a search of the whole game tree, over sets of layouts as bits."""
+"""This module plays perfectly once few arrangements of mines remain, by searching the whole game tree.
+
+The arrangements are listed and numbered. A set of arrangements is then one integer, with a bit for each member. The
+twin in C is `kernel/endgame.h`.
+"""
 
 from functools import cache
 from itertools import combinations
 from operator import itemgetter
+from typing import NamedTuple
 
 from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import Position
 from minesweep_cli.solver.regions import Region
 
-# A cell, the layouts in which it is safe, and those split by the count that it would show.
+# A choice is (a cell, the set of arrangements in which it is safe, that set split by the count that the cell shows).
+# It is a plain tuple, because the search makes very many of them.
 Choice = tuple[int, int, list[int]]
 
 
-def perfect_guess(position: Position, odds: Odds, budget: Budget) -> tuple[int | None, int]:
-    """The best cell, and how many layouts best play wins. No cell: none would tell anything."""
+class BestPlay(NamedTuple):
+    """Says which cell perfect play opens next, and in how many of the possible arrangements it goes on to win."""
+
+    cell: int | None  # This is None if no cell would tell the player enough to win more than one arrangement.
+    wins: int
+
+
+def perfect_guess(position: Position, odds: Odds, budget: Budget) -> BestPlay:
+    """Return the guess that wins in the most arrangements of mines, if all later moves are perfect too."""
     cells = position.unknown_cells()
     bits = {cell: 1 << index for index, cell in enumerate(cells)}
-    layouts = _list_layouts(position, odds, bits, budget)
-    budget.spend(len(layouts) * (1 + len(cells) // 16))
-    table = "".join([format(layout, f"0{len(cells)}b") for layout in layouts])
-    mined = {cell: int(table[index :: len(cells)], 2) for index, cell in enumerate(reversed(cells))}
-    everything = (1 << len(layouts)) - 1
+    arrangements = _list_arrangements(position, odds, bits, budget)
+    budget.spend(len(arrangements) * (1 + len(cells) // 16))
+    # Each arrangement is a set of cells, but the search needs each cell's set of arrangements. The quickest way to
+    # transpose the bits is to write them as rows of binary digits, and to slice out the columns.
+    digits = "".join([format(arrangement, f"0{len(cells)}b") for arrangement in arrangements])
+    mined_in = {cell: int(digits[column :: len(cells)], 2) for column, cell in enumerate(reversed(cells))}
+    everything = (1 << len(arrangements)) - 1
     choices = []
     for cell in cells:
-        by_count = [everything & ~mined[cell]]
-        for near in position.unknown_around(cell):
-            mine = mined[near]
-            by_count = [same & ~mine | fewer & mine for same, fewer in zip([*by_count, 0], [0, *by_count], strict=True)]
-        choices.append((cell, everything & ~mined[cell], [part for part in by_count if part]))
-    return _Search(budget, weight=1 + len(layouts) // 2048).best(everything, choices)
+        safe_in = everything & ~mined_in[cell]
+        neighbours_mined_in = [mined_in[neighbour] for neighbour in position.unknown_around(cell)]
+        choices.append((cell, safe_in, _split_by_count(safe_in, neighbours_mined_in)))
+    search = _Search(budget, steps_per_choice=1 + len(arrangements) // 2048)
+    return BestPlay(*search.best(everything, choices))
+
+
+def _split_by_count(arrangements: int, neighbours_mined_in: list[int]) -> list[int]:
+    """Split a set of arrangements by how many of a cell's neighbours are mines, and return the non-empty parts."""
+    by_count = [arrangements]
+    for mined in neighbours_mined_in:
+        # An arrangement keeps its count if this neighbour is safe, and moves up by one if it is a mine.
+        pairs = zip([*by_count, 0], [0, *by_count], strict=True)
+        by_count = [(same & ~mined) | (one_fewer & mined) for same, one_fewer in pairs]
+    return [part for part in by_count if part]
 
 
 class _Search:
-    def __init__(self, budget: Budget, weight: int) -> None:
+    """Searches the game tree, and remembers how many wins each set of arrangements is worth."""
+
+    def __init__(self, budget: Budget, steps_per_choice: int) -> None:
         self._budget = budget
-        self._weight = weight
+        self._steps_per_choice = steps_per_choice
         self._wins: dict[int, int] = {}
 
-    def best(self, layouts: int, choices: list[Choice]) -> tuple[int | None, int]:
-        self._budget.spend(len(choices) * self._weight)
-        # A cell that can show only one count tells nothing, here or deeper: it is all risk.
-        living: list[Choice] = []
-        for index, (cell, safe, by_count) in enumerate(choices):
-            if safe := safe & layouts:
-                parts = [part for shown in by_count if (part := shown & safe)]
-                if len(parts) > 1:
-                    if safe == layouts:
-                        living += choices[index + 1 :]
-                        return cell, sum([self._count_wins(part, living) for part in parts])
-                    living.append((cell, safe, parts))
-        best_cell, best = None, 1
-        ranked = [(safe.bit_count(), cell, parts) for cell, safe, parts in living]
+    def best(self, arrangements: int, choices: list[Choice]) -> tuple[int | None, int]:
+        """Return the best cell to open when only these arrangements are possible, and how many of them that wins."""
+        self._budget.spend(len(choices) * self._steps_per_choice)
+        # A cell that can show only one count tells the player nothing, now or later, so it is dropped.
+        useful: list[Choice] = []
+        for index, (cell, safe_in, by_count) in enumerate(choices):
+            safe_in &= arrangements
+            if not safe_in:
+                continue
+            parts = [part for shown in by_count if (part := shown & safe_in)]  # One pass is faster than two.
+            if len(parts) > 1:
+                if safe_in == arrangements:  # This cell tells something at no risk, so no other can be better.
+                    useful += choices[index + 1 :]
+                    return cell, sum([self._count_wins(part, useful) for part in parts])
+                useful.append((cell, safe_in, parts))
+
+        best_cell = None
+        most_wins = 1
+        # `wins` starts as the number of arrangements that survive the guess, and falls as each part is searched. A
+        # cell is given up as soon as it cannot beat the best so far.
+        ranked = [(safe_in.bit_count(), cell, parts) for cell, safe_in, parts in useful]
         for wins, cell, parts in sorted(ranked, key=itemgetter(0), reverse=True):
-            if wins <= best:
+            if wins <= most_wins:
                 break
             for part in sorted(parts, key=int.bit_count):
-                wins -= part.bit_count() - self._count_wins(part, living)
-                if wins <= best:
+                wins -= part.bit_count() - self._count_wins(part, useful)
+                if wins <= most_wins:
                     break
-            else:
-                best_cell, best = cell, wins
-        return best_cell, best
+            if wins > most_wins:
+                best_cell, most_wins = cell, wins
+        return best_cell, most_wins
 
-    def _count_wins(self, layouts: int, choices: list[Choice]) -> int:
-        if not layouts & layouts - 1:
+    def _count_wins(self, arrangements: int, choices: list[Choice]) -> int:
+        """Return how many of a set of arrangements perfect play wins."""
+        if not arrangements & (arrangements - 1):  # Only one bit is set, so the player knows every mine.
             return 1
-        if layouts not in self._wins:
-            self._wins[layouts] = self.best(layouts, choices)[1]
-        return self._wins[layouts]
+        if arrangements not in self._wins:
+            _, self._wins[arrangements] = self.best(arrangements, choices)
+        return self._wins[arrangements]
 
 
-def _list_layouts(position: Position, odds: Odds, bits: dict[int, int], budget: Budget) -> list[int]:
-    by_region = [_region_layouts(region, bits, budget) for region in odds.regions]
+def _list_arrangements(position: Position, odds: Odds, bits: dict[int, int], budget: Budget) -> list[int]:
+    """Return every arrangement that fits the position. Each is the sum of `bits[cell]` over its mines."""
+    by_region = [_region_arrangements(region, bits, budget) for region in odds.regions]
     interior = [bits[cell] for cell in odds.interior_cells(position)]
 
     @cache
-    def rest(index: int, mines: int) -> list[int]:
+    def ways_from(index: int, mines: int) -> list[int]:
+        """Return the ways to put this many mines in the regions from `index` on and on the cells that touch no clue."""
         if index == len(by_region):
             return list(map(sum, combinations(interior, mines)))
         found = []
-        for own, layouts in by_region[index].items():
-            if own <= mines:
-                found += [layout | other for other in rest(index + 1, mines - own) for layout in layouts]
+        for own_mines, own_ways in by_region[index].items():
+            if own_mines <= mines:
+                found += [own | rest for rest in ways_from(index + 1, mines - own_mines) for own in own_ways]
         return found
 
-    return rest(0, position.mines_left)
+    return ways_from(0, position.mines_left)
 
 
-def _region_layouts(region: Region, bits: dict[int, int], budget: Budget) -> dict[int, list[int]]:
-    """By the mines they hold."""
-    budget.spend(region.layouts)
-    reached = {0: [0]}
+def _region_arrangements(region: Region, bits: dict[int, int], budget: Budget) -> dict[int, list[int]]:
+    """Return the arrangements of one region, keyed by the number of mines that they hold."""
+    budget.spend(region.arrangement_count)
+    reached = {0: [0]}  # This maps each state of the region's sweep to the partial arrangements that lead to it.
     for cells, edges in zip(region.groups, region.layers, strict=True):
         following: dict[int, list[int]] = {}
         for state, mines, after in edges:
             for chosen in map(sum, combinations([bits[cell] for cell in cells], mines)):
-                following.setdefault(after, []).extend([layout | chosen for layout in reached[state]])
+                following.setdefault(after, []).extend([partial | chosen for partial in reached[state]])
         reached = following
     by_mines: dict[int, list[int]] = {}
-    for layout in reached[0]:
-        by_mines.setdefault(layout.bit_count(), []).append(layout)
+    for arrangement in reached[0]:
+        by_mines.setdefault(arrangement.bit_count(), []).append(arrangement)
     return by_mines

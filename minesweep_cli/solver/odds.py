@@ -1,4 +1,9 @@
-"""The exact chance of a mine on every unknown cell: joins the regions and the interior by the mine total."""
+"""This module computes the exact chance of a mine on every unknown cell.
+
+`regions.py` counts the arrangements of each region of clues by itself. Here the mine total joins those counts: the
+mines that the regions leave over must lie in the interior, which is the unknown cells that touch no clue. The twin in C
+is `kernel/odds.h`.
+"""
 
 from functools import cached_property, lru_cache
 from math import comb, prod
@@ -12,71 +17,100 @@ _comb = lru_cache(maxsize=1024)(comb)
 
 
 class Odds:
-    """The interior is the unknown cells that touch no clue; they all have one risk."""
+    """Holds the risk of each unknown cell of a position, which is its exact chance of being a mine.
+
+    The frontier is the unknown cells that touch a clue. The others form the interior, and all have the same risk.
+    """
 
     def __init__(self, position: Position, budget: Budget) -> None:
         self.regions = list(regions_of(position, budget))
-        self.groups: list[tuple[float, list[int]]] = []  # the risk of each group of frontier cells
-        self.safe: list[int] = []  # by the integers: a tiny risk may round to 0.0
+        self.groups: list[tuple[float, list[int]]] = []  # Each entry is a risk and a group of frontier cells with it.
+        # These cells are proven by whole-number counts. A risk of 0.0 proves nothing, as a tiny one may round to that.
+        self.safe: list[int] = []
         self.mines: list[int] = []
         counted = [(region, region.counts(budget)) for region in self.regions]
-        self.interior = position.unknown - sum(len(cells) for region in self.regions for cells in region.groups)
+        frontier_size = sum(len(cells) for region in self.regions for cells in region.groups)
+        self.interior_size = position.unknown - frontier_size
+        # A fixed region has the same number of mines in all its arrangements, so the mine total cannot affect it.
+        self._fixed = [(region, counts) for region, counts in counted if len(counts.arrangements) == 1]
+        varying = [(region, counts) for region, counts in counted if len(counts.arrangements) > 1]
         spare = position.mines_left - sum(counts.fewest for _, counts in counted)
-        varying = [(region, counts) for region, counts in counted if len(counts.layouts) > 1]
-        span = sum(len(counts.layouts) - 1 for _, counts in varying)
-
-        # Index j of each list below stands for j mines beyond the fewest that the regions can hold.
-        first, last = max(0, spare - self.interior), min(span, spare)
-        if first > last:
-            raise _wrong_total(spare)
-        budget.spend((last + 1) * (span + 1) * (1 + span // 64) // 8)
-        weights = [0] * first + _relative_ways(self.interior, spare - first, last - first)
-        before = [[1]]
-        for _, counts in varying:
-            before.append(_convolve(before[-1], counts.layouts)[: last + 1])
-        weighted = list(map(mul, before.pop(), weights))
-        total = sum(weighted)
-        if not total:
-            raise _wrong_total(spare)
-        self._scale = total, weights[first], spare - first
-
-        after = weights
-        for region, counts in reversed(varying):
-            behind, own = before.pop(), counts.layouts
-            self._add(region, counts, [sum(map(mul, behind, after[j:])) for j in range(len(own))], total)
-            after = [sum(map(mul, own, after[j : j + len(own)])) for j in range(len(behind))]
-        self._fixed = [(region, counts) for region, counts in counted if len(counts.layouts) == 1]
+        weighted = self._join(varying, spare, budget)
         for region, counts in self._fixed:
-            self._add(region, counts, [1], region.layouts)
-
-        inside = sum(ways * (spare - j) for j, ways in enumerate(weighted))
-        self.interior_risk = inside / (total * self.interior) if self.interior else 1.0
-        if self.interior and inside in (0, total * self.interior):
-            (self.mines if inside else self.safe).extend(self.interior_cells(position))
+            self._add_groups(region, counts, [1], region.arrangement_count)
+        self.interior_risk = 1.0
+        if self.interior_size:
+            self._weigh_interior(position, weighted, spare)
 
     @cached_property
-    def layouts(self) -> int:
-        """How many layouts fit the position."""
-        total, unit, mines = self._scale
-        fixed: int = prod(region.layouts for region, _ in self._fixed)
-        return int(total * _comb(self.interior, mines) // unit * fixed)
+    def arrangement_count(self) -> int:
+        """Return how many arrangements of mines fit the position."""
+        fixed: int = prod(region.arrangement_count for region, _ in self._fixed)
+        return int(self._total * _comb(self.interior_size, self._most_interior_mines) // self._first_weight * fixed)
 
     @cached_property
     def frontier(self) -> dict[int, float]:
+        """Return the risk of each unknown cell that touches a clue."""
         return {cell: risk for risk, cells in self.groups for cell in cells}
 
     def interior_cells(self, position: Position) -> list[int]:
+        """Return the unknown cells that touch no clue."""
         frontier = self.frontier
         return [cell for cell in position.unknown_cells() if cell not in frontier]
 
     def risk(self, cell: int) -> float:
-        """Of an unknown cell."""
+        """Return the chance that an unknown cell is a mine."""
         return self.frontier.get(cell, self.interior_risk)
 
     def safest(self, position: Position) -> int:
+        """Return the unknown cell with the least risk, or the first of them if several are equal."""
         return min(position.unknown_cells(), key=self.risk)
 
-    def _add(self, region: Region, counts: Counts, outside: list[int], total: int) -> None:
+    def _join(self, varying: list[tuple[Region, Counts]], spare: int, budget: Budget) -> list[int]:
+        """Find the risks in the regions whose number of mines can vary.
+
+        `spare` is the number of mines that are left if every region holds as few as it can. In each list here, index j
+        is for the case that regions take j of those spare mines. The list that is returned has the weight of each such
+        case, which is in proportion to its number of arrangements.
+        """
+        span = sum(len(counts.arrangements) - 1 for _, counts in varying)
+        first = max(0, spare - self.interior_size)
+        last = min(span, spare)
+        if first > last:
+            raise _wrong_total(spare)
+        budget.spend((last + 1) * (span + 1) * (1 + span // 64) // 8)
+        interior_weights = [0] * first + _relative_ways(self.interior_size, spare - first, last - first)
+
+        # Going forwards, `before[n]` counts the arrangements of the first n regions together.
+        before = [[1]]
+        for _, counts in varying:
+            before.append(_convolve(before[-1], counts.arrangements)[: last + 1])
+        weighted = list(map(mul, before.pop(), interior_weights))
+        total = sum(weighted)
+        if not total:
+            raise _wrong_total(spare)
+
+        # Going backwards, `after` weighs the ways to fill the later regions and the interior.
+        after = interior_weights
+        for region, counts in reversed(varying):
+            earlier = before.pop()
+            own = counts.arrangements
+            outside = [sum(map(mul, earlier, after[j:])) for j in range(len(own))]
+            self._add_groups(region, counts, outside, total)
+            after = [sum(map(mul, own, after[j : j + len(own)])) for j in range(len(earlier))]
+
+        # The weights are only in proportion to the true counts. `arrangement_count` scales them back with these.
+        self._total = total
+        self._first_weight = interior_weights[first]
+        self._most_interior_mines = spare - first
+        return weighted
+
+    def _add_groups(self, region: Region, counts: Counts, outside: list[int], total: int) -> None:
+        """Record the risk of each of the region's groups of cells.
+
+        `outside[j]` weighs the ways to fill the rest of the board if this region holds j more mines than it must.
+        `total` is the weight of all arrangements.
+        """
         for cells, mined in zip(region.groups, counts.mined, strict=True):
             ways = sum(map(mul, mined, outside))
             self.groups.append((ways / total, cells))
@@ -85,10 +119,23 @@ class Odds:
             elif ways == total:
                 self.mines += cells
 
+    def _weigh_interior(self, position: Position, weighted: list[int], spare: int) -> None:
+        """Record the risk of the interior cells. `weighted[j]` weighs the case that they hold `spare - j` mines."""
+        mined = sum(weight * (spare - j) for j, weight in enumerate(weighted))
+        all_mined = self._total * self.interior_size
+        self.interior_risk = mined / all_mined
+        if not mined:
+            self.safe += self.interior_cells(position)
+        elif mined == all_mined:
+            self.mines += self.interior_cells(position)
+
 
 @lru_cache(maxsize=256)
 def _relative_ways(cells: int, most: int, fewer: int) -> list[int]:
-    """Integers in the ratios of C(cells, most), C(cells, most - 1), ...: far smaller on a large board."""
+    """Return integers in the same ratios as C(cells, most), C(cells, most - 1), ..., C(cells, most - fewer).
+
+    On a large board they are far smaller than those binomial coefficients, and so are faster to multiply.
+    """
     ways = [prod(range(cells - most + 1, cells - most + fewer + 1))]
     for mines in range(most, most - fewer, -1):
         ways.append(ways[-1] * mines // (cells - mines + 1))
@@ -96,6 +143,7 @@ def _relative_ways(cells: int, most: int, fewer: int) -> list[int]:
 
 
 def _convolve(first: list[int], second: list[int]) -> list[int]:
+    """Return the product of two polynomials, each given as a list of coefficients."""
     result = [0] * (len(first) + len(second) - 1)
     for i, factor in enumerate(second):
         for j, value in enumerate(first, i):

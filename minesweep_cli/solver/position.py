@@ -1,32 +1,45 @@
-"""What is known of a board, kept up to date by the two rules that need one clue."""
+"""This module keeps track of what is known of a board, and applies the two rules that need only one clue.
+
+If a clue has all its mines, its other neighbours are safe. If it lacks as many mines as it has unknown neighbours, they
+are all mines. The twin in C is `kernel/position.h`.
+"""
 
 from collections.abc import Iterable, Sequence
 
 from minesweep_cli.game.layout import steps
 from minesweep_cli.solver.budget import ImpossiblePosition
 
+# These are the states of a cell. SAFE and MINE are for hidden cells that have been proven so.
+# UNKNOWN is 0, so inner loops can use the faster test `not state[cell]`.
 UNKNOWN, OPEN, SAFE, MINE = range(4)
 
-Clue = tuple[frozenset[int], int]  # its unknown neighbours, and the mines among them
+# A clue is held as its unknown neighbours and its "need", which is the number of mines among those neighbours.
+Clue = tuple[frozenset[int], int]
 
 
 class Position:
+    """Holds what is visible of a board, and what has been proven from that. A cell is one integer, `y * cols + x`."""
+
     __slots__ = ("clues", "cols", "mines_left", "rows", "safe", "state", "steps", "unknown")
 
     def __init__(self, rows: int, cols: int, mines: int) -> None:
         self.rows, self.cols = rows, cols
         self.steps = steps(rows, cols)
         self.state = bytearray(rows * cols)
-        self.clues: dict[int, Clue] = {}  # only those that the two rules leave undecided
-        self.safe: set[int] = set()  # proven, and not yet open
-        self.unknown = rows * cols
-        self.mines_left = mines
+        self.clues: dict[int, Clue] = {}  # This maps each open cell that still has unknown neighbours to its clue.
+        self.safe: set[int] = set()  # These cells are proven safe, but are not open yet.
+        self.unknown = rows * cols  # This is the number of unknown cells.
+        self.mines_left = mines  # This many mines lie among the unknown cells.
 
     def copy(self) -> "Position":
         twin = Position.__new__(Position)
-        twin.rows, twin.cols, twin.steps = self.rows, self.cols, self.steps
-        twin.state, twin.clues, twin.safe = self.state.copy(), self.clues.copy(), self.safe.copy()
-        twin.unknown, twin.mines_left = self.unknown, self.mines_left
+        twin.rows, twin.cols = self.rows, self.cols
+        twin.steps = self.steps
+        twin.state = self.state.copy()
+        twin.clues = self.clues.copy()
+        twin.safe = self.safe.copy()
+        twin.unknown = self.unknown
+        twin.mines_left = self.mines_left
         return twin
 
     def unknown_cells(self) -> list[int]:
@@ -37,80 +50,88 @@ class Position:
         return [cell + step for step in self.steps[cell] if not state[cell + step]]
 
     def mines_around(self, cell: int) -> int:
+        """Return how many of the cell's neighbours are proven mines."""
         return [self.state[cell + step] for step in self.steps[cell]].count(MINE)
 
     def see(self, opened: Sequence[tuple[int, int]]) -> None:
-        """Take in newly opened cells, each with its count."""
-        state, clues, all_steps = self.state, self.clues, self.steps
-        touched: list[int] = []
+        """Take in newly opened cells, given as `(cell, count)`, and decide all that follows from single clues."""
+        state, clues, all_steps = self.state, self.clues, self.steps  # Local names are faster in the loops.
+        changed_clues: list[int] = []
         for cell, _ in opened:
             if state[cell] == UNKNOWN:
                 self.unknown -= 1
                 if clues:
-                    self._strike(cell, 0, touched)
+                    self._remove_from_clues(cell, 0, changed_clues)
             elif state[cell] == SAFE:
                 self.safe.remove(cell)
             elif state[cell] == MINE:
                 raise self.clash(cell)
             state[cell] = OPEN
         for cell, need in opened:
-            cells = []
+            unknown_neighbours = []
             for step in all_steps[cell]:
-                near = state[cell + step]
-                if not near:
-                    cells.append(cell + step)
-                elif near == MINE:
+                neighbour_state = state[cell + step]
+                if not neighbour_state:
+                    unknown_neighbours.append(cell + step)
+                elif neighbour_state == MINE:
                     need -= 1
-            if cells or need:
-                clues[cell] = frozenset(cells), need
-                touched.append(cell)
-        self._settle(touched)
+            if unknown_neighbours or need:
+                clues[cell] = frozenset(unknown_neighbours), need
+                changed_clues.append(cell)
+        self._apply_rules(changed_clues)
 
     def decide(self, safe: Iterable[int], mines: Iterable[int]) -> None:
-        """Take in what harder reasoning has proven."""
-        touched: list[int] = []
-        self._mark(safe, 0, touched)
-        self._mark(mines, 1, touched)
-        self._settle(touched)
+        """Mark cells that harder reasoning has proven, and decide all that then follows from single clues."""
+        changed_clues: list[int] = []
+        self._mark(safe, 0, changed_clues)
+        self._mark(mines, 1, changed_clues)
+        self._apply_rules(changed_clues)
 
     def clash(self, clue: int) -> ImpossiblePosition:
         return clash_at(clue, self.cols)
 
-    def _settle(self, touched: list[int]) -> None:
+    def _apply_rules(self, changed_clues: list[int]) -> None:
+        """Apply the two one-clue rules to the changed clues, and to every clue that this changes in turn."""
         clues = self.clues
-        for clue in touched:  # it grows as we go
-            if clue in clues:
-                cells, need = clues[clue]
-                if not 0 < need < len(cells):
-                    if need and need != len(cells):
-                        raise self.clash(clue)
-                    del clues[clue]
-                    if cells:
-                        self._mark(cells, 1 if need else 0, touched)
+        for clue in changed_clues:  # `_mark` appends to this list during the loop.
+            if clue not in clues:
+                continue
+            cells, need = clues[clue]
+            if 0 < need < len(cells):
+                continue
+            if need and need != len(cells):
+                raise self.clash(clue)
+            del clues[clue]
+            if cells:
+                self._mark(cells, 1 if need else 0, changed_clues)
 
-    def _mark(self, cells: Iterable[int], mine: int, touched: list[int]) -> None:
+    def _mark(self, cells: Iterable[int], mines_each: int, changed_clues: list[int]) -> None:
+        """Mark those of the cells that are still unknown: as mines if `mines_each` is 1, and as safe if it is 0."""
         state = self.state
         for cell in cells:
             if not state[cell]:
                 self.unknown -= 1
-                if mine:
+                if mines_each:
                     state[cell] = MINE
                     self.mines_left -= 1
                 else:
                     state[cell] = SAFE
                     self.safe.add(cell)
-                self._strike(cell, mine, touched)
+                self._remove_from_clues(cell, mines_each, changed_clues)
 
-    def _strike(self, cell: int, mine: int, touched: list[int]) -> None:
-        """Take a decided cell out of the clues around it."""
-        clues, gone = self.clues, {cell}
+    def _remove_from_clues(self, cell: int, mines: int, changed_clues: list[int]) -> None:
+        """Remove a cell that is known to hold 0 or 1 mines from the clues around it, and list those as changed."""
+        clues = self.clues
+        removed = {cell}
         for step in self.steps[cell]:
-            if (clue := cell + step) in clues:
+            clue = cell + step
+            if clue in clues:
                 cells, need = clues[clue]
-                clues[clue] = cells - gone, need - mine
-                touched.append(clue)
+                clues[clue] = cells - removed, need - mines
+                changed_clues.append(clue)
 
 
 def clash_at(clue: int, cols: int) -> ImpossiblePosition:
+    """Return the error to raise for a clue that no arrangement of mines can satisfy."""
     y, x = divmod(clue, cols)
     return ImpossiblePosition(f"the clue at ({y}, {x}) clashes with the cells around it", (y, x))

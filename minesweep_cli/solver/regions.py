@@ -1,8 +1,14 @@
-"""Splits a position into regions that share no cell, and counts each one's layouts without listing them.
+"""This module splits a position's clues into regions, and counts each region's arrangements of mines without listing.
 
-Cells that touch the same clues form a group. A sweep takes one group at a time; its state is the mines given so far to
-each clue that is still open, four bits each. Paths that reach one state merge. Solved regions are remembered, since a
-move changes few of them.
+A region is a set of clues that are linked by the unknown cells that they share. Within a region, the cells that touch
+exactly the same clues form a group. Only the number of mines in a group matters to those clues.
+
+A sweep takes one group at a time, and tries each number of mines for it. A clue is unfinished while the sweep has taken
+some of its groups but not all. The sweep's state is the number of mines given so far to each unfinished clue, packed
+into one integer with four bits for each clue. Paths that reach the same state merge, which keeps the work small.
+
+The result is a graph with one layer of edges for each group. It starts and ends in state 0, and each path through it
+is one way to share mines among the groups. The twins in C are `kernel/regions.h` and `counts.h`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,147 +17,188 @@ from math import comb
 from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.position import Clue, Position
 
-Edge = tuple[int, int, int]  # a state, the mines put in the group, the next state
-Group = tuple[tuple[int, ...], list[int]]  # the indexes of its clues, and its cells
+# These two are plain tuples, because the inner loops make very many of them.
+Edge = tuple[int, int, int]  # An edge is (the state before a group, the mines put in the group, the state after it).
+Group = tuple[tuple[int, ...], list[int]]  # A group is (the indexes of the clues that it touches, its cells).
 
+# `_WAYS[cells][mines]` is the number of ways to put that many mines on that many cells.
 _WAYS = [[comb(cells, mines) for mines in range(cells + 1)] for cells in range(9)]
-_CACHE_STEPS = 300_000  # a region's cost is a fair measure of its memory
+# The cache is emptied when its regions have cost this many steps. A region's steps are a fair measure of its memory.
+_CACHE_STEPS = 300_000
 
 
-class NoLayout(Exception):
+class NoArrangement(Exception):
+    """No arrangement of mines fits a region. `clue` is one of the clues at which the sweep found that out."""
+
     def __init__(self, clue: Clue) -> None:
         self.clue = clue
 
 
 class Region:
-    """Clues that share cells, directly or not, and so must be solved together."""
+    """Solves clues that share unknown cells, directly or through other clues, without regard to the mine total."""
 
     def __init__(self, clues: Sequence[Clue], budget: Budget) -> None:
-        before = budget.left
+        steps_before = budget.left
         groups = _in_sweep_order(clues)
         self.groups = [cells for _, cells in groups]
-        self.layers = list(_layers(clues, groups, budget))
-        self.safe: list[int] = []  # whatever the mine total
-        self.mines: list[int] = []
-        self.layouts = self._prune()
-        self.cost = before - budget.left
+        self.layers = list(_layers(clues, groups, budget))  # Each group has one layer of edges.
+        self.safe: list[int] = []  # These cells are safe in every arrangement of the region.
+        self.mines: list[int] = []  # These cells are mines in every arrangement of the region.
+        self.arrangement_count = self._prune()
+        self.cost = steps_before - budget.left
         self._counts: Counts | None = None
 
     def counts(self, budget: Budget) -> "Counts":
+        """Return how many arrangements the region has for each number of mines. This is computed only once."""
         if self._counts:
-            budget.spend(self._counts.cost)  # a cache must not change what fits in a budget
+            budget.spend(self._counts.cost)  # A cache must not change which questions fit in a budget.
         else:
             self._counts = Counts(self, budget)
         return self._counts
 
     def _prune(self) -> int:
-        """Drop the edges that lead nowhere, and note the groups that are always empty or always full."""
-        ahead = {0: 1}
+        """Drop the edges that lead to no complete arrangement, and return the number of arrangements.
+
+        This also fills `safe` and `mines`, with the groups that turn out to be always empty or always full.
+        """
+        ahead = {0: 1}  # This maps each state after the current group to the number of ways to finish from there.
         for index in reversed(range(len(self.groups))):
             cells = self.groups[index]
             ways = _WAYS[len(cells)]
             self.layers[index] = edges = [edge for edge in self.layers[index] if edge[2] in ahead]
             here: dict[int, int] = {}
-            seen = 0
+            possible = 0  # Bit n is set if the group can hold n mines.
             for state, mines, after in edges:
                 here[state] = here.get(state, 0) + ways[mines] * ahead[after]
-                seen |= 1 << mines
-            if seen == 1:
+                possible |= 1 << mines
+            if possible == 1:
                 self.safe += cells
-            elif seen == 1 << len(cells):
+            elif possible == 1 << len(cells):
                 self.mines += cells
             ahead = here
         return ahead[0]
 
 
-class Counts:
-    """A region's layouts by the mines they hold: `layouts[i]` hold `fewest + i`.
+# A layer's tally is `(low, counts)`. For each state, `counts` holds a list of numbers of arrangements: those with `low`
+# mines, those with `low + 1` mines, and so on. Each list is packed into one integer, with `slot` bits for each entry.
+# Adding a mine is then a shift, and joining two parts of a region is a multiplication, which Python does quickly.
+_Tally = tuple[int, dict[int, int]]
 
-    `mined[g][i]` of those have a mine on any one cell of group `g`. Each list is a polynomial, and is kept as
-    one integer with a slot for each coefficient, so that Python's own arithmetic does the convolutions.
+
+class Counts:
+    """Counts a region's arrangements separately for each number of mines that they hold.
+
+    `arrangements[i]` is the number of arrangements with `fewest + i` mines. `mined[g][i]` is how many of those have a
+    mine on one given cell of group `g`.
     """
 
     def __init__(self, region: Region, budget: Budget) -> None:
-        before = budget.left
-        slot = region.layouts.bit_length()
-        behind: list[tuple[int, dict[int, int]]] = []
-        low, values = 0, {0: 1}
-        for cells, edges in zip(region.groups, region.layers, strict=True):
-            behind.append((low, values))
-            ways = _WAYS[len(cells)]
-            following: dict[int, int] = {}
-            for state, mines, after in edges:
-                following[after] = following.get(after, 0) + (values[state] * ways[mines] << mines * slot)
-            low, values = _trimmed(low, following, slot)
-            budget.spend(len(edges) * (1 + (following[after].bit_length() >> 11) ** 2))
-        self.fewest = low
-        slots = range(0, values[0].bit_length(), slot)
+        steps_before = budget.left
+        slot = region.arrangement_count.bit_length()
+        tallies = _count_forwards(region, slot, budget)
+        self.fewest, final = tallies.pop()
+        shifts = range(0, final[0].bit_length(), slot)
         mask = (1 << slot) - 1
-        self.layouts = [values[0] >> at & mask for at in slots]
-
+        self.arrangements = [final[0] >> shift & mask for shift in shifts]
         self.mined: list[list[int]] = []
-        low, ahead = 0, {0: 1}
-        for cells, edges in zip(reversed(region.groups), reversed(region.layers), strict=True):
-            low_behind, values = behind.pop()
-            ways, ways_mined, mined = _WAYS[len(cells)], _WAYS[len(cells) - 1], 0
-            here: dict[int, int] = {}
-            for state, mines, after in edges:
-                rest = ahead[after] << mines * slot
-                here[state] = here.get(state, 0) + rest * ways[mines]
-                if mines:
-                    mined += values[state] * rest * ways_mined[mines - 1]
-            mined = mined << (low_behind + low) * slot >> self.fewest * slot
-            self.mined.append([mined >> at & mask for at in slots])
-            low, ahead = _trimmed(low, here, slot)
-        self.mined.reverse()
-        self.cost = before - budget.left
+        for packed in _count_mined(region, tallies, slot, self.fewest):
+            self.mined.append([packed >> shift & mask for shift in shifts])
+        self.cost = steps_before - budget.left
 
 
-def _trimmed(low: int, values: dict[int, int], slot: int) -> tuple[int, dict[int, int]]:
-    """Shift away the empty low slots, which would make every product longer."""
+def _count_forwards(region: Region, slot: int, budget: Budget) -> list[_Tally]:
+    """Return a tally of the ways to reach each state, before each group and also after the last one."""
+    tallies = [(0, {0: 1})]
+    for cells, edges in zip(region.groups, region.layers, strict=True):
+        low, counts = tallies[-1]
+        ways = _WAYS[len(cells)]
+        following: dict[int, int] = {}
+        for state, mines, after in edges:
+            following[after] = following.get(after, 0) + (counts[state] * ways[mines] << mines * slot)
+        tallies.append(_trimmed(low, following, slot))
+        # Multiplying long integers takes quadratic time, so an edge costs more steps once they pass 2,048 bits.
+        budget.spend(len(edges) * (1 + (following[after].bit_length() >> 11) ** 2))
+    return tallies
+
+
+def _count_mined(region: Region, tallies: list[_Tally], slot: int, fewest: int) -> list[int]:
+    """Return, for each group, the packed counts of the arrangements that have a mine on one given cell of the group.
+
+    This walks backwards. At each group it joins the ways to get there, which it pops from `tallies`, with the ways to
+    finish from there. The lowest slot of each result is for `fewest` mines.
+    """
+    mined_by_group = []
+    low, ahead = 0, {0: 1}
+    for cells, edges in zip(reversed(region.groups), reversed(region.layers), strict=True):
+        low_behind, behind = tallies.pop()
+        ways = _WAYS[len(cells)]
+        ways_on_other_cells = _WAYS[len(cells) - 1]
+        mined = 0
+        here: dict[int, int] = {}
+        for state, mines, after in edges:
+            rest = ahead[after] << mines * slot
+            here[state] = here.get(state, 0) + rest * ways[mines]
+            if mines:
+                mined += behind[state] * rest * ways_on_other_cells[mines - 1]
+        mined_by_group.append(mined << (low_behind + low) * slot >> fewest * slot)
+        low, ahead = _trimmed(low, here, slot)
+    return mined_by_group[::-1]
+
+
+def _trimmed(low: int, counts: dict[int, int], slot: int) -> _Tally:
+    """Return the tally without the low slots that are empty for every state, as those would slow every product."""
     union = 0
-    for value in values.values():
-        union |= value
-    empty = ((union & -union).bit_length() - 1) // slot
-    if not empty:
-        return low, values
-    return low + empty, {state: value >> empty * slot for state, value in values.items()}
+    for packed in counts.values():
+        union |= packed
+    lowest_set_bit = (union & -union).bit_length() - 1
+    empty_slots = lowest_set_bit // slot
+    if not empty_slots:
+        return low, counts
+    return low + empty_slots, {state: packed >> empty_slots * slot for state, packed in counts.items()}
 
 
 def _in_sweep_order(clues: Sequence[Clue]) -> list[Group]:
-    """Always finish the open clue that has least left to do, so that few are open at once."""
+    """Return the groups of a region's cells, in an order that leaves few clues unfinished at any one time.
+
+    The order always goes on with the unfinished clue that has the fewest groups left, and finishes that clue.
+    """
     clues_of: dict[int, tuple[int, ...]] = {}
     for index, (cells, _) in enumerate(clues):
         for cell in cells:
             clues_of[cell] = (*clues_of.get(cell, ()), index)
-    groups: dict[tuple[int, ...], list[int]] = {}
+    groups: dict[tuple[int, ...], list[int]] = {}  # The key of a group is the indexes of the clues that it touches.
     for cell in sorted(clues_of):
         groups.setdefault(clues_of[cell], []).append(cell)
-    left: list[list[tuple[int, ...]]] = [[] for _ in clues]
+    groups_left: list[list[tuple[int, ...]]] = [[] for _ in clues]
     for touching in groups:
         for index in touching:
-            left[index].append(touching)
+            groups_left[index].append(touching)
     order = []
-    open_clues = {0: 0}
-    while open_clues:
-        for touching in left[min(open_clues, key=open_clues.__getitem__)].copy():
+    unfinished = {0: 0}  # This maps a clue's index to how many groups it has left. The sweep begins at clue 0.
+    while unfinished:
+        next_clue = min(unfinished, key=unfinished.__getitem__)
+        for touching in groups_left[next_clue].copy():
             order.append((touching, groups[touching]))
             for index in touching:
-                left[index].remove(touching)
-                if left[index]:
-                    open_clues[index] = len(left[index])
+                groups_left[index].remove(touching)
+                if groups_left[index]:
+                    unfinished[index] = len(groups_left[index])
                 else:
-                    open_clues.pop(index, None)
+                    unfinished.pop(index, None)
     return order
 
 
 def _layers(clues: Sequence[Clue], groups: list[Group], budget: Budget) -> Iterator[list[Edge]]:
-    room = [len(cells) for cells, _ in clues]
-    shifts: dict[int, int] = {}
-    spare_shifts: list[int] = []
+    """Sweep over the groups, and yield the edges for each. Raise NoArrangement at a group that has no edge."""
+    room = [len(cells) for cells, _ in clues]  # This counts the cells of each clue that the sweep has yet to take.
+    shifts: dict[int, int] = {}  # This says where in a state the four bits of each unfinished clue lie.
+    spare_shifts: list[int] = []  # Finished clues leave their bits to later ones, which keeps the states short.
     states = {0}
     for touching, cells in groups:
-        size, one_mine, closed, bounds = len(cells), 0, 0, []
+        size = len(cells)
+        one_mine = 0  # Each mine in this group adds this to the state.
+        finished = 0  # Subtracting this from the state clears the bits of the clues that this group finishes.
+        bounds = []
         for index in touching:
             if index not in shifts:
                 shifts[index] = spare_shifts.pop() if spare_shifts else 4 * len(shifts)
@@ -160,35 +207,39 @@ def _layers(clues: Sequence[Clue], groups: list[Group], budget: Budget) -> Itera
             bounds.append((shifts[index], clues[index][1], room[index]))
         for index in touching:
             if not room[index]:
-                spare_shifts.append(shifts.pop(index))
-                closed += clues[index][1] << spare_shifts[-1]
+                shift = shifts.pop(index)
+                spare_shifts.append(shift)
+                finished += clues[index][1] << shift
         budget.spend(len(states) * (1 + len(touching)))
         edges = []
-        for state in states:
+        for state in states:  # This is the solver's hottest loop, so it avoids calls to `min`, `max` and `range`.
             fewest, most = 0, size
-            for shift, need, rest in bounds:
+            for shift, need, room_left in bounds:
                 need -= state >> shift & 15
                 if need < most:
                     most = need
-                if need - rest > fewest:
-                    fewest = need - rest
-            while fewest <= most:
-                edges.append((state, fewest, state + fewest * one_mine - closed))
-                fewest += 1
+                if need - room_left > fewest:
+                    fewest = need - room_left
+            mines = fewest
+            while mines <= most:
+                edges.append((state, mines, state + mines * one_mine - finished))
+                mines += 1
         if not edges:
-            raise NoLayout(clues[min(touching, key=room.__getitem__)])
+            raise NoArrangement(clues[min(touching, key=room.__getitem__)])
         states = {edge[2] for edge in edges}
         yield edges
 
 
 class _Cache(dict[frozenset[Clue], Region]):
+    """Remembers solved regions by their clues, since a move changes few of a position's regions."""
+
     steps = 0
 
-    def keep(self, key: frozenset[Clue], region: Region) -> None:
+    def keep(self, clues: frozenset[Clue], region: Region) -> None:
         if self.steps > _CACHE_STEPS:
             self.clear()
             self.steps = 0
-        self[key] = region
+        self[clues] = region
         self.steps += region.cost
 
 
@@ -196,20 +247,29 @@ _solved = _Cache()
 
 
 def regions_of(position: Position, budget: Budget) -> Iterator[Region]:
-    for clues in _connected(position):
-        key = frozenset(clues)
-        if region := _solved.get(key):
-            budget.spend(region.cost)
+    """Yield each region of the position, solved. Raise ImpossiblePosition if no arrangement fits one of them."""
+    for linked in _linked_clues(position):
+        clues = frozenset(linked)
+        if region := _solved.get(clues):
+            budget.spend(region.cost)  # A cache must not change which questions fit in a budget.
         else:
             try:
-                region = Region(sorted(key, key=lambda clue: (sorted(clue[0]), clue[1])), budget)
-            except NoLayout as failure:
-                raise position.clash(next(at for at, clue in position.clues.items() if clue == failure.clue)) from None
-            _solved.keep(key, region)
+                region = Region(sorted(clues, key=_cells_then_need), budget)
+            except NoArrangement as failure:
+                clashing = next(cell for cell, clue in position.clues.items() if clue == failure.clue)
+                raise position.clash(clashing) from None
+            _solved.keep(clues, region)
         yield region
 
 
-def _connected(position: Position) -> Iterator[list[Clue]]:
+def _cells_then_need(clue: Clue) -> tuple[list[int], int]:
+    """Return a key for sorting clues. With a fixed order, a region costs the same steps however it came about."""
+    cells, need = clue
+    return sorted(cells), need
+
+
+def _linked_clues(position: Position) -> Iterator[list[Clue]]:
+    """Yield the clues of each region. A list may hold the same clue several times."""
     clues_of: dict[int, list[Clue]] = {}
     for clue in position.clues.values():
         for cell in clue[0]:
@@ -218,8 +278,8 @@ def _connected(position: Position) -> Iterator[list[Clue]]:
             else:
                 clues_of[cell] = [clue]
     while clues_of:
-        clues = clues_of.popitem()[1]
-        for cells, _ in clues:  # it grows as we go
+        _, clues = clues_of.popitem()
+        for cells, _need in clues:  # The list grows during the loop.
             for cell in cells:
                 if cell in clues_of:
                     clues += clues_of.pop(cell)

@@ -1,6 +1,9 @@
-"""The exact risks that a game's clicks ran, given what was visible at each."""
+"""This module finds the guesses in a recorded game, and the exact risk of each, given what was visible at the time.
 
-from contextlib import suppress
+The twin in C is in `kernel/games.h`.
+"""
+
+from collections.abc import Sequence
 from math import log2
 
 from minesweep_cli.game.packing import cell_of, is_flag, opened_by, opened_cells, unpack
@@ -10,38 +13,62 @@ from minesweep_cli.kernel import kernel
 from minesweep_cli.solver.budget import Budget, BudgetExceeded
 from minesweep_cli.solver.deduction import settle_regions
 from minesweep_cli.solver.odds import Odds
-from minesweep_cli.solver.position import SAFE, Position
+from minesweep_cli.solver.position import SAFE, UNKNOWN, Position
 
-Guess = tuple[float, float]  # its risk, and the base 2 logarithm of the layouts that fitted before it
+# A guess is (its chance of hitting a mine, the base 2 logarithm of the number of arrangements that fitted before it).
+# It is a plain tuple, because the kernel makes these too.
+Guess = tuple[float, float]
 
 
 def guesses_in(record: GameRecord) -> tuple[list[Guess], bool]:
-    """The clicks that may or may not have hit a mine, and whether the last of them did.
+    """Return the guesses of a game, and whether the last of them hit a mine.
 
-    A click whose position is past the budget is left out.
+    A guess is a click on a cell that was neither provably safe nor provably a mine. A click is left out if its position
+    is past the solver's budget.
     """
     moves = unpack(record.played)
-    is_protected = record.first_click != "any" and bool(moves) and not is_flag(moves[0])
+    first_is_safe = record.first_click != "any" and len(moves) > 0 and not is_flag(moves[0])
     if kernel and not record.opened:
-        board = record.rows, record.cols, tuple(unpack(record.mines)), -1 if record.start is None else record.start
-        if (answer := kernel.guesses(*board, opened_by(moves), is_protected, Budget().steps)) is not None:
-            found: tuple[list[Guess], bool] = answer
-            return found
-    game_after(record)  # refuses a damaged record
+        mines = tuple(unpack(record.mines))
+        start = -1 if record.start is None else record.start
+        answer = kernel.guesses(record.rows, record.cols, mines, start, opened_by(moves), first_is_safe, Budget().steps)
+        if answer is not None:
+            return answer
+    return _replay_for_guesses(record, moves, first_is_safe)
+
+
+def _replay_for_guesses(record: GameRecord, moves: Sequence[int], first_is_safe: bool) -> tuple[list[Guess], bool]:
+    game_after(record)  # This raises DamagedRecord if the game cannot be replayed.
     game = game_after(record, 0)
     position = Position(record.rows, record.cols, len(game.mines))
-    guesses, unseen, was_a_guess = [], list(game.changes), False
+    guesses = []
+    guess = None
+    unseen_changes = list(game.changes)  # The position is brought up to date only when a click may be a guess.
     for number, move in enumerate(moves):
-        was_a_guess, cell = False, cell_of(move)
-        if not is_flag(move) and position.state[cell] != SAFE and (number or not is_protected):
-            position.see(opened_cells(unseen))
-            unseen, budget = [], Budget()
-            with suppress(BudgetExceeded):
-                if not position.state[cell]:
-                    settle_regions(position, budget)
-                if not position.state[cell] and 0 < (risk := (odds := Odds(position, budget)).risk(cell)) < 1:
-                    guesses.append((risk, log2(odds.layouts)))
-                    was_a_guess = True
+        guess = None
+        cell = cell_of(move)
+        is_known_safe = position.state[cell] == SAFE or (number == 0 and first_is_safe)
+        if not is_flag(move) and not is_known_safe:
+            position.see(opened_cells(unseen_changes))
+            unseen_changes = []
+            guess = _guess_at(position, cell)
+            if guess:
+                guesses.append(guess)
         game.play([move])
-        unseen += game.changes
-    return guesses, was_a_guess and game.outcome == "mine"
+        unseen_changes += game.changes
+    return guesses, guess is not None and game.outcome == "mine"
+
+
+def _guess_at(position: Position, cell: int) -> Guess | None:
+    """Return a click on the cell as a Guess, or None if its result is certain or the position is past the budget."""
+    budget = Budget()
+    try:
+        if position.state[cell] == UNKNOWN:
+            settle_regions(position, budget)
+        if position.state[cell] != UNKNOWN:
+            return None
+        odds = Odds(position, budget)
+    except BudgetExceeded:
+        return None
+    risk = odds.risk(cell)
+    return (risk, log2(odds.arrangement_count)) if 0 < risk < 1 else None

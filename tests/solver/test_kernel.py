@@ -1,184 +1,281 @@
-"""The compiled kernel must give what the Python reference gives."""
+"""These tests check that the kernel, which is in C, gives the same answers as the Python code, which is the reference.
 
+When the kernel declines a question, the reference answers it, and the two answers are trivially the same. So each test
+also asserts that the kernel really did answer.
+"""
+
+import ast
 import copy
 import os
 import pickle
 import random
 import subprocess
 import sys
-from contextlib import contextmanager
-from itertools import combinations, product
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
-from helpers import timeless
+from helpers import ROOT, timeless
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minesweep_cli.game import rules
-from minesweep_cli.game.packing import opening, pack
+from minesweep_cli.game.packing import opening, pack, pack_move
 from minesweep_cli.game.record import DamagedRecord, GameId
 from minesweep_cli.game.rules import Game
 from minesweep_cli.kernel import kernel
-from minesweep_cli.layouts import generate
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver, deduction, guessing, risks, solver
-from minesweep_cli.solver.budget import Budget
+from minesweep_cli.solver import BudgetExceeded, Solver, deduction, risks, solver
+from minesweep_cli.solver.budget import DEFAULT_BUDGET
 from minesweep_cli.solver.guessing import EFFORTS
-from minesweep_cli.solver.odds import Odds
-from minesweep_cli.solver.position import Position
 
 pytestmark = pytest.mark.skipif(os.environ.get("MINESWEEP_SOLVER") == "python", reason="the kernel is switched off")
 UNCOMPILED = os.environ | {"MINESWEEP_SOLVER": "python"}
+GAME_ID = GameId(0, 1, "", "")
+# This maps each question of Solver to the kernel's method that must be asked first.
+QUESTIONS = {
+    "probabilities": "probabilities",
+    "safe_cells": "proven_cells",
+    "mine_cells": "proven_cells",
+    "some_safe_cells": "some_safe_cells",
+    "best_guess": "some_safe_cells",
+}
+# A controller that begins with these lines crashes if the kernel declines, unless the kernel is switched off.
+NO_FALLING_BACK = """
+import os
+import minesweep_cli.solver.solver
+if os.environ.get("MINESWEEP_SOLVER") != "python":
+    minesweep_cli.solver.solver.Position = None
+"""
+
+
+class Spy:
+    """Stands in for the kernel, or for one of its solvers, and records which functions answered and which declined."""
+
+    def __init__(self, real, answered, declined):
+        self._real = real
+        self.answered = answered
+        self.declined = declined
+
+    def __getattr__(self, name):
+        def call(*arguments):
+            result = getattr(self._real, name)(*arguments)
+            if name == "Solver":
+                return Spy(result, self.answered, self.declined)
+            if result is None:
+                self.declined.add(name)
+            else:
+                self.answered.add(name)
+            return result
+
+        return call
+
+    def assert_answered(self, *names):
+        """Assert that the kernel's functions with these names have answered, and that none has declined."""
+        assert self.declined == set()
+        assert self.answered >= set(names)
 
 
 @contextmanager
-def uncompiled():
-    with (
-        patch.multiple(solver, kernel=None, _early_guesses={}),
-        patch.object(deduction, "kernel", None),
-        patch.object(risks, "kernel", None),
-        patch.object(rules, "kernel", None),
-        patch.object(generate, "kernel", None),
-    ):
-        yield
+def kernel_replaced_by(stand_in):
+    """Replace the kernel in every module that has imported it, and set aside the guesses that the solver remembers."""
+    with ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            is_ours = name.startswith("minesweep_cli.") and name != "minesweep_cli.kernel"
+            if is_ours and vars(module).get("kernel") is kernel:
+                stack.enter_context(patch.object(module, "kernel", stand_in))
+        stack.enter_context(patch.object(solver, "_early_guesses", {}))
+        yield stand_in
 
 
-def both(question):
+def spying():
+    return kernel_replaced_by(Spy(kernel, set(), set()))
+
+
+class Refusal(NamedTuple):
+    """Holds an error that a question raised, in a form that can be compared."""
+
+    kind: type
+    message: str
+
+
+def ask_both(question):
+    """Call `question` with the kernel and without it. Return the two answers in that order, and the kernel's Spy."""
+
     def answer():
         try:
             return question()
-        except (ImpossiblePosition, BudgetExceeded, ValueError) as error:
-            return type(error), str(error)
+        except (BudgetExceeded, ValueError) as error:  # ImpossiblePosition is a ValueError.
+            return Refusal(type(error), str(error))
 
-    with uncompiled():
+    with spying() as spy:
+        compiled = answer()
+    with kernel_replaced_by(None):
         reference = answer()
-    return answer(), reference
+    return compiled, reference, spy
 
 
 @st.composite
-def games(draw, ends=False):
-    """Some random safe cells opened; with `ends`, perhaps flags too, and then a mine."""
-    rows, cols, chance = draw(st.integers(1, 9)), draw(st.integers(3, 12)), random.Random(draw(st.integers()))
+def games(draw, with_mistakes=False):
+    """Draw a game in which random safe cells were opened. With mistakes, it may also have flags, or end on a mine."""
+    rows, cols = draw(st.integers(1, 9)), draw(st.integers(3, 12))
+    chance = random.Random(draw(st.integers()))
     first_click = draw(st.sampled_from(["any", "safe"]))
     mines = max(1, int(rows * cols * chance.uniform(0.05, 0.35)))
     game = Game(Generator(rows, cols, mines, chance.randrange(999), first_click=first_click).layout(0))
     for cell in chance.sample(range(rows * cols), chance.randrange(rows * cols // 2 + 1)):
-        if cell not in game.mines or (ends and chance.random() < 0.2):
-            game.play([opening(cell) | (ends and chance.random() < 0.1)])
+        if cell not in game.mines or (with_mistakes and chance.random() < 0.2):
+            use_flag = with_mistakes and chance.random() < 0.1
+            game.play([pack_move(use_flag, *divmod(cell, cols), rows, cols)])
     return game
 
 
 def test_the_kernel_was_built(minesweep):
     assert kernel, "a C compiler is needed"
+    assert kernel.Solver(1, 2, 1).probabilities(DEFAULT_BUDGET) == [[0.5, 0.5]]
     assert "compiled solver" in minesweep("--version").stdout
     assert "Python solver" in minesweep("--version", env=UNCOMPILED).stdout
 
 
+def test_the_stub_lists_exactly_the_kernels_functions():
+    stub = ast.parse((ROOT / "minesweep_cli/kernel/__init__.pyi").read_text(encoding="utf-8"))
+    listed = {
+        node.name: {member.name for member in node.body if isinstance(member, ast.FunctionDef)}
+        for node in stub.body
+        if isinstance(node, ast.ClassDef)
+    }
+    if sys.platform == "win32" or sys.byteorder == "big":
+        listed["Kernel"] -= {"ask", "pack_moves", "serve"}
+    assert listed["Kernel"] == {name for name in dir(kernel) if not name.startswith("_")}
+    assert listed["KernelSolver"] == {name for name in dir(kernel.Solver) if not name.startswith("_")}
+
+
 @settings(max_examples=300)
-@given(games(), st.sampled_from([0, 0, 0, -1, 2]), st.sampled_from([3_000_000, 3_000_000, 30, 300, 3000]))
-def test_every_answer_is_the_references(game, error, budget):
-    for question in ("probabilities", "safe_cells", "mine_cells", "some_safe_cells", "best_guess"):
+@given(games(), st.sampled_from([0, 0, 0, -1, 2]), st.sampled_from([DEFAULT_BUDGET, DEFAULT_BUDGET, 30, 300, 3000]))
+def test_every_answer_is_the_references(game, extra_mines, budget):
+    mines = max(0, len(game.mines) + extra_mines)
+    for question, kernel_method in QUESTIONS.items():
 
         def ask(question=question):
-            return getattr(Solver.from_rows(game.view(), max(0, len(game.mines) + error), budget=budget), question)()
+            return getattr(Solver.from_rows(game.view(), mines, budget=budget), question)()
 
-        compiled, reference = both(ask)
+        compiled, reference, spy = ask_both(ask)
         assert compiled == reference
+        # The kernel leaves every error to the reference. It may also count more steps, and so decline a tight budget.
+        if budget == DEFAULT_BUDGET and not isinstance(reference, Refusal):
+            spy.assert_answered(kernel_method)
 
 
+@pytest.mark.parametrize("effort", EFFORTS)
 @settings(max_examples=150)
 @given(games())
-def test_the_high_effort_guesses_alike(game):
-    quick = {"high": EFFORTS["high"]._replace(endgame_layouts=50)}  # the look-ahead is what differs
-    with patch.dict(EFFORTS, quick):
-        compiled, reference = both(lambda: Solver.from_rows(game.view(), len(game.mines)).best_guess("high"))
+def test_the_look_ahead_guesses_alike(effort, game):
+    mine_count = len(game.mines)
+    while not game.outcome and (safe := Solver.from_rows(game.view(), mine_count).safe_cells()):
+        game.play([opening(y * game.layout.cols + x) for y, x in safe])
+    # With a short endgame, the look-ahead makes most of the guesses.
+    with patch.dict(EFFORTS, {effort: EFFORTS[effort]._replace(endgame_arrangements=50)}):
+        compiled, reference, spy = ask_both(lambda: Solver.from_rows(game.view(), mine_count).best_guess(effort))
     assert compiled == reference
+    if not game.outcome:
+        spy.assert_answered("best_guess")
 
 
-def test_the_high_effort_weighs_coin_tosses_as_listing_every_layout_does():
-    position = Position(3, 4, 4)
-    candidates = [0, 2, 5]
-    bonuses = guessing._toss_bonuses(position, Odds(position, Budget()), candidates, Budget(), EFFORTS["high"])
-    layouts = [set(mines) for mines in combinations(range(12), 4)]
-
-    def has_toss(mines, cell):
-        """How many of the toss shapes that hold the cell this layout has, as one of their two ways."""
-        found = 0
-        for y, x, shape in product(range(3), range(4), guessing._TOSSES):
-            own, safe, around = (
-                [(y + dy) * 4 + x + dx for dy, dx in part if 0 <= y + dy < 3 and 0 <= x + dx < 4] for part in shape
-            )
-            fits = len(own + safe) == 2 * len(shape[0]) and len(around) <= 3 and cell in own + safe + around
-            found += fits and mines >= {*own, *around} and mines.isdisjoint(safe)
-        return found
-
-    expected = {cell: 1 + sum(has_toss(mines, cell) for mines in layouts) / len(layouts) for cell in candidates}
-    assert bonuses == pytest.approx(expected) and min(bonuses.values()) > 1
-
-
-@given(games(ends=True))
+@given(games(with_mistakes=True))
 def test_the_risks_of_a_game_are_the_references(game):
     game.outcome = game.outcome or "resigned"
-    (guesses, died), (expected, expected_died) = both(lambda: risks.guesses_in(game.record(GameId(0, 1, "", ""))))
-    assert ([risk for risk, _ in guesses], died) == ([risk for risk, _ in expected], expected_died)
+    (guesses, died), (expected, expected_died), spy = ask_both(lambda: risks.guesses_in(game.record(GAME_ID)))
+    assert died == expected_died
+    assert [risk for risk, _ in guesses] == [risk for risk, _ in expected]
     assert [bits for _, bits in guesses] == pytest.approx([bits for _, bits in expected])
+    spy.assert_answered("guesses")
 
 
-@given(games(ends=True))
+@given(games(with_mistakes=True))
 def test_floods_open_the_same_cells_in_the_same_order(game):
     def replayed():
         again = Game(game.layout)
-        return [again.play([move]) or again.changes for move in game.played], again.view(), again.outcome
+        changes = []
+        for move in game.played:
+            again.play([move])
+            changes.append(again.changes)
+        return changes, again.view(), again.outcome
 
-    compiled, reference = both(replayed)
+    compiled, reference, spy = ask_both(replayed)
     assert compiled == reference
+    if any("0" in row for row in game.view()):
+        spy.assert_answered("flood")
 
 
 @pytest.mark.parametrize("damage", [{"mines": pack([99])}, {"played": pack([198])}, {"start": 99}])
 def test_a_damaged_game_is_refused(damage):
     game = Game(Generator(3, 3, 1, 1).layout(0))
     game.outcome = "resigned"
-    with pytest.raises(DamagedRecord):
-        risks.guesses_in(game.record(GameId(0, 1, "", ""))._replace(**damage))
+    record = game.record(GAME_ID)
+    with spying() as spy:
+        risks.guesses_in(record)
+        spy.assert_answered("guesses")
+        with pytest.raises(DamagedRecord):
+            risks.guesses_in(record._replace(**damage))
+        assert spy.declined == {"guesses"}
 
 
-@pytest.mark.parametrize("no_guess", [False, True])
-def test_every_seed_keeps_its_boards(no_guess):
+@pytest.mark.parametrize(("no_guess", "used"), [(False, ["shuffled"]), (True, ["shuffled", "grade"])])
+def test_every_seed_keeps_its_boards(no_guess, used):
     shapes = [Generator(*shape, seed=5, no_guess=no_guess) for shape in ((9, 9, 10), (9, 9, 18), (16, 30, 99))]
-    compiled, reference = both(lambda: [shape.layout(index) for shape in shapes for index in range(8)])
+    compiled, reference, spy = ask_both(lambda: [shape.layout(index) for shape in shapes for index in range(8)])
     assert compiled == reference
+    spy.assert_answered(*used)
+
+
+def test_layouts_get_the_same_verdicts():
+    layouts = [Generator(9, 9, 12, seed=1, start=40).layout(index) for index in range(200)]
+    compiled, reference, spy = ask_both(lambda: [deduction.verdict_on(layout) for layout in layouts])
+    assert compiled == reference
+    assert {verdict.hardest for verdict in compiled} == {None, *deduction.Reasoning}
+    spy.assert_answered("grade")
 
 
 def test_both_builds_play_the_same_games(minesweep):
-    command = ("tournament", "champion", "exact", "--layouts", "beginner", "--layouts", "expert", "--games", 25)
-    compiled, reference = (minesweep.json(*command, "--per-game", env=env) for env in (None, UNCOMPILED))
-    assert timeless(compiled) == timeless(reference)
+    for name in ("champion", "exact"):
+        source = (ROOT / "controllers" / name / "minesweeper_controller.py").read_text(encoding="utf-8")
+        minesweep.bot(f"my_{name}", NO_FALLING_BACK + source)
+    command = ("tournament", "my_champion", "my_exact", "--layouts", "beginner", "--layouts", "expert", "--games", 25)
+    compiled = minesweep.json(*command, "--per-game")
+    assert {game["outcome"] for game in compiled["games"]} == {"won", "mine"}
+    assert timeless(compiled) == timeless(minesweep.json(*command, "--per-game", env=UNCOMPILED))
 
 
 def test_nothing_overflows_on_the_largest_board():
     rows = ["1" + "?" * 999] + ["?" * 1000] * 999
-    chances = Solver.from_rows(rows, 200_000).probabilities()
+    with spying() as spy:
+        chances = Solver.from_rows(rows, 200_000).probabilities()
     assert chances[0][1] == pytest.approx(1 / 3, abs=1e-12)
     assert chances[999][999] == pytest.approx(199_999 / 999_996, abs=1e-12)
+    spy.assert_answered("probabilities")
 
 
 def test_a_solver_can_be_copied_and_pickled():
-    original = Solver.from_rows(["01???", "12???", "?????"], 4)
-    for twin in (copy.deepcopy(original), pickle.loads(pickle.dumps(original))):
-        assert twin.probabilities() == original.probabilities()
+    with spying() as spy:
+        original = Solver.from_rows(["01???", "12???", "?????"], 4)
+        for twin in (copy.deepcopy(original), pickle.loads(pickle.dumps(original))):
+            assert twin.probabilities() == original.probabilities()
+    spy.assert_answered("knowledge", "probabilities")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a timer signal")
 def test_ctrl_c_stops_a_long_count():
-    """In a process of its own: here a library's callback could swallow the interrupt, and the count never ends."""
+    """This needs its own process. In pytest's, a library's callback could swallow the interrupt, and hang the test."""
     script = """if True:
         import signal
         from minesweep_cli.solver import Solver
         rows = ["".join("3" if y % 2 and x % 2 else "?" for x in range(41)) for y in range(41)]
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
-        signal.setitimer(signal.ITIMER_REAL, 0.2)
-        Solver.from_rows(rows, 500, budget=10**12).probabilities()
+        solver = Solver.from_rows(rows, 500, budget=10**12)
+        # The timer counts processor time, and ends long before the kernel would run out of memory and decline.
+        signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.01)
+        solver.probabilities()
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=30)
-    assert "in probabilities" in done.stderr and done.stderr.endswith("KeyboardInterrupt\n")
+    assert done.stderr.endswith("KeyboardInterrupt\n")
+    assert "self._kernel.probabilities(" in done.stderr

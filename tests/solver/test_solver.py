@@ -1,7 +1,9 @@
+"""These tests hold the solver's answers against recorded ones, and against plain enumeration of small positions."""
+
 import json
 import random
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
 from helpers import DATA
@@ -13,8 +15,9 @@ from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver
 from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.endgame import perfect_guess
-from minesweep_cli.solver.guessing import unavoidable_guess
 from minesweep_cli.solver.odds import Odds
+from minesweep_cli.solver.position import Position
+from minesweep_cli.solver.tosses import TOSS_SHAPES, toss_bonuses, unavoidable_guess
 
 REFERENCE = list(map(json.loads, (DATA / "probabilities.jsonl").read_text().splitlines()))
 
@@ -24,6 +27,7 @@ def flat(rows):
 
 
 def rows_showing(rows, cols, mines, opened):
+    """Return the position in which the `opened` cells of a board with these mines are open."""
     text = "".join(
         str(len(mines.intersection(neighbours(rows, cols, cell)))) if cell in opened else "?"
         for cell in range(rows * cols)
@@ -31,17 +35,19 @@ def rows_showing(rows, cols, mines, opened):
     return [text[at : at + cols] for at in range(0, len(text), cols)]
 
 
-def fitting_layouts(rows, total):
-    """By plain enumeration."""
-    text, size = "".join(rows), (len(rows), len(rows[0]))
+def fitting_arrangements(rows, total):
+    """Return every set of `total` mines that fits the position, found by trying them all."""
+    text = "".join(rows)
+    size = (len(rows), len(rows[0]))
     clues = [(set(neighbours(*size, cell)), int(shown)) for cell, shown in enumerate(text) if shown != "?"]
     hidden = [cell for cell, shown in enumerate(text) if shown == "?"]
-    layouts = map(frozenset, combinations(hidden, total))
-    return [mines for mines in layouts if all(len(mines & around) == count for around, count in clues)]
+    arrangements = map(frozenset, combinations(hidden, total))
+    return [mines for mines in arrangements if all(len(mines & around) == count for around, count in clues)]
 
 
 @st.composite
 def positions(draw, most=5):
+    """Draw a position that is small enough to enumerate, with its number of mines."""
     rng = random.Random(draw(st.integers(0, 10**9)))
     rows, cols = rng.randint(1, most - 1), rng.randint(2, most)
     cells = rng.sample(range(rows * cols), rows * cols)
@@ -60,19 +66,26 @@ def test_reference_probabilities(case):
 @settings(max_examples=400)
 @given(positions(), st.sampled_from([0, 0, 0, -1, 1]), st.integers(0, 60))
 def test_counting_agrees_with_enumeration_on_true_and_false_positions(position, error, altered):
-    rows, total = position[0], position[1] + error
-    cols, text = len(rows[0]), "".join(rows)
+    """`error` makes the mine total wrong, and `altered` picks a clue to lower by one."""
+    rows, total = position
+    total += error
+    cols = len(rows[0])
+    text = "".join(rows)
     if altered < len(text) and text[altered] in "1234":
         text = f"{text[:altered]}{int(text[altered]) - 1}{text[altered + 1 :]}"
         rows = [text[at : at + cols] for at in range(0, len(text), cols)]
-    if not (layouts := fitting_layouts(rows, total)):
+    arrangements = fitting_arrangements(rows, total)
+    if not arrangements:
         with pytest.raises(ImpossiblePosition):
             Solver.from_rows(rows, total).probabilities()
         return
-    expected = [sum(c in mines for mines in layouts) / len(layouts) if s == "?" else None for c, s in enumerate(text)]
+    expected = [
+        sum(cell in mines for mines in arrangements) / len(arrangements) if shown == "?" else None
+        for cell, shown in enumerate(text)
+    ]
     solver = Solver.from_rows(rows, total)
     assert flat(solver.probabilities()) == expected
-    assert Odds(solver._position, Budget()).layouts == len(layouts)
+    assert Odds(solver._position, Budget()).arrangement_count == len(arrangements)
     assert bool(solver.some_safe_cells()) == (0 in expected)
     assert solver.safe_cells() == [divmod(cell, cols) for cell, p in enumerate(expected) if p == 0]
     assert solver.mine_cells() == [divmod(cell, cols) for cell, p in enumerate(expected) if p == 1]
@@ -81,8 +94,9 @@ def test_counting_agrees_with_enumeration_on_true_and_false_positions(position, 
 @given(positions(most=4))
 def test_endgame_search_and_coin_tosses_agree_with_a_plain_game_tree(position):
     rows, total = position
-    size, layouts = (len(rows), len(rows[0])), frozenset(fitting_layouts(rows, total))
-    assume(1 < len(layouts) < 60)
+    size = (len(rows), len(rows[0]))
+    arrangements = frozenset(fitting_arrangements(rows, total))
+    assume(1 < len(arrangements) < 60)
 
     def wins_after(alive, cell):
         parts = {}
@@ -98,10 +112,34 @@ def test_endgame_search_and_coin_tosses_agree_with_a_plain_game_tree(position):
     solver = Solver.from_rows(rows, total)
     assume(not solver.safe_cells())
     known = solver._position
-    assert perfect_guess(known, Odds(known, Budget()), Budget())[1] == wins(layouts)
-    assert wins_after(layouts, solver.best_guess()[0] * size[1] + solver.best_guess()[1]) == wins(layouts)
+    assert perfect_guess(known, Odds(known, Budget()), Budget()).wins == wins(arrangements)
+    assert wins_after(arrangements, solver.best_guess()[0] * size[1] + solver.best_guess()[1]) == wins(arrangements)
     if (toss := unavoidable_guess(known)) is not None:
-        assert wins_after(layouts, toss) == wins(layouts)
+        assert wins_after(arrangements, toss) == wins(arrangements)
+
+
+def test_the_bonuses_for_coin_tosses_agree_with_enumeration():
+    position = Position(3, 4, 4)
+    candidates = [0, 2, 5]
+    bonuses = toss_bonuses(position, Odds(position, Budget()), candidates, Budget(), most_unknown_witnesses=3)
+    arrangements = [set(mines) for mines in combinations(range(12), 4)]
+
+    def tosses_at(cell, mines):
+        """Count the coin tosses among these mines that the cell is in or beside. Each counts in one of its two ways."""
+        found = 0
+        for y, x, shape in product(range(3), range(4), TOSS_SHAPES):
+            own, safe, witnesses = (
+                [(y + dy) * 4 + x + dx for dy, dx in part if 0 <= y + dy < 3 and 0 <= x + dx < 4] for part in shape
+            )
+            fits = len(own + safe) == 2 * len(shape.mines) and len(witnesses) <= 3
+            if fits and cell in own + safe + witnesses and mines >= {*own, *witnesses} and mines.isdisjoint(safe):
+                found += 1
+        return found
+
+    expected = {
+        cell: 1 + sum(tosses_at(cell, mines) for mines in arrangements) / len(arrangements) for cell in candidates
+    }
+    assert bonuses == pytest.approx(expected) and min(bonuses.values()) > 1
 
 
 @pytest.mark.parametrize(

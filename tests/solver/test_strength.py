@@ -11,17 +11,20 @@ from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.deduction import Reasoning, grade
 from minesweep_cli.solver.endgame import perfect_guess
 from minesweep_cli.solver.odds import Odds
+from minesweep_cli.solver.tosses import unavoidable_guess
 
 
 def least_likely(solver):
-    """The guess of the controller `exact`."""
-    return min((p, y, x) for y, row in enumerate(solver.probabilities()) for x, p in enumerate(row) if p is not None)[
-        1:
-    ]
+    """Return the cell that is least likely to be a mine, which is how the controller `exact` guesses."""
+    rows = solver.probabilities()
+    risks = {(y, x): risk for y, row in enumerate(rows) for x, risk in enumerate(row) if risk is not None}
+    return min(risks, key=risks.get)
 
 
 def wins(layout, guess):
-    game, solver = Game(layout), Solver(layout.rows, layout.cols, len(layout.mines))
+    """Tell whether a player wins the layout by opening safe cells, and `guess(solver)` when there are none."""
+    game = Game(layout)
+    solver = Solver(layout.rows, layout.cols, len(layout.mines))
     game.play([opening(0)])
     while not game.outcome:
         solver._position.see(opened_cells(game.changes))
@@ -30,17 +33,19 @@ def wins(layout, guess):
 
 
 def stuck(rows, mines):
+    """Return the solver's Position for rows in which no cell is provably safe."""
     solver = Solver.from_rows(rows, mines)
     assert not solver.safe_cells()
     return solver._position
 
 
 def winnable(position):
-    """The layouts that perfect play wins."""
-    return perfect_guess(position, Odds(position, Budget()), Budget())[1]
+    """Return in how many of the position's arrangements of mines perfect play wins."""
+    return perfect_guess(position, Odds(position, Budget()), Budget()).wins
 
 
 def winnable_after(position, cell):
+    """Return in how many of the position's arrangements a player wins who opens this cell and then plays perfectly."""
     total = 0
     for count in range(9):
         then = position.copy()
@@ -58,14 +63,14 @@ def winnable_after(position, cell):
     ids=["intermediate", "small and dense"],
 )
 def test_the_best_guess_wins_more_than_the_safest_cell(boards, games, least, lead):
-    """It wins 156 to 144, and 204 to 183. The bounds are a little lower, so as not to pin every guess."""
+    """The best guess wins by 156 to 144, and by 204 to 183. The bounds are lower, so as not to pin every guess."""
     layouts = list(map(boards.layout, range(games)))
     best, safest = (sum(wins(layout, guess) for layout in layouts) for guess in (Solver.best_guess, least_likely))
     assert best >= least
     assert best >= safest + lead
 
 
-# In each position, guessing without the named idea picks the given cell, and so wins fewer layouts.
+# In each position, guessing without the named idea picks the given cell, and so wins in fewer arrangements.
 LOOK_AHEAD = {
     "equally safe cells tell unequal amounts": (["??210", "2??10", "??210"], 3, (0, 0)),
     "the best candidate is kept": (["?3???", "2????", "?????"], 4, (1, 1)),
@@ -83,17 +88,15 @@ LOOK_AHEAD = {
 @pytest.mark.parametrize(("rows", "mines", "tempting"), LOOK_AHEAD.values(), ids=LOOK_AHEAD)
 def test_without_the_endgame_search_the_guess_is_still_that_of_perfect_play(rows, mines, tempting):
     position = stuck(rows, mines)
-    assert winnable_after(
-        position, guessing.best_guess(position, Budget(), guessing.Effort(endgame_layouts=0))
-    ) == winnable(position)
+    guess = guessing.best_guess(position, Budget(), guessing.Effort(endgame_arrangements=0))
+    assert winnable_after(position, guess) == winnable(position)
     assert winnable_after(position, tempting[0] * position.cols + tempting[1]) < winnable(position)
 
 
-def test_the_endgame_search_wins_layouts_that_the_look_ahead_would_lose():
+def test_the_endgame_search_wins_arrangements_that_the_look_ahead_would_lose():
     position = stuck(["?????", "?????", "?5???", "?3232", "?1000"], 9)
-    assert (
-        winnable_after(position, guessing.best_guess(position, Budget(), guessing.Effort())) == 17
-    )  # of 70; the look-ahead wins 15
+    guess = guessing.best_guess(position, Budget(), guessing.Effort())
+    assert winnable_after(position, guess) == 17  # There are 70 arrangements, and the look-ahead's guess wins 15.
 
 
 def test_where_no_cell_can_tell_anything_the_guess_is_the_safest():
@@ -103,7 +106,7 @@ def test_where_no_cell_can_tell_anything_the_guess_is_the_safest():
 
 def test_a_chain_of_coin_tosses_is_unavoidable():
     position = stuck(["0001?", "12232", "?????", "12221"], 4)
-    assert guessing.unavoidable_guess(position) in position.unknown_cells()
+    assert unavoidable_guess(position) in position.unknown_cells()
 
 
 @pytest.mark.parametrize(("side", "mines"), [(30, 180), (110, 2400)])
@@ -134,6 +137,6 @@ def test_a_remembered_region_costs_what_it_did_the_first_time():
 
 
 def test_a_layout_is_graded_by_its_hardest_step():
-    """Its first and last steps need one clue each, and the step between them needs several."""
+    """This layout's first and last steps need one clue each, and the step between them needs several."""
     graded = grade(Layout(4, 4, (3, 10, 15), 0))
     assert (graded.no_guess, graded.hardest) == (True, Reasoning.SEVERAL_CELLS)

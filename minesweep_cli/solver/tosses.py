@@ -1,0 +1,131 @@
+"""This module finds coin tosses: cells in which mines can lie in two ways that no later clue can tell apart.
+
+The twin in C is `kernel/tosses.h`.
+"""
+
+from itertools import combinations
+from typing import NamedTuple
+
+from minesweep_cli.solver.budget import Budget, ImpossiblePosition
+from minesweep_cli.solver.odds import Odds
+from minesweep_cli.solver.position import MINE, Position
+
+
+class TossShape(NamedTuple):
+    """Describes a small coin toss by the `(dy, dx)` of its cells, counted from its top left cell."""
+
+    # These two give one of the toss's two ways. The other way has them exchanged.
+    mines: list[tuple[int, int]]
+    safe: list[tuple[int, int]]
+    # Each of these cells could tell the two ways apart, unless it is a mine or lies off the board.
+    witnesses: list[tuple[int, int]]
+
+
+TOSS_SHAPES = (
+    TossShape([(0, 0)], [(0, 1)], [(-1, -1), (0, -1), (1, -1), (-1, 2), (0, 2), (1, 2)]),
+    TossShape([(0, 0)], [(1, 0)], [(-1, -1), (-1, 0), (-1, 1), (2, -1), (2, 0), (2, 1)]),
+    TossShape([(0, 0), (1, 1)], [(0, 1), (1, 0)], [(-1, -1), (-1, 2), (2, -1), (2, 2)]),
+)
+
+
+def unavoidable_guess(position: Position) -> int | None:
+    """Return a guess that no later information can improve, or None if none is found.
+
+    Making such a guess first costs nothing, and the count that it shows may help elsewhere.
+    """
+    cell = _guess_in_a_pair(position)
+    if cell is None:
+        cell = _guess_in_a_chain(position)
+    return cell
+
+
+def _guess_in_a_pair(position: Position) -> int | None:
+    """Return one of two cells that hold at most one mine between them, and that no other cell can tell apart.
+
+    Either both are safe, or they are a coin toss. Return None if there is no such pair.
+    """
+    state, steps = position.state, position.steps
+    witnesses: dict[int, set[int]] = {}  # A cell's witnesses are its neighbours that show a count, or may yet show one.
+    for _, (cells, need) in sorted(position.clues.items()):
+        if need == 1:
+            for cell in cells - witnesses.keys():
+                witnesses[cell] = {cell + step for step in steps[cell] if state[cell + step] != MINE}
+            for first, second in combinations(sorted(cells), 2):
+                witnesses_of_only_one = witnesses[first] ^ witnesses[second]
+                if witnesses_of_only_one <= {first, second}:
+                    return first
+    return None
+
+
+def _guess_in_a_chain(position: Position) -> int | None:
+    """Return a cell of a chain that is a coin toss, or None if there is no such chain.
+
+    A clue that says "exactly one of these two cells is a mine" links the two. Along a chain of links, mines and safe
+    cells alternate, so the mines lie on one of the chain's two sides. That is a coin toss if both sides have equally
+    many cells, and if no cell outside the chain can tell the sides apart.
+    """
+    links: dict[int, list[int]] = {}
+    for cells, _ in position.clues.values():
+        if len(cells) == 2:
+            for cell in cells:
+                links.setdefault(cell, []).extend(cells - {cell})
+    while links:
+        chain = [min(links)]
+        sides = {chain[0]: 1}  # The two sides are +1 and -1.
+        for cell in chain:  # The list grows during the loop.
+            for other in links.pop(cell):
+                if other not in sides:
+                    sides[other] = -sides[cell]
+                    chain.append(other)
+        if sum(sides.values()) == 0 and not _has_a_witness(position, sides):
+            return chain[0]
+    return None
+
+
+def _has_a_witness(position: Position, sides: dict[int, int]) -> bool:
+    """Tell whether a cell outside a chain could show which of the chain's sides, +1 or -1, holds the mines."""
+    difference: dict[int, int] = {}
+    for cell, side in sides.items():
+        for step in position.steps[cell]:
+            difference[cell + step] = difference.get(cell + step, 0) + side
+    return any(difference[cell] and cell not in sides and position.state[cell] != MINE for cell in difference)
+
+
+def toss_bonuses(
+    position: Position, odds: Odds, candidates: list[int], budget: Budget, most_unknown_witnesses: int
+) -> dict[int, float]:
+    """Return a factor of 1 or more for each candidate guess, which favours cells in or beside a possible coin toss.
+
+    An arrangement of mines that holds a coin toss is half lost already, so hitting a mine in it costs only half a game.
+    A toss is considered only if it needs at most `most_unknown_witnesses` more of the cells around it to be mines.
+    """
+    bonuses = dict.fromkeys(candidates, 1.0)
+    for corner in position.unknown_cells():
+        for shape in TOSS_SHAPES:
+            mines = _placed(position, corner, shape.mines)
+            safe = _placed(position, corner, shape.safe)
+            if len(mines) < len(shape.mines) or len(safe) < len(shape.safe):
+                continue
+            witnesses = [cell for cell in _placed(position, corner, shape.witnesses) if position.state[cell] != MINE]
+            cells = mines + safe + witnesses
+            if len(witnesses) > most_unknown_witnesses or any(position.state[cell] for cell in cells):
+                continue
+            favoured = bonuses.keys() & cells
+            if not favoured:
+                continue
+            with_toss = position.copy()
+            try:
+                with_toss.decide(safe, mines + witnesses)
+                chance = Odds(with_toss, budget).arrangement_count / odds.arrangement_count
+            except ImpossiblePosition:
+                continue
+            for cell in favoured:
+                bonuses[cell] += chance
+    return bonuses
+
+
+def _placed(position: Position, corner: int, offsets: list[tuple[int, int]]) -> list[int]:
+    """Return the cells at these `(dy, dx)` from the corner, leaving out any that lie off the board."""
+    rows, cols = position.rows, position.cols
+    y, x = divmod(corner, cols)
+    return [(y + dy) * cols + x + dx for dy, dx in offsets if 0 <= y + dy < rows and 0 <= x + dx < cols]
