@@ -1,4 +1,4 @@
-"""`minesweep tileswap`: the puzzle."""
+"""This module defines `minesweep tileswap`, with its commands `play`, `hint` and `solve`."""
 
 import io
 import json
@@ -44,7 +44,7 @@ def play(size: int | None, seed: int | str | None, shuffle: int | None, at_rando
     """
     from minesweep_cli.tileswap import console, starts
 
-    if (shuffle is not None) + at_random + (file is not None) > 1:
+    if [shuffle is not None, at_random, file is not None].count(True) > 1:
         raise InputError("--shuffle, --random and --board each make the board; give one of them")
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
@@ -55,7 +55,8 @@ def play(size: int | None, seed: int | str | None, shuffle: int | None, at_rando
         if not repeats(board):
             raise InputError(f"{file}: this board is solved already; swap a few tiles in it")
     else:
-        size, rng = size or _ask_for_size(), Random(None if seed == "random" else seed)
+        size = size or _ask_for_size()
+        rng = Random(None if seed == "random" else seed)
         board = starts.random_board(size, rng) if at_random else starts.shuffled_board(size, shuffle or size**2, rng)
     console.play(board)
 
@@ -73,10 +74,13 @@ def hint(file: Path, greedy: bool) -> None:
     from minesweep_cli.tileswap import hints
 
     board = _read(file)
-    if swap := hints.greedy_hint(board) if greedy else hints.planned_hint(board):
+    swap = hints.greedy_hint(board) if greedy else hints.planned_hint(board)
+    if swap:
         click.echo(hints.describe(board, swap))
+    elif repeats(board):
+        click.echo("No swap lowers the repeats. The hint without --greedy finds a way.")
     else:
-        click.echo("No swap lowers the repeats. The hint without --greedy finds a way." if repeats(board) else _SOLVED)
+        click.echo(_SOLVED)
 
 
 @tileswap.command()

@@ -1,1 +1,1 @@
-"""TileSwap, a puzzle of its own: swap neighbouring tiles until no row or column repeats a colour."""
+"""TileSwap is a separate puzzle, in which you swap neighbouring tiles until no row or column repeats a colour."""

@@ -1,38 +1,65 @@
-"""Hints that need no memory: each makes a plan that is computed from the board alone shorter, so none can cycle."""
+"""This module suggests the next swap in a game of TileSwap.
+
+A planned hint needs no memory of earlier hints. It always shortens a solution that is computed from the board alone, so
+a player who follows such hints cannot go round in circles.
+"""
 
 from functools import lru_cache
 
+from minesweep_cli.tileswap.bound import bound_changes, surplus_after, surplus_of
+from minesweep_cli.tileswap.filling import fill
 from minesweep_cli.tileswap.puzzle import Board, Swap, as_typed, legal_swaps, repeats, size_of, swapped
-from minesweep_cli.tileswap.solver import ALWAYS_SHORTEST, after, changes, fewest_swaps, fill, surplus_of
+from minesweep_cli.tileswap.solver import ALWAYS_SHORTEST, fewest_swaps
 
-_TRIED = 12  # of the swaps that lower the repeats, on a large board
+_MOST_TRIED = 12  # On a large board, a planned hint tries only this many of the swaps that lower the repeats.
 
 
 def greedy_hint(board: Board) -> Swap | None:
-    """The swap that lowers the repeats most, if any does."""
-    return next(iter(_lowering(board)), None)
+    """Return the swap that removes the most repeated colours, or None if no swap removes any."""
+    swaps = _swaps_that_lower_repeats(board)
+    return swaps[0] if swaps else None
 
 
 def planned_hint(board: Board) -> Swap | None:
-    """A swap on the way to a win, by choice one that lowers the repeats. None on a solved board."""
-    if size_of(board) <= ALWAYS_SHORTEST:
-        if not (plan := fewest_swaps(board)):
-            return None
-        good = (swap for swap in _lowering(board) if fewest_swaps(swapped(board, swap), len(plan) - 1) is not None)
-        return next(good, plan[0])
-    if not (plan := _plan(board)):
+    """Return a swap that leads towards a win, if possible one that removes repeats. Return None for a solved board."""
+    if not repeats(board):
         return None
-    best = min(_lowering(board)[:_TRIED], key=lambda swap: len(_plan(swapped(board, swap))), default=plan[0])
-    return best if len(_plan(swapped(board, best))) < len(plan) else plan[0]
+    if size_of(board) <= ALWAYS_SHORTEST:
+        return _hint_on_a_small_board(board)
+    return _hint_on_a_large_board(board)
 
 
 def describe(board: Board, swap: Swap) -> str:
+    """Return the sentence that shows a hint to the player, with the number of repeats before and after the swap."""
     typed = " ".join(map(str, as_typed(swap, size_of(board))))
     before, after = repeats(board), repeats(swapped(board, swap))
-    return f"Swap {typed}: repeats {before} -> {after}" + ("." if after < before else ", on the way to a win.")
+    ending = "." if after < before else ", on the way to a win."
+    return f"Swap {typed}: repeats {before} -> {after}{ending}"
 
 
-def _lowering(board: Board) -> list[Swap]:
+def _hint_on_a_small_board(board: Board) -> Swap:
+    """Return the first swap of a shortest solution of an unsolved board."""
+    shortest = fewest_swaps(board)
+    assert shortest
+    for swap in _swaps_that_lower_repeats(board):
+        if fewest_swaps(swapped(board, swap), len(shortest) - 1) is not None:
+            return swap
+    return shortest[0]
+
+
+def _hint_on_a_large_board(board: Board) -> Swap:
+    """Return a swap after which `_plan` gives a shorter solution than it does for this unsolved board."""
+
+    def swaps_needed_after(swap: Swap) -> int:
+        return len(_plan(swapped(board, swap)))
+
+    plan = _plan(board)
+    best = min(_swaps_that_lower_repeats(board)[:_MOST_TRIED], key=swaps_needed_after, default=plan[0])
+    return best if swaps_needed_after(best) < len(plan) else plan[0]
+
+
+def _swaps_that_lower_repeats(board: Board) -> list[Swap]:
+    """Return the swaps that leave fewer repeated colours than the board has now, best first."""
     now = repeats(board)
     ranked = sorted((repeats(swapped(board, swap)), swap) for swap in legal_swaps(size_of(board)))
     return [swap for left, swap in ranked if left < now]
@@ -40,13 +67,18 @@ def _lowering(board: Board) -> list[Swap]:
 
 @lru_cache(maxsize=64)
 def _plan(board: Board) -> list[Swap]:
-    """The shorter of two ways: fill at once, or fill after every swap that lowers the bound.
+    """Return the shorter of two quick solutions of the board.
 
-    Either way, after its first swap the rest of it is one of the two ways of the next board.
+    One is `fill` alone. The other first makes swaps that reduce the lower bound for as long as there are any, and then
+    uses `fill`. After its first swap, the rest of either is one of the next board's two solutions. So the plan always
+    gets shorter when a player follows it.
     """
-    direct, descent, surplus = fill(board), [], surplus_of(board)
-    while downhill := [(swap, line) for change, swap, line in changes(board, surplus) if change < 0]:
+    direct = fill(board)
+    descent = []
+    surplus = surplus_of(board)
+    while downhill := [(swap, line) for change, swap, line in bound_changes(board, surplus) if change < 0]:
         swap, line = downhill[0]
         descent.append(swap)
-        board, surplus = swapped(board, swap), after(surplus, board, swap, line)
+        surplus = surplus_after(surplus, board, swap, line)
+        board = swapped(board, swap)
     return min(descent + fill(board), direct, key=len)

@@ -1,3 +1,5 @@
+"""These tests cover the puzzle TileSwap: its solutions, its hints, its starting boards and its commands."""
+
 import json
 from functools import reduce
 from itertools import permutations
@@ -9,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from minesweep_cli.tileswap import hints, starts
+from minesweep_cli.tileswap.filling import fill
 from minesweep_cli.tileswap.puzzle import PuzzleError, legal_swaps, repeats, size_of, swapped
-from minesweep_cli.tileswap.solver import fill, solve
+from minesweep_cli.tileswap.solver import solve
 from minesweep_cli.tileswap.starts import read_board
 
 DISTANCES = list(map(json.loads, (DATA / "tileswap_distances.jsonl").read_text().splitlines()))
@@ -19,10 +22,12 @@ ONE_AWAY = "2 1 3\n2 3 1\n3 1 2"
 
 
 def wins(board, swaps):
+    """Tell whether the swaps are all legal, and solve the board."""
     return set(swaps) <= set(legal_swaps(size_of(board))) and not repeats(reduce(swapped, swaps, board))
 
 
 def follow_hints(board):
+    """Follow the hints to a win, check that no board comes twice, and return the number of swaps."""
     seen = [board]
     while swap := hints.planned_hint(seen[-1]):
         assert swap in legal_swaps(size_of(board)) and swapped(seen[-1], swap) not in seen
