@@ -1,4 +1,7 @@
-"""A tournament runner for Minesweeper bots. Importing it is cheap: it gives a controller its types."""
+"""minesweep is a tournament runner for Minesweeper bots.
+
+Controllers import the types `Cell`, `Grid` and `Move` from here, so this module must stay cheap to import.
+"""
 
 from minesweep_cli.game.view import Cell, Grid, Move
 

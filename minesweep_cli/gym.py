@@ -1,4 +1,4 @@
-"""A Gymnasium environment on minesweep's own rules and suites. Importing this module registers it."""
+"""This module offers minesweep's games as a Gymnasium environment. Importing the module registers the environment."""
 
 import os
 from bisect import bisect_right
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
-from minesweep_cli.game.packing import opened_cells, opening
+from minesweep_cli.game.packing import OFF_BOARD, opened_cells, opening
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.entries import MIN_SEED
 from minesweep_cli.layouts.finding import find_suites
@@ -20,15 +20,20 @@ from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.layouts.suite import Entry
 
 Board = NDArray[np.int8]
-_MOST_DRAWS = 1000
+_MOST_DRAWS = 1000  # `reset` gives up after this many boards that are won before the first move.
 _INT8 = np.dtype(np.int8)
-_HIDDEN, _IS_HIDDEN = b"\xff", bytes(255) + b"\1"  # −1, and a table that turns it alone into 1
+# The board is kept as bytes, which are faster than NumPy for a few cells at a time.
+_HIDDEN = b"\xff"  # This byte is −1 as an int8.
+_IS_HIDDEN = bytes(255) + b"\1"  # With this table, `translate` turns a hidden cell into 1 and any other into 0.
 
 
 class MinesweepEnv(gymnasium.Env[Board, np.int64]):
-    """An action opens the cell `y * cols + x`. The reward is 1 for the move that wins, and else 0."""
+    """Plays Minesweeper one click at a time. The action `y * cols + x` opens that cell.
 
-    metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}  # noqa: RUF012 (Gymnasium's own form)
+    An observation holds each cell's count, or −1 for a hidden cell. The reward is 1 for the winning move, and else 0.
+    """
+
+    metadata = {"render_modes": ["ansi", "human"], "render_fps": 4}  # noqa: RUF012 (Gymnasium asks for a dict.)
 
     def __init__(
         self,
@@ -40,14 +45,16 @@ class MinesweepEnv(gymnasium.Env[Board, np.int64]):
             raise InputError(f"render_mode is {render_mode!r}; give 'ansi' or 'human'")
         if max_ignored is not None and max_ignored < 1:
             raise InputError(f"max_ignored is {max_ignored}; give 1 or more")
-        self.render_mode, self._max_ignored, self._name = render_mode, max_ignored, os.fspath(layouts)
+        self.render_mode = render_mode
+        self._max_ignored = max_ignored
+        self._name = os.fspath(layouts)
         entries = _training_entries(self._name)
         sizes = sorted({(entry.source.rows, entry.source.cols) for entry in entries})
         if len(sizes) > 1:
             listed = " and ".join(f"{rows}×{cols}" for rows, cols in sizes[:2])
             raise InputError(f"{self._name}: has boards of {listed}, and an environment has one size; split the suite")
         self._sources = [entry.source for entry in entries]
-        self._ends = list(accumulate(entry.total for entry in entries))
+        self._cumulative_counts = list(accumulate(entry.total for entry in entries))
         [(rows, cols)] = sizes
         self.observation_space = gymnasium.spaces.Box(-1, 8, (rows, cols), np.int8)
         self.action_space = gymnasium.spaces.Discrete(rows * cols)
@@ -58,18 +65,21 @@ class MinesweepEnv(gymnasium.Env[Board, np.int64]):
         super().reset(seed=seed)
         for _ in range(_MOST_DRAWS):
             self._game = game = Game(self._draw(), max_ignored=self._max_ignored)
-            if not game.outcome:  # else its start has cleared it
+            if not game.outcome:  # The flood from a layout's start may have won the game already.
                 self._cells = bytearray(_HIDDEN * (self._shape[0] * self._shape[1]))
                 return self._observe(game)
         raise InputError(f"{self._name}: its boards are won before the first move; choose other layouts")
 
     def step(self, action: np.int64 | int) -> tuple[Board, float, bool, bool, dict[str, Any]]:
-        if not (game := self._game):
+        game = self._game
+        if not game:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
-        was_over = game.outcome
-        game.play((opening(int(action)) if action >= 0 else -1,))
+        was_over = game.outcome is not None
+        move = opening(int(action)) if action >= 0 else OFF_BOARD
+        game.play((move,))
         board, info = self._observe(game)
-        return board, float(game.outcome == "won" and not was_over), bool(game.outcome), False, info
+        reward = 1.0 if game.outcome == "won" and not was_over else 0.0
+        return board, reward, game.outcome is not None, False, info
 
     def render(self) -> Any:
         text = "".join(row + "\n" for row in self._game.view()) if self._game else ""
@@ -78,12 +88,16 @@ class MinesweepEnv(gymnasium.Env[Board, np.int64]):
         return text if self.render_mode == "ansi" else None
 
     def _draw(self) -> Layout:
+        """Return a random layout. Each entry of the suite is chosen in proportion to its number of layouts."""
         number = int(self.np_random.bit_generator.random_raw())
-        source = self._sources[bisect_right(self._ends, number % self._ends[-1])]
-        # No suite, and no --seed, can have a seed below MIN_SEED.
-        return source if isinstance(source, Layout) else source._replace(seed=MIN_SEED - 1).layout(number)
+        source = self._sources[bisect_right(self._cumulative_counts, number % self._cumulative_counts[-1])]
+        if isinstance(source, Layout):
+            return source
+        # No suite and no --seed can have a seed below MIN_SEED, so a policy never trains on the boards that judge it.
+        return source._replace(seed=MIN_SEED - 1).layout(number)
 
     def _observe(self, game: Game) -> tuple[Board, dict[str, Any]]:
+        """Take in the game's latest changes, and return the observation and the `info` that Gymnasium expects."""
         cells = self._cells
         for cell, count in opened_cells(game.changes):
             cells[cell] = count
@@ -95,17 +109,21 @@ class MinesweepEnv(gymnasium.Env[Board, np.int64]):
 
 
 def _training_entries(source: str) -> list[Entry]:
-    """A bundled suite's written boards give way to generated ones of their kind, so that none is learned by heart."""
+    """Return the entries of the suites that `source` names, to draw training boards from.
+
+    In a bundled suite, each written board is replaced by a generator of similar boards, so that a policy cannot learn
+    the board by heart.
+    """
     public = {path.resolve() for path in bundled.suites().values()}
     return [
-        entry._replace(source=_like(entry.source)) if suite.path.resolve() in public else entry
+        entry._replace(source=_generator_like(entry.source)) if suite.path.resolve() in public else entry
         for suite in find_suites(source)
         for entry in suite.entries
     ]
 
 
-def _like(source: Layout | Generator) -> Generator:
-    """All written layouts that are bundled are no-guess."""
+def _generator_like(source: Layout | Generator) -> Generator:
+    """Return a generator of boards like those of a bundled entry. Every bundled written board is no-guess."""
     if isinstance(source, Generator):
         return source
     return Generator(source.rows, source.cols, len(source.mines), seed=0, start=source.start, no_guess=True)

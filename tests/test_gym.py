@@ -1,3 +1,5 @@
+"""These tests cover the Gymnasium environment, and the example that trains a policy in it."""
+
 import shutil
 import subprocess
 import sys
@@ -56,7 +58,10 @@ def test_it_works_in_vectors(mode):
 def test_training_boards_are_not_the_bundled_ones(layouts):
     bundled = {frozenset(layout.mines) for _, layout in islice(find_suites(layouts)[0].layouts(), 1000)}
     env = gymnasium.make(ID, layouts=layouts).unwrapped
-    drawn = {env.reset(seed=seed) and frozenset(env._game.mines) for seed in range(100)}
+    drawn = set()
+    for seed in range(100):
+        env.reset(seed=seed)
+        drawn.add(frozenset(env._game.mines))
     assert len(drawn) == 100 and not drawn & bundled
 
 
@@ -76,7 +81,5 @@ def test_a_controller_sees_the_same_array():
 def test_the_example_trains_and_beats_random_pick(minesweep):
     folder = shutil.copytree(ROOT / "examples/policy", minesweep.folder / "policy")
     subprocess.run([sys.executable, "train.py"], cwd=folder, check=True, capture_output=True)
-    assert (
-        minesweep.json("compare", "random_pick", "policy", "--layouts", "beginner", "--games", 200)["verdict"]
-        == "better"
-    )
+    comparison = minesweep.json("compare", "random_pick", "policy", "--layouts", "beginner", "--games", 200)
+    assert comparison["verdict"] == "better"

@@ -1,1 +1,1 @@
-"""What the solver says of positions, layouts and recorded games."""
+"""This package uses the solver to explain positions, layouts and recorded games."""

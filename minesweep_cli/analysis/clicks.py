@@ -1,4 +1,4 @@
-"""Judges each move of a recorded game by what could be known before it."""
+"""This module judges each move of a recorded game by what the player could have known before making it."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -9,77 +9,100 @@ from minesweep_cli.game.rules import game_after
 from minesweep_cli.solver.budget import Budget, BudgetExceeded
 from minesweep_cli.solver.deduction import deduce, settle
 from minesweep_cli.solver.odds import Odds
-from minesweep_cli.solver.position import MINE, SAFE, Position
+from minesweep_cli.solver.position import MINE, SAFE, UNKNOWN, Position
 
-_PROVEN = {SAFE: 0.0, MINE: 1.0}
+_PROVEN_RISKS = {SAFE: 0.0, MINE: 1.0}
 
 
 class Click(NamedTuple):
+    """Holds the solver's judgement of one move, which either opened a cell or flagged it."""
+
     cell: int
-    risk: float  # that the cell is a mine
-    safest: int  # the best cell to open instead, by risk alone
-    least_risk: float
+    risk: float  # This was the chance that the cell is a mine.
+    safest: int  # This cell had the least chance of being a mine.
+    least_risk: float  # This was the risk of the safest cell.
     is_flag: bool = False
     is_wrong_flag: bool = False
-    undecided: int = 0  # the cells that are neither open nor proven; known wherever the move was a blunder
+    # This many hidden cells were neither provably safe nor provably mines. It may be left 0 unless the move blundered.
+    undecided: int = 0
 
     @property
     def is_blunder(self) -> bool:
-        """A flag is permanent, so a guessed one that is wrong is as bad as a guess that hits a mine."""
+        """Tell whether the move opened a proven mine, or took a risk although some cell was provably safe.
+
+        A flag is a blunder if it was wrong although some cell was provably safe. Flags cannot be removed, so a wrong
+        one is as bad as a guess that hits a mine.
+        """
         if self.is_flag:
             return self.is_wrong_flag and (self.risk == 0 or self.least_risk == 0)
         return self.risk > 0 and self.cause == "blunder"
 
     @property
     def cause(self) -> str:
-        """What the loss is called if this click hits a mine."""
+        """Return what the loss is called if this click hits a mine: "blunder", "risky_guess" or "forced_guess"."""
         if self.least_risk == 0 or self.risk == 1:
             return "blunder"
         return "risky_guess" if self.risk > self.least_risk + 1e-12 else "forced_guess"
 
 
 class Judge:
-    """Follows one game."""
+    """Replays one recorded game with the solver, and judges each move by what could be known before it."""
 
     def __init__(self, record: GameRecord) -> None:
-        game_after(record)  # refuses a damaged record before any of it is judged
-        self._record, self._game = record, game_after(record, 0)
+        game_after(record)  # This raises DamagedRecord for a damaged game, before any of it is judged.
+        self._record = record
+        self._first_click_is_safe = record.first_click != "any"
+        self._game = game_after(record, 0)
         self._position = Position(record.rows, record.cols, len(self._game.mines))
         self._position.see(opened_cells(self._game.changes))
         self._mines = set(self._game.mines)
-        self._flagged: set[int] = set()  # these can never be opened
-        self._odds: Odds | None = None  # until a cell opens
-        self.opens = 0  # how many moves have opened cells so far
+        self._flagged: set[int] = set()  # The player can never click these cells, even if they are safe.
+        self._odds: Odds | None = None  # Once computed, these hold until the next cell is opened.
+        self.opens = 0  # This many of the moves so far have opened a cell.
 
     def clicks(self, is_wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Click | None]:
-        """For each accepted move; None for a position past the solver's budget, and for a move number not wanted."""
+        """Yield a judgement of each recorded move, in order.
+
+        Yield None for a move whose position is past the solver's budget, and for a move whose number, counted from 1,
+        `is_wanted` rejects.
+        """
         for number, move in enumerate(unpack(self._record.played), 1):
-            cell, flags = cell_of(move), is_flag(move)
-            is_protected = number == 1 and self._record.first_click != "any"
+            cell = cell_of(move)
+            use_flag = is_flag(move)
+            is_protected = number == 1 and self._first_click_is_safe
             if not is_wanted(number):
                 yield None
-            elif not flags and (is_protected or self._position.state[cell] == SAFE):
+            elif not use_flag and (is_protected or self._position.state[cell] == SAFE):
                 yield Click(cell, 0.0, cell, 0.0)
-            elif flags and self._position.state[cell] == MINE:
+            elif use_flag and self._position.state[cell] == MINE:
                 yield Click(cell, 1.0, cell, 1.0, is_flag=True)
             else:
-                yield self._judge(cell, flags)
-            if flags:
+                yield self._judge(cell, use_flag)
+            if use_flag:
                 self._flagged.add(cell)
             else:
-                self._odds, self.opens = None, self.opens + 1
+                self._odds = None
+                self.opens += 1
             self._game.play([move])
             self._position.see(opened_cells(self._game.changes))
 
     def risks(self) -> tuple[dict[int, float], float]:
-        """Before the guess or blunder that `clicks` has just given: of single hidden cells, and of all the others."""
+        """Return the chances of mines just before the guess or blunder that `clicks` has last yielded.
+
+        The first value maps each hidden cell that is proven or touches a clue to its chance. The second is the chance
+        on every other hidden cell.
+        """
         assert self._odds
-        proven = {cell: _PROVEN[state] for cell, state in enumerate(self._position.state) if state in _PROVEN}
+        states = enumerate(self._position.state)
+        proven = {cell: _PROVEN_RISKS[state] for cell, state in states if state in _PROVEN_RISKS}
         return self._odds.frontier | proven, self._odds.interior_risk
 
     def may_have_a_safe_cell(self) -> bool:
-        """After the last click."""
-        if not self._record.moves and self._record.first_click != "any":
+        """Tell whether the game's final position has a safe cell to open. Call this once `clicks` is exhausted.
+
+        A position that is past the solver's budget is assumed to have one.
+        """
+        if not self._record.moves and self._first_click_is_safe:
             return True
         try:
             settle(self._position, Budget())
@@ -87,29 +110,38 @@ class Judge:
             return True
         return bool(self._position.safe - self._flagged)
 
-    def _judge(self, cell: int, flags: bool) -> Click | None:
+    def _judge(self, cell: int, use_flag: bool) -> Click | None:
+        """Judge a move that is not yet known to be right. Return None if the position is past the solver's budget."""
         position = self._position
-        if not (odds := self._odds):
+        if self._odds is None:
             try:
                 deduce(position, Budget())
-                if position.state[cell] == SAFE and not flags:
+                if position.state[cell] == SAFE and not use_flag:
                     return Click(cell, 0.0, cell, 0.0)
-                self._odds = odds = Odds(position, Budget())
+                self._odds = Odds(position, Budget())
             except BudgetExceeded:
                 return None
-            position.decide(odds.safe, odds.mines)
-        risk = _PROVEN[position.state[cell]] if position.state[cell] else odds.risk(cell)
-        if safe := position.safe - self._flagged:
-            safest, least_risk = min(safe) if risk else cell, 0.0
-        elif flags and not self.opens and self._record.first_click != "any":
-            safest, least_risk = cell, 0.0  # The first click would have been safe on any cell.
-        elif position.unknown and not flags:
-            least_risk = odds.risk(safest := odds.safest(position))
-        else:  # a flag; or only mines are hidden, as where a course bot plays on after floods have cleared the board
-            safest, least_risk = cell, risk
-        is_wrong = flags and cell not in self._mines
-        return Click(cell, risk, safest, least_risk, is_flag=flags, is_wrong_flag=is_wrong, undecided=position.unknown)
+            position.decide(self._odds.safe, self._odds.mines)
+        risk = self._odds.risk(cell) if position.state[cell] == UNKNOWN else _PROVEN_RISKS[position.state[cell]]
+        safest, least_risk = self._safest_choice(self._odds, cell, risk, use_flag)
+        is_wrong_flag = use_flag and cell not in self._mines
+        return Click(cell, risk, safest, least_risk, use_flag, is_wrong_flag, undecided=position.unknown)
+
+    def _safest_choice(self, odds: Odds, cell: int, risk: float, use_flag: bool) -> tuple[int, float]:
+        """Return the cell to compare a move on `cell` with, and the risk of opening that cell."""
+        safe = self._position.safe - self._flagged
+        if safe:
+            return (min(safe) if risk else cell), 0.0
+        if use_flag and not self.opens and self._first_click_is_safe:
+            return cell, 0.0  # The first click would have been safe on any cell.
+        if self._position.unknown and not use_flag:
+            safest = odds.safest(self._position)
+            return safest, odds.risk(safest)
+        # Either the move is a flag, or only mines are hidden. The latter happens when a bot written for a course plays
+        # on after floods have cleared the board.
+        return cell, risk
 
 
 def clicks(record: GameRecord) -> Iterator[Click | None]:
+    """Yield a judgement of each move of a recorded game, or None where the position is past the solver's budget."""
     return Judge(record).clicks()

@@ -1,4 +1,4 @@
-"""All that the solver can say about one position."""
+"""This module collects all that the solver can say about one position, for `minesweep analyze` and for replays."""
 
 from typing import NamedTuple
 
@@ -12,34 +12,41 @@ YX = tuple[int, int]
 
 
 class Analysis(NamedTuple):
-    rows: list[str]
+    """Holds a position, with its exact probabilities, its proven cells and the best cell to open next."""
+
+    rows: list[str]  # Each row is a string of digits, `?` for a hidden cell and `F` for a flag.
     mine_count: int
-    probabilities: list[list[float | None]]
+    probabilities: list[list[float | None]]  # `[y][x]` is the chance of a mine, or None for an open cell.
     safe: list[YX]
     mines: list[YX]
-    best_guess: YX | None  # a safe cell if there is one; None if only mines are hidden
+    best_guess: YX | None  # This is a safe cell if there is one, and None if only mines are hidden.
 
 
 def analyze(rows: list[str], mine_count: int, budget: int = DEFAULT_BUDGET) -> Analysis:
+    """Solve a position that is given as a string for each row. This may raise ImpossiblePosition or BudgetExceeded."""
     solver = Solver.from_rows(rows, mine_count, budget=budget)
-    chances, safe, mines = solver.probabilities(), solver.safe_cells(), solver.mine_cells()
+    chances = solver.probabilities()
+    safe = solver.safe_cells()
+    mines = solver.mine_cells()
     guess = None if len(mines) == hidden_cells(rows) else _best_guess(solver, chances)
     return Analysis(rows, mine_count, chances, safe, mines, guess)
 
 
 def hidden_cells(rows: list[str]) -> int:
+    """Return how many cells of a position are hidden, with or without a flag."""
     return sum(row.count("?") + row.count("F") for row in rows)
 
 
 def _best_guess(solver: Solver, chances: list[list[float | None]]) -> YX:
     try:
         return solver.best_guess()
-    except BudgetExceeded:  # the odds fitted the budget, and they are worth having
-        return min((p, (y, x)) for y, row in enumerate(chances) for x, p in enumerate(row) if p is not None)[1]
+    except BudgetExceeded:  # The probabilities did fit the budget and are worth showing, so the safest cell will do.
+        risks = {(y, x): risk for y, row in enumerate(chances) for x, risk in enumerate(row) if risk is not None}
+        return min(risks, key=risks.__getitem__)
 
 
 def analyze_position(position: TypedPosition, mine_count: int, budget: int) -> Analysis:
-    """Of a position in a file, with errors that point into that file."""
+    """Solve a position that was read from a file. Any failure is an InputError that points into that file."""
     rows = position.cells()
     try:
         return analyze(rows, mine_count, budget)
@@ -50,6 +57,7 @@ def analyze_position(position: TypedPosition, mine_count: int, budget: int) -> A
 
 
 def _impossible(position: TypedPosition, error: ImpossiblePosition, mine_count: int, hidden: int) -> str:
+    """Return the message that tells a user why the position in their file is impossible."""
     if error.clue is None:
         cause = f"it has {count(hidden, 'hidden cell')}" if mine_count > hidden else error
         return (

@@ -1,104 +1,160 @@
-"""The few clues that prove a cell safe, or a mine: what a controller that blundered did not see."""
+"""This module finds the few clues that prove a cell safe or a mine, to show what a controller's blunder overlooked."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from minesweep_cli.game.layout import neighbours
 from minesweep_cli.solver.budget import Budget, BudgetExceeded
 from minesweep_cli.solver.deduction import Reasoning, settle, settle_regions
-from minesweep_cli.solver.position import MINE, OPEN, SAFE, Position
+from minesweep_cli.solver.position import MINE, OPEN, SAFE, UNKNOWN, Position
 
-_TRIED = 4  # safe cells, of which the one with the shortest proof is shown
-_MOST_TRIMMED = 48  # a longer proof is given as it is
-_STEPS = {Reasoning.SEVERAL_CELLS: settle_regions, Reasoning.MINE_TOTAL: settle}
+_MOST_TRIED = 4  # This many safe cells are tried, and the one with the shortest proof is shown.
+_MOST_TRIMMED = 48  # A proof with more clues than this is not searched for needless ones.
 
 
 class Proof(NamedTuple):
+    """Names the clues from which it follows that a cell is safe, or that it is a mine."""
+
     cell: int
-    is_safe: bool  # else it is a mine
-    reasoning: Reasoning  # the easiest kind that proves it
-    clues: tuple[int, ...]  # open cells, of which none can be left out
-    # Such as "1-2": where it turns on two or three clues, the mines that each lacks besides the obvious ones.
+    is_safe: bool  # If this is false, the cell is proven to be a mine.
+    reasoning: Reasoning  # This is the easiest kind of reasoning that proves it.
+    clues: tuple[int, ...]  # These open cells are enough. Unless there are very many, each of them is needed.
+    # If the proof combines two or three clues, this is the players' name for the pattern, such as "1-2", and otherwise
+    # it is empty. Each number is how many mines a clue lacks once the obvious mines are counted.
     pattern: str
 
 
 class Prover:
-    """For one position. It may raise BudgetExceeded."""
+    """Finds short proofs about the hidden cells of one position. Any of its methods may raise BudgetExceeded."""
 
     def __init__(self, view: Sequence[str], mine_count: int) -> None:
+        """`view` has a string for each row, with a digit for an open cell and `?` or `F` for a hidden one."""
         self._rows, self._cols = len(view), len(view[0])
-        self._shown = shown = "".join(view)
+        self._shown = "".join(view)
+        # This position knows which cells are open, but none of their counts. Each attempt at a proof adds some counts.
         self._blank = Position(self._rows, self._cols, mine_count)
-        self._blank.state = bytearray(OPEN * sign.isdigit() for sign in shown)
-        self._blank.unknown = len(shown) - self._blank.state.count(OPEN)
-        near = {
-            clue
-            for cell in self._blank.unknown_cells()
-            for clue in neighbours(self._rows, self._cols, cell)
-            if shown[clue].isdigit()
-        }
-        self._clues = sorted(near)
-        self._plain = self._decided(self._clues, Reasoning.ONE_CELL)
+        self._blank.state = bytearray(OPEN if sign.isdigit() else UNKNOWN for sign in self._shown)
+        self._blank.unknown = self._blank.state.count(UNKNOWN)
+        beside_hidden = {near for cell in self._blank.unknown_cells() for near in self._neighbours(cell)}
+        self._clues = sorted(cell for cell in beside_hidden if self._shown[cell].isdigit())
+        # These are the clues that remain once all that follows from single clues has been decided.
+        self._undecided_clues = self._deduced_from(self._clues, Reasoning.ONE_CELL).clues
 
     def of_a_safe_cell(self, near: int) -> Proof | None:
-        """Of one that is easiest to see, and has no flag."""
+        """Return a proof for the unflagged safe cell that is easiest to see, or None if no such cell can be proven.
+
+        Among equally easy cells, those close to the cell `near` are preferred.
+        """
         for reasoning in Reasoning:
-            position = self._decided(self._clues, reasoning)
-            if safe := [cell for cell in position.safe if self._shown[cell] != "F"]:
-                obvious = self._most_obvious(safe, reasoning)
-                tried = sorted(obvious or safe, key=lambda cell: self._distance(cell, near))[: 1 if obvious else _TRIED]
-                return min((self._proof(cell, True, reasoning) for cell in tried), key=lambda proof: len(proof.clues))
+            position = self._deduced_from(self._clues, reasoning)
+            safe = [cell for cell in position.safe if self._shown[cell] != "F"]
+            if not safe:
+                continue
+            obvious = self._obvious(safe, reasoning)
+            tried = self._nearest_first(obvious, near)[:1] if obvious else self._nearest_first(safe, near)[:_MOST_TRIED]
+            return min((self._proof(cell, True, reasoning) for cell in tried), key=lambda proof: len(proof.clues))
         return None
 
     def of(self, cell: int) -> Proof | None:
+        """Return a proof that this cell is safe or that it is a mine, or None if neither can be proven."""
         for reasoning in Reasoning:
-            if (state := self._decided(self._clues, reasoning).state[cell]) in (SAFE, MINE):
+            state = self._deduced_from(self._clues, reasoning).state[cell]
+            if state in (SAFE, MINE):
                 return self._proof(cell, state == SAFE, reasoning)
         return None
 
-    def _most_obvious(self, safe: Collection[int], reasoning: Reasoning) -> list[int]:
-        """Those of the safe cells that follow from one step of that reasoning, and not from a chain."""
+    def _obvious(self, safe: Collection[int], reasoning: Reasoning) -> list[int]:
+        """Return those of the safe cells that follow from one step of this reasoning, without a chain of steps."""
         found: set[int] = set()
         if reasoning is Reasoning.ONE_CELL:
-            hidden = {clue: set(self._blank.unknown_around(clue)) for clue in self._clues}
-            mines = {cell for clue, cells in hidden.items() if len(cells) == int(self._shown[clue]) for cell in cells}
-            found.update(*(cells for clue, cells in hidden.items() if len(cells & mines) == int(self._shown[clue])))
+            found = self._safe_by_one_clue()
         elif reasoning is Reasoning.SEVERAL_CELLS:
-            clues = self._plain.clues
-            for clue, (cells, need) in clues.items():
-                for other in {near for cell in cells for near in neighbours(self._rows, self._cols, cell)} - {clue}:
-                    if other in clues and need - clues[other][1] == len(cells - clues[other][0]):
-                        found |= clues[other][0] - cells
+            found = self._safe_by_two_clues()
         return [cell for cell in safe if cell in found]
 
+    def _safe_by_one_clue(self) -> set[int]:
+        """Return the safe neighbours of each clue whose mines are all obvious.
+
+        A mine is obvious if it touches a clue that has exactly as many hidden neighbours as its count.
+        """
+        hidden = {clue: set(self._blank.unknown_around(clue)) for clue in self._clues}
+        mines = {cell for clue, cells in hidden.items() if len(cells) == int(self._shown[clue]) for cell in cells}
+        safe = set()
+        for clue, cells in hidden.items():
+            if len(cells & mines) == int(self._shown[clue]):
+                safe |= cells - mines
+        return safe
+
+    def _safe_by_two_clues(self) -> set[int]:
+        """Return the cells that are proven safe by comparing two clues that share cells, as in the pattern 1-2.
+
+        Suppose that one clue lacks n more mines than another, and has exactly n cells that the other does not touch.
+        Then those n cells are mines, and the cells that only the other clue touches are safe.
+        """
+        safe: set[int] = set()
+        clues = self._undecided_clues
+        for clue, (cells, need) in clues.items():
+            nearby = {near for cell in cells for near in self._neighbours(cell)}
+            for other in nearby - {clue}:
+                if other in clues:
+                    other_cells, other_need = clues[other]
+                    if need - other_need == len(cells - other_cells):
+                        safe |= other_cells - cells
+        return safe
+
     def _proof(self, cell: int, is_safe: bool, reasoning: Reasoning) -> Proof:
-        """Takes the nearest clues until they suffice, and then drops each that is not needed, farthest first."""
+        clues = sorted(self._needed_clues(cell, reasoning))
+        needs = [str(self._undecided_clues[clue][1]) for clue in clues if clue in self._undecided_clues]
+        pattern = ""
+        if reasoning is Reasoning.SEVERAL_CELLS and len(needs) in (2, 3):
+            pattern = "-".join(min(needs, needs[::-1]))  # Players say "1-2", never "2-1".
+        return Proof(cell, is_safe, reasoning, tuple(clues), pattern)
 
-        def suffice(clues: list[int]) -> bool:
-            with suppress(BudgetExceeded):
-                return bool(self._decided(clues, reasoning).state[cell])
-            return False
+    def _needed_clues(self, cell: int, reasoning: Reasoning) -> list[int]:
+        """Return a few clues that are enough to prove the cell safe or a mine.
 
-        nearest, taken = sorted(self._clues, key=lambda clue: self._distance(clue, cell)), 4
-        while taken < len(nearest) and not suffice(nearest[:taken]):
+        This takes ever more of the nearest clues until they are enough. It then drops each that is not needed, farthest
+        first.
+        """
+
+        def are_enough(clues: list[int]) -> bool:
+            try:
+                return self._deduced_from(clues, reasoning).state[cell] != UNKNOWN
+            except BudgetExceeded:
+                return False
+
+        nearest = self._nearest_first(self._clues, cell)
+        taken = 4
+        while taken < len(nearest) and not are_enough(nearest[:taken]):
             taken += taken // 2
         clues = nearest[:taken]
-        for clue in clues[::-1] if len(clues) <= _MOST_TRIMMED else ():
-            if suffice(fewer := [each for each in clues if each != clue]):
-                clues = fewer
-        needs = [str(self._plain.clues[clue][1]) for clue in sorted(clues) if clue in self._plain.clues]
-        has_a_name = reasoning is Reasoning.SEVERAL_CELLS and len(needs) in (2, 3)
-        return Proof(cell, is_safe, reasoning, tuple(sorted(clues)), "-".join(min(needs, needs[::-1])) * has_a_name)
+        if len(clues) > _MOST_TRIMMED:
+            return clues
+        for clue in clues[::-1]:
+            others = [other for other in clues if other != clue]
+            if are_enough(others):
+                clues = others
+        return clues
 
-    def _decided(self, clues: list[int], reasoning: Reasoning) -> Position:
-        """What follows from these clues alone."""
+    def _deduced_from(self, clues: list[int], reasoning: Reasoning) -> Position:
+        """Return a position in which all that this reasoning proves from these clues alone is marked."""
         position = self._blank.copy()
         position.see([(clue, int(self._shown[clue])) for clue in clues])
-        if step := _STEPS.get(reasoning):
-            step(position, Budget())
+        if reasoning is Reasoning.SEVERAL_CELLS:
+            settle_regions(position, Budget())
+        elif reasoning is Reasoning.MINE_TOTAL:
+            settle(position, Budget())
         return position
 
-    def _distance(self, cell: int, other: int) -> tuple[int, int]:
-        (y, x), (v, u) = divmod(cell, self._cols), divmod(other, self._cols)
-        return (y - v) ** 2 + (x - u) ** 2, cell
+    def _neighbours(self, cell: int) -> list[int]:
+        return neighbours(self._rows, self._cols, cell)
+
+    def _nearest_first(self, cells: list[int], target: int) -> list[int]:
+        """Return the cells sorted by their distance from the target, and in reading order where that is equal."""
+        target_y, target_x = divmod(target, self._cols)
+
+        def distance_then_cell(cell: int) -> tuple[int, int]:
+            y, x = divmod(cell, self._cols)
+            return (y - target_y) ** 2 + (x - target_x) ** 2, cell
+
+        return sorted(cells, key=distance_then_cell)

@@ -1,4 +1,4 @@
-"""`minesweep analyze`: the exact odds of one position."""
+"""This module defines `minesweep analyze`, which shows the exact odds of one position."""
 
 import sys
 from pathlib import Path
@@ -35,9 +35,12 @@ def analyze(file: str, mines: int | None, legend: str | None, budget: int | None
 
     if file == "-" and sys.stdin and sys.stdin.isatty():
         tell("Type the position, a line for each row, and end with Ctrl-D (on Windows, Ctrl-Z and Enter).")
-    where, data = ("stdin", read_standard_input()) if file == "-" else (file, read_bytes(Path(file)))
+    where = "stdin" if file == "-" else file
+    data = read_standard_input() if file == "-" else read_bytes(Path(file))
     position = read_position(decode(data, where), where, None if legend is None else read_legend(legend))
-    if mines is None and (mines := position.mine_count) is None:
+    if mines is None:
+        mines = position.mine_count
+    if mines is None:
         raise click.UsageError(f"{where} does not say how many mines the board has. Give --mines N.")
     if position.mine_count not in (None, mines):
         tell(f"Taking --mines {mines}, although the header of {where} gives {position.mine_count}.")

@@ -1,1 +1,1 @@
-"""The rules of Minesweeper, a controller's view of a board, and the record of a game."""
+"""This package holds the rules of Minesweeper, a controller's view of a board, and the record of a game."""

@@ -1,17 +1,18 @@
-"""A board: which cells touch, and where its mines lie. A cell is one integer, `y * cols + x`."""
+"""This module describes a board: which cells touch, and where the mines lie. A cell is one integer, `y * cols + x`."""
 
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
 MAX_SIDE = 1000
+# The first click may be guaranteed to be "safe", or to show a 0 ("opening"). With "any", it may hit a mine.
 FirstClick = Literal["safe", "opening", "any"]
 
 
 @lru_cache(maxsize=16)
 def steps(rows: int, cols: int) -> list[tuple[int, ...]]:
-    """For each cell, what to add to it to reach each neighbour.
+    """Return, for each cell, the numbers to add to that cell to reach each of its neighbours.
 
-    Cells along the same walls share one tuple, so a million cells cost a million pointers.
+    Most cells share their tuple with others, so a board of a million cells costs little more than a million pointers.
     """
 
     def around(y: int, x: int) -> tuple[int, ...]:
@@ -23,9 +24,10 @@ def steps(rows: int, cols: int) -> list[tuple[int, ...]]:
         )
 
     def row(y: int) -> list[tuple[int, ...]]:
-        return [around(y, 0), *[around(y, 1)] * (cols - 2), around(y, cols - 1)][:cols]
+        left, middle, right = around(y, 0), around(y, 1), around(y, cols - 1)
+        return ([left] + [middle] * (cols - 2) + [right])[:cols]  # The slice is for a board with one column.
 
-    return (row(0) + row(1) * (rows - 2) + row(rows - 1))[: rows * cols]
+    return (row(0) + row(1) * (rows - 2) + row(rows - 1))[: rows * cols]  # The slice is for a board with one row.
 
 
 def neighbours(rows: int, cols: int, cell: int) -> list[int]:
@@ -33,28 +35,30 @@ def neighbours(rows: int, cols: int, cell: int) -> list[int]:
 
 
 def window(size: int, focus: int, room: int) -> range:
-    """As many rows or columns around `focus` as there is room for."""
+    """Return which of a board's `size` rows, or columns, to draw: at most `room` of them, around the one at `focus`."""
     first = max(0, min(focus - room // 2, size - room))
     return range(first, min(size, first + room))
 
 
 class Layout(NamedTuple):
+    """Holds one board with its mines, and says how a game on that board begins."""
+
     rows: int
     cols: int
     mines: tuple[int, ...]
-    start: int | None = None
+    start: int | None = None  # The referee opens this cell before the first move.
     first_click: FirstClick = "any"
-    # The cells that follow `mines` in the layout's random order: they take the mines that a first click moves.
+    # If a first click has to move mines away, they go to these cells, which follow `mines` in the layout's shuffle.
     spares: tuple[int, ...] = ()
-    opened: tuple[int, ...] = ()  # safe cells that the referee opens after the start
+    opened: tuple[int, ...] = ()  # The referee also opens these safe cells, after the start.
 
     @property
     def given(self) -> tuple[int, ...]:
-        """All the cells that the referee opens before the first move."""
+        """Return all the cells that the referee opens before the first move."""
         return self.opened if self.start is None else (self.start, *self.opened)
 
     def mines_after(self, first_cell: int) -> tuple[int, ...]:
-        """The mines of a game whose first move opens `first_cell`."""
+        """Return where the mines lie once a game's first move has opened `first_cell`, which may move some of them."""
         if self.first_click == "any":
             return self.mines
         clear = {first_cell}
@@ -65,7 +69,7 @@ class Layout(NamedTuple):
         return tuple(cell for cell in self.mines + self.spares if cell not in clear)[: len(self.mines)]
 
     def grid(self) -> list[str]:
-        """A string for each row: `*` a mine, `.` safe."""
+        """Return the board as a string for each row, with `*` for a mine and `.` for a safe cell."""
         cells = ["."] * (self.rows * self.cols)
         for mine in self.mines:
             cells[mine] = "*"

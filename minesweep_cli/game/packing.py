@@ -1,7 +1,7 @@
-"""Moves and changed cells as integers, and lists of those as bytes.
+"""This module packs a move or a changed cell into one integer, and a list of such integers into bytes.
 
-A move is `cell << 1 | use_flag`. A change is `cell << 4 | shown`, where `shown` is a count or FLAG. Only this package
-knows that: `rules` and `view` shift bits in their inner loops, and all other code calls these functions.
+A move is `cell << 1 | use_flag`. A change is `cell << 4 | shown`, where `shown` is a count or FLAG. For speed,
+`rules.py`, `view.py` and the kernel shift these bits themselves. All other code calls the functions here.
 """
 
 import sys
@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from minesweep_cli.game.layout import neighbours
 
-OFF_BOARD = -1
-ALL_UNCOVERED = -2  # no move: a course bot has now chosen every safe cell itself
+OFF_BOARD = -1  # This stands for any move outside the board.
+ALL_UNCOVERED = -2  # With this non-move, a bot written for a course claims to have opened every safe cell.
 FLAG = 9
 MAX_SMALL_TURN = 126  # A turn with more changes is a large turn. The kernel's `turns.h` has the same limit.
 
@@ -20,15 +20,17 @@ _BIG_ENDIAN = sys.byteorder == "big"
 
 
 def pack_move(use_flag: int, y: int, x: int, rows: int, cols: int) -> int:
+    """Return a move as one integer, which is OFF_BOARD if the cell is not on the board."""
     return (y * cols + x) << 1 | use_flag if 0 <= y < rows and 0 <= x < cols else OFF_BOARD
 
 
 def unpack_move(move: int, cols: int) -> tuple[bool, int, int]:
+    """Return a packed move as `(use_flag, y, x)`."""
     return (bool(move & 1), *divmod(move >> 1, cols))
 
 
 def opening(cell: int) -> int:
-    """The move that opens a cell."""
+    """Return the packed move that opens a cell."""
     return cell << 1
 
 
@@ -41,16 +43,17 @@ def is_flag(move: int) -> bool:
 
 
 def opened_by(moves: Iterable[int]) -> list[int]:
-    """The cells of those that are no flags."""
+    """Return the cells that these packed moves open. Moves that set a flag are left out."""
     return [move >> 1 for move in moves if not move & 1]
 
 
 def unpack_change(change: int) -> tuple[int, int]:
+    """Return a packed change as its cell and what that cell shows, which is a count or FLAG."""
     return change >> 4, change & 15
 
 
 def opened_cells(changes: Iterable[int]) -> list[tuple[int, int]]:
-    """Each cell that the changes open, with its count. Flags are left out."""
+    """Return `(cell, count)` for each cell that these packed changes open. Flags are left out."""
     return [(change >> 4, change & 15) for change in changes if change & 15 != FLAG]
 
 
@@ -60,7 +63,8 @@ def changed_cells(changes: Iterable[int]) -> list[int]:
 
 def chosen_cells(changes: Iterable[int], rows: int, cols: int) -> list[int]:
     """Return the cells that the changes open, without those that a flood opened from a neighbour."""
-    chosen, flooded = [], set[int]()
+    chosen = []
+    flooded: set[int] = set()
     for cell, count in opened_cells(changes):
         if cell not in flooded:
             chosen.append(cell)
@@ -70,23 +74,24 @@ def chosen_cells(changes: Iterable[int], rows: int, cols: int) -> list[int]:
 
 
 class LargeTurn(NamedTuple):
-    """The changes of a large turn, which the referee arranges off the clock so that a worker applies them quickly.
+    """Holds a turn that changes many cells, in a form that a worker can apply quickly.
 
-    Most cells of a flood are zeros that lie side by side. So a worker sets the flags, opens whole spans of cells as
-    zeros, and then corrects the few other counts.
+    The referee prepares this form while the controller's clock is stopped. Most cells of a flood are zeros that lie
+    side by side. So a worker sets the flags, opens whole spans of cells as zeros, and then corrects the other counts.
     """
 
     listed: Sequence[int]  # The controller is told of these cells, in this order.
     flagged: Sequence[int]  # A flood may have opened one of these cells later in the turn.
-    span_starts: Sequence[int]
+    span_starts: Sequence[int]  # A span is a run of consecutive open cells. It begins with this cell.
     span_ends: Sequence[int]  # A span ends before this cell.
     numbered: Sequence[int]  # These open cells have a count above 0.
     counts: Sequence[int]  # Each count belongs to the cell at the same place in `numbered`.
 
 
 def arrange(changes: Sequence[int], listed: Iterable[int]) -> LargeTurn:
-    flagged, starts, ends, numbered, counts = array("i"), array("i"), array("i"), array("i"), array("i")
-    end = -1
+    """Return a turn's packed changes as a LargeTurn. `listed` is the cells that the controller is to be told of."""
+    flagged, starts, ends, numbered, counts = (array("i") for _ in range(5))
+    end = -1  # The current span ends before this cell.
     for change in sorted(changes):
         cell, shown = change >> 4, change & 15
         if shown == FLAG:
@@ -106,7 +111,10 @@ def arrange(changes: Sequence[int], listed: Iterable[int]) -> LargeTurn:
 
 
 def pack_large_turn(turn: LargeTurn) -> bytes:
-    """Each field becomes its length, followed by its numbers. The bytes never leave this machine."""
+    """Return a LargeTurn as bytes, in which each field is its length followed by its numbers.
+
+    The numbers are in this machine's byte order, as the bytes never leave the machine.
+    """
     packed = array("i")
     for field in turn:
         packed.append(len(field))
@@ -115,9 +123,10 @@ def pack_large_turn(turn: LargeTurn) -> bytes:
 
 
 def unpack_large_turn(data: memoryview) -> LargeTurn:
-    """The fields are views of `data`, and no copies."""
+    """Return the LargeTurn that `pack_large_turn` packed. Its fields are views of `data`, not copies."""
     numbers = data.cast("i")
-    fields, at = [], 0
+    fields = []
+    at = 0
     while at < len(numbers):
         end = at + 1 + numbers[at]
         fields.append(numbers[at + 1 : end])
@@ -126,7 +135,7 @@ def unpack_large_turn(data: memoryview) -> LargeTurn:
 
 
 def pack(numbers: Iterable[int]) -> bytes:
-    """Little-endian 32-bit integers, so that a results file reads the same everywhere."""
+    """Return the numbers as little-endian 32-bit integers, so that a results file reads the same on every machine."""
     packed = array("i", numbers)
     if _BIG_ENDIAN:
         packed.byteswap()
@@ -134,6 +143,7 @@ def pack(numbers: Iterable[int]) -> bytes:
 
 
 def unpack(data: bytes) -> Sequence[int]:
+    """Return the numbers that `pack` turned into these bytes."""
     numbers = array("i", data)
     if _BIG_ENDIAN:
         numbers.byteswap()

@@ -1,4 +1,4 @@
-"""One game, by the rules of the 2019 contest host."""
+"""This module applies the rules of Minesweeper to one game. They are the rules of the 2019 contest's host program."""
 
 from collections.abc import Iterable
 
@@ -8,27 +8,36 @@ from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord, Outcome
 from minesweep_cli.kernel import kernel
 
 _HIDDEN, _FLAGGED = 0, -1
-_MINE = 16  # added to a mine's own count
+_MINE = 16  # This is added to the count of a cell that is itself a mine.
+_SIGNS = {_HIDDEN: "?", _FLAGGED: "F"}
 
 
 class Game:
-    """The referee's side of a game: it knows the mines. A move costs what it changes."""
+    """Holds one game as the referee sees it, mines included.
+
+    A move takes time in proportion to the cells that it changes, not to the size of the board.
+    """
 
     def __init__(self, layout: Layout, *, floods_win: bool = True, max_ignored: int | None = None) -> None:
-        """Without `floods_win`, a cleared board is won only once the controller answers ALL_UNCOVERED."""
+        """Begin a game, and open the cells that the layout gives the player.
+
+        If `floods_win` is false, a cleared board is won only once the controller answers ALL_UNCOVERED. The game is
+        lost as "stalled" after `max_ignored` moves in a row that have no effect.
+        """
         self._floods_win = floods_win
         self.layout = layout
         self.mines = layout.mines
         self.outcome: Outcome | None = None
-        self.played: list[int] = []
-        self.ignored = 0
-        self.changes: list[int] = []  # made by the last call of `play`, or by the referee before that
+        self.played: list[int] = []  # These are the packed moves that had an effect.
+        self.ignored = 0  # This many moves had no effect.
+        self.changes: list[int] = []  # The last call of `play` made these changes. At first they are the given cells.
         self._size = size = layout.rows * layout.cols
         self._steps = steps(layout.rows, layout.cols)
-        # An open cell holds the turn that opened it, which tells a skipped move from an ignored one.
+        # A cell's state is _HIDDEN, _FLAGGED, or the number of the turn that opened it. A move on a cell that the same
+        # turn has opened is skipped, and does not count as ignored: the controller could not know of the flood.
         self._state = [_HIDDEN] * size
         self._turn = 1
-        self._counts: list[int] = []
+        self._counts: list[int] = []  # This stays empty until the mines are laid, as the first click may move them.
         self._safe_left = size - len(layout.mines)
         self._flags_left = len(layout.mines)
         self._wrong_flag = False
@@ -43,17 +52,17 @@ class Game:
 
     @property
     def cleared(self) -> float:
-        """Return the share that is open now of the safe cells that were hidden when play began. A win is 1."""
+        """Return what share of the safe cells that were hidden when play began is open now. A won game gives 1."""
         if self.outcome == "won":
             return 1.0
         return 1 - self._safe_left / self._safe_at_start if self._safe_at_start else 0.0
 
     def play(self, moves: Iterable[int]) -> None:
-        """Apply one answer of a controller: packed moves, in order, until the game ends."""
+        """Apply one answer of a controller, which is a sequence of packed moves. Moves after the end are dropped."""
         self.changes = []
         self._turn += 1
         state = self._state
-        for move in moves:
+        for move in moves:  # This loop runs for every move of every game, so it unpacks moves without a call.
             if self.outcome:
                 return
             cell = move >> 1
@@ -67,7 +76,8 @@ class Game:
                 self._ignored_in_a_row = 0
                 if move & 1:
                     self._flag(cell)
-                elif 0 < (count := self._counts[cell]) < _MINE and self._safe_left > 1:  # the usual move
+                elif 0 < (count := self._counts[cell]) < _MINE and self._safe_left > 1:
+                    # Most moves neither flood nor end the game, and this is a faster way to do what `_open` would.
                     state[cell] = self._turn
                     self.changes.append(cell << 4 | count)
                     self._safe_left -= 1
@@ -82,10 +92,9 @@ class Game:
                     self.outcome = "stalled"
 
     def view(self) -> list[str]:
-        """What a player sees, a string for each row: counts, `?` hidden, `F` a flag."""
+        """Return the position as a string for each row, with a digit, `?` for a hidden cell or `F` for a flag."""
         cells = "".join(
-            "?" if state == _HIDDEN else "F" if state == _FLAGGED else str(self._counts[cell])
-            for cell, state in enumerate(self._state)
+            _SIGNS[state] if state in _SIGNS else str(self._counts[cell]) for cell, state in enumerate(self._state)
         )
         cols = self.layout.cols
         return [cells[at : at + cols] for at in range(0, self._size, cols)]
@@ -100,7 +109,7 @@ class Game:
         detail: str = "",
         output: str = "",
     ) -> GameRecord:
-        """Of a game that has ended."""
+        """Return the record of this game, which must have ended."""
         assert self.outcome
         layout = self.layout
         return GameRecord(
@@ -152,29 +161,36 @@ class Game:
 def _flood(
     first: int, turn: int, state: list[int], counts: list[int], steps: list[tuple[int, ...]], changes: list[int]
 ) -> int:
-    """Opens a safe cell, and all around each 0. Gives how many cells that was."""
+    """Open the safe cell `first`, and every neighbour of each 0 that appears. Return how many cells were opened.
+
+    Each opened cell has its `state` set to `turn`, and is appended to `changes`.
+    """
     state[first] = turn
     flood = [first]
-    for cell in flood:  # it grows as we go
+    for cell in flood:  # The list grows during the loop.
         count = counts[cell]
         changes.append(cell << 4 | count)
         if not count:
             for step in steps[cell]:
-                if state[cell + step] <= _HIDDEN:
+                if state[cell + step] <= _HIDDEN:  # A flood opens flagged cells too.
                     state[cell + step] = turn
                     flood.append(cell + step)
     return len(flood)
 
 
 def layout_of(record: GameRecord) -> Layout:
-    """With its mines where they lay after the first click."""
+    """Return the layout of a recorded game, with its mines where they lay after the first click."""
     mines, opened = tuple(unpack(record.mines)), tuple(unpack(record.opened))
     return Layout(record.rows, record.cols, mines, record.start, opened=opened)
 
 
 def game_after(record: GameRecord, moves: int | None = None) -> Game:
-    """Plays a recorded game again, as far as its first `moves` accepted moves; by default all of them."""
-    layout, size = layout_of(record), record.rows * record.cols
+    """Replay the first `moves` moves of a recorded game, or by default all of them, and return that game.
+
+    Raise DamagedRecord if the rules could not have produced the record.
+    """
+    layout = layout_of(record)
+    size = record.rows * record.cols
     cells = [*layout.mines, *set(layout.given)]
     if len(set(cells)) < len(cells) or not all(0 <= cell < size for cell in cells):
         raise DamagedRecord(f'the mines of layout "{record.layout_name}" do not fit its board')

@@ -1,4 +1,4 @@
-"""The board as a Python controller sees it."""
+"""This module holds the board as a Python controller sees it, and keeps that board up to date during a game."""
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 Move = tuple[bool, int, int]
-"""`(use_flag, y, x)`: row first, 0-based, from the top left."""
+"""A move is `(use_flag, y, x)`. The row comes before the column, and both count from 0 at the top left."""
 
 
 class Cell:
-    """One cell. `idx` is `y * cols + x`; `mine_count_hint` is None until the cell is open."""
+    """Describes one cell of the board. `idx` is `y * cols + x`. `mine_count_hint` is None until the cell is open."""
 
     def __init__(self, idx: int) -> None:
         self.idx = idx
@@ -30,7 +30,10 @@ class Cell:
 
 
 class Grid(list[list[Cell]]):
-    """`grid[y][x]`, the same objects all game long. `changed` lists the `(y, x)` new since the last call."""
+    """Holds the board that a controller's `reveal` receives. `grid[y][x]` is the same Cell object all game long.
+
+    `changed` lists the `(y, x)` of the cells that were opened or flagged since the previous call of `reveal`.
+    """
 
     def __init__(self, rows: int, cols: int, mine_count: int) -> None:
         cells = list(map(Cell, range(rows * cols)))
@@ -41,7 +44,7 @@ class Grid(list[list[Cell]]):
         self.changed: list[tuple[int, int]] = []
 
     def to_numpy(self) -> "NDArray[int8]":
-        """The counts as an int8 array of rows × cols, with −1 for a hidden or flagged cell. It needs NumPy."""
+        """Return the counts as a NumPy int8 array of rows × cols, with −1 for a hidden or flagged cell."""
         import numpy
 
         counts = [[-1 if cell.mine_count_hint is None else cell.mine_count_hint for cell in row] for row in self]
@@ -49,18 +52,24 @@ class Grid(list[list[Cell]]):
 
 
 class View:
-    """Keeps a grid up to date, through references of its own: a controller may write to the grid."""
+    """Keeps a controller's Grid up to date.
+
+    The view has its own references to the cells, because a controller may rearrange or overwrite the grid's lists.
+    """
 
     def __init__(self, rows: int, cols: int, mine_count: int) -> None:
         self.grid = Grid(rows, cols, mine_count)
         self.cells = list(chain.from_iterable(self.grid))
         self.points = _points(rows, cols)
-        self._nothing_changed = self.grid.changed  # Every turn replaces this list, also in the kernel.
-        self._long_lists: list[list[tuple[int, int]]] = []  # These are kept, so that no turn has to free one.
+        # Every turn replaces `grid.changed`, also in the kernel. So while it is this list, no turn has been shown.
+        self._changed_at_first = self.grid.changed
+        # Each long `changed` list is kept until the game ends, so that no timed turn has to free one.
+        self._long_lists: list[list[tuple[int, int]]] = []
         # The first use of new memory is slow, so the list for a flood over much of the board is made beforehand.
         self._spare_list = [(0, 0)] * (rows * cols)
 
     def update(self, changes: Iterable[int]) -> Grid:
+        """Apply a turn's packed changes to the grid, and return the grid."""
         cells, points = self.cells, self.points
         changed = []
         for change in changes:
@@ -78,9 +87,12 @@ class View:
         return self.grid
 
     def update_large(self, turn: LargeTurn) -> Grid:
-        """Do what `update` does. The kernel leaves the cells to these loops, as Python sets attributes faster."""
+        """Apply a turn that changes many cells to the grid, and return the grid.
+
+        These loops have no twin in the kernel, because Python sets attributes faster than C code can.
+        """
         cells = self.cells
-        may_have_flags = bool(turn.flagged) or self.grid.changed is not self._nothing_changed
+        may_have_flags = bool(turn.flagged) or self.grid.changed is not self._changed_at_first
         for idx in turn.flagged:
             cells[idx].use_flag = True
         for start, end in zip(turn.span_starts, turn.span_ends, strict=True):
@@ -89,7 +101,7 @@ class View:
                     cell.use_flag = False
                     cell.is_revealed = True
                     cell.mine_count_hint = 0
-            else:  # The controller has not seen the grid yet, so an opening saves a third of the work.
+            else:  # No cell has a flag to clear before the first turn, which saves a third of the work.
                 for cell in cells[start:end]:
                     cell.is_revealed = True
                     cell.mine_count_hint = 0
@@ -100,11 +112,13 @@ class View:
         return self.grid
 
     def _points_of(self, listed: Sequence[int]) -> list[tuple[int, int]]:
+        """Return a new list of the `(y, x)` of the listed cells."""
         points = self.points
         if not kernel:
             return [points[idx] for idx in listed]
         if len(listed) <= len(self._spare_list) <= 4 * len(listed):
-            picked, self._spare_list = self._spare_list, []
+            picked = self._spare_list
+            self._spare_list = []
             del picked[len(listed) :]
         else:
             picked = [(0, 0)] * len(listed)

@@ -1,4 +1,4 @@
-"""`minesweep layouts check`."""
+"""These tests cover `minesweep layouts check`."""
 
 import io
 
@@ -59,7 +59,9 @@ def test_names_stay_text_and_the_table_fits(minesweep):
 
 def test_a_layout_past_the_budget_says_so_and_fails_the_gate(monkeypatch):
     monkeypatch.setattr(deduction, "Budget", lambda: Budget(1))
-    suites, summary, out = find_suites("patterns"), Summary(), io.StringIO()
+    suites = find_suites("patterns")
+    summary = Summary()
+    out = io.StringIO()
     write_table(summary.counting(check_suites(suites)), suites, summary, out)
     assert "2 no-guess, 14 past the solver's budget" in out.getvalue()
     assert (summary.first_failure.no_guess, summary.first_failure.past_budget) == (None, True)
@@ -78,6 +80,7 @@ def test_three_bv_matches_a_plain_count(rows, cols, data):
     while zeros:
         clicks += 1
         edge = {zeros.pop()}
-        while edge := {near for cell in edge for near in block(*cell)} & zeros:
+        while edge:  # This removes all the zeros that the click floods.
+            edge = {near for cell in edge for near in block(*cell)} & zeros
             zeros -= edge
     assert three_bv(Layout(rows, cols, tuple(y * cols + x for y, x in mines))) == clicks

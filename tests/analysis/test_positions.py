@@ -1,4 +1,4 @@
-"""`minesweep analyze`, and the positions that it reads."""
+"""These tests cover `minesweep analyze`, and the files of positions that it reads."""
 
 import os
 import re
@@ -13,8 +13,9 @@ from minesweep_cli.parsing.decoding import decode
 from minesweep_cli.solver.budget import DEFAULT_BUDGET
 
 
-def table(minesweep, position, mines, **env):
-    return minesweep("analyze", "-", "--mines", mines, input=position, env=os.environ | {"COLUMNS": "80"} | env).stdout
+def table(minesweep, position, mines):
+    """Return what `analyze` prints for a position, in a terminal of 80 columns."""
+    return minesweep("analyze", "-", "--mines", mines, input=position, env=os.environ | {"COLUMNS": "80"}).stdout
 
 
 def test_json_gives_the_odds_and_trusts_no_flag(minesweep):
@@ -45,7 +46,8 @@ def test_a_won_position_has_no_guess(minesweep):
 
 @pytest.mark.parametrize(("rows", "cols", "whole"), [(16, 30, True), (200, 200, False)])
 def test_wide_boards_fit_80_columns(minesweep, rows, cols, whole):
-    text = table(minesweep, "1" + ("?" * cols + "\n").join([""] * (rows + 1))[1:], 99)
+    all_hidden = ("?" * cols + "\n") * rows
+    text = table(minesweep, "1" + all_hidden[1:], 99)
     assert max(map(len, text.splitlines())) <= 80
     assert ("part of a" not in text) == whole
     assert re.search(r"(?m)^ *\d+ .* G", text)

@@ -1,3 +1,5 @@
+"""These tests check the rules of a game, partly against games that were recorded from the 2019 contest's host."""
+
 import json
 
 import pytest
@@ -19,6 +21,13 @@ def opening(cell):
 
 def flagging(cell):
     return cell << 1 | 1
+
+
+def sign_of(cell):
+    """Return the character that `Game.view` should have for a controller's Cell."""
+    if cell.use_flag:
+        return "F"
+    return str(cell.mine_count_hint) if cell.is_revealed else "?"
 
 
 @pytest.mark.parametrize("trace", TRACES)
@@ -61,15 +70,12 @@ def test_opening_every_safe_cell_in_any_order_wins(layout, random):
 
 @given(layouts(), st.lists(st.lists(st.integers(-3, 100), max_size=3), max_size=30))
 def test_the_changes_alone_keep_a_controllers_view_true(layout, answers):
-    game, view = Game(layout), View(layout.rows, layout.cols, len(layout.mines))
+    game = Game(layout)
+    view = View(layout.rows, layout.cols, len(layout.mines))
     for moves in answers:
         game.play(moves)
         grid = view.update(unpack(pack(game.changes)))
-        seen = [
-            "".join("F" if c.use_flag else str(c.mine_count_hint) if c.is_revealed else "?" for c in row)
-            for row in grid
-        ]
-        assert seen == game.view()
+        assert ["".join(map(sign_of, row)) for row in grid] == game.view()
     again = Game(layout)
     again.play(game.played)
     assert (again.view(), again.outcome) == (game.view(), game.outcome)

@@ -1,4 +1,7 @@
-"""What `analyze` shows in a terminal. Colour only repeats what the characters say."""
+"""This module draws a position's chances of mines in a terminal, for `minesweep analyze` and for replays.
+
+Colour only repeats what the characters say, so the map can be read without it.
+"""
 
 from heapq import nsmallest
 from textwrap import wrap
@@ -11,29 +14,38 @@ from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_c
 from minesweep_cli.reports.wording import percent
 from minesweep_cli.text import count
 
-_BARS, _LETTERS = "▁▂▃▄▅▆▇█", "abcdefgh"  # an eighth of risk each; never digits, which are clues
-_HEAT = (148, 184, 220, 214, 208, 202, 196, 160)
-_LISTED = 24
-_GLUE = "\xa0"  # a space at which no line breaks
+# Each sign stands for one eighth of the range of risks. Digits cannot serve, as they would look like clues.
+_BARS = "▁▂▃▄▅▆▇█"
+_LETTERS = "abcdefgh"
+_HEAT = (148, 184, 220, 214, 208, 202, 196, 160)  # These terminal colours run from green to red, one for each eighth.
+_MOST_LISTED = 24  # A sentence names at most this many cells.
+_GLUE = "\xa0"  # No line is broken at this kind of space.
 LEGEND = "  ".join(key.replace(" ", _GLUE) for key in ("S safe", "* mine", "G best guess", ". open, no mines around"))
 
 
 def write_table(analysis: Analysis, out: TextIO) -> None:
+    """Write the report of `minesweep analyze`: the map, its legend, and advice on the next move."""
     screen = Screen(out)
     screen.line(f"{len(analysis.rows)}×{len(analysis.rows[0])}, {count(analysis.mine_count, 'mine')}\n")
     drawing, scale = draw(analysis, screen, analysis.best_guess or (0, 0), MAX_ROWS)
     screen.show(drawing)
-    rest = ["--format json gives every cell."] * ("part of" in drawing.plain)
-    for sentence in (*rest, "", LEGEND, scale, "", *_advice(analysis), *_flag_notes(analysis)):
+    sentences = ["", LEGEND, scale, "", *_advice(analysis), *_flag_notes(analysis)]
+    if "part of" in drawing.plain:  # The drawing ends with these words if the board did not fit.
+        sentences.insert(0, "--format json gives every cell.")
+    for sentence in sentences:
         for line in wrap(sentence, screen.console.width) or [""]:
             screen.line(line.replace(_GLUE, " "))
 
 
 def draw(analysis: Analysis, screen: Screen, focus: YX, height: int) -> tuple[Text, str]:
-    """The map, and a line that explains its scale."""
+    """Return a map of the position's risks, and a line that explains the map's scale.
+
+    A risk is a percentage if the screen is wide enough, and else one character. Of a board that still does not fit,
+    the part around the cell `focus` is drawn.
+    """
     width = screen.console.width
     rows, cols = len(analysis.rows), len(analysis.rows[0])
-    roomy = len(str(rows - 1)) + 1 + 4 * cols <= width
+    percentages_fit = len(str(rows - 1)) + 1 + 4 * cols <= width
     levels = _LETTERS if screen.console.options.ascii_only else _BARS
     marks = _marks(analysis)
 
@@ -41,17 +53,23 @@ def draw(analysis: Analysis, screen: Screen, focus: YX, height: int) -> tuple[Te
         risk = analysis.probabilities[y][x]
         if risk is None:
             return face(analysis.rows[y][x])
+        if (y, x) in marks:
+            return marks[y, x]
         level = min(int(risk * 8), 7)
-        if roomy:
-            return marks.get((y, x), (f"{min(max(round(risk * 100), 1), 99)}%", f"color(16) on color({_HEAT[level]})"))
-        return marks.get((y, x), (levels[level], f"color({_HEAT[level]})"))
+        if percentages_fit:
+            percentage = min(max(round(risk * 100), 1), 99)  # 0% and 100% would look like proofs.
+            return f"{percentage}%", f"color(16) on color({_HEAT[level]})"
+        return levels[level], f"color({_HEAT[level]})"
 
+    if percentages_fit:
+        drawing = draw_cells(rows, cols, face_at, focus, width, height, cell_width=3)
+        return drawing, "A percentage is the chance of a mine."
     scale = "Risk up to: " + "  ".join(f"{sign}{_GLUE}{(at + 1) / 8:.0%}" for at, sign in enumerate(levels))
-    drawing = draw_cells(rows, cols, face_at, focus, width, height, 3 if roomy else 1)
-    return drawing, "A percentage is the chance of a mine." if roomy else scale
+    return draw_cells(rows, cols, face_at, focus, width, height), scale
 
 
 def _marks(analysis: Analysis) -> dict[YX, Face]:
+    """Return how to draw the cells that show a sign instead of a risk: the best guess, safe cells and mines."""
     marks = {analysis.best_guess: ("G", "bold bright_white on blue")} if analysis.best_guess else {}
     marks.update(dict.fromkeys(analysis.safe, ("S", "color(16) on color(46)")))
     marks.update(dict.fromkeys(analysis.mines, ("*", "bold bright_white on color(88)")))
@@ -59,6 +77,7 @@ def _marks(analysis: Analysis) -> dict[YX, Face]:
 
 
 def _advice(analysis: Analysis) -> list[str]:
+    """Return the sentences that tell a player what to open next."""
     if analysis.best_guess is None:
         return ["Every safe cell is open: the game is won."]
     if analysis.safe:
@@ -67,7 +86,8 @@ def _advice(analysis: Analysis) -> list[str]:
             "No guess is needed.",
         ]
     risks = {(y, x): p for y, row in enumerate(analysis.probabilities) for x, p in enumerate(row) if p is not None}
-    guess, lowest = analysis.best_guess, nsmallest(4, risks, key=risks.__getitem__)
+    guess = analysis.best_guess
+    lowest = nsmallest(4, risks, key=risks.__getitem__)
     why = " It is not the safest, but should win more often." if risks[guess] > risks[lowest[0]] else ""
     return [
         "No cell is provably safe.",
@@ -77,6 +97,7 @@ def _advice(analysis: Analysis) -> list[str]:
 
 
 def _flag_notes(analysis: Analysis) -> list[str]:
+    """Return the sentences that list the position's wrong flags and its unproven flags, if it has any."""
     flags = {(y, x) for y, row in enumerate(analysis.rows) for x, shown in enumerate(row) if shown == "F"}
     wrong = flags.intersection(analysis.safe)
     kinds = {"Flags on safe cells": wrong, "Flags that are not proven": flags.difference(wrong, analysis.mines)}
@@ -84,8 +105,8 @@ def _flag_notes(analysis: Analysis) -> list[str]:
 
 
 def _listed(cells: list[YX]) -> str:
-    more = f" and {len(cells) - _LISTED:,} more" if len(cells) > _LISTED else ""
-    return " ".join(map(_cell, cells[:_LISTED])) + more
+    more = f" and {len(cells) - _MOST_LISTED:,} more" if len(cells) > _MOST_LISTED else ""
+    return " ".join(map(_cell, cells[:_MOST_LISTED])) + more
 
 
 def _cell(cell: YX) -> str:

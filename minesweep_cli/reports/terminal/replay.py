@@ -1,4 +1,4 @@
-"""Draws a stored game, whole or one move at a time."""
+"""This module draws a stored game in a terminal, either whole or one move at a time."""
 
 from functools import cached_property
 from typing import TextIO
@@ -15,10 +15,12 @@ from minesweep_cli.reports.wording import ending
 from minesweep_cli.solver import BudgetExceeded
 from minesweep_cli.text import one_line
 
-_LINES_AROUND = 8  # a step's headings, column numbers, legends and keys
+_LINES_AROUND = 8  # A step needs this many lines besides the board, for headings, column numbers, legends and keys.
 
 
 class Replay:
+    """Writes one stored game to a terminal. With `probabilities`, its methods also show the chances of mines."""
+
     def __init__(self, controller: str, record: GameRecord, out: TextIO) -> None:
         self._record = record
         self._moves = unpack(record.played)
@@ -28,6 +30,10 @@ class Replay:
         self._title = one_line(f'{controller} on layout "{record.layout_name}"{repeat}')
 
     def write_whole(self, probabilities: bool, first_move: int | None) -> None:
+        """Write the list of moves and the final board.
+
+        If `first_move` is given, counted from 1, the list begins with that move and the position before it.
+        """
         self._screen.show(self._title, "bold")
         layout = self._end.layout
         if layout.start is not None:
@@ -46,6 +52,7 @@ class Replay:
         self._write_end(MAX_ROWS)
 
     def write_step(self, moves: int, probabilities: bool) -> None:
+        """Write one screen, which shows the game after its first `moves` moves and names the next move."""
         self._screen.show(f"{self._title}: move {moves} of {len(self._moves)}", "bold")
         height = max(5, self._screen.console.height - _LINES_AROUND)
         if moves == len(self._moves):
@@ -66,11 +73,16 @@ class Replay:
         return list(clicks(self._record))
 
     def _move(self, index: int, probabilities: bool) -> str:
+        """Return a move in words, such as "open (3, 4)". With `probabilities`, add what the solver thinks of it."""
         use_flag, y, x = unpack_move(self._moves[index], self._record.cols)
         click = self._clicks[index] if probabilities else None
-        return f"{'flag' if use_flag else 'open'} {y, x}" + (f": {describe(click, self._record.cols)}" if click else "")
+        text = f"{'flag' if use_flag else 'open'} ({y}, {x})"
+        if click:
+            text += f": {describe(click, self._record.cols)}"
+        return text
 
     def _write_chances(self, moves: int, height: int) -> None:
+        """Write the map of the chances of mines, for the position after the game's first `moves` moves."""
         try:
             analysis = analyze(game_after(self._record, moves).view(), len(self._end.mines))
         except BudgetExceeded as error:
@@ -84,6 +96,8 @@ class Replay:
     def _write_end(self, height: int) -> None:
         record = self._record
         summary = f"{ending(record)}, {record.ignored:,} ignored"
-        self._screen.show(one_line(summary + (f": {record.reason}" if record.reason else "")))
+        if record.reason:
+            summary += f": {record.reason}"
+        self._screen.show(one_line(summary))
         self._screen.show(draw_game(self._end, self._screen.console.width, height, show_mines=True))
         self._screen.show(LEGEND, "dim")

@@ -1,4 +1,7 @@
-"""Tables and boards in a terminal. Users' text stays text: no markup, and no escapes unless colour is wanted."""
+"""This module draws tables and boards in a terminal.
+
+Text from users is never read as markup, and no escape codes are written unless colour is wanted.
+"""
 
 import os
 from collections.abc import Callable, Iterable, Sequence
@@ -16,14 +19,16 @@ from minesweep_cli.game.rules import Game
 _COUNT_STYLES = dict(
     zip("12345678", ("blue", "green", "red", "magenta", "yellow", "cyan", "bold", "bold"), strict=True)
 )
-MAX_ROWS = 40
+MAX_ROWS = 40  # Of a taller board, only a part is drawn.
 
 LEGEND = "? hidden  . no mines around  F flag  * mine  X the mine that was hit"
 
-Face = tuple[str, str]  # text and style
+Face = tuple[str, str]  # A face is how one cell is drawn: its text, and its style in the notation of `rich`.
 
 
 class Screen:
+    """Writes text and drawings to a stream, in colour if that stream is a terminal and NO_COLOR is not set."""
+
     def __init__(self, out: TextIO) -> None:
         self._out = out
         self.console = Console(
@@ -35,31 +40,38 @@ class Screen:
         )
 
     def show(self, drawing: RenderableType = "", style: str = "") -> None:
+        """Write a drawing or text, wrapped to the terminal's width and without spaces at the ends of lines."""
         with self.console.capture() as captured:
             self.console.print(drawing, style=style)
         self._out.writelines(line.rstrip(" ") + "\n" for line in captured.get().splitlines())
 
     def line(self, text: str) -> None:
-        """Never wrapped, so that it can be copied."""
+        """Write one line of text without wrapping it, so that a user can copy it whole."""
         self._out.write(text + "\n")
 
 
 def grid(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = (0,)) -> Table:
-    """The columns in `left` hold words, which fold; the others hold figures, which never do."""
+    """Return a table to show in a terminal.
+
+    The columns whose indexes are in `left` hold words, which align left and may wrap. The others hold figures, which
+    align right and never wrap.
+    """
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1), collapse_padding=True)
     for index, heading in enumerate(headings):
-        words = index in left
-        table.add_column(heading, justify="left" if words else "right", no_wrap=not words, overflow="fold")
+        has_words = index in left
+        table.add_column(heading, justify="left" if has_words else "right", no_wrap=not has_words, overflow="fold")
     for row in rows:
         table.add_row(*row)
     return table
 
 
 def face(shown: str) -> Face:
-    """Of a cell in a player's view."""
+    """Return the text and style for a cell that shows a digit, `?` or `F`."""
     if shown == "0":
         return ".", "dim"
-    return shown, "bold yellow" if shown == "F" else _COUNT_STYLES.get(shown, "")
+    if shown == "F":
+        return shown, "bold yellow"
+    return shown, _COUNT_STYLES.get(shown, "")
 
 
 def draw_cells(
@@ -71,15 +83,16 @@ def draw_cells(
     height: int,
     cell_width: int = 1,
 ) -> Text:
-    """The whole board, or as much around `focus` as fits."""
+    """Draw a board with its row and column numbers. `face_at(y, x)` gives each cell's text and style.
+
+    If the board does not fit in `width` characters and `height` rows, only the part around the cell `focus` is drawn.
+    """
     margin = len(str(rows - 1))
     step = cell_width + 1
     ys = window(rows, focus[0], height)
     xs = window(cols, focus[1], max(1, (width - margin - 1) // step))
     text = Text(no_wrap=True)
-    digits = len(str(xs[-1]))
-    for low in reversed(range(0, digits, cell_width)):  # column numbers too wide for a cell read downwards
-        labels = (str(x).rjust(digits)[max(0, digits - low - cell_width) : digits - low] for x in xs)
+    for labels in _column_labels(xs, cell_width):
         text.append(" " * (margin + 1) + "".join(label.rjust(step) for label in labels) + "\n", "dim")
     for y in ys:
         text.append(f"{y:>{margin}} ", "dim")
@@ -94,9 +107,19 @@ def draw_cells(
     return text
 
 
+def _column_labels(xs: range, cell_width: int) -> list[list[str]]:
+    """Return the lines of labels above a board's columns. A number that is wider than a cell reads downwards."""
+    digits = len(str(xs[-1]))
+    numbers = [str(x).rjust(digits) for x in xs]
+    ends = reversed(range(digits, 0, -cell_width))
+    return [[number[max(0, end - cell_width) : end] for number in numbers] for end in ends]
+
+
 def draw_game(game: Game, width: int, height: int = MAX_ROWS, *, show_mines: bool) -> Text:
+    """Draw a game as it stands, with its last move highlighted. Of a large board, draw the part around that move."""
     rows, cols = game.layout.rows, game.layout.cols
-    view, mines = game.view(), set(game.mines if show_mines else ())
+    view = game.view()
+    mines = set(game.mines) if show_mines else set()
     last = cell_of(game.played[-1]) if game.played else game.layout.start
 
     def face_at(y: int, x: int) -> Face:
@@ -106,6 +129,8 @@ def draw_game(game: Game, width: int, height: int = MAX_ROWS, *, show_mines: boo
         if cell in mines and view[y][x] == "?":
             return "*", "red"
         shown, style = face(view[y][x])
-        return shown, f"{style} reverse" if cell == last else style
+        if cell == last:
+            style += " reverse"
+        return shown, style
 
     return draw_cells(rows, cols, face_at, divmod(last or 0, cols), width, height)
