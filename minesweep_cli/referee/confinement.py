@@ -1,8 +1,9 @@
-"""What a confined controller gets: its environment, and a scratch folder to write in."""
+"""Prepares what a controller's process starts with: its environment and, in the sandbox, a folder to write in."""
 
 import os
 import shutil
 import site
+from collections import deque
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -12,13 +13,15 @@ from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.temporary import TemporaryFolder
 
-# One core for each game, as for every other controller.
+# These variables hold numerical libraries to one core, so that every controller gets the same.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Only these of the user's variables enter the sandbox, as Python or its libraries may need them to start.
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "MINESWEEP_SOLVER")
+
 MAX_SCRATCH_BYTES = 256 * 1024**2
-_ENTRY_BYTES = 32 * 1024  # what an entry counts for at least, which bounds their number too
-_MAX_ENTRIES = 5000  # Beyond these, a subfolder is linked whole, and can only be read.
-_MAX_COPIED = 32 * 1024**2
+_ENTRY_BYTES = 32 * 1024  # Every file or folder counts as at least this size, which limits their number too.
+_MAX_MIRRORED_ENTRIES = 5000  # A subfolder that would pass this number is linked whole, and can only be read.
+_MAX_COPIED_BYTES = 32 * 1024**2
 
 SANDBOX_ADVICE = (
     "The sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network, "
@@ -28,14 +31,18 @@ SANDBOX_ADVICE = (
 _SIGNS_OF_REFUSAL = ("Permission", "not permitted", "EACCES", "UnauthorizedAccess", "<frozen os>", "No module named")
 
 
-def environment(settings: Settings, scratch: Path | None) -> dict[str, str]:
-    if scratch is None:
-        return {**_ONE_THREAD, **os.environ, **dict(settings.env), "PYTHONHASHSEED": "0"}
+def environment(settings: Settings, folder: Path) -> dict[str, str]:
+    """Return the environment variables of a controller or a compiler whose working folder is `folder`."""
+    inherited = _sandbox_environment(folder) if settings.isolation == "sandbox" else os.environ
+    return {**_ONE_THREAD, **inherited, **dict(settings.env), "PYTHONHASHSEED": "0"}
+
+
+def _sandbox_environment(folder: Path) -> dict[str, str]:
     env = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
-    env |= {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": str(scratch), "TMPDIR": str(scratch)}
-    if site.ENABLE_USER_SITE:
+    env |= {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": str(folder), "TMPDIR": str(folder)}
+    if site.ENABLE_USER_SITE:  # With another HOME, Python would not find the packages of `pip install --user`.
         env["PYTHONUSERBASE"] = site.getuserbase()
-    return {**_ONE_THREAD, **env, **dict(settings.env), "PYTHONHASHSEED": "0"}
+    return env
 
 
 def may_be_the_sandboxes_doing(fault: Fault) -> bool:
@@ -49,56 +56,69 @@ def may_be_the_sandboxes_doing(fault: Fault) -> bool:
 
 
 class Scratch(TemporaryFolder):
-    """The one folder in which a confined controller may write.
+    """A scratch folder is the only place where a controller in the sandbox may write.
 
     It is also the working folder. The controller's own files appear in it, so that relative paths work.
     """
 
     def __init__(self, controller: ControllerSpec) -> None:
         super().__init__()
-        self._next_look = 0.0
-        self._most = MAX_SCRATCH_BYTES + self._mirror(controller.path.parent, controller.files)
+        self._next_check = 0.0
+        self._max_size = MAX_SCRATCH_BYTES + self._mirror(controller.path.parent, controller.files)
 
     def is_overfull(self) -> bool:
-        """Looks a few times a second at most: it shares a core with the referee."""
-        if (began := monotonic()) < self._next_look:
+        """Tell whether the controller has written more than it may.
+
+        The check shares a core with the referee, so it is made at most four times a second, and less often if it is
+        slow. Between checks, the answer is False.
+        """
+        began = monotonic()
+        if began < self._next_check:
             return False
-        size, folders = 0, [str(self.path)]
-        for folder in folders:  # it grows as we go
-            with suppress(OSError), os.scandir(folder) as entries:
+        size = 0
+        pending = [str(self.path)]
+        while pending:
+            with suppress(OSError), os.scandir(pending.pop()) as entries:
                 for entry in entries:
                     size += max(_ENTRY_BYTES, entry.stat(follow_symlinks=False).st_size)
-                    if size > self._most:
+                    if size > self._max_size:
                         return True
                     if entry.is_dir(follow_symlinks=False):
-                        folders.append(entry.path)
-        self._next_look = began + max(0.25, min(1.0, 10 * (monotonic() - began)))
+                        pending.append(entry.path)
+        took = monotonic() - began
+        self._next_check = began + max(0.25, min(1.0, 10 * took))
         return False
 
     def _mirror(self, home: Path, files: FileList) -> int:
-        """Make the controller's folders, copy the data files that it may write, and link the rest. Return the size."""
-        contents: dict[str, list[str]] = {name: [] for name in ("", *files.folders)}
+        """Make the controller's folders, copy the data files that it may write, and link the rest.
+
+        Return the size that all of this counts as, since the controller is not charged for it.
+        """
         links = dict(files.links)
+        names_in_folder: dict[str, list[str]] = {name: [] for name in ("", *files.folders)}
         for name in (*files.folders, *files.names, *links):
-            contents[name.rpartition("/")[0]].append(name)
-        data: list[str] = []
-        folders, entries = [""], 0
-        for folder in folders:  # The list grows as the loop finds subfolders.
-            if folder and (entries + len(contents[folder]) > _MAX_ENTRIES or folder.endswith("node_modules")):
+            names_in_folder[name.rpartition("/")[0]].append(name)
+        data_files: list[str] = []
+        entry_count = 0
+        pending = deque([""])  # Shallow folders go first, so that the deepest are the ones to be linked whole.
+        while pending:
+            folder = pending.popleft()
+            names = names_in_folder[folder]
+            if folder and (entry_count + len(names) > _MAX_MIRRORED_ENTRIES or folder.endswith("node_modules")):
                 (self.path / folder).symlink_to(home / folder)
                 continue
             (self.path / folder).mkdir(exist_ok=True)
-            entries += len(contents[folder])
-            for name in contents[folder]:
-                if name in contents:
-                    folders.append(name)
+            entry_count += len(names)
+            for name in names:
+                if name in names_in_folder:
+                    pending.append(name)
                 elif name in links:
                     (self.path / name).symlink_to(self.path / links[name])
                 elif name.endswith(".py"):
                     (self.path / name).symlink_to(home / name)
                 else:
-                    data.append(name)
-        return self._copy_or_link(home, data) + entries * _ENTRY_BYTES
+                    data_files.append(name)
+        return self._copy_or_link(home, data_files) + entry_count * _ENTRY_BYTES
 
     def _copy_or_link(self, home: Path, names: list[str]) -> int:
         """Copy the smallest files, as many as the limit allows, and link the others. Return the size of the copies."""
@@ -107,9 +127,9 @@ class Scratch(TemporaryFolder):
             with suppress(OSError):  # The runner stops the run if a file has gone.
                 sizes[name] = os.path.getsize(home / name)
         copied = 0
-        for name in sorted(sizes, key=sizes.__getitem__):
+        for name in sorted(sizes, key=lambda name: sizes[name]):
             with suppress(OSError):
-                if copied + sizes[name] <= _MAX_COPIED:
+                if copied + sizes[name] <= _MAX_COPIED_BYTES:
                     copied += sizes[name]
                     shutil.copyfile(home / name, self.path / name)
                 else:

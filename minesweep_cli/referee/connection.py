@@ -1,4 +1,8 @@
-"""A referee's connection to a controller: in this process, in a Python worker, or to a command in its place."""
+"""Starts a controller, and gives the referee a connection to it that is the same for every interface.
+
+The controller runs in this very process, in a worker process that holds a Python controller, or as a program that
+takes a worker's place once the worker has confined itself.
+"""
 
 import marshal
 import os
@@ -25,122 +29,152 @@ from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters.uci import SHELLS
 from minesweep_cli.worker.loading import UnknownParameter
 
-_START_TIMEOUT = 60.0
+_START_TIMEOUT = 60.0  # A worker has this many seconds to start and to confine itself.
+_COMPILER_OUTPUT_CAP = 16 * 1024
+_COMPILER_LINES_SHOWN = 20
+_LONGEST_COMPILER_LINE = 300
 
 
 class Connection(Protocol):
-    """`load`, `new_game` and `answer` raise Fault when the controller fails."""
+    """Lets the referee talk to a controller. `load`, `new_game` and `answer` raise Fault if the controller fails."""
 
     clock: Clock
 
-    def load(self) -> None: ...
+    def load(self) -> None:
+        """Have the controller load its code, and wait until it is ready."""
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None: ...
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+        """Tell the controller that a game begins, and wait until it is ready. `mines` is the number of mines."""
 
     def prepare(self, changes: list[int]) -> None:
-        """Do the referee's share of a turn. The clock is stopped, so nothing may reach the controller yet."""
+        """Get the changed cells ready to send. The clock is stopped, so nothing may reach the controller yet."""
 
     def answer(self) -> Sequence[int]:
         """Deliver the prepared turn, and return the controller's moves. The clock is running."""
 
-    def take_output(self) -> str: ...
+    def take_output(self) -> str:
+        """Return what the controller has printed since the last call."""
 
-    def pause(self) -> None: ...
+    def pause(self) -> None:
+        """Keep the controller from running, and from disturbing other controllers, until `resume` is called."""
 
-    def was_killed_in_its_pause(self) -> bool: ...
+    def was_killed_in_its_pause(self) -> bool:
+        """Tell whether somebody else has killed the controller's process since `pause` was called."""
 
-    def resume(self) -> None: ...
+    def resume(self) -> None:
+        """Let a paused controller run again."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """End the controller, and free all that it holds."""
 
 
 def connect(controller: ControllerSpec, settings: Settings) -> Connection:
+    """Compile the controller if it needs that, start its process, and return a connection that is ready for `load`."""
+    if isinstance(controller.problem, UnknownParameter):
+        raise Fault("crash", controller.problem, kind="unknown_parameter")
     if controller.problem:
-        is_users_mistake = isinstance(controller.problem, UnknownParameter)
-        raise Fault("crash", controller.problem, kind="unknown_parameter" if is_users_mistake else "ordinary")
-    program = program_for(
-        controller,
-        Builder(partial(_compile, controller, settings), confined=settings.isolation == "sandbox"),
-        settings.memory,
-    )
-    if not program and settings.isolation == "none":
+        raise Fault("crash", controller.problem)
+    is_confined = settings.isolation == "sandbox"
+    builder = Builder(partial(_compile, controller, settings), confined=is_confined)
+    program = program_for(controller, builder, settings.memory)  # A Python controller has no program.
+    if program is None and settings.isolation == "none":
         return InlineConnection(controller)
-    scratch = Scratch(controller) if settings.isolation == "sandbox" else None
-    worker = _start_worker(
-        controller,
-        program,
-        settings,
-        folder=scratch.path if scratch else controller.path.parent,
-        scratch=scratch,
-        order={
-            "interface": controller.interface,
-            "path": str(controller.path),
-            "parameters": controller.parameters,
-            "home": str(controller.path.parent),
-            "files": controller.files.names,
-        },
-    )
-    if not program:
+    scratch = Scratch(controller) if is_confined else None
+    folder = scratch.path if scratch else controller.path.parent
+    worker = _start_worker(settings, _order(controller, settings, program, folder), program, folder, scratch)
+    if program is None:
         return WireConnection(worker, controller)
     if controller.interface == "dotnet":
         return DotnetConnection(worker, controller)
-    return (CourseConnection if controller.interface in SHELLS else LineConnection)(worker, controller)
+    if controller.interface in SHELLS:
+        return CourseConnection(worker, controller)
+    return LineConnection(worker, controller)
 
 
 def _compile(
     controller: ControllerSpec, settings: Settings, compiler: Program, folder: Path, seconds: float | None
 ) -> None:
-    """Confined as a controller is, but free to start processes. It gets none of `--allow-read` and `--env`."""
+    """Run a compiler on the copy of the sources in `folder`, and raise Fault if it fails.
+
+    A compiler is confined like a controller, except that it may start processes. It gets none of the rights that the
+    user gave to controllers, and at least the default amount of memory.
+    """
     settings = settings._replace(
-        memory=max(settings.memory, Settings().memory), env=(), allow_read=(), output_cap=1 << 14, allow_network=False
+        memory=max(settings.memory, Settings().memory),
+        env=(),
+        allow_read=(),
+        allow_network=False,
+        output_cap=_COMPILER_OUTPUT_CAP,
     )
     compiler = compiler._replace(readable=[*compiler.readable, *readable.COMPILERS_READ])
-    order: dict[str, object] = {"is_compiler": True, "home": str(folder), "files": ()}
-    worker = _start_worker(controller, compiler, settings, folder=folder, scratch=None, order=order)
-    with closing(worker):
-        worker.clock.allow(limit := seconds or settings.load_timeout)
+    order = _order(controller, settings, compiler, folder)
+    order["is_compiler"] = True
+    order["home"] = str(folder)
+    order["files"] = ()
+    limit = seconds or settings.load_timeout
+    with closing(_start_worker(settings, order, compiler, folder, scratch=None)) as worker:
+        worker.clock.allow(limit)
         fault = worker.run_to_end()
         if fault and fault.outcome == "timeout":
             raise Fault("crash", f"did not compile within {limit:g} s (--load-timeout)", kind="slow_compiler")
         if fault:
-            lines = worker.take_output().strip().splitlines() or [fault.detail]
-            first = next((at for at, line in enumerate(lines) if "error" in line or "undefined" in line), 0)
-            raise Fault("crash", "does not compile: " + "\n".join(line[:300] for line in lines[first : first + 20]))
+            errors = _first_errors(worker.take_output()) or fault.message
+            raise Fault("crash", f"does not compile: {errors}")
+
+
+def _first_errors(output: str) -> str:
+    """Return a few lines of a compiler's output, beginning with its first error if one can be found."""
+    lines = output.strip().splitlines()
+    first = next((index for index, line in enumerate(lines) if "error" in line or "undefined" in line), 0)
+    return "\n".join(line[:_LONGEST_COMPILER_LINE] for line in lines[first : first + _COMPILER_LINES_SHOWN])
+
+
+def _order(controller: ControllerSpec, settings: Settings, program: Program | None, folder: Path) -> wire.Order:
+    """Return the instructions for a new worker, which will run in `folder`."""
+    is_confined = settings.isolation == "sandbox"
+    grants = readable.Grants([], [])
+    if is_confined:
+        grants = readable.grants(controller, settings, program.readable if program else [])
+    return {
+        "parent": os.getpid(),
+        "memory": settings.memory,
+        "command": program.command if program else [],
+        "interface": controller.interface,
+        "path": str(controller.path),
+        "parameters": controller.parameters,
+        "scratch": str(folder) if is_confined else "",
+        "home": str(controller.path.parent),
+        "files": controller.files.names,
+        "readable": grants.readable,
+        "listable": grants.listable,
+        "may_connect": settings.allow_network,
+        "is_compiler": False,
+    }
 
 
 def _start_worker(
-    controller: ControllerSpec,
-    program: Program | None,
-    settings: Settings,
-    *,
-    folder: Path,
-    scratch: Scratch | None,
-    order: dict[str, object],
+    settings: Settings, order: wire.Order, program: Program | None, folder: Path, scratch: Scratch | None
 ) -> WorkerProcess:
-    """No code of the controller has run when this fails, so a failure is the runner's."""
-    confined = settings.isolation == "sandbox"
-    env = confinement.environment(settings, folder if confined else None) | (program.env if program else {})
-    if program and sys.platform == "win32":  # it has no `exec`, and a worker would have nothing to set up
+    """Start a worker, and wait until it has confined itself.
+
+    None of the controller's code has run by then, so a worker that fails is a RunnerError, and not a Fault.
+    """
+    env = confinement.environment(settings, folder)
+    if program:
+        env |= program.env
+    if program and sys.platform == "win32":
+        # The program is started directly: Windows has no `exec`, and a worker would have nothing to set up there.
         try:
             return WorkerProcess(program.command, folder=folder, env=env, settings=settings)
         except OSError as error:
             raise Fault("crash", f"cannot run {os.path.basename(program.command[0])}: {error.strerror}") from None
-    order = {
-        "parent": os.getpid(),
-        "memory": settings.memory,
-        "command": program and program.command,
-        "is_compiler": False,
-        "may_connect": settings.allow_network,
-        "scratch": confined and str(folder),
-        "grants": confined and tuple(readable.grants(controller, settings, program.readable if program else [])),
-    } | order
-    worker = WorkerProcess(
-        python_running("minesweep_cli.worker.main"), folder=folder, env=env, settings=settings, scratch=scratch
-    )
+    command = python_running("minesweep_cli.worker.main")
+    worker = WorkerProcess(command, folder=folder, env=env, settings=settings, scratch=scratch)
     worker.clock.allow(_START_TIMEOUT)
     try:
-        wire.send(worker.requests, wire.ORDER, marshal.dumps(order))
-        wire.receive(worker.replies, os.read(worker.replies, 8))  # exactly 8 bytes: a command's output may follow
+        wire.send(worker.requests, wire.ORDER, marshal.dumps(dict(order)))
+        # Read no more than the READY message, as a program's first output may follow it at once.
+        wire.receive(worker.replies, os.read(worker.replies, len(wire.message(wire.READY))))
     except (EOFError, OSError, wire.WireError):
         cause = worker.post_mortem().detail
         worker.close()

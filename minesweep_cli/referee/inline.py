@@ -1,4 +1,4 @@
-"""A Python controller in the runner's own process, for debuggers, profilers and coverage."""
+"""Plays a Python controller inside the runner's own process, so that debuggers, profilers and coverage can see it."""
 
 import os
 import signal
@@ -14,55 +14,67 @@ from minesweep_cli.game.packing import MAX_SMALL_TURN, LargeTurn
 from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock
-from minesweep_cli.worker.loading import LoadedController, flush_files, keeping_generators, large_turn_for
+from minesweep_cli.worker.loading import LoadedController, flush_files, large_turn_for
+from minesweep_cli.worker.seeding import keeping_generators
 
 
 class _Late(BaseException):
-    """Raised inside a controller, past its `except Exception`."""
+    """Raised inside a controller whose time is up. Its `except Exception` cannot catch a BaseException."""
 
 
 class _DebuggerClock(Clock):
-    meter: StolenTime | None = None  # only while a timer makes us look
+    """Times a controller in this process, but sets no limits once a debugger has been imported."""
+
+    meter: StolenTime | None = None  # A meter must be read regularly, so there is one only if a timer can be set.
 
     def catch_up(self) -> None:
-        if meter := self.meter:
-            self.meter = None  # the timer's signal may come in here
-            before = meter.total
-            self.stolen += meter.total_at(perf_counter()) - before
-            self.meter = meter
+        meter = self.meter
+        if meter is None:
+            return
+        self.meter = None  # The timer's signal may arrive during this call, and must not read the meter again.
+        before = meter.total
+        self.stolen += meter.total_at(perf_counter()) - before
+        self.meter = meter
 
     @property
     def enforced(self) -> bool:  # type: ignore[override]
-        return sys.modules.keys().isdisjoint(("bdb", "pydevd"))  # time at a breakpoint is the author's
+        """Tell whether the time limits apply. With a debugger they do not, as the author may wait at a breakpoint."""
+        return sys.modules.keys().isdisjoint(("bdb", "pydevd"))
 
 
 class InlineConnection:
+    """Connects the referee to a controller in the same process. `connection.Connection` describes the methods."""
+
     def __init__(self, controller: ControllerSpec) -> None:
         self._clock = _DebuggerClock()
         self.clock: Clock = self._clock
         self._controller = controller
-        self._modules: dict[str, ModuleType] = {}
-        self._undo = ExitStack()
-        self._stdout = open(2, "w", 1, "utf-8", "backslashreplace", closefd=False)  # noqa: SIM115
+        self._own_modules: dict[str, ModuleType] = {}  # The controller's modules wait here while it is paused.
+        self._undo = ExitStack()  # Closing this stack undoes all that `resume` did to the process.
+        # The controller's `sys.stdout` is a file of its own on standard error, so it may close that without harm.
+        self._stdout = open(  # noqa: SIM115
+            2, "w", buffering=1, encoding="utf-8", errors="backslashreplace", closefd=False
+        )
         self.resume()
 
     def load(self) -> None:
+        controller = self._controller
         try:
             self._loaded = LoadedController(
-                self._controller.interface,
-                str(self._controller.path),
-                dict(self._controller.parameters),
-                (KeyboardInterrupt, _Late),
+                controller.interface,
+                str(controller.path),
+                dict(controller.parameters),
+                not_crashes=(KeyboardInterrupt, _Late),
             )
         except _Late:
-            raise Fault("timeout", "") from None
+            raise Fault("timeout") from None
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
         self._rows, self._cols = rows, cols
         try:
             self._loaded.new_game(rows, cols, mines, start, seed)
         except _Late:
-            raise Fault("timeout", "") from None
+            raise Fault("timeout") from None
 
     def prepare(self, changes: list[int]) -> None:
         self._changes = changes
@@ -76,49 +88,28 @@ class InlineConnection:
                 return self._loaded.answer_large(self._large_turn)
             return self._loaded.answer(self._changes)
         except _Late:
-            raise Fault("timeout", "") from None
+            raise Fault("timeout") from None
         except Fault as fault:
-            if fault.exception == "BdbQuit":  # `quit` at the debugger's prompt
+            if fault.exception == "BdbQuit":  # The user typed `quit` at the debugger's prompt.
                 raise KeyboardInterrupt from None
             raise
 
     def take_output(self) -> str:
-        return ""  # it went straight to standard error, where a debugger's prompt must be seen
+        """Return an empty string. The output went straight to standard error, so that a debugger's prompt is seen."""
+        return ""
 
     def was_killed_in_its_pause(self) -> bool:
         return False
 
     def resume(self) -> None:
-        """Make this process look like a worker: the controller's folder and modules, and its prints off the report."""
-        undo, folder = self._undo, self._controller.path.parent
-        undo.enter_context(chdir(folder))
-        undo.enter_context(keeping_generators())
-        sys.path.insert(0, str(folder))
-        undo.callback(sys.path.remove, str(folder))
-        undo.callback(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
-        sys.dont_write_bytecode = True
-        undo.callback(setattr, sys, "argv", sys.argv)
-        sys.argv = [str(self._controller.path)]
-        undo.callback(self._put_modules_away, set(sys.modules))
-        sys.modules.update(self._modules)
-
-        sys.stdout.flush()
-        report = os.dup(1)
-        undo.callback(os.close, report)
-        undo.callback(os.dup2, report, 1)
-        undo.callback(sys.stdout.flush)
-        os.dup2(2, 1)
-        undo.enter_context(redirect_stdout(self._stdout))
-
-        if threading.current_thread() is not threading.main_thread():
-            return
-        if sys.platform == "win32":
-            self._watch_from_a_thread()
-        else:
-            undo.callback(signal.signal, signal.SIGALRM, signal.signal(signal.SIGALRM, self._tick))
-            self._clock.meter = StolenTime(os.getpid())
-            signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
-            undo.callback(signal.setitimer, signal.ITIMER_REAL, 0)
+        """Make this process look like a worker to the controller, until `pause` is called."""
+        self._undo.enter_context(chdir(self._controller.path.parent))
+        self._undo.enter_context(keeping_generators())
+        self._set_up_imports()
+        self._send_output_to_stderr()
+        # Only the main thread can handle signals, so in any other thread a late controller is not interrupted.
+        if threading.current_thread() is threading.main_thread():
+            self._watch_the_deadline()
 
     def pause(self) -> None:
         self._undo.close()
@@ -128,47 +119,95 @@ class InlineConnection:
         # The controller is about to become garbage, and the collector may close its files without flushing them.
         flush_files()
 
-    def _put_modules_away(self, before: set[str]) -> None:
-        """Two controllers may each have a helper of one name."""
+    def _set_up_imports(self) -> None:
+        """Give the controller the import path and the arguments of a script, and the modules that it has imported."""
+        undo = self._undo
         folder = str(self._controller.path.parent)
-        for name in sys.modules.keys() - before:
+        sys.path.insert(0, folder)
+        undo.callback(sys.path.remove, folder)
+        undo.callback(setattr, sys, "dont_write_bytecode", sys.dont_write_bytecode)
+        sys.dont_write_bytecode = True
+        undo.callback(setattr, sys, "argv", sys.argv)
+        sys.argv = [str(self._controller.path)]
+        undo.callback(self._put_own_modules_away, set(sys.modules))
+        sys.modules.update(self._own_modules)
+
+    def _put_own_modules_away(self, imported_before: set[str]) -> None:
+        """Take the controller's own modules out of `sys.modules`, as another controller's may have the same names."""
+        folder = str(self._controller.path.parent)
+        for name in sys.modules.keys() - imported_before:
             attributes = getattr(sys.modules.get(name), "__dict__", {})
-            place = attributes.get("__file__") or next(iter(attributes.get("__path__", [])), "")
-            top = os.path.join(folder, name.partition(".")[0])
-            if place == top or place.startswith((top + ".", top + os.sep)):
-                self._modules[name] = sys.modules.pop(name)
+            # A namespace package has no file, but only a list of folders.
+            location = attributes.get("__file__") or next(iter(attributes.get("__path__", [])), "")
+            top_level = os.path.join(folder, name.partition(".")[0])
+            if location == top_level or location.startswith((top_level + ".", top_level + os.sep)):
+                self._own_modules[name] = sys.modules.pop(name)
+
+    def _send_output_to_stderr(self) -> None:
+        """Keep what the controller prints, even from C code, out of standard output, where the report goes."""
+        undo = self._undo
+        sys.stdout.flush()
+        real_stdout = os.dup(1)
+        undo.callback(os.close, real_stdout)
+        undo.callback(os.dup2, real_stdout, 1)
+        undo.callback(sys.stdout.flush)
+        os.dup2(2, 1)
+        undo.enter_context(redirect_stdout(self._stdout))
+
+    def _watch_the_deadline(self) -> None:
+        """Have a timer's signal check the deadline regularly, and interrupt the controller if it is late."""
+        if sys.platform == "win32":
+            self._watch_from_a_thread()
+            return
+        clock = self._clock
+
+        def on_tick(signal_number: int, frame: FrameType | None) -> None:
+            now = perf_counter()
+            clock.catch_up()
+            if clock.meter is None:  # The signal arrived while `stolen` was being updated, so it is not known yet.
+                return
+            if now - clock.stolen > clock.deadline and clock.enforced and _is_inside_the_controller(frame):
+                raise _Late
+
+        previous_handler = signal.signal(signal.SIGALRM, on_tick)
+        self._undo.callback(signal.signal, signal.SIGALRM, previous_handler)
+        clock.meter = StolenTime(os.getpid())
+        signal.setitimer(signal.ITIMER_REAL, TICK, TICK)
+        self._undo.callback(signal.setitimer, signal.ITIMER_REAL, 0)
 
     def _watch_from_a_thread(self) -> None:
-        """Windows has no timer signal. Only Ctrl-C's own wakes a sleeping controller there, so a thread sends that."""
-        done, sent = threading.Event(), threading.Event()
+        """Have a thread check the deadline regularly, and interrupt the controller if it is late.
+
+        Windows has no timer signal, and only the signal of Ctrl-C wakes a sleeping controller, so that is sent.
+        """
+        done = threading.Event()
+        sent_by_us = threading.Event()
 
         def watch() -> None:
             while not done.wait(TICK):
-                if perf_counter() > self.clock.deadline and self.clock.enforced and not sent.is_set():
-                    sent.set()
+                if perf_counter() > self.clock.deadline and self.clock.enforced and not sent_by_us.is_set():
+                    sent_by_us.set()
                     signal.raise_signal(signal.SIGINT)
 
-        def interrupted(signal_number: int, frame: FrameType | None) -> None:
-            if not sent.is_set():
+        def on_interrupt(signal_number: int, frame: FrameType | None) -> None:
+            if not sent_by_us.is_set():
                 raise KeyboardInterrupt
-            sent.clear()
-            if perf_counter() > self.clock.deadline and _inside_the_controller(frame):
+            sent_by_us.clear()
+            if perf_counter() > self.clock.deadline and _is_inside_the_controller(frame):
                 raise _Late
 
-        self._undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupted))
+        previous_handler = signal.signal(signal.SIGINT, on_interrupt)
+        self._undo.callback(signal.signal, signal.SIGINT, previous_handler)
         watcher = threading.Thread(target=watch, daemon=True)
         watcher.start()
         self._undo.callback(watcher.join)
         self._undo.callback(done.set)
 
-    def _tick(self, signal_number: int, frame: FrameType | None) -> None:
-        clock, now = self._clock, perf_counter()
-        clock.catch_up()
-        if clock.meter and now - clock.stolen > clock.deadline and clock.enforced and _inside_the_controller(frame):
-            raise _Late
 
-
-def _inside_the_controller(frame: FrameType | None) -> bool:
-    while frame and not isinstance(frame.f_locals.get("self"), LoadedController):
+def _is_inside_the_controller(frame: FrameType | None) -> bool:
+    """Tell whether a signal interrupted a call to the controller, and not the referee's own code."""
+    while frame is not None:
+        if isinstance(frame.f_locals.get("self"), LoadedController):
+            return True
         frame = frame.f_back
-    return frame is not None
+    return False

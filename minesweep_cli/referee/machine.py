@@ -1,21 +1,40 @@
-"""Measures the time that the machine takes from a controller, which no limit may count against it."""
+"""Measures the time that a busy or sleeping machine takes from a controller. No time limit counts that time."""
 
 import os
 import sys
 import time
 from contextlib import suppress
 from time import perf_counter, process_time, thread_time
+from typing import NamedTuple
 
-TICK = 0.05  # how often a watchdog looks
-_STANDSTILL = 0.1  # a watchdog that is this late was not running
-_MOST_WAITING = 0.95  # of any stretch of time, so that a controller that waits on purpose still reaches its limit
+TICK = 0.05  # A watchdog checks on its controller at intervals of this many seconds.
+_STANDSTILL = 0.1  # A watchdog that is this many seconds late was not running at all.
+# At most this share of any interval counts as waiting, so a controller that waits on purpose still reaches its limit.
+_MAX_WAITING_SHARE = 0.95
+_PROBE_SECONDS = 0.3
+_MIN_SHARE_OF_A_CORE = 0.6
+
+
+class _ThreadTimes(NamedTuple):
+    """Holds the seconds that a thread has spent on a core, and the seconds that it has waited for a core."""
+
+    running: float = 0.0
+    waiting: float = 0.0
+
+
+class _Usage(NamedTuple):
+    """Holds the processor time that a process and its descendants have used so far."""
+
+    work: float  # This is the total in seconds, which includes threads that have ended.
+    threads: dict[str, _ThreadTimes]  # The keys are the ids of the living threads.
 
 
 class StolenTime:
-    """Two things count, and a controller can bring about neither.
+    """Adds up the seconds that the machine takes from a process. Two things count, and a controller can cause neither.
 
-    One is time in which the watchdog too stood still, as under a closed lid. The other, known on Linux only, is time in
-    which a thread was ready but had no core, beyond what the controller's other threads can have taken from it.
+    One is time in which the watchdog stood still too, as when a laptop's lid is closed. The other is time in which a
+    thread was ready but had no core, beyond what the controller's other threads can have taken from it. Only Linux
+    reports the second.
     """
 
     def __init__(self, pid: int) -> None:
@@ -24,61 +43,89 @@ class StolenTime:
         self.restart()
 
     def restart(self) -> None:
-        """After a pause in which nobody looked."""
-        self._at, self._our_work = perf_counter(), process_time()
-        self._uncounted = self._idle = 0.0
-        self._work, self._threads = _usage(self._pid)
-        self._passed_over: dict[str, float] = {}  # for each thread, the others' work since we last saw it run
+        """Start measuring from this moment, so that a deliberate pause is not taken for stolen time."""
+        self._measured_at = perf_counter()
+        self._our_work = process_time()
+        self._usage = _usage_of(self._pid)
+        self._uncounted_wait = 0.0  # Threads have reported this much waiting that is not in the total yet.
+        self._idle = 0.0  # The controller did no work for this long, and that time is not in the total yet.
+        # For each thread, this is how much work the controller's other threads have done since it was last seen to run.
+        self._work_of_others: dict[str, float] = {}
 
     def total_at(self, now: float) -> float:
-        """Call it at least once every TICK."""
-        our_work, (work, threads) = process_time(), _usage(self._pid)
-        passed, worked = max(0.0, now - self._at), max(0.0, work - self._work)
-        waited, passed_over = 0.0, {}
-        for thread, (running, waiting) in threads.items():
-            running_before, waiting_before = self._threads.get(thread, (0.0, 0.0))
-            by_the_others = max(0.0, worked - (running - running_before))
-            in_all = by_the_others + self._passed_over.get(thread, 0.0)
-            waited = max(waited, waiting - waiting_before - in_all)
-            passed_over[thread] = by_the_others if running > running_before else in_all
-        self._passed_over = passed_over
-        # The kernel adds a wait only when it ends, so one look may find more than has passed since the last.
-        self._uncounted += waited
-        # Many threads may report one wait, so no more counts than the time in which the controller did no work.
-        self._idle = max(0.0, self._idle + passed - worked)
-        stolen = min(self._uncounted, self._idle, _MOST_WAITING * passed)
-        self._idle -= stolen
-        self._uncounted = min(self._uncounted - stolen, self._idle)
-        if (unexplained := passed - TICK - worked - (our_work - self._our_work)) > _STANDSTILL:
-            stolen = max(stolen, unexplained)
-        self._at, self._our_work, self._work, self._threads = now, our_work, work, threads
+        """Return the seconds stolen until `now`, a reading of `perf_counter`. Call this at least once every TICK."""
+        our_work = process_time()
+        usage = _usage_of(self._pid)
+        passed = max(0.0, now - self._measured_at)
+        worked = max(0.0, usage.work - self._usage.work)
+        stolen = self._count_waiting(self._longest_wait(usage, worked), passed, worked)
+        standstill = passed - TICK - worked - (our_work - self._our_work)
+        if standstill > _STANDSTILL:
+            stolen = max(stolen, standstill)
+        self._measured_at = now
+        self._our_work = our_work
+        self._usage = usage
         self.total += stolen
         return self.total
 
+    def _longest_wait(self, usage: _Usage, worked: float) -> float:
+        """Return the longest new wait of any thread for a core, without what the other threads can have caused."""
+        longest = 0.0
+        work_of_others = {}
+        for thread, times in usage.threads.items():
+            before = self._usage.threads.get(thread, _ThreadTimes())
+            ran = times.running - before.running
+            others_lately = max(0.0, worked - ran)
+            others_since_it_ran = others_lately + self._work_of_others.get(thread, 0.0)
+            longest = max(longest, times.waiting - before.waiting - others_since_it_ran)
+            work_of_others[thread] = others_lately if ran > 0 else others_since_it_ran
+        self._work_of_others = work_of_others
+        return longest
+
+    def _count_waiting(self, waited: float, passed: float, worked: float) -> float:
+        """Return how much waiting counts as stolen in the latest interval, and carry the rest over to the next."""
+        # Linux reports a wait only when it ends, so one interval may show more waiting than its own length.
+        self._uncounted_wait += waited
+        # Many threads may report the same wait, so no more counts than the time in which the controller did no work.
+        self._idle = max(0.0, self._idle + passed - worked)
+        stolen = min(self._uncounted_wait, self._idle, _MAX_WAITING_SHARE * passed)
+        self._idle -= stolen
+        self._uncounted_wait = min(self._uncounted_wait - stolen, self._idle)
+        return stolen
+
 
 def is_overloaded() -> bool:
-    """Whether a busy thread of ours gets little of a core."""
-    began, work = perf_counter(), thread_time()
-    while perf_counter() - began < 0.3:
+    """Keep this thread busy for a moment, and tell whether the machine gave it too little of a core."""
+    began = perf_counter()
+    work_before = thread_time()
+    while perf_counter() - began < _PROBE_SECONDS:
         pass
-    return thread_time() - work < 0.6 * (perf_counter() - began)
+    return thread_time() - work_before < _MIN_SHARE_OF_A_CORE * (perf_counter() - began)
 
 
-def _usage(first: int) -> tuple[float, dict[str, tuple[float, float]]]:
-    """The processor seconds of a process and its descendants, and each thread's seconds of running and of waiting."""
-    work, threads, pids = 0.0, {}, [first] if sys.platform == "linux" else []
-    for pid in pids:  # it grows as we go
+def _usage_of(first_pid: int) -> _Usage:
+    """Return the processor time of a process and its descendants. It is all zero on systems other than Linux."""
+    work = 0.0
+    threads = {}
+    pending = [first_pid] if sys.platform == "linux" else []
+    while pending:
+        pid = pending.pop()
         with suppress(OSError):
-            for name in os.listdir(f"/proc/{pid}/task"):
+            for thread in os.listdir(f"/proc/{pid}/task"):
                 with suppress(OSError, ValueError):
-                    running, waiting, _ = _numbers(f"/proc/{pid}/task/{name}/schedstat")
-                    threads[name] = running / 1e9, waiting / 1e9
-                    pids += _numbers(f"/proc/{pid}/task/{name}/children")
-            # Last, so that it covers all the waiting that was read. The id is Linux's for a process's processor clock.
-            work += time.clock_gettime(~pid << 3 | 2)
-    return work, threads
+                    running_ns, waiting_ns, _ = _numbers_in(f"/proc/{pid}/task/{thread}/schedstat")
+                    threads[thread] = _ThreadTimes(running_ns / 1e9, waiting_ns / 1e9)
+                    pending += _numbers_in(f"/proc/{pid}/task/{thread}/children")
+            # The work is read last, so that it covers all the waiting that was read above.
+            work += time.clock_gettime(_processor_clock_of(pid))
+    return _Usage(work, threads)
 
 
-def _numbers(path: str) -> list[int]:
+def _processor_clock_of(pid: int) -> int:
+    """Return Linux's id for the clock that counts a process's processor time, as `clock_getcpuclockid` does in C."""
+    return ~pid << 3 | 2
+
+
+def _numbers_in(path: str) -> list[int]:
     with open(path, "rb", buffering=0) as file:
         return list(map(int, file.read(4096).split()))

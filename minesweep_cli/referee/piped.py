@@ -1,21 +1,22 @@
-"""The two protocols that a referee speaks over a worker's pipes. Whatever comes back is untrusted.
+"""Talks to a controller in another process, over that process's pipes. Whatever comes back is untrusted.
 
-Python controllers use the binary messages of `worker.wire`. All others speak lines of text: those of
-docs/other-bots.md, or the few of our hosts for course agents. Our .NET host reads binary messages, and answers in
-lines.
+A Python controller's worker uses the binary messages of `worker.wire`. Any other program uses lines of text: either
+the line protocol of docs/other-bots.md, or a few lines of our own if it is a host. A host is a program of ours that
+calls a controller written in Java, C++ or C#. The .NET host reads binary messages, but answers in lines.
 """
 
 import re
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Sequence
 from io import BufferedReader, FileIO
 from typing import Any
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.exceptions import exception_named_in
 from minesweep_cli.game.packing import FLAG, MAX_SMALL_TURN, pack, pack_large_turn, pack_move, unpack, unpack_change
 from minesweep_cli.game.record import Fault
+from minesweep_cli.kernel import kernel
 from minesweep_cli.referee.output import add_last_output
 from minesweep_cli.referee.settings import Clock
 from minesweep_cli.referee.worker_process import WorkerProcess
@@ -24,17 +25,19 @@ from minesweep_cli.worker.adapters import uci
 from minesweep_cli.worker.loading import large_turn_for
 from minesweep_cli.worker.wire import write_all
 
+# This C function sends a small turn and reads the moves. It is None without the kernel, and on Windows.
 _ask: Any = getattr(kernel, "ask", None)
 _GARBLED = "wrote to the referee's pipe; print to standard output or standard error only"
-_MAX_LINE = 1 << 24  # room for a move on every cell of the largest board
-_NEVER_BLOCKS = 4096
+_MAX_LINE = 1 << 24  # A line of this many bytes has room for a move on every cell of the largest board.
+_NEVER_BLOCKS = 4096  # A request of this many bytes fits into an empty pipe on every system.
+_LONGEST_CRASH_MESSAGE = 200
 _ANSWERS = (b"open", b"flag", b"resign")
 _NUMBER = re.compile(rb"[-+]?\d{1,30}")
-_FLUSH = "End each answer with a newline, and flush it. A line that is no answer counts as output."
+_ADVICE_TO_FLUSH = "End each answer with a newline, and flush it. A line that is no answer counts as output."
 
 
 class ProcessConnection:
-    """What the two protocols have in common."""
+    """Holds the worker for the connections below. `connection.Connection` describes their public methods."""
 
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
@@ -64,7 +67,7 @@ class ProcessConnection:
 
 
 class WireConnection(ProcessConnection):
-    """To a Python controller in a worker."""
+    """Connects the referee to a Python controller in a worker."""
 
     def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
         super().__init__(worker)
@@ -80,18 +83,20 @@ class WireConnection(ProcessConnection):
         self._receive(wire.READY)
 
     def prepare(self, changes: list[int]) -> None:
+        # The request is either a whole message, or the changes of a small turn, which the kernel will pack.
         self._request: bytes | list[int]
         if len(changes) > MAX_SMALL_TURN:
             with self._worker.stopped():
                 turn = large_turn_for(self._interface, changes, self._rows, self._cols)
                 self._request = wire.message(wire.LARGE_TURN, pack_large_turn(turn))
         elif _ask:
-            self._request = changes  # The kernel packs them.
+            self._request = changes
         else:
             self._request = wire.message(wire.TURN, pack(changes))
 
     def answer(self) -> Sequence[int]:
-        request, worker = self._request, self._worker
+        request = self._request
+        worker = self._worker
         if type(request) is bytes:
             self._send(request)
             moves = self._receive(wire.MOVES)
@@ -99,12 +104,14 @@ class WireConnection(ProcessConnection):
             reply = _ask(worker.requests, worker.replies, request)
             if type(reply) is tuple:
                 return reply
+            # The reply was not a short list of moves, and the kernel has returned the bytes that it read of it.
             moves = self._receive(wire.MOVES, reply)
-        if not moves or len(moves) % 4:
+        if not moves or len(moves) % 4:  # A move has four bytes.
             raise Fault.in_our_words("crash", _GARBLED)
         return unpack(moves)
 
     def _receive(self, wanted: int, data: bytes = b"") -> bytes:
+        """Return the payload of the reply, or raise Fault if it is of another kind. `data` is read already."""
         try:
             kind, reply = wire.receive(self._worker.replies, data)
             if kind == wanted:
@@ -119,14 +126,14 @@ class WireConnection(ProcessConnection):
 
 
 class LineConnection(ProcessConnection):
-    """To a program in any language, over its standard input and output."""
+    """Connects the referee to a program in any language, over its standard input and output."""
 
     def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
         super().__init__(worker)
         self._parameter_lines = "".join(
             f"param {name} {parameter_text(value)}\n" for name, value in controller.parameters
         )
-        self._writes_its_own_lines = controller.interface == "command"
+        self._writes_its_own_lines = controller.interface == "command"  # Otherwise a host of ours writes them.
         self._replies = BufferedReader(FileIO(worker.replies, closefd=False))
 
     def load(self) -> None:
@@ -134,8 +141,9 @@ class LineConnection(ProcessConnection):
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
         self._rows, self._cols = rows, cols
-        before, self._parameter_lines = self._parameter_lines, ""
-        self._exchange(f"{before}game {rows} {cols} {mines} {seed}\n".encode(), (b"ready",))
+        request = f"{self._parameter_lines}game {rows} {cols} {mines} {seed}\n"
+        self._parameter_lines = ""  # The parameters are sent only before the first game.
+        self._exchange(request.encode(), (b"ready",))
 
     def prepare(self, changes: list[int]) -> None:
         if len(changes) > MAX_SMALL_TURN:
@@ -157,11 +165,11 @@ class LineConnection(ProcessConnection):
         self._request = "".join(lines).encode()
 
     def _exchange(self, request: bytes, wanted: tuple[bytes, ...]) -> bytes:
-        """Send lines, and give the first line that begins with a wanted word."""
+        """Send a request, and return the first line of the reply that begins with one of the wanted words."""
         if len(request) <= _NEVER_BLOCKS:
             self._send(request)
             return self._receive(wanted)
-        # It may print as it reads, and both of us would wait on a full pipe.
+        # The program may print while it reads. With one thread, each side would then wait on the other's full pipe.
         sender = threading.Thread(target=self._send, args=(request,))
         sender.start()
         try:
@@ -170,27 +178,34 @@ class LineConnection(ProcessConnection):
             sender.join()
 
     def _receive(self, wanted: tuple[bytes, ...]) -> bytes:
-        while line := self._replies.readline(_MAX_LINE).removeprefix(b"\xef\xbb\xbf"):
-            first = b"".join(line[:40].lower().split()[:1])
-            if len(line) >= _MAX_LINE - 3:
+        """Return the next line that begins with one of the wanted words. Other lines count as the program's output."""
+        while line := self._replies.readline(_MAX_LINE).removeprefix(BOM_UTF8):
+            if len(line) >= _MAX_LINE - len(BOM_UTF8):
                 words = f"wrote over {_MAX_LINE >> 20} MiB without a newline; end each line with one"
                 raise Fault.in_our_words("crash", words)
-            if first in wanted and line.endswith(b"\n"):
+            first_words = line[:40].lower().split()  # A line may be huge, so only its start is split.
+            first_word = first_words[0] if first_words else b""
+            if first_word in wanted and line.endswith(b"\n"):
                 return line
-            if first == b"crash":
-                reason = line.strip()[5:205].strip().decode(errors="replace") or "crash"
-                fault = Fault("crash", reason, exception=exception_named_in(reason))
-                add_last_output(fault, self._worker.peek_output())
-                raise fault
+            if first_word == b"crash":
+                raise self._reported_crash(line)
             self._worker.add_output(line)
         fault = self._worker.post_mortem()
         if fault.outcome == "timeout" and self._writes_its_own_lines:
-            fault.advice.append(_FLUSH)
+            fault.advice.append(_ADVICE_TO_FLUSH)
         raise fault
+
+    def _reported_crash(self, line: bytes) -> Fault:
+        """Return the fault for a line `crash MESSAGE`. Our hosts begin the message with the exception's name."""
+        words = line.strip()[len(b"crash") :]
+        message = words[:_LONGEST_CRASH_MESSAGE].strip().decode(errors="replace") or "crash"
+        fault = Fault("crash", message, exception=exception_named_in(message))
+        add_last_output(fault, self._worker.peek_output())
+        return fault
 
 
 class DotnetConnection(LineConnection):
-    """This connects to our host for .NET entries. Its requests are binary, so that the host has no text to parse."""
+    """Connects the referee to our host for .NET controllers. Requests are binary, so the host has no text to parse."""
 
     def load(self) -> None:
         self._exchange(wire.message(wire.LOAD), (b"ready",))
@@ -203,13 +218,17 @@ class DotnetConnection(LineConnection):
         self._request = wire.message(wire.TURN, pack(changes))
 
     def _exchange(self, request: bytes, wanted: tuple[bytes, ...]) -> bytes:
-        """The host reads a whole request before it writes anything, so no second thread is needed."""
+        """Send a request and return the reply. The host reads all before it writes, so one thread is enough."""
         self._send(request)
         return self._receive(wanted)
 
 
 class CourseConnection(LineConnection):
-    """To a CS171 agent in Java or C++. Its host only passes calls on; the rules are the Python adapter's."""
+    """Connects the referee to a Java or C++ agent for UC Irvine's course CS171.
+
+    Our host in the worker only passes calls on to the agent. The course's rules are applied here, by the same
+    `uci.Rules` that serve a Python agent, and this object stands in for the agent that those rules call.
+    """
 
     def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
         super().__init__(worker, controller)
@@ -226,14 +245,19 @@ class CourseConnection(LineConnection):
         self._rules.see(changes)
 
     def _new_agent(self, *arguments: int) -> "CourseConnection":
+        """Have the host construct an agent with these arguments, and return this object to stand in for it."""
         self._exchange(f"agent {' '.join(map(str, arguments))} {self._seed}\n".encode(), (b"ready",))
         return self
 
     def getAction(self, number: int) -> uci.Action | None:
+        """Call the agent's method of this name, and return its action, or None if the reply is not a valid one."""
         words = self._exchange(b"number %d\n" % number, (b"action",)).split()[1:]
-        if len(words) != 3 or not all(map(_NUMBER.fullmatch, words)) or not 0 <= int(words[0]) < len(uci.AI.Action):
+        if len(words) != 3 or not all(map(_NUMBER.fullmatch, words)):
             return None
-        return uci.Action(uci.AI.Action(int(words[0])), int(words[1]), int(words[2]))
+        kind, x, y = map(int, words)
+        if not 0 <= kind < len(uci.AI.Action):
+            return None
+        return uci.Action(uci.AI.Action(kind), x, y)
 
 
 def _game_message(rows: int, cols: int, mines: int, start: int | None, seed: int) -> bytes:
@@ -241,15 +265,16 @@ def _game_message(rows: int, cols: int, mines: int, start: int | None, seed: int
 
 
 def read_moves(line: bytes, rows: int, cols: int) -> list[int]:
+    """Return the packed moves of a line such as `open 0 3 flag 1 2`. Raise Fault for `resign`, or any other line."""
     words = line.lower().split()
     if words == [b"resign"]:
-        raise Fault("resigned", "")
+        raise Fault("resigned")
     moves = [
         pack_move(verb == b"flag", int(y), int(x), rows, cols)
         for verb, y, x in zip(words[::3], words[1::3], words[2::3], strict=False)
         if verb in (b"open", b"flag") and _NUMBER.fullmatch(y) and _NUMBER.fullmatch(x)
     ]
-    if not moves or 3 * len(moves) != len(words):
+    if not moves or 3 * len(moves) != len(words):  # Every word must be part of a move.
         shown = line[:80].strip().decode(errors="replace")
         raise Fault("bad_move", f'got {shown!r}; a move is "open Y X" or "flag Y X"')
     return moves

@@ -1,4 +1,4 @@
-"""Starting and ending processes, on each platform."""
+"""Starts, inspects and ends processes, and hides the differences between Linux, macOS and Windows."""
 
 import os
 import select
@@ -12,9 +12,10 @@ from typing import Any
 
 from minesweep_cli.worker.limits import PR_SET_CHILD_SUBREAPER, prctl
 
-_adopting = False
+_is_adopting = False  # This is true once `adopt_orphans` has succeeded.
 
-# A session of its own keeps the terminal's Ctrl-C away, and lets one signal reach all that it starts.
+# DETACHED holds the arguments of `Popen` that give a process a group of its own. The terminal's Ctrl-C then misses the
+# process, and one signal from us reaches it along with all that it starts.
 if sys.platform == "win32":
     from minesweep_cli.referee import windows
 
@@ -25,14 +26,17 @@ else:
 
 
 def python_running(module: str) -> list[str]:
-    """The command that calls `main` of one of our modules, from this very copy of the package."""
+    """Return a command that calls the `main` of one of our modules, from the same copy of the package as this one."""
     root = str(Path(__file__).resolve().parents[2])
     boot = f"import sys; sys.path.insert(0, {root!r}); import minesweep_cli; del sys.path[0]"
     return [sys.executable, "-P", "-u", "-X", "utf8", "-c", f"{boot}; from {module} import main; main()"]
 
 
 def start_group(command: list[str], memory: int, **options: Any) -> subprocess.Popen[bytes]:
-    """A process that `signal_group` reaches with all that it starts. `memory` is for Windows alone."""
+    """Start a process in a group of its own, for `signal_group`. The other arguments are those of `Popen`.
+
+    `memory` limits the group on Windows alone. Elsewhere a worker sets that limit itself.
+    """
     if sys.platform == "win32":
         process = subprocess.Popen(command, creationflags=DETACHED["creationflags"] | windows.SUSPENDED, **options)
         _groups[process.pid] = windows.ProcessGroup(process.pid, memory)
@@ -41,6 +45,7 @@ def start_group(command: list[str], memory: int, **options: Any) -> subprocess.P
 
 
 def signal_group(pid: int, name: str) -> None:
+    """Send the named signal to a process and its group. Windows can only end a group, and ignores other signals."""
     if sys.platform != "win32":
         with suppress(OSError):
             os.killpg(pid, getattr(signal, name))
@@ -49,6 +54,7 @@ def signal_group(pid: int, name: str) -> None:
 
 
 def readable(fd: int, timeout: float) -> bool:
+    """Wait up to `timeout` seconds for data in a pipe, and tell whether it can be read without blocking."""
     if sys.platform == "win32":
         import _winapi
         import msvcrt
@@ -62,7 +68,7 @@ def readable(fd: int, timeout: float) -> bool:
 
 
 def resident_bytes(pid: int) -> int:
-    """0 where it cannot be known."""
+    """Return how much of a process's memory is in RAM, or 0 where that cannot be known."""
     if sys.platform == "win32":
         return windows.resident_bytes(pid)
     try:
@@ -73,28 +79,30 @@ def resident_bytes(pid: int) -> int:
 
 
 def has_been_told_to_end(pid: int) -> bool:
-    """A stopped process keeps SIGTERM pending until it goes on. False where that cannot be known."""
+    """Tell whether a fatal signal waits for a stopped process, which would die when it went on. Only Linux knows."""
     if sys.platform != "linux":
         return False
+    fatal_signals = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
     with suppress(OSError):
         for line in Path(f"/proc/{pid}/status").read_bytes().splitlines():
             if line.startswith(b"ShdPnd:"):
-                pending = int(line.split()[1], 16)
-                return any(
-                    pending >> (each - 1) & 1 for each in (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
-                )
+                pending = int(line.split()[1], 16)  # Bit 0 of this mask stands for signal 1, and so on.
+                return any(pending & (1 << (number - 1)) for number in fatal_signals)
     return False
 
 
 def adopt_orphans() -> None:
-    """What a controller leaves behind becomes our child, even after `setsid`. Only for a process that is all ours."""
-    global _adopting
-    _adopting = prctl(PR_SET_CHILD_SUBREAPER, 1)
+    """Have Linux make this process the parent of any process that a controller leaves behind, even after `setsid`.
+
+    Call this only in a process that we started, since `kill_orphans` will then kill any child that it does not know.
+    """
+    global _is_adopting
+    _is_adopting = prctl(PR_SET_CHILD_SUBREAPER, 1)
 
 
 def kill_orphans(keep: set[int]) -> None:
-    """End every child of this process but `keep`."""
-    if not _adopting:
+    """Kill every child of this process whose id is not in `keep`. This does nothing without `adopt_orphans`."""
+    if not _is_adopting:
         return
     while orphans := _children() - keep:
         for pid in orphans:
@@ -112,6 +120,7 @@ def _children() -> set[int]:
 
 
 def describe_exit(status: int) -> str:
+    """Return words for an exit status that can follow "the process", such as "was killed by SIGSEGV"."""
     if status >= 0:
         return f"exited with status {status}"
     with suppress(ValueError):

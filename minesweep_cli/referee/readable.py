@@ -1,6 +1,7 @@
-"""Decides which paths a confined controller may read, beside its own files.
+"""Decides which paths a controller in the sandbox may read, apart from its own files.
 
-Landlock can grant a folder only whole. So a folder with a secret in it is granted entry by entry, without the secret.
+A secret is a path that it must never read, such as a layout file or a rival's folder. Linux's Landlock can grant a
+folder only as a whole. So a folder with a secret in it is granted entry by entry, without the secret.
 """
 
 import os
@@ -20,7 +21,8 @@ from minesweep_cli.referee.settings import Settings
 from minesweep_cli.temporary import our_folders
 
 COMPILERS_READ = ["/usr/include", "/usr/local/include"]
-_NETWORK_READS = (  # to look up names, and to check certificates
+# With --allow-network, a controller needs these paths to look up names and to check certificates.
+_NETWORK_READS = (
     *("/etc/resolv.conf", "/etc/hosts", "/etc/host.conf", "/etc/nsswitch.conf", "/etc/gai.conf", "/etc/services"),
     *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/pki/tls/certs", "/etc/pki/ca-trust", "/etc/ca-certificates"),
     os.path.join(sys.base_prefix, "ssl"),
@@ -33,13 +35,16 @@ _SYSTEM = """
 
 
 class Grants(NamedTuple):
+    """Lists the paths that the sandbox lets a controller read."""
+
     readable: list[str]  # These files, and all that is in these folders, may be read.
     listable: list[str]  # In these folders and below them, only the names may be read.
 
 
 def grants(controller: ControllerSpec, settings: Settings, needed: Iterable[str]) -> Grants:
-    """Return the system's files, those that a program needs and those of --allow-read, all without the secrets."""
-    files, granted = controller.files, Grants([], [])
+    """Return the system's paths, the `needed` paths of a runtime, and those of --allow-read, without the secrets."""
+    files = controller.files
+    granted = Grants([], [])
     network = _NETWORK_READS if settings.allow_network else ()
     _grant([*_readable_by_all(), *needed, *network], set(files.secrets), granted)
     if settings.allow_read:
@@ -66,6 +71,7 @@ def _grant(paths: Iterable[str], hidden: set[str], granted: Grants) -> None:
 
 
 def _grant_around(path: str, hidden: Collection[str], above_hidden: Collection[str], granted: Grants) -> None:
+    """Grant all at or below a path but the hidden paths. `above_hidden` holds the folders that contain one of those."""
     if path in hidden or os.path.islink(path):  # To grant a link is to grant its target, which may be a secret.
         return
     if path not in above_hidden:
@@ -79,7 +85,7 @@ def _grant_around(path: str, hidden: Collection[str], above_hidden: Collection[s
 
 @cache
 def _files_with_mines(allowed: str, layout_prints: frozenset[str]) -> list[str]:
-    """Return the copies of the run's layouts at or below a path, and whatever any run wrote there that holds mines."""
+    """Return the files at or below a path that hold mines: copies of the run's layouts, results files and reports."""
     found = []
     for path in filter(os.path.isfile, _files_at(allowed)):
         is_ours = signatures.belongs_to_results(path) or signatures.is_report(path, signatures.REPORTS_WITH_MINES)
@@ -89,6 +95,7 @@ def _files_with_mines(allowed: str, layout_prints: frozenset[str]) -> list[str]:
 
 
 def _files_at(path: str) -> Iterator[Path]:
+    """Yield the path itself and, if it is a folder, every file below it."""
     yield Path(path)
     for folder, folders, names in os.walk(path):
         if folder in ("/proc", "/sys", "/dev"):  # Reading the kernel's files may block, or may change something.
@@ -100,7 +107,8 @@ def _files_at(path: str) -> Iterator[Path]:
 @cache
 def _readable_by_all() -> list[str]:
     """Return the paths of the system's programs and libraries, this Python, and its installed packages."""
-    package = Path(__file__).resolve().parents[1]  # of an editable install too, but not the checkout around it
+    # An editable install lies outside site-packages. Only the package is granted, and not the checkout around it.
+    package = Path(__file__).resolve().parents[1]
     python = [*runtime_of(sys.executable), os.path.dirname(os.__file__), os.path.join(sys.prefix, "pyvenv.cfg")]
     user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
     system = [path for pattern in _SYSTEM.split() for path in glob(pattern)]

@@ -1,6 +1,7 @@
-"""A worker as its referee sees it: the process, what it prints, and the watchdog that ends it at its limits.
+"""Manages a worker, which is the process that holds a controller, from the referee's side.
 
-Because the watchdog kills a late worker, the referee can use plain blocking reads.
+A watchdog thread collects what the worker prints, and kills the worker if it passes a limit. So the referee can wait
+for an answer with a plain blocking read: if the answer is late, the pipe closes.
 """
 
 import os
@@ -21,29 +22,38 @@ from minesweep_cli.referee.output import Output, add_dying_output
 from minesweep_cli.referee.settings import Clock, Settings
 from minesweep_cli.worker.tracebacks import out_of_memory
 
-_GRACE = 0.3
-_SIGKILLED = -9
+_SECONDS_TO_EXIT = 0.3  # A worker whose input was closed has this long to save its files.
+_SECONDS_TO_DIE = 0.2  # A worker that has closed its output is given this long, so that its exit status can be read.
+_SECONDS_TO_DUMP = 0.1  # A worker has this long after SIGTERM to print its stack.
+_SIGKILLED = -9  # This is the exit status of a process that SIGKILL ended.
+_PIPE_BYTES = 64 * 1024
 
+# This maps the id of each living worker to its scratch folder, if it has one.
 _running: dict[int, Scratch | None] = {}
-_running_lock = threading.RLock()  # a process that is just starting must not be taken for an orphan
+# The lock is held while a worker starts, so that it is not killed as an orphan before it is listed.
+_running_lock = threading.RLock()
 
 
 def kill_all() -> None:
-    """For a job that is about to exit. It keeps the lock, so that no worker starts after this."""
+    """Kill every worker, because this process is about to exit. The lock is kept, so that no new worker can start."""
     _running_lock.acquire()
     for pid in _running:
         processes.signal_group(pid, "SIGKILL")
     processes.kill_orphans(keep=set())
-    for scratch in filter(None, _running.values()):
-        scratch.close()
+    for scratch in _running.values():
+        if scratch:
+            scratch.close()
 
 
 class _WorkerClock(Clock):
+    """Times a worker. Both the referee's thread and the watchdog's thread use it."""
+
     def __init__(self, pid: int) -> None:
         self._meter = StolenTime(pid)
         self._lock = threading.Lock()
 
     def restart(self) -> None:
+        """Go on measuring after a pause, which does not count as stolen time."""
         with self._lock:
             self._meter.restart()
 
@@ -51,14 +61,18 @@ class _WorkerClock(Clock):
         self.is_late()
 
     def is_late(self) -> bool:
-        # Read the time once, and first: a standstill at any point in here is then left whole for the next look.
+        """Bring `stolen` up to date, and tell whether the deadline has passed."""
         with self._lock:
+            # Read the time first, and only once. If the machine stands still during this call, the whole standstill
+            # then falls to the next call, and cannot make the worker look late.
             now = perf_counter()
             self.stolen = self._meter.total_at(now)
             return now - self.stolen > self.deadline
 
 
 class WorkerProcess:
+    """Starts a process and its watchdog. `requests` and `replies` are the descriptors of its input and its output."""
+
     def __init__(
         self,
         command: list[str],
@@ -73,42 +87,53 @@ class WorkerProcess:
             self._process = processes.start_group(
                 command, settings.memory, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, cwd=folder, env=env
             )
-            _running[self._process.pid] = self._scratch = scratch
-        self._pipes = cast(list[FileIO], [self._process.stdin, self._process.stdout, self._process.stderr])
-        self.requests, self.replies = self._pipes[0].fileno(), self._pipes[1].fileno()
+            _running[self._process.pid] = scratch
+        self._stdin = cast(FileIO, self._process.stdin)
+        self._stdout = cast(FileIO, self._process.stdout)
+        self._stderr = cast(FileIO, self._process.stderr)
+        self.requests = self._stdin.fileno()
+        self.replies = self._stdout.fileno()
         self.clock = _WorkerClock(self._process.pid)
-        self._printed = self._pipes[2]
+        self._scratch = scratch
+        self._max_memory = settings.memory
         self._output = Output(settings.output_cap)
-        self._memory = settings.memory
-        self._killed_for: Fault | None = None
-        self._lock = threading.RLock()
-        self._awake = threading.Event()
+        self._killed_for: Fault | None = None  # This is the limit for which the watchdog killed the worker, if it did.
+        self._has_ended = False
+        self._lock = threading.RLock()  # This lock guards the output, the pipes and `_has_ended`.
+        self._awake = threading.Event()  # This event is clear while the worker is paused, and the watchdog then sleeps.
         self._awake.set()
-        self._ended = False
         threading.Thread(target=self._watch, daemon=True).start()
 
     def add_output(self, data: bytes) -> None:
+        """Count as the controller's output some bytes that came through the pipe for replies."""
         with self._lock:
             self._output.add(data)
 
     def peek_output(self) -> str:
+        """Return what the controller has printed since `take_output` was last called."""
         with self._lock:
             self._drain()
             return self._output.text()
 
     def take_output(self) -> str:
+        """Return what the controller has printed since the last call, and forget it."""
         with self._lock:
             self._drain()
             return self._output.take()
 
     def pause(self) -> None:
-        """An idle controller's threads must not take time from the one that plays."""
+        """Stop the worker until `resume` is called, so that its threads take no time from the controller that plays."""
         self._awake.clear()
         self._signal("SIGSTOP")
 
+    def resume(self) -> None:
+        self.clock.restart()
+        self._signal("SIGCONT")
+        self._awake.set()
+
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        """Stop the worker while the referee prepares a large turn, so that no thread of it thinks off the clock."""
+        """Stop the worker while the referee prepares a large turn, so that its threads cannot think off the clock."""
         self._signal("SIGSTOP")
         try:
             yield
@@ -116,108 +141,127 @@ class WorkerProcess:
             self._signal("SIGCONT")
 
     def was_killed_in_its_pause(self) -> bool:
-        """A stopped worker can do nothing, so somebody else did it."""
+        """Tell whether the worker was killed while paused. A stopped process cannot act, so that is not its fault."""
         if self._awake.is_set() or self._killed_for:
             return False
         status = self._process.poll()
-        return processes.has_been_told_to_end(self._process.pid) if status is None else status == _SIGKILLED
-
-    def resume(self) -> None:
-        self.clock.restart()
-        self._signal("SIGCONT")
-        self._awake.set()
+        if status is None:
+            return processes.has_been_told_to_end(self._process.pid)
+        return status == _SIGKILLED
 
     def post_mortem(self) -> Fault:
-        """Why the process stopped answering."""
+        """End a worker that has stopped answering, and return the fault that says why it stopped."""
         with suppress(subprocess.TimeoutExpired):
-            self._process.wait(0.2)
+            self._process.wait(_SECONDS_TO_DIE)
         status = self._process.poll()
         self._end()
-        cause = "closed its output" if status is None else processes.describe_exit(status)
-        without_status = "exited" if status and status > 0 else cause  # A controller chooses its own exit status.
-        fault = self._killed_for or Fault("crash", f"the process {cause}", our_words=f"the process {without_status}")
+        fault = self._killed_for or _fault_for_exit(status)
         add_dying_output(fault, self.peek_output())
         return fault
 
     def run_to_end(self) -> Fault | None:
-        """For a compiler. Gives why it failed, if it did."""
-        self._pipes[0].close()
-        while data := os.read(self.replies, 1 << 16):
+        """Wait until the process, which is a compiler, has exited. Return a fault if it failed or passed a limit."""
+        self._stdin.close()
+        while data := os.read(self.replies, _PIPE_BYTES):
             self.add_output(data)
         status = self._process.wait()
         self._end()
-        return self._killed_for or (Fault("crash", processes.describe_exit(status)) if status else None)
+        if self._killed_for:
+            return self._killed_for
+        return Fault("crash", processes.describe_exit(status)) if status else None
 
     def close(self) -> None:
-        """The end of its input asks it to exit. It has a moment to save its files."""
-        if not self._ended:
-            self.clock.allow(_GRACE)
-            self._pipes[0].close()
+        """Ask the worker to exit by closing its input, give it a moment to save its files, and then kill it."""
+        if not self._has_ended:
+            self.clock.allow(_SECONDS_TO_EXIT)
+            self._stdin.close()
             self.resume()
             with suppress(OSError):
-                while os.read(self.replies, 1 << 16):
+                while os.read(self.replies, _PIPE_BYTES):
                     pass
         self._end()
-        self._awake.set()
+        self._awake.set()  # The watchdog must wake up to see that it can end.
         with self._lock:
-            for pipe in self._pipes:
+            for pipe in (self._stdin, self._stdout, self._stderr):
                 pipe.close()
 
     def _signal(self, name: str) -> None:
         with self._lock:
-            if not self._ended:  # once it has ended, another process may have its id
+            if not self._has_ended:  # Once the worker has ended, another process may have its id.
                 processes.signal_group(self._process.pid, name)
 
     def _end(self) -> None:
+        """Kill the worker and all that it has started, and delete its scratch folder."""
         with self._lock:
-            if self._ended:
+            if self._has_ended:
                 return
-            self._ended = True
+            self._has_ended = True
             processes.signal_group(self._process.pid, "SIGKILL")
             self._process.wait()
             with _running_lock:
-                processes.kill_orphans(keep=_running.keys() - {self._process.pid})
-                if scratch := _running.pop(self._process.pid):
-                    scratch.close()
+                del _running[self._process.pid]
+                processes.kill_orphans(keep=set(_running))
+                if self._scratch:
+                    self._scratch.close()
             self._drain()
 
     def _drain(self) -> bool:
-        """Read what waits in the pipe; a pipe holds 64 KiB. False once nobody can write to it."""
-        if self._printed.closed:
+        """Collect the output that waits on the worker's standard error, and tell whether more can still come."""
+        if self._stderr.closed:
             return False
-        if not processes.readable(self._printed.fileno(), 0):
+        if not processes.readable(self._stderr.fileno(), 0):
             return True
-        data = os.read(self._printed.fileno(), 1 << 20)
+        data = os.read(self._stderr.fileno(), 1 << 20)  # One read of this size empties even an enlarged pipe.
         self._output.add(data)
         return bool(data)
 
     def _watch(self) -> None:
-        fd, printing, next_check = self._printed.fileno(), True, 0.0
-        while self._awake.wait() and not self._ended:
-            with suppress(OSError):  # another thread may have closed the pipe
-                if printing:
-                    processes.readable(fd, TICK)
+        """Collect the worker's output and check its limits until it ends. This is the watchdog's thread."""
+        stderr = self._stderr.fileno()
+        can_print = True
+        next_check = 0.0
+        while self._awake.wait() and not self._has_ended:
+            with suppress(OSError):  # Another thread may have closed the pipe.
+                if can_print:
+                    processes.readable(stderr, TICK)
                 else:
                     sleep(TICK)
             with self._lock:
-                printing = self._drain()
+                can_print = self._drain()
+            # A flood of output wakes this loop far more often than the limits need checking.
             if perf_counter() >= next_check:
                 next_check = perf_counter() + TICK / 2
-                self._check_limits()
+                self._enforce_limits()
 
-    def _check_limits(self) -> None:
-        if self.clock.is_late():
-            self._killed_for = Fault("timeout", "")  # the game loop knows which limit it was
-        elif processes.resident_bytes(self._process.pid) > self._memory:  # RLIMIT_DATA misses shared maps
-            self._killed_for = out_of_memory()
-        elif self._scratch and self._scratch.is_overfull():
-            self._killed_for = Fault.in_our_words(
-                "crash", f"wrote over {MAX_SCRATCH_BYTES >> 20} MiB to its scratch folder; write less"
-            )
-        elif self._process.poll() is None:
-            return
+    def _enforce_limits(self) -> None:
+        """End the worker if it has passed a limit, or clear up after it if it has exited."""
+        self._killed_for = self._passed_limit()
         if self._killed_for:
-            self._signal("SIGTERM")  # makes a Python worker print its stack
+            self._signal("SIGTERM")  # This makes a Python worker print its stack.
             with suppress(subprocess.TimeoutExpired):
-                self._process.wait(0.1)
-        self._end()  # also when it has exited: something that it started may hold its pipes open
+                self._process.wait(_SECONDS_TO_DUMP)
+            self._end()
+        elif self._process.poll() is not None:
+            self._end()  # Something that the worker started may still hold its pipes open, and block the referee.
+
+    def _passed_limit(self) -> Fault | None:
+        """Return the fault for a limit that the worker has passed, or None if it is within all of them."""
+        if self.clock.is_late():
+            return Fault("timeout")  # The referee knows which time limit applied, and adds the message.
+        # The worker also limits its own memory with RLIMIT_DATA, but that misses shared mappings.
+        if processes.resident_bytes(self._process.pid) > self._max_memory:
+            return out_of_memory()
+        if self._scratch and self._scratch.is_overfull():
+            words = f"wrote over {MAX_SCRATCH_BYTES >> 20} MiB to its scratch folder; write less"
+            return Fault.in_our_words("crash", words)
+        return None
+
+
+def _fault_for_exit(status: int | None) -> Fault:
+    """Return the fault of a worker that stopped answering by itself. Its status is None if it was still running."""
+    if status is None:
+        return Fault.in_our_words("crash", "the process closed its output")
+    message = f"the process {processes.describe_exit(status)}"
+    if status > 0:  # A controller chooses its own exit status, and could pass on a board that way.
+        return Fault("crash", message, our_words="the process exited")
+    return Fault.in_our_words("crash", message)

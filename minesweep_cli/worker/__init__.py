@@ -1,1 +1,4 @@
-"""All that runs in a controller's process. It uses the standard library alone, and never sees the mines."""
+"""This package holds all of our code that runs in a worker, which is the process that holds one controller.
+
+It uses the standard library alone, and it never sees the mines.
+"""

@@ -1,34 +1,38 @@
-"""Holds one Python controller, whatever its interface: seeds it, and turns its exceptions into faults."""
+"""Loads a Python controller of any interface, passes the referee's calls on to it, and turns its errors into faults."""
 
 import codecs
 import gc
 import io
 import os
-import random
 import re
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from importlib import import_module
-from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any, Protocol
 
 from minesweep_cli.game.packing import LargeTurn, arrange, changed_cells, chosen_cells
 from minesweep_cli.game.record import Fault
+from minesweep_cli.worker.seeding import seed_generators
 from minesweep_cli.worker.tracebacks import crash
 
-_LARGE_BOARD = 5000  # With fewer cells, a full garbage collection takes long beside the rest of a game.
+# Garbage is collected before and after a game on a board of at least this many cells, so that it is not collected on
+# the clock. On a smaller board, a full collection would take long beside the rest of the game.
+_CELLS_WORTH_A_COLLECTION = 5000
 
 
 class Adapter(Protocol):
-    """Makes a controller of one interface answer the referee."""
+    """Translates between the referee and a controller of one interface. Each module in `adapters` has one."""
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None: ...
+    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
+        """Get the controller ready for a game with that number of mines. The clock is not running yet."""
 
-    def answer(self, changes: Sequence[int]) -> Sequence[int]: ...
+    def answer(self, changes: Sequence[int]) -> Sequence[int]:
+        """Show the controller the packed cells that changed since its last answer, and return its packed moves."""
 
-    def answer_large(self, turn: LargeTurn) -> Sequence[int]: ...
+    def answer_large(self, turn: LargeTurn) -> Sequence[int]:
+        """Do what `answer` does, for a turn in which so many cells changed that the referee arranged them first."""
 
 
 def large_turn_for(interface: str, changes: Sequence[int], rows: int, cols: int) -> LargeTurn:
@@ -41,40 +45,47 @@ def large_turn_for(interface: str, changes: Sequence[int], rows: int, cols: int)
 
 
 class LoadedController:
+    """Holds a Python controller behind its adapter. Every method raises Fault if the controller raises an exception.
+
+    Each method has its own `try`, since a shared wrapper would cost time in every move.
+    """
+
     def __init__(
         self,
         interface: str,
         path: str,
         parameters: dict[str, Any],
-        passing: tuple[type[BaseException], ...] = (),
         *,
+        not_crashes: tuple[type[BaseException], ...] = (),
         may_freeze: bool = False,
     ) -> None:
-        """`passing` are the exceptions that are not the controller's doing, and so no crash.
+        """Load the controller whose main file is at `path`.
 
-        `may_freeze` allows `gc.freeze`, which suits only a process that holds nothing but this controller.
+        The exceptions in `not_crashes` are not the controller's doing, and are raised unchanged. `may_freeze` allows
+        `gc.freeze`, which suits only a process that holds nothing but this controller.
         """
         self._may_freeze = may_freeze
         self._last_board_was_large = False
-        self._passing: tuple[type[BaseException], ...] = (Fault, *passing)
-        make = import_module(f"minesweep_cli.worker.adapters.{interface}").Adapter
-        seed_generators(0)  # tables that a module draws as it loads are the same in every process
+        self._raised_unchanged: tuple[type[BaseException], ...] = (Fault, *not_crashes)
+        adapter_class = import_module(f"minesweep_cli.worker.adapters.{interface}").Adapter
+        seed_generators(0)  # A random table that the controller makes as it loads is then the same in every process.
         try:
-            self._adapter: Adapter = make(path, parameters)
-        except self._passing:
+            self._adapter: Adapter = adapter_class(path, parameters)
+        except self._raised_unchanged:
             raise
         except BaseException as error:
             raise crash(error) from None
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+        """Seed the controller's random numbers, and get it ready for a game with that number of mines."""
         try:
             seed_generators(seed)
             self._adapter.new_game(rows, cols, mines, start)
-        except self._passing:
+        except self._raised_unchanged:
             raise
         except BaseException as error:
             raise crash(error) from None
-        is_large = rows * cols >= _LARGE_BOARD
+        is_large = rows * cols >= _CELLS_WORTH_A_COLLECTION
         if is_large or self._last_board_was_large:
             self._collect_garbage(is_large)
         self._last_board_was_large = is_large
@@ -90,7 +101,7 @@ class LoadedController:
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
         try:
             return self._adapter.answer(changes)
-        except self._passing:
+        except self._raised_unchanged:
             raise
         except BaseException as error:
             raise crash(error) from None
@@ -98,36 +109,47 @@ class LoadedController:
     def answer_large(self, turn: LargeTurn) -> Sequence[int]:
         try:
             return self._adapter.answer_large(turn)
-        except self._passing:
+        except self._raised_unchanged:
             raise
         except BaseException as error:
             raise crash(error) from None
 
     def serve(self, requests: int, replies: int) -> bytes:
-        """Lets an adapter that can do so answer the usual turns itself. Gives what it has read of the next message."""
+        """Let the adapter answer small turns straight from the pipes, if it has a `serve` method for that.
+
+        It stops at the first message of another kind. Return the bytes of that message that it has already read.
+        """
+        serve: Callable[[int, int], bytes] | None = getattr(self._adapter, "serve", None)
+        if serve is None:
+            return b""
         try:
-            return serve(requests, replies) if (serve := getattr(self._adapter, "serve", None)) else b""
-        except self._passing:
+            return serve(requests, replies)
+        except self._raised_unchanged:
             raise
         except BaseException as error:
             raise crash(error) from None
 
 
 def refuse_unknown(parameters: Collection[str], target: Callable[..., Any], given: int) -> None:
-    """The first `given` arguments of `target` come from the interface."""
+    """Raise Fault if the user named a parameter that `target`, a controller's class or function, does not take.
+
+    The interface supplies the first `given` arguments of `target`, so those are not parameters.
+    """
     if not parameters:
         return
-    from inspect import signature  # slow to import
+    from inspect import Parameter, signature  # The import is slow, and most controllers are given no parameters.
 
-    takes = list(signature(target).parameters.values())
-    if not any(each.kind is each.VAR_KEYWORD for each in takes):
-        known = [each.name for each in takes[given:] if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY)]
-        if problem := unknown_parameter(parameters, known):
-            raise Fault("crash", problem, kind="unknown_parameter")
+    arguments = list(signature(target).parameters.values())
+    if any(argument.kind is Parameter.VAR_KEYWORD for argument in arguments):
+        return
+    nameable = (Parameter.POSITIONAL_OR_KEYWORD, Parameter.KEYWORD_ONLY)
+    known = [argument.name for argument in arguments[given:] if argument.kind in nameable]
+    if problem := unknown_parameter(parameters, known):
+        raise Fault("crash", problem, kind="unknown_parameter")
 
 
 class UnknownParameter(str):
-    """The message that a controller lacks a parameter. Its type marks the mistake as the user's, and not the bot's."""
+    """Holds the message that a controller lacks a parameter. The type marks the mistake as the user's own."""
 
 
 def unknown_parameter(parameters: Collection[str], known: Collection[str]) -> str:
@@ -140,80 +162,36 @@ def unknown_parameter(parameters: Collection[str], known: Collection[str]) -> st
 
 
 def flush_files() -> None:
-    """A controller that keeps a log counts on Python to flush it at the end."""
+    """Flush every open file in this process. A controller that keeps a log expects that, as at the end of a script."""
     for thing in gc.get_objects():
         if type(thing) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
             with suppress(OSError, ValueError):
                 thing.flush()
 
 
-class _NumpySeeder:
-    """An import hook that seeds `numpy.random` as soon as it exists."""
-
-    seed = 0
-
-    def find_spec(self, name: str, path: Any = None, target: ModuleType | None = None) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(name, path) if name == "numpy.random" else None
-        if spec and spec.loader:
-            run = spec.loader.exec_module
-
-            def run_and_seed(module: ModuleType) -> None:
-                run(module)
-                module.seed(self.seed)
-
-            spec.loader.exec_module = run_and_seed  # type: ignore[method-assign]
-        return spec
-
-
-_numpy_seeder = _NumpySeeder()
-
-
-def seed_generators(seed: int) -> None:
-    """Seeds `random`, and NumPy's global generator even if the controller imports it only in mid-game."""
-    random.seed(seed)
-    _numpy_seeder.seed = seed
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(seed)
-    elif _numpy_seeder not in sys.meta_path:
-        sys.meta_path.insert(0, _numpy_seeder)
-
-
-@contextmanager
-def keeping_generators() -> Iterator[None]:
-    """For a controller that plays in somebody's own process: afterwards, their random numbers go on as before."""
-    numpy = sys.modules.get("numpy.random")
-    ours, numpys = random.getstate(), numpy and numpy.get_state()
-    try:
-        yield
-    finally:
-        random.setstate(ours)
-        if numpy:
-            numpy.set_state(numpys)
-        elif "numpy.random" in sys.modules:
-            sys.modules["numpy.random"].seed()
-        if _numpy_seeder in sys.meta_path:
-            sys.meta_path.remove(_numpy_seeder)
-
-
 class Source:
-    """A controller's Python file: compiled once, run as often as a fresh module is needed."""
+    """Compiles a controller's Python file once, so that it can be run as often as a fresh module is needed."""
 
     def __init__(self, path: str) -> None:
-        self.path = path
+        self._path = path
         self._name = os.path.splitext(os.path.basename(path))[0]
         with open(path, "rb") as file:
             self._code = compile(_decode(file.read()), path, "exec", dont_inherit=True)
 
     def run(self) -> ModuleType:
+        """Run the file in a new module, and return that module."""
         module = ModuleType(self._name)
-        module.__file__ = self.path
-        sys.modules[self._name] = module  # dataclasses and pickle look a class's module up there
+        module.__file__ = self._path
+        sys.modules[self._name] = module  # `dataclasses` and `pickle` look for a class's module there.
         exec(self._code, vars(module))
         return module
 
 
 def _decode(data: bytes) -> str:
-    """More lenient than Python: PowerShell saves UTF-16, and old editors leave comments in a code page."""
+    """Return the text of a source file, accepting more encodings than Python itself does.
+
+    PowerShell saves files as UTF-16, and old editors leave comments in a Windows code page without declaring it.
+    """
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return data.decode("utf-16")
     try:

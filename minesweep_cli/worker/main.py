@@ -1,4 +1,4 @@
-"""A worker's life: set itself up, load one controller, and answer the referee until the pipe closes."""
+"""Runs a worker process, which confines itself, loads one controller, and answers the referee until the pipe closes."""
 
 import atexit
 import faulthandler
@@ -8,7 +8,6 @@ import os
 import signal
 import sys
 from contextlib import suppress
-from typing import Any
 
 from minesweep_cli.game.packing import pack, unpack, unpack_large_turn
 from minesweep_cli.game.record import Fault
@@ -17,36 +16,41 @@ from minesweep_cli.worker.limits import die_with, limit_resources
 from minesweep_cli.worker.loading import LoadedController, flush_files
 from minesweep_cli.worker.sandbox import Rights, confine, stand_ins
 
-_BUFFER_BYTES_PER_CELL = 8  # A flood over a whole board needs about 5.
+_BUFFER_BYTES_PER_CELL = 8  # A turn that opens a whole board needs about 5 bytes for each cell.
 
 
 def main() -> None:
-    order = marshal.loads(wire.receive(0)[1])
+    """Obey the order that the referee sends on standard input. This function never returns."""
+    _, payload = wire.receive(0)
+    order: wire.Order = marshal.loads(payload)
     die_with(order["parent"])
     if order["scratch"]:
-        rights = Rights(
-            may_exec=bool(order["command"]), may_fork=order["is_compiler"], may_connect=order["may_connect"]
-        )
-        readable, listable = order["grants"]
-        own_files = [os.path.join(order["home"], name) for name in order["files"]]
-        confine([*readable, *own_files], [*listable, order["home"]], order["scratch"], rights)
-        stand_ins.install(order["scratch"])
+        _enter_the_sandbox(order)
     limit_resources(order["memory"])
-    wire.send(1, wire.READY)  # from here on, a failure is the controller's
+    wire.send(1, wire.READY)  # From here on, a failure counts as the controller's.
     if order["command"]:
         _become(order["command"])
     with suppress(EOFError, OSError, wire.WireError):
         requests, replies = _hide_the_pipes()
-        wire.receive(requests)
+        wire.receive(requests)  # This waits for LOAD, which starts the clock for loading.
         _serve(order, requests, replies)
+    # End as a script would, but without waiting for the controller's threads.
     atexit._run_exitfuncs()
     gc.unfreeze()  # `flush_files` cannot find a frozen file.
     flush_files()
-    os._exit(0)  # without waiting for the controller's threads
+    os._exit(0)
+
+
+def _enter_the_sandbox(order: wire.Order) -> None:
+    rights = Rights(may_exec=bool(order["command"]), may_fork=order["is_compiler"], may_connect=order["may_connect"])
+    own_files = [os.path.join(order["home"], name) for name in order["files"]]
+    confine([*order["readable"], *own_files], [*order["listable"], order["home"]], order["scratch"], rights)
+    stand_ins.install(order["scratch"])
 
 
 def _become(command: list[str]) -> None:
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    """Replace this process with a program, which keeps the pipes, the limits and the sandbox."""
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores this signal, and the program would inherit that.
     try:
         os.execv(command[0], command)
     except OSError as error:
@@ -55,16 +59,18 @@ def _become(command: list[str]) -> None:
 
 
 def _hide_the_pipes() -> tuple[int, int]:
-    """Move the referee's pipes out of reach of `input` and `print`."""
-    requests, replies = os.dup(0), os.dup(1)
+    """Move the referee's two pipes out of reach of `input` and `print`, and return their new descriptors."""
+    requests = os.dup(0)
+    replies = os.dup(1)
     with open(os.devnull) as nothing:
         os.dup2(nothing.fileno(), 0)
     os.dup2(2, 1)
     return requests, replies
 
 
-def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
-    # A signal, the watchdog's included, leaves the controller's stack in its output.
+def _serve(order: wire.Order, requests: int, replies: int) -> None:
+    """Load the Python controller, and answer the referee until its pipe closes, which raises EOFError."""
+    # A fatal signal, or the watchdog's SIGTERM, makes the worker print the controller's stack.
     faulthandler.enable(all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGTERM, all_threads=False, chain=True)
@@ -75,33 +81,32 @@ def _serve(order: dict[str, Any], requests: int, replies: int) -> None:
         controller = LoadedController(order["interface"], order["path"], dict(order["parameters"]), may_freeze=True)
         wire.send(replies, wire.READY)
     except Fault as fault:
-        return _report(replies, fault)
+        wire.send(replies, wire.FAULT, wire.pack_fault(fault))
+        return
     while True:
         try:
             _answer_turns(controller, requests, replies)
         except Fault as fault:
-            _report(replies, fault)
+            wire.send(replies, wire.FAULT, wire.pack_fault(fault))
 
 
 def _answer_turns(controller: LoadedController, requests: int, replies: int) -> None:
-    unread, buffer = b"", bytearray()
+    """Answer the referee's messages, game after game, until the controller raises Fault."""
+    already_read = b""
+    buffer = bytearray()
     while True:
-        kind, length, beginning = wire.receive_head(requests, unread)
+        kind, length, beginning = wire.receive_head(requests, already_read)
         if kind == wire.TURN:
             changes = unpack(wire.receive_payload(requests, length, beginning))
             wire.send(replies, wire.MOVES, pack(controller.answer(changes)))
         elif kind == wire.LARGE_TURN:
             turn = unpack_large_turn(wire.receive_payload_into(buffer, requests, length, beginning))
             wire.send(replies, wire.MOVES, pack(controller.answer_large(turn)))
-        else:
+        else:  # The message is GAME.
             rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(wire.receive_payload(requests, length, beginning))
             # The first use of new memory is slow, so the buffer for large turns is made off the clock.
             if len(buffer) < _BUFFER_BYTES_PER_CELL * rows * cols:
                 buffer = bytearray(_BUFFER_BYTES_PER_CELL * rows * cols)
             controller.new_game(rows, cols, mines, None if start < 0 else start, seed)
             wire.send(replies, wire.READY)
-        unread = controller.serve(requests, replies)
-
-
-def _report(replies: int, fault: Fault) -> None:
-    wire.send(replies, wire.FAULT, wire.pack_fault(fault))
+        already_read = controller.serve(requests, replies)

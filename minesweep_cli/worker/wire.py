@@ -8,11 +8,12 @@ program for .NET controllers reads the same requests, but answers in lines of te
 import os
 import struct
 from io import FileIO
+from typing import Any, TypedDict
 
 from minesweep_cli.game.record import Fault, Frame, Kind, Outcome, Trace
 
 # The referee sends these kinds of message.
-ORDER = 1  # The payload tells a new worker how to confine itself, and which controller it will hold.
+ORDER = 1  # This is the first message to a new worker. The payload is an Order, written with `marshal`.
 LOAD = 2  # The worker is to load the controller.
 GAME = 3  # A new game begins. The payload is GAME_FIELDS.
 TURN = 4  # The payload lists the cells that changed, and the controller is to move.
@@ -34,6 +35,26 @@ _MAX_FRAMES = 200
 # Only the referee may declare a win, a mine or a timeout.
 _WORKERS_OUTCOMES: tuple[Outcome, ...] = ("crash", "bad_move", "stalled", "resigned", "wrong_flags")
 _WORKERS_KINDS: tuple[Kind, ...] = ("ordinary", "out_of_memory", "unknown_parameter")
+
+
+class Order(TypedDict):
+    """Tells a new worker how to confine itself, and what to run."""
+
+    parent: int  # This is the id of the referee's process, with which the worker is to die.
+    memory: int
+    command: list[str]  # If this is not empty, the worker replaces itself with this program.
+    # The next three fields describe a Python controller.
+    interface: str
+    path: str
+    parameters: tuple[tuple[str, Any], ...]
+    # The worker may write only in this folder. If this is empty, there is no sandbox, and the fields below are unused.
+    scratch: str
+    home: str  # This is the controller's own folder.
+    files: tuple[str, ...]  # The worker may read these files in `home`.
+    readable: list[str]  # It may also read these paths, and all that is below them.
+    listable: list[str]  # It may list the names in these folders.
+    may_connect: bool
+    is_compiler: bool
 
 
 class WireError(Exception):

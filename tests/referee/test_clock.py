@@ -172,7 +172,8 @@ def checksum(numbers):
 
 
 def checksums_of_the_board():
-    game, totals = Game(HALVES), []
+    game = Game(HALVES)
+    totals = []
     for move in MOVES:
         totals.append(checksum(int({"?": 9, "F": 19}.get(cell, cell)) for cell in "".join(game.view())))
         game.play([pack_move(*move, ROWS, COLS)])
@@ -293,7 +294,7 @@ def test_a_log_is_flushed_after_a_large_game(minesweep):
 
 
 def loaded_referee(minesweep, interface):
-    """Its load timeout is long, so a near deadline shows that a move's clock is running."""
+    """Return a referee with a long load timeout, so that a near deadline shows that a move's clock is running."""
     files = write_bot(minesweep, interface)
     command = ("python", "bot.py") if interface == "command" else ()
     names = FileList(tuple(file.name for file in files))
@@ -326,7 +327,7 @@ def test_what_a_bot_is_sent_off_the_clock_is_the_same_for_any_board(minesweep, m
         with closing(loaded_referee(minesweep, interface)) as referee, monkeypatch.context() as patch:
             worker = referee._connection._worker
             patch.setattr(os, "write", noting_write)
-            patch.setattr(piped, "_ask", ask and noting_ask)
+            patch.setattr(piped, "_ask", noting_ask if ask else None)
             sent_off_the_clock.append([])
             assert referee.play(PlannedGame(GameId(0, 1, "", ""), layout, 0), 0).outcome in ("mine", "resigned")
     assert len(sent_off_the_clock[0]) == 1  # That one request begins the game.

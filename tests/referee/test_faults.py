@@ -1,4 +1,4 @@
-"""Whatever a controller does costs it one game, and nobody else anything."""
+"""Whatever a controller does wrong costs it one game, and costs other controllers nothing."""
 
 import json
 import os
@@ -10,7 +10,7 @@ from helpers import descendants, easy_suite, is_running, linux_only, outcomes, w
 
 
 def misbehave(minesweep, deed, *options):
-    """Plays three games, and does the deed in the second."""
+    """Play three games with a controller that runs the code in `deed` during the second."""
     minesweep.write("three.yaml", "layouts: [{grid: ['...*']}, {grid: ['....*']}, {grid: ['...*']}]")
     minesweep.bot(
         "bot",
@@ -141,7 +141,7 @@ def test_ctrl_c_prints_the_standings_so_far(minesweep, stop):
     with minesweep.start(*command, start_new_session=True) as runner:
         wait_for_play(runner)
         family = descendants(runner.pid)
-        os.killpg(runner.pid, stop)  # as a terminal does
+        os.killpg(runner.pid, stop)  # A terminal also signals the whole group.
         out, err = runner.communicate(timeout=30)
     report = json.loads(out)
     assert (runner.returncode, report["complete"]) == (130, False)

@@ -1,3 +1,5 @@
+"""A program in any language can play through lines of text, and nothing that it sends can harm the referee."""
+
 import json
 import os
 import struct

@@ -1,4 +1,4 @@
-"""What the machine does costs no game, and what a controller does is never put down to the machine."""
+"""A busy machine costs a controller no game, and a controller's own delays are never blamed on the machine."""
 
 import json
 import os
@@ -27,7 +27,7 @@ def on_one_core():
 
 @contextmanager
 def busy_core():
-    """Each loop has a session of its own, as Linux may share a core by session."""
+    """Keep one core busy with seven loops. Each has a session of its own, as Linux may share a core by session."""
     with ExitStack() as stack:
         for _ in range(7):
             loop = subprocess.Popen(
@@ -50,10 +50,11 @@ def test_a_game_that_stood_still_is_played_again_and_its_first_outcome_stands(mi
     with minesweep.start("run", "bot", *options) as runner:
         wait_for((bot / "seen").exists)
         family = [runner.pid, *descendants(runner.pid)]
-        for sign in (signal.SIGSTOP, signal.SIGCONT):
-            for pid in family:
-                os.kill(pid, sign)
-            time.sleep(1.5 * (sign == signal.SIGSTOP))
+        for pid in family:
+            os.kill(pid, signal.SIGSTOP)
+        time.sleep(1.5)
+        for pid in family:
+            os.kill(pid, signal.SIGCONT)
         out, _ = runner.communicate(timeout=60)
     [row] = minesweep.json("report", "r.db")["controllers"]
     assert (row["outcomes"], row["replayed"]) == ({outcome: 1}, 1)
@@ -63,9 +64,9 @@ def test_a_game_that_stood_still_is_played_again_and_its_first_outcome_stands(mi
 def test_a_machine_that_stays_loaded_stops_the_run_ready_to_resume(minesweep):
     minesweep.bot("bot", HEAD + "def reveal(mines):\n    spin(0.1)\n    return False, 0, 0")
     command = ("run", "bot", "--layouts", easy_suite(minesweep, 2), "--move-timeout", 0.3, "--out", "r.db", "-j", 1)
-    bot_file = minesweep.folder / "r.db"
+    results_file = minesweep.folder / "r.db"
     with ExitStack() as load, minesweep.start(*command, preexec_fn=on_one_core) as runner:
-        wait_for(bot_file.exists)
+        wait_for(results_file.exists)
         load.enter_context(busy_core())
         _, err = runner.communicate(timeout=100)
     assert runner.returncode == 3 and "too loaded" in err
@@ -91,7 +92,7 @@ def test_a_controller_earns_no_second_try(minesweep, deed, outcome):
     _no_second_try(minesweep, deed, outcome)
 
 
-def test_nor_does_one_whose_many_threads_wait_long_for_each_other(minesweep):
+def test_a_controller_whose_many_threads_wait_for_each_other_earns_no_second_try(minesweep):
     deed = (
         "import hashlib; data, go = bytes(10**8), threading.Event()\n"
         "    work = lambda: go.wait() and [hashlib.sha256(data) for _ in range(999)]\n"

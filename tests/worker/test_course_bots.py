@@ -1,7 +1,9 @@
+"""Python bots from the courses CS171 and CS50 play by their own courses' rules."""
+
 import pytest
 from helpers import outcomes
 
-# Not square, and not symmetric: swapped or mirrored coordinates hit a mine.
+# This board is neither square nor symmetric, so swapped or mirrored coordinates hit a mine.
 BOARD = "start: [3, 0]\ngrid: ['*.*.*.', '......', '....*.', '......']"
 SAFE = "[(y, x) for y in range(4) for x in range(6) if (y, x) not in ((0, 0), (0, 2), (0, 4), (2, 4))]"
 UCI = """

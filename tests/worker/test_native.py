@@ -1,4 +1,4 @@
-"""The controller interface, through the real command."""
+"""These tests play controllers of our own Python interface through the real command."""
 
 import os
 

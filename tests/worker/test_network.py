@@ -1,4 +1,4 @@
-"""`--allow-network` and `--max-ignored`, for controllers that ask a model elsewhere."""
+"""These tests cover `--allow-network` and `--max-ignored`, which serve controllers that ask a remote model."""
 
 import socket
 import threading

@@ -1,4 +1,4 @@
-"""Each guard, against files, processes and a loopback listener of the test's own."""
+"""Each guard of the sandbox is tried against files, processes and a loopback listener that the test sets up."""
 
 import errno
 import json
@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(bool(sandbox.unavailable()), reason=f"no sandbox
 
 
 def attempt(minesweep, deed, *options, **more):
-    """Plays one game, which is won if the deed raises nothing."""
+    """Play one game with a controller that runs the code in `deed`, and wins if that raises nothing."""
     head = "import ctypes, os, resource, socket, subprocess, sys\ndef reveal(mines):\n"
     minesweep.bot("bot", head + textwrap.indent(deed, "    ") + "\n    return False, 0, 0")
     return minesweep("run", "-c", "bot", "--layouts", easy_suite(minesweep, 1), *options, **more)

@@ -1,4 +1,8 @@
-"""What the adapters for course bots share. Those bots know no flood fill, and hear of one cell at a time."""
+"""Holds what is shared by the adapters for bots from university courses.
+
+In those courses a 0 does not open its neighbours, and a bot hears only of the one cell that it chose. Our referee does
+open them, so an adapter remembers their counts until the bot chooses those cells.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -14,7 +18,10 @@ HIDDEN = 255  # This stands in `counts` for a cell that the referee has not open
 
 
 def load_class(path: str, name: str, parameters: dict[str, Any], given: int) -> Callable[..., Any]:
-    """With its parameters bound. The course itself passes `given` arguments to the constructor."""
+    """Run a bot's file, and return the constructor of the named class with the user's parameters bound to it.
+
+    The course itself passes the first `given` arguments to the constructor.
+    """
     found = getattr(Source(path).run(), name, None)
     if not callable(found):
         raise Fault("crash", f"no class {name} found; define it in this file")
@@ -23,14 +30,16 @@ def load_class(path: str, name: str, parameters: dict[str, Any], given: int) -> 
 
 
 class CourseAdapter:
-    """A subclass plays a whole game in `turns`, and yields whenever it needs the referee."""
+    """Keeps track of the board for a course's bot. A subclass plays a whole game in its generator `turns`."""
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
-        self.rows, self.cols, self.mines, self.start = rows, cols, mines, start
+        self.rows, self.cols = rows, cols
+        self.mines = mines
+        self.start = start
         self.counts = bytearray([HIDDEN]) * (rows * cols)
-        self.uncovered: set[int] = set()  # the safe cells that the bot has chosen or was given
+        self.uncovered: set[int] = set()  # The bot has chosen these safe cells, or was given them.
         self._turns = self.turns()
-        next(self._turns, None)  # as far as making the bot, which is start-up and no move
+        next(self._turns, None)  # This constructs the bot, which counts as start-up and not as a move.
 
     def answer(self, changes: Sequence[int]) -> list[int]:
         self.see(changes)
@@ -50,18 +59,26 @@ class CourseAdapter:
             self.counts[cell] = count
 
     def next_moves(self) -> list[int]:
+        """Let the bot play until it makes moves that the referee must see, and return those moves."""
         return next(self._turns)
 
     def turns(self) -> Iterator[list[int]]:
-        """Yields once when the bot is made, and then packed moves."""
+        """Play one game. Yield an empty list once the bot is constructed, and then each list of packed moves.
+
+        When the generator goes on after a move, `counts` holds what that move opened.
+        """
         raise NotImplementedError
 
     def win_if_cleared(self) -> Iterator[list[int]]:
-        """A cell that only our flood has opened does not count: in its course the bot would still have to choose it."""
+        """Yield the move that claims the win, if the bot has chosen every safe cell.
+
+        A cell that only our referee's flood has opened does not count: in its course, the bot would have to choose it.
+        """
         if len(self.uncovered) == self.rows * self.cols - self.mines:
             yield [ALL_UNCOVERED]
 
     def move(self, use_flag: bool, cell: Any, wanted: str) -> int:
+        """Return the packed move for a bot's (row, column), or raise a Fault that says that `wanted` was expected."""
         try:
             y, x = cell
             return pack_move(use_flag, index(y), index(x), self.rows, self.cols)

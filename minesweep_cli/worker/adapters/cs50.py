@@ -1,4 +1,4 @@
-"""Harvard CS50 AI's interface: `minesweeper.py` with `MinesweeperAI`."""
+"""Plays bots that were written for Harvard's course CS50 AI, as a class `MinesweeperAI` in `minesweeper.py`."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,11 +12,13 @@ _WANTED = "(row, column)"
 
 
 class Adapter(CourseAdapter):
+    """Asks a bot for a safe move or else a random one, and tells it the count of each cell that it chose."""
+
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         self._new_bot = load_class(path, "MinesweeperAI", parameters, given=2)
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
-        # The first turn tells which cells the referee chose to open. The bot finds those of their floods by itself.
+        # The first turn shows which cells were opened for the bot. It is told of these, but not of what they flooded.
         self._given: Sequence[int] | None = None
         steps(rows, cols)  # `chosen_cells` needs this cached table, which is made here to keep it off the clock.
         super().new_game(rows, cols, mines, start)
@@ -36,22 +38,30 @@ class Adapter(CourseAdapter):
         yield []
         for cell in self._given or ():
             yield from self._tell(bot, cell)
-        while (choice := bot.make_safe_move()) is not None or (choice := bot.make_random_move()) is not None:
+        while (choice := _choice_of(bot)) is not None:
             move = self.move(False, choice, _WANTED)
             cell = cell_of(move)
-            # The referee counts a repeated choice as ignored, so that a loop ends as `stalled`.
+            # A repeated choice goes to the referee too, which ignores it, so that a bot in a loop ends as stalled.
             if move == OFF_BOARD or cell in self.uncovered or self.counts[cell] == HIDDEN:
                 yield [move]
             if move != OFF_BOARD:
                 yield from self._tell(bot, cell)
+        # The bot has no move left. As in the course, it wins if the mines that it has noted are the right ones.
         flags = sorted({self.move(True, mine, _WANTED) for mine in getattr(bot, "mines", ())})
-        if len(flags) > self.mines:  # the referee would stop at the last flag that it has, and miss the rest
-            raise Fault("wrong_flags", "")
+        if len(flags) > self.mines:  # The referee would end the game when its flags ran out, and miss the extra ones.
+            raise Fault("wrong_flags")
         if flags:
             yield flags
-        raise Fault("resigned", "")
+        raise Fault("resigned")
 
     def _tell(self, bot: Any, cell: int) -> Iterator[list[int]]:
+        """Tell the bot the count of a cell that it has uncovered. If that was the last safe cell, yield the win."""
         self.uncovered.add(cell)
         yield from self.win_if_cleared()
         bot.add_knowledge(divmod(cell, self.cols), self.counts[cell])
+
+
+def _choice_of(bot: Any) -> Any:
+    """Return the cell that the bot wants to open next, or None if it has no move left."""
+    choice = bot.make_safe_move()
+    return bot.make_random_move() if choice is None else choice

@@ -1,4 +1,4 @@
-"""Our own interface: `minesweeper_controller.py`, in class form or function form."""
+"""Plays controllers of our own interface: `minesweeper_controller.py` has `reveal`, as a method or as a function."""
 
 import re
 import reprlib
@@ -8,36 +8,52 @@ from operator import index
 from types import FunctionType, ModuleType
 from typing import Any
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.game.packing import LargeTurn, pack, pack_move, unpack
 from minesweep_cli.game.record import Fault
 from minesweep_cli.game.view import Grid, View
+from minesweep_cli.kernel import kernel
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.loading import Source, refuse_unknown
 
+# These C functions are None without the kernel, and on Windows.
 _pack_moves = getattr(kernel, "pack_moves", None)
+_serve = getattr(kernel, "serve", None)
+
+_CO_VARARGS = 0x04  # This flag marks code that takes *args. `inspect` has it too, but is slow to import.
 
 
 class Adapter:
+    """Keeps the grid that a controller sees up to date, calls its `reveal`, and checks the answer."""
+
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
-        self._source, self._parameters = Source(path), parameters
+        self._source = Source(path)
+        self._parameters = parameters
         module = self._source.run()
         self._class = _controller_class(module)
-        refuse_unknown(parameters, self._class or module.reveal, given=0 if self._class else 1)
+        if self._class:
+            refuse_unknown(parameters, self._class, given=0)
+        else:
+            refuse_unknown(parameters, module.reveal, given=1)
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
-        owner = self._class(**self._parameters) if self._class else self._source.run()
-        self._reveal: Callable[[Grid], Any] = owner.reveal
-        if self._parameters and not self._class:
-            self._reveal = partial(owner.reveal, **self._parameters)
+        self._reveal = self._fresh_reveal()
         self._view = View(rows, cols, mines)
         self._rows, self._cols = rows, cols
 
+    def _fresh_reveal(self) -> Callable[[Grid], Any]:
+        """Return `reveal` from a new instance of the class or a new run of the file, so a game starts afresh."""
+        owner = self._class(**self._parameters) if self._class else self._source.run()
+        reveal: Callable[..., Any] = owner.reveal
+        if self._parameters and not self._class:
+            return partial(reveal, **self._parameters)
+        return reveal
+
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
         answer = self._reveal(self._view.update(changes))
-        if type(answer) is tuple and len(answer) == 3:  # the usual answer takes a short cut
+        # Most answers are one plain move. That case is handled here, as the calls in `read_answer` take time.
+        if type(answer) is tuple and len(answer) == 3:
             use_flag, y, x = answer
-            if type(use_flag) is bool and type(y) is type(x) is int:
+            if type(use_flag) is bool and type(y) is int and type(x) is int:
                 return [pack_move(use_flag, y, x, self._rows, self._cols)]
         return read_answer(answer, self._rows, self._cols)
 
@@ -45,29 +61,35 @@ class Adapter:
         return read_answer(self._reveal(self._view.update_large(turn)), self._rows, self._cols)
 
     def serve(self, requests: int, replies: int) -> bytes:
+        """Have the C kernel answer small turns until another message comes. Return the bytes read of that message."""
+        if _serve is None:
+            return b""
+
         def send(answer: Any) -> None:
+            """Send an answer that the kernel could not pack by itself."""
             wire.send(replies, wire.MOVES, pack(read_answer(answer, self._rows, self._cols)))
 
-        if not hasattr(kernel, "serve"):
-            return b""
-        board = self._view.grid, self._view.cells, self._view.points, self._rows, self._cols
-        unread: bytes = kernel.serve(requests, replies, self._reveal, send, *board)
-        return unread
+        view = self._view
+        already_read: bytes = _serve(
+            requests, replies, self._reveal, send, view.grid, view.cells, view.points, self._rows, self._cols
+        )
+        return already_read
 
 
 def _controller_class(module: ModuleType) -> type[Any] | None:
-    """The class to play, or None for the function form."""
-    found = dict.fromkeys(
-        value
-        for value in vars(module).values()
-        if isinstance(value, type) and value.__module__ == module.__name__ and _takes_a_grid(value)
-    )
-    classes = [cls for cls in found if not any(cls in other.__mro__[1:] for other in found)]
-    for cls in found:
+    """Return the controller's class, or None if it has a function `reveal`. Raise Fault if it is unclear what plays."""
+    candidates: list[type] = []
+    for value in vars(module).values():
+        is_own_class = isinstance(value, type) and value.__module__ == module.__name__
+        if is_own_class and _takes_a_grid(value) and value not in candidates:
+            candidates.append(value)
+    for cls in candidates:
         if cls.__name__ == "Controller":
             return cls
     if callable(getattr(module, "reveal", None)):
         return None
+    # A class from which another candidate inherits is only a base class.
+    classes = [cls for cls in candidates if not any(cls in other.__mro__[1:] for other in candidates)]
     if len(classes) == 1:
         return classes[0]
     if classes:
@@ -81,27 +103,32 @@ def _controller_class(module: ModuleType) -> type[Any] | None:
 
 
 def _takes_a_grid(cls: type) -> bool:
-    """A helper class may have a `reveal(self)` or a `reveal(self, y, x)` of its own."""
+    """Tell whether a class has a `reveal` that can be called with just the grid.
+
+    A bot's helper class may well have a `reveal(self)` or a `reveal(self, y, x)`, and must not be taken for the bot.
+    """
     method = next((vars(base)["reveal"] for base in cls.__mro__ if "reveal" in vars(base)), None)
-    if not isinstance(method, FunctionType):
+    if not isinstance(method, FunctionType):  # The arguments of a static method, say, are not checked.
         return method is not None and callable(getattr(cls, "reveal", None))
     code = method.__code__
     required = code.co_argcount - len(method.__defaults__ or ())
-    takes_more = code.co_flags & 0x04  # *args, as a decorator's wrapper has
-    return required <= 2 and bool(code.co_argcount >= 2 or takes_more)
+    takes_any_number = bool(code.co_flags & _CO_VARARGS)  # A decorator's wrapper usually does.
+    return required <= 2 and (code.co_argcount >= 2 or takes_any_number)
 
 
 def read_answer(answer: Any, rows: int, cols: int) -> Sequence[int]:
-    """The packed moves of a move or of a list of moves."""
+    """Return the packed moves in a controller's answer, which is one move or a list of moves. Raise Fault otherwise."""
     move = _read_move(answer, rows, cols)
     if move is not None:
         return [move]
-    if not _is_sequence(answer) or not len(answer) or not _is_sequence(answer[0]):
+    if not _is_sequence(answer) or len(answer) == 0 or not _is_sequence(answer[0]):
         raise not_a_move(answer)
     if len(answer) > wire.MAX_MOVES:
         raise Fault("bad_move", f"got {len(answer):,} moves in one list; the limit is {wire.MAX_MOVES:,}")
-    if _pack_moves and type(answer) is list and (packed := _pack_moves(answer, rows, cols)):
-        return unpack(packed)
+    if _pack_moves and type(answer) is list:
+        packed = _pack_moves(answer, rows, cols)
+        if packed:  # The kernel packs only lists of plain tuples, and leaves any other list to the loop below.
+            return unpack(packed)
     moves = []
     for item in answer:
         move = _read_move(item, rows, cols)
@@ -112,17 +139,21 @@ def read_answer(answer: Any, rows: int, cols: int) -> Sequence[int]:
 
 
 def not_a_move(answer: object, where: str = "", wanted: str = "(use_flag, y, x), as in (False, 0, 3)") -> Fault:
-    shown = reprlib.Repr()
-    shown.maxother = 80
-    text = re.sub(r" at 0x\w+", "", shown.repr(answer))  # an address would make each game's fault look new
+    """Return the fault for an answer that is not a move. Its message quotes the answer, and says what is `wanted`."""
+    shortener = reprlib.Repr()
+    shortener.maxother = 80
+    # An object's address is removed, as it would make the same bug look different in each game.
+    text = re.sub(r" at 0x\w+", "", shortener.repr(answer))
     return Fault("bad_move", f"got {text}{where}; a move is {wanted}")
 
 
 def _is_sequence(value: Any) -> bool:
+    """Tell whether a value is a tuple, a list or a NumPy array, without importing NumPy."""
     return isinstance(value, (tuple, list)) or (type(value).__name__ == "ndarray" and value.ndim > 0)
 
 
 def _read_move(move: Any, rows: int, cols: int) -> int | None:
+    """Return a controller's `(use_flag, y, x)` as a packed move, or None if it is anything else."""
     if not (type(move) is tuple or _is_sequence(move)) or len(move) != 3:
         return None
     use_flag, y, x = move
@@ -131,7 +162,9 @@ def _read_move(move: Any, rows: int, cols: int) -> int | None:
         if _is_boolean(y) or _is_boolean(x):
             return None
         try:
-            use_flag, y, x = bool(use_flag) if _is_boolean(use_flag) else index(use_flag), index(y), index(x)
+            use_flag = bool(use_flag) if _is_boolean(use_flag) else index(use_flag)
+            y = index(y)
+            x = index(x)
         except TypeError:
             return None
         if use_flag not in (0, 1):
@@ -140,4 +173,5 @@ def _read_move(move: Any, rows: int, cols: int) -> int | None:
 
 
 def _is_boolean(value: object) -> bool:
-    return type(value).__name__ in ("bool", "bool_")  # NumPy's too, without importing it
+    """Tell whether a value is a boolean of Python's or of NumPy's, without importing NumPy."""
+    return type(value).__name__ in ("bool", "bool_")

@@ -1,4 +1,8 @@
-"""UC Irvine's CS171: its rules for all three languages, and `MyAI.py`. Its y counts from the bottom row."""
+"""Plays agents that were written for UC Irvine's course CS171.
+
+`Rules` imitates the course's own game loop, which it calls a shell, for agents in Python, Java and C++. `Adapter`
+loads a Python agent from `MyAI.py`. In the course, x is the column, and y is the row counted from the bottom.
+"""
 
 import os
 import sys
@@ -16,6 +20,8 @@ from minesweep_cli.worker.tracebacks import crash
 
 
 class AI:
+    """Stands in for the base class of agents in the course's `AI.py`, for an agent that lacks that file."""
+
     class Action(Enum):
         LEAVE = 0
         UNCOVER = 1
@@ -26,8 +32,12 @@ class AI:
 
 
 class Action:
+    """Stands in for the class of an agent's answers in the course's `Action.py`."""
+
     def __init__(self, action: AI.Action, x: int = 1, y: int = 1) -> None:
-        self._action, self._x, self._y = action, x, y
+        self._action = action
+        self._x = x
+        self._y = y
 
     def getMove(self) -> AI.Action:
         return self._action
@@ -40,12 +50,12 @@ class Action:
 
 
 class Shell(NamedTuple):
-    """How the course's own shell for one language differs from the others."""
+    """Says how the course's game loop for one language differs from those for the other languages."""
 
-    origin: int  # the first row and column
-    extra_moves: int | None  # its limit beyond 2 * rows * cols, if it has one
-    wins_only_on_leave: bool
-    retries: bool  # a move off the board
+    origin: int  # This is the number of the first row and the first column.
+    extra_moves: int | None  # An agent has 2 * rows * cols moves and this many more. None means that there is no limit.
+    wins_only_on_leave: bool  # An agent that has cleared the board must still answer LEAVE to win.
+    retries: bool  # After a move off the board, the agent is asked again. Otherwise that move loses the game.
 
 
 SHELLS = {
@@ -53,25 +63,38 @@ SHELLS = {
     "uci_java": Shell(origin=1, extra_moves=None, wins_only_on_leave=False, retries=False),
     "uci_cpp": Shell(origin=0, extra_moves=0, wins_only_on_leave=True, retries=False),
 }
-_ENDLESS = 50  # moves for each cell, where a shell sets no limit
+_MOVES_PER_CELL = 50  # We set this limit where the course sets none, so that an agent in a loop ends as stalled.
+_NO_NUMBER = -1  # An agent is told this in place of a count if its last action did not uncover a cell.
 
 
 class Rules(CourseAdapter):
+    """Plays an agent by the rules of one of the course's shells. `new_agent` is the agent's constructor.
+
+    The course's flags can be taken back and decide nothing, so the referee never hears of them.
+    """
+
     def __init__(self, shell: Shell, new_agent: Callable[..., Any]) -> None:
-        self._shell, self._new_agent = shell, new_agent
+        self._shell = shell
+        self._new_agent = new_agent
 
     def turns(self) -> Iterator[list[int]]:
-        rows, cols, shell = self.rows, self.cols, self._shell
-        start = 0 if self.start is None else self.start  # it expects an open cell, and a corner is most often a 0
-        agent = self._new_agent(
-            rows, cols, self.mines, start % cols + shell.origin, rows - 1 - start // cols + shell.origin
-        )
+        # An agent expects an open cell. If the layout has none, it gets a corner, which is most often a 0.
+        start = 0 if self.start is None else self.start
+        row, col = divmod(start, self.cols)
+        origin = self._shell.origin
+        agent = self._new_agent(self.rows, self.cols, self.mines, col + origin, self.rows - 1 - row + origin)
         yield []
         if self.counts[start] == HIDDEN:
             yield [opening(start)]
         self.uncovered.add(start)
-        limit = rows * cols * _ENDLESS if shell.extra_moves is None else 2 * rows * cols + shell.extra_moves
-        number, moves, complained = self.counts[start], 0, False
+        yield from self._ask_until_the_end(agent, self.counts[start])
+
+    def _ask_until_the_end(self, agent: Any, number: int) -> Iterator[list[int]]:
+        """Ask the agent for actions, and yield those that the referee must see. `number` is the start cell's count."""
+        shell = self._shell
+        limit = self._move_limit()
+        moves = 0
+        has_shown_an_error = False
         while True:
             if not shell.wins_only_on_leave:
                 yield from self.win_if_cleared()
@@ -80,21 +103,23 @@ class Rules(CourseAdapter):
             try:
                 action = agent.getAction(number)
             except (ValueError, IndexError) as error:
-                if not complained:
+                # The course's Python shell takes these two errors for a move off the board, and asks again.
+                if not has_shown_an_error:
                     print("getAction is asked again after this:", crash(error).trace.text, sep="\n")
-                    complained = True
+                    has_shown_an_error = True
                 yield [OFF_BOARD]
                 continue
             kind, move = self._read(action)
             if kind is AI.Action.LEAVE:
                 yield from self.win_if_cleared()
-                raise Fault("resigned", "")
+                raise Fault("resigned")
             if move == OFF_BOARD:
                 if not shell.retries:
                     raise Fault("bad_move", f"got x {action.getX()}, y {action.getY()}, which is off the board")
                 yield [move]
                 continue
-            number, moves = -1, moves + 1
+            moves += 1
+            number = _NO_NUMBER
             if kind is AI.Action.UNCOVER:
                 cell = cell_of(move)
                 if self.counts[cell] == HIDDEN:
@@ -102,22 +127,35 @@ class Rules(CourseAdapter):
                 number = self.counts[cell]
                 self.uncovered.add(cell)
 
+    def _move_limit(self) -> int:
+        cell_count = self.rows * self.cols
+        if self._shell.extra_moves is None:
+            return _MOVES_PER_CELL * cell_count
+        return 2 * cell_count + self._shell.extra_moves
+
     def _read(self, action: Any) -> tuple[AI.Action, int]:
+        """Return the kind of an agent's action, and the packed move that would open its cell."""
         try:
-            kind = AI.Action(action.getMove().value)  # it may be of the course's own enum
+            kind = AI.Action(action.getMove().value)  # The agent may use the enum of the course's own `AI.py`.
             if kind is AI.Action.LEAVE:
                 return kind, OFF_BOARD
-            x, y = index(action.getX()) - self._shell.origin, index(action.getY()) - self._shell.origin
+            x = index(action.getX()) - self._shell.origin
+            y = index(action.getY()) - self._shell.origin
             return kind, pack_move(False, self.rows - 1 - y, x, self.rows, self.cols)
         except (AttributeError, TypeError, ValueError):
             raise not_a_move(action, wanted="Action(AI.Action.UNCOVER, x, y), with whole numbers") from None
 
 
 class Adapter(Rules):
+    """Plays the class `MyAI` of a Python agent. It supplies the course's `AI.py` and `Action.py` if need be."""
+
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
-        for supplied in (AI, Action):
-            file = os.path.join(os.path.dirname(path), f"{supplied.__name__}.py")
+        for stand_in in (AI, Action):
+            name = stand_in.__name__
+            file = os.path.join(os.path.dirname(path), f"{name}.py")
             if not os.path.exists(file):
-                sys.modules[supplied.__name__] = module = ModuleType(supplied.__name__)
-                vars(module).update({"__file__": file, supplied.__name__: supplied})
+                module = ModuleType(name)
+                module.__file__ = file
+                setattr(module, name, stand_in)
+                sys.modules[name] = module
         super().__init__(SHELLS["uci"], load_class(path, "MyAI", parameters, given=5))

@@ -1,58 +1,89 @@
-"""Landlock's three system calls, which the C library does not wrap. See landlock(7)."""
+"""Limits the files that a process may open, through Linux's Landlock. See the manual page landlock(7).
+
+The C library does not wrap Landlock's three system calls, so they are made by number.
+"""
 
 import ctypes
 import os
 import stat
 import struct
 
-_CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # one numbering for all common architectures
-_EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _TRUNCATE = 1, 2, 4, 8, 1 << 14
-_FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE
-_MAKE_SPECIAL = 1 << 6 | 1 << 9 | 1 << 10 | 1 << 11  # devices, sockets, FIFOs
-_BIND, _CONNECT = 1, 2
-_RIGHTS_KNOWN = {1: 13, 2: 14, 3: 15, 4: 15}  # by ABI; 16 from then on
+# The system calls have these numbers on all common architectures.
+_CREATE_RULESET = 444
+_ADD_RULE = 445
+_RESTRICT_SELF = 446
+_ASK_FOR_VERSION = 1  # With this flag, _CREATE_RULESET only returns Landlock's version.
+_PATH_BENEATH = 1  # A rule of this type grants rights to a path and to all that is below it.
+
+# Each of these bits is a right in the file system.
+_EXECUTE = 1 << 0
+_WRITE_FILE = 1 << 1
+_READ_FILE = 1 << 2
+_READ_DIR = 1 << 3
+_MAKE_SPECIAL = 1 << 6 | 1 << 9 | 1 << 10 | 1 << 11  # These bits allow making devices, sockets and named pipes.
+_TRUNCATE = 1 << 14
+_FILE_RIGHTS = _EXECUTE | _WRITE_FILE | _READ_FILE | _TRUNCATE  # Only these rights can be granted to a single file.
+# This maps each early version of Landlock to the number of rights in the file system that it knows.
+_RIGHTS_KNOWN = {1: 13, 2: 14, 3: 15, 4: 15}
+_RIGHTS_KNOWN_LATER = 16
+
+# From version 4, Landlock can forbid these uses of TCP.
+_BIND = 1
+_CONNECT = 2
+# From version 6, it can keep a process from reaching others by these means.
+_ABSTRACT_SOCKETS = 1
+_SIGNALS = 2
 
 _libc = ctypes.CDLL(None, use_errno=True)
 
 
 def abi() -> int:
-    """0 without Landlock."""
+    """Return the version of Landlock that this kernel offers, or 0 if it offers none."""
     try:
-        return _call(_CREATE_RULESET, 0, 0, 1)
+        return _call(_CREATE_RULESET, 0, 0, _ASK_FOR_VERSION)
     except OSError:
         return 0
 
 
 def restrict(readable: list[str], listable: list[str], scratch: str, *, may_exec: bool, may_connect: bool) -> None:
+    """Let this thread only read the `readable` paths, list the `listable` folders, and write in `scratch`."""
     version = abi()
-    files = (1 << _RIGHTS_KNOWN.get(version, 16)) - 1
-    tcp = 0 if version < 4 else _BIND if may_connect else _BIND | _CONNECT
-    signals_and_sockets = 3 if version >= 6 else 0
-    handled = struct.pack("=3Q", files, tcp, signals_and_sockets)
-    ruleset = _call(_CREATE_RULESET, handled, len(handled), 0)
+    all_rights = (1 << _RIGHTS_KNOWN.get(version, _RIGHTS_KNOWN_LATER)) - 1
+    forbidden_tcp = 0
+    if version >= 4:
+        forbidden_tcp = _BIND if may_connect else _BIND | _CONNECT
+    forbidden_contact = _ABSTRACT_SOCKETS | _SIGNALS if version >= 6 else 0
+    # A ruleset names all that is forbidden, and its rules then make exceptions.
+    forbidden = struct.pack("=3Q", all_rights, forbidden_tcp, forbidden_contact)
+    ruleset = _call(_CREATE_RULESET, forbidden, len(forbidden), 0)
+    reading = _READ_FILE | _READ_DIR
+    if may_exec:
+        reading |= _EXECUTE
     for path in readable:
-        _allow(ruleset, path, _READ_FILE | _READ_DIR | (_EXECUTE if may_exec else 0))
+        _allow(ruleset, path, reading)
     for path in listable:
         _allow(ruleset, path, _READ_DIR)
-    _allow(ruleset, scratch, files & ~(_EXECUTE | _MAKE_SPECIAL))
-    _allow(ruleset, os.devnull, files & ~_EXECUTE)
+    _allow(ruleset, scratch, all_rights & ~(_EXECUTE | _MAKE_SPECIAL))
+    _allow(ruleset, os.devnull, all_rights & ~_EXECUTE)
     _call(_RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
 
 
 def _allow(ruleset: int, path: str, rights: int) -> None:
+    """Add a rule that grants rights to a path and all below it. A path that this machine lacks is skipped."""
     try:
         fd = os.open(path, os.O_PATH)
     except OSError:
-        return  # not on this machine
+        return
     if not stat.S_ISDIR(os.fstat(fd).st_mode):
         rights &= _FILE_RIGHTS
     if rights:
-        _call(_ADD_RULE, ruleset, 1, struct.pack("=Qi", rights, fd), 0)
+        _call(_ADD_RULE, ruleset, _PATH_BENEATH, struct.pack("=Qi", rights, fd), 0)
     os.close(fd)
 
 
 def _call(*arguments: int | bytes) -> int:
+    """Make the system call whose number is the first argument. Return its result, or raise OSError."""
     result: int = _libc.syscall(*(ctypes.c_long(each) if isinstance(each, int) else each for each in arguments))
     if result < 0:
         raise OSError(ctypes.get_errno(), f"Landlock: {os.strerror(ctypes.get_errno())}")
