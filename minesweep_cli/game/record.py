@@ -1,95 +1,16 @@
-"""Describes how a game ended: its outcome, the controller's fault if there was one, and the record that is stored."""
+"""Defines the records that the referee hands to the runner: one for each game, or one for a failure to load."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import NamedTuple
 
 from minesweep_cli.game.layout import FirstClick
-
-Outcome = Literal["won", "mine", "wrong_flags", "stalled", "timeout", "crash", "bad_move", "resigned"]
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+from minesweep_cli.game.outcome import OUTCOMES as OUTCOMES
+from minesweep_cli.game.outcome import Fault as Fault
+from minesweep_cli.game.outcome import Outcome as Outcome
 
 # WITHDRAWN is the `detail` of a game that was scored as a timeout without being played. In an older results file, such
 # a game can be recognised only by a `detail` that starts with NOT_PLAYED.
 NOT_PLAYED = "not played: withdrawn"
 WITHDRAWN = f"{NOT_PLAYED} from this suite, after timing out on every layout that was tried"
-
-# A fault has a kind of its own only if some code treats it differently from other faults with the same outcome.
-Kind = Literal["ordinary", "out_of_memory", "unknown_parameter", "slow_compiler"]
-
-
-class Frame(NamedTuple):
-    """Names the source file and the line of one call in a stack trace."""
-
-    file: str
-    line: int
-
-
-class Trace(NamedTuple):
-    """Says where in its code a controller was when it failed. The controller can forge all of it."""
-
-    # This is a Python stack trace as the user sees it. It is empty if the frames were found in the controller's output.
-    text: str = ""
-    frames: tuple[Frame, ...] = ()
-    # Java and .NET list the innermost call first, and Python lists it last.
-    is_innermost_first: bool = False
-    # A Python worker prints its stack when a signal ends it. Such a trace stands in for the controller's last output.
-    is_from_a_signal: bool = False
-
-
-_NO_TRACE = Trace()
-
-
-class Fault(Exception):
-    """Raised when a controller fails to load, or loses a game in a way that the rules of the board do not cover.
-
-    The code that notices the fault fills in what it knows, and the referee adds the rest. Only `our_words` is certain
-    to hold nothing that the controller chose. Code reads the separate fields, and `detail` joins them for the user.
-    """
-
-    def __init__(
-        self,
-        outcome: Outcome,
-        message: str = "",
-        *,
-        kind: Kind = "ordinary",
-        our_words: str = "",
-        exception: str = "",
-        trace: Trace = _NO_TRACE,
-    ) -> None:
-        super().__init__(outcome, message)
-        self.outcome = outcome
-        self.kind = kind
-        # The message says what went wrong. It may quote the controller, or be wholly the controller's words.
-        self.message = message
-        # These words say what went wrong without quoting the controller. They may be empty.
-        self.our_words = our_words
-        # This is the name that the controller gave for the class of its exception, if it raised one.
-        self.exception = exception
-        self.trace = trace
-        # These are the last lines that the controller printed, if they may explain the fault.
-        self.last_output: list[str] = []
-        # Each of these lines tells the user how the fault might be mended.
-        self.advice: list[str] = []
-
-    @classmethod
-    def in_our_words(cls, outcome: Outcome, words: str) -> "Fault":
-        """Return a fault whose message quotes nothing of the controller's."""
-        return cls(outcome, words, our_words=words)
-
-    @property
-    def message_and_trace(self) -> str:
-        """Return the message, followed by the Python stack trace if there is one."""
-        if self.trace.text:
-            return f"{self.message}\n{self.trace.text}"
-        return self.message
-
-    @property
-    def detail(self) -> str:
-        """Return the whole text that the user sees: the message, the stack trace, the last output and the advice."""
-        lines = [self.message_and_trace]
-        if self.last_output:
-            lines.append("Its last output:")
-            lines += [f"  {line}" for line in self.last_output]
-        return "\n".join(lines + self.advice)
 
 
 class LoadFailure(NamedTuple):

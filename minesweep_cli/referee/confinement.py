@@ -9,7 +9,7 @@ from pathlib import Path
 from time import monotonic
 
 from minesweep_cli.controllers.spec import ControllerSpec, FileList
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.temporary import TemporaryFolder
 

@@ -17,7 +17,7 @@ from minesweep_cli.controllers.building import Builder, Program
 from minesweep_cli.controllers.programs import program_for
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee import confinement, readable
 from minesweep_cli.referee.confinement import Scratch
 from minesweep_cli.referee.inline import InlineConnection

@@ -11,7 +11,8 @@ import re
 from minesweep_cli.controllers.sources import source_text
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.exceptions import STANDARD_EXCEPTIONS
-from minesweep_cli.game.record import Fault, Frame, GameRecord, Trace
+from minesweep_cli.game.outcome import Fault, Frame, Trace
+from minesweep_cli.game.record import GameRecord
 from minesweep_cli.worker.tracebacks import OUT_OF_MEMORY
 
 _MAX_FRAMES = 5

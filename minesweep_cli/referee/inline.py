@@ -10,8 +10,8 @@ from time import perf_counter
 from types import FrameType, ModuleType
 
 from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import MAX_SMALL_TURN, LargeTurn
-from minesweep_cli.game.record import Fault
 from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock
 from minesweep_cli.worker.loading import LoadedController, flush_files, large_turn_for

@@ -2,7 +2,7 @@
 
 import re
 
-from minesweep_cli.game.record import Fault, Frame, Trace
+from minesweep_cli.game.outcome import Fault, Frame, Trace
 from minesweep_cli.worker.tracebacks import is_ours
 
 _MAX_LAST_LINES = 12

@@ -14,8 +14,8 @@ from typing import Any
 
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.exceptions import exception_named_in
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import FLAG, MAX_SMALL_TURN, pack, pack_large_turn, pack_move, unpack, unpack_change
-from minesweep_cli.game.record import Fault
 from minesweep_cli.kernel import kernel
 from minesweep_cli.referee.output import add_last_output
 from minesweep_cli.referee.settings import Clock

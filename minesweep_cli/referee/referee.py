@@ -10,8 +10,9 @@ from minesweep_cli.controllers.files import hint_on_left_out
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import unpack_move
-from minesweep_cli.game.record import Fault, GameId, GameRecord, LoadFailure
+from minesweep_cli.game.record import GameId, GameRecord, LoadFailure
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.plan import PlannedGame
 from minesweep_cli.referee.confinement import SANDBOX_ADVICE, may_be_the_sandboxes_doing

@@ -14,7 +14,7 @@ from pathlib import Path
 from time import perf_counter, sleep
 from typing import cast
 
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee import processes
 from minesweep_cli.referee.confinement import MAX_SCRATCH_BYTES, Scratch
 from minesweep_cli.referee.machine import TICK, StolenTime

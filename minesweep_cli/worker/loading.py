@@ -12,8 +12,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, Protocol
 
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import LargeTurn, arrange, changed_cells, chosen_cells
-from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.seeding import seed_generators
 from minesweep_cli.worker.tracebacks import crash
 

@@ -9,8 +9,8 @@ import signal
 import sys
 from contextlib import suppress
 
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import pack, unpack, unpack_large_turn
-from minesweep_cli.game.record import Fault
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.limits import die_with, limit_resources
 from minesweep_cli.worker.loading import LoadedController, flush_files

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from minesweep_cli.game.record import Fault, Frame, Trace
+from minesweep_cli.game.outcome import Fault, Frame, Trace
 
 if TYPE_CHECKING:
     from traceback import TracebackException

@@ -10,7 +10,7 @@ import struct
 from io import FileIO
 from typing import Any, TypedDict
 
-from minesweep_cli.game.record import Fault, Frame, Kind, Outcome, Trace
+from minesweep_cli.game.outcome import Fault, Frame, Kind, Outcome, Trace
 
 # The referee sends these kinds of message.
 ORDER = 1  # This is the first message to a new worker. The payload is an Order, written with `marshal`.

@@ -5,7 +5,7 @@ from helpers import sql, written_suite
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minesweep_cli.game.record import Fault, Frame, Trace
+from minesweep_cli.game.outcome import Fault, Frame, Trace
 from minesweep_cli.worker import wire
 
 HIDDEN = "an error of its own, whose words are hidden"

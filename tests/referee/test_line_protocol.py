@@ -10,7 +10,7 @@ from helpers import easy_suite, outcomes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee.piped import read_moves
 from minesweep_cli.worker import wire
 

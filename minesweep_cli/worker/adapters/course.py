@@ -9,8 +9,8 @@ from functools import partial
 from operator import index
 from typing import Any
 
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import ALL_UNCOVERED, LargeTurn, opened_cells, pack_move
-from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.adapters.native import not_a_move
 from minesweep_cli.worker.loading import Source, refuse_unknown
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from minesweep_cli.game.layout import steps
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import OFF_BOARD, LargeTurn, cell_of, chosen_cells
-from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.adapters.course import HIDDEN, CourseAdapter, load_class
 
 _WANTED = "(row, column)"

@@ -8,8 +8,8 @@ from operator import index
 from types import FunctionType, ModuleType
 from typing import Any
 
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import LargeTurn, pack, pack_move, unpack
-from minesweep_cli.game.record import Fault
 from minesweep_cli.game.view import Grid, View
 from minesweep_cli.kernel import kernel
 from minesweep_cli.worker import wire

@@ -12,8 +12,8 @@ from operator import index
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import OFF_BOARD, cell_of, opening, pack_move
-from minesweep_cli.game.record import Fault
 from minesweep_cli.worker.adapters.course import HIDDEN, CourseAdapter, load_class
 from minesweep_cli.worker.adapters.native import not_a_move
 from minesweep_cli.worker.tracebacks import crash
