@@ -10,9 +10,9 @@ from types import SimpleNamespace
 
 from harness import Figure, minesweep, processor_seconds
 
-from minesweep_cli.results.adjusting import adjust
 from minesweep_cli.results.store import Store
 from minesweep_cli.stats.luck import Mean
+from minesweep_cli.verdicts.luck import adjust
 
 GAMES = 20_000
 BOTS = ("champion", "exact", "single_point", "random_pick")

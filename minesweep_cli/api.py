@@ -1,55 +1,89 @@
-"""Run a tournament from Python."""
+"""Runs a tournament from Python."""
 
 import os
 from collections.abc import Iterable
-from dataclasses import fields
-from pathlib import Path
+from contextlib import ExitStack
+from numbers import Integral, Real
 from typing import Any
+
+import msgspec
 
 from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.errors import InputError, RunnerError
+from minesweep_cli.options import TABLE, Size, parse_size
 from minesweep_cli.reports.formats import json as json_report
-from minesweep_cli.runner.options import Options
-from minesweep_cli.runner.run import Observer, Run
-from minesweep_cli.runner.updating import inherited, stored_sources
+from minesweep_cli.runner.inheriting import options_from, stored_sources
+from minesweep_cli.runner.play import Observer, play
+from minesweep_cli.runner.prepare import prepare
+from minesweep_cli.runner.prepared import Purpose
+from minesweep_cli.verdicts.report import make_report
 
 __all__ = ["InputError", "RunnerError", "tournament"]
 
-# The others belong to `compare`, or to a terminal.
-_OPTIONS = {field.name for field in fields(Options)} - {"layouts", "default_suite", "margin", "verbose"}
 _Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+_STRINGS = tuple[str, ...]
 
 
 def tournament(
     controllers: _Paths = (), layouts: _Paths = (), *, per_game: bool = False, history: bool = False, **options: Any
 ) -> dict[str, Any]:
-    """What `minesweep tournament --format json` prints. `options` are its flags: `games=100, per_game=True`."""
-    if unknown := sorted(options.keys() - _OPTIONS):
-        raise InputError(f"tournament() has no option {unknown[0]}; it takes {', '.join(sorted(_OPTIONS))}")
-    given: dict[str, Any] = options | {
-        name: _strings(options[name]) for name in ("allow_read", "env", "ignore_env") if name in options
-    }
-    if given.get("update") and given.get("out"):
-        given = inherited({name: value for name, value in given.items() if value is not None}, Path(given["out"]))
-    chosen, quiet = Options(layouts=_strings(layouts), **given), Observer()
-    with Finder(quiet.notice) as finder:
-        found = finder.all(_strings(controllers), default=stored_sources(chosen))
-        run = Run(found, chosen, quiet, is_tournament=True, keep_games=per_game, history=history)
-        return _play(run, per_game, chosen.adjust_luck)
+    """Play a tournament, and return what `minesweep tournament --format json` prints.
 
-
-def _play(run: Run, per_game: bool, adjust_luck: bool) -> dict[str, Any]:
-    with run:
-        results = run.play()
-        if run.interrupted:
+    Each keyword is the command's option of that name, as in `games=100`. A value of None leaves the option out.
+    """
+    given = {"layouts": layouts, "per_game": per_game, "history": history, **options}
+    sources = _converted("controllers", controllers, _STRINGS)
+    chosen = options_from(_checked(given))
+    quiet = Observer()
+    with ExitStack() as resources:
+        found = resources.enter_context(Finder(quiet.notice)).all(sources, default=stored_sources(chosen))
+        played = play(prepare(found, chosen, Purpose(is_tournament=True), resources), quiet, resources)
+        if played.was_interrupted:
             raise KeyboardInterrupt
-        if adjust_luck:
-            results = results.adjusted(lambda _: None)
-        document = json_report.summary(results)
-        if per_game:
-            document["games"] = list(json_report.games(results))
-        return document
+        report = make_report(played.store, chosen)
+        document = json_report.summary(report)
+        if chosen.per_game:
+            document["games"] = list(json_report.games(report))
+    return document
 
 
-def _strings(paths: _Paths) -> list[str]:
-    return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+def _checked(given: dict[str, Any]) -> dict[str, Any]:
+    """Return the options that have a value, each in the type that the table of options gives it."""
+    known = sorted(name for name, row in TABLE.items() if "api" in row.commands)
+    checked = {}
+    for name, value in given.items():
+        if name not in known:
+            raise InputError(f"tournament() has no option {name}; it takes {', '.join(known)}")
+        if value is None:
+            continue
+        if TABLE[name].type is Size:
+            checked[name] = parse_size(value)
+        else:
+            checked[name] = _converted(name, value, TABLE[name].type)
+    return checked
+
+
+def _converted(name: str, value: Any, wanted: Any) -> Any:
+    """Return an argument in the wanted type, or raise InputError. One path may stand for a list of paths."""
+    if wanted == _STRINGS and isinstance(value, str | os.PathLike):
+        value = [value]
+    is_a_list = wanted == _STRINGS and isinstance(value, Iterable)
+    try:
+        return msgspec.convert([_plain(item) for item in value] if is_a_list else _plain(value), wanted)
+    except msgspec.ValidationError as error:
+        choices = TABLE[name].choices if name in TABLE else ()
+        mend = f"give one of {', '.join(choices)}" if choices else str(error)
+        raise InputError(f"tournament(): {name} cannot be {value!r}: {mend}") from None
+
+
+def _plain(value: Any) -> Any:
+    """Return a path as a string, and a number of another library, such as NumPy, as Python's own."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, bool):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value)
+    return value

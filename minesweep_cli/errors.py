@@ -1,4 +1,4 @@
-"""The two ways in which a command fails. A controller's faults are neither: they are lost games."""
+"""The two ways in which a command fails. A controller's fault is neither of them: it is a lost game."""
 
 
 class InputError(Exception):

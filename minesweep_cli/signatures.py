@@ -76,9 +76,12 @@ _MARKS = (
     _Mark("replay", ' on layout "…" 1 open (', within=300),
     _Mark("replay", ' on layout "…" 1 flag (', within=300),
     _Mark("replay", ' on layout "…", repeat <number>', within=300),
+    _Mark("replay", ' on layout "…" …after 0 moves, <number> ignored', within=300),
+    # The leaderboard of one controller on one layout ends with that game's board.
+    _Mark("drawn game", ': 1 layout…# controller…Layout "…": …after <number> move', within=2000),
 )
 REPORT_KINDS = frozenset(mark.kind for mark in _MARKS)
-REPORTS_WITH_MINES = ("page", "blunders", "replay")
+REPORTS_WITH_MINES = ("page", "blunders", "replay", "drawn game")
 
 
 def is_report(path: Path, kinds: Collection[str] = REPORT_KINDS) -> bool:

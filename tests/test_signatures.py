@@ -90,7 +90,15 @@ def test_every_report_is_recognised_in_every_encoding(played, tmp_path, command,
 
 
 def test_the_commands_above_cover_every_kind():
-    assert {kind for _, kind in commands()} == signatures.REPORT_KINDS
+    assert {kind for _, kind in commands()} | {"drawn game"} == signatures.REPORT_KINDS
+
+
+def test_whatever_draws_the_mines_is_known_to_hold_them(played, tmp_path):
+    played.bot("crasher", "def reveal(mines):\n    raise ValueError")
+    table = output_of(played, "run crasher --layouts boards.yaml --games 1 --out crash.db")
+    for printed, kinds in ((table, {"leaderboard", "drawn game"}), (output_of(played, "replay crash.db"), {"replay"})):
+        assert "* mine" in printed and set(kinds_of(printed, tmp_path)) == kinds
+        assert signatures.is_report(tmp_path / "saved", signatures.REPORTS_WITH_MINES)
 
 
 def test_a_table_in_colour_is_recognised(played, tmp_path):

@@ -8,9 +8,7 @@ from typing import NamedTuple
 from minesweep_cli.analysis.blunders import Blunder
 from minesweep_cli.analysis.clicks import Click, Judge
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.results.store import Store, reading
-from minesweep_cli.results.tally import Blunders
 
 CAUSES = ("blunder", "risky_guess", "forced_guess")  # A game that ends on a mine has one of these causes.
 # A proof takes time in proportion to the board, so one game's proofs times its cells may not exceed this.
@@ -106,13 +104,3 @@ class Explanation:
             self.missed_reasoning[proof.reasoning.name.lower()] += 1
             if proof.pattern:
                 self.missed_patterns[proof.pattern] += 1
-
-
-def count_blunders(results: Results, progress: Callable[[int], None]) -> None:
-    """For `--max-blunders`: into each controller's score."""
-    assert results.store
-    for row in results.standings:
-        explanation = Explanation(results.store, row.number, progress)
-        for _ in explanation.findings():
-            pass
-        row.tally.total.blunders = Blunders(explanation.blunders, explanation.unjudged)

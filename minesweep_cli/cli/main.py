@@ -12,11 +12,15 @@ from typing import Any
 import click
 
 from minesweep_cli import __version__
-from minesweep_cli.compiled import kernel
 from minesweep_cli.errors import InputError, RunnerError
+from minesweep_cli.kernel import kernel
 from minesweep_cli.text import printable
 
-GATE_FAILED, BAD_INPUT, RUNNER_FAULT, INTERRUPTED, CLOSED_PIPE = 1, 2, 3, 130, 141
+GATE_FAILED = 1
+BAD_INPUT = 2
+RUNNER_FAULT = 3
+INTERRUPTED = 130
+CLOSED_PIPE = 141
 
 # Each command is the function of its name in this module, which is imported only when it is used.
 _COMMANDS = {
@@ -37,17 +41,22 @@ _COMMANDS = {
 
 
 def tell(message: str) -> None:
-    """Everything but the report goes to standard error."""
+    """Print a message to standard error, where everything but the report goes."""
     click.echo(printable(message), err=True)
 
 
 def _is_a_closed_pipe(error: Exception) -> bool:
-    """Windows calls it an invalid argument."""
+    """Tell whether an error means that the reader of our output has gone."""
+    if isinstance(error, BrokenPipeError):
+        return True
+    # Windows reports a closed pipe as an invalid argument.
     is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL and not error.filename
-    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and is_invalid and not sys.stdout.isatty())
+    return sys.platform == "win32" and is_invalid and not sys.stdout.isatty()
 
 
 class _Commands(click.Group):
+    """Imports a subcommand only when it is used, and turns its errors into messages and exit statuses."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -71,7 +80,7 @@ class _Commands(click.Group):
             tell(f"Error: {error}")
             ctx.exit(BAD_INPUT)
         except (RunnerError, OSError) as error:
-            if _is_a_closed_pipe(error):  # as after `| head`: say nothing, and exit as SIGPIPE would
+            if _is_a_closed_pipe(error):  # This happens after `| head`. We say nothing, and exit as SIGPIPE would.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                 ctx.exit(CLOSED_PIPE)
             tell(f"The runner failed: {error}")
@@ -103,6 +112,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Files and pipes get UTF-8 on every platform; an old terminal gets escapes, not a crash.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # CI and job queues stop a run with SIGTERM
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:  # CI and job queues stop a run with SIGTERM.
         signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     cli(prog_name="minesweep", obj="main")

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from minesweep_cli.cli.main import tell
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Bar:
-    """It shows from `start` on, and only in a terminal."""
+    """A progress bar on standard error. It appears when `start` is called, and only in a terminal."""
 
     def __init__(self) -> None:
         self._progress: Progress | None = None
@@ -43,6 +45,7 @@ class Bar:
             self._progress.advance(self._progress.task_ids[0], games)
 
     def notice(self, message: str) -> None:
+        """Print a message without breaking the bar."""
         if self._progress:
             self._progress.console.print(printable(message), soft_wrap=True)
         else:
@@ -52,3 +55,10 @@ class Bar:
         if self._progress:
             self._progress.stop()
             self._progress = None
+
+
+@contextmanager
+def track(games: int, label: str) -> Iterator[Callable[[int], None]]:
+    """Show a bar for some work on stored games, and yield the function that advances it."""
+    with closing(Bar().start(games, what=label)) as bar:
+        yield bar.advance

@@ -34,7 +34,7 @@ _LAYOUT_CONDITIONS = ("'#' || (position + 1) = :layout", "layout = :layout", "su
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
 @click.option("--controller", "-c", metavar="NAME", help="Needed if the file has several.")
-@click.option("--layout", metavar="NAME", help="Or #POSITION.  [default: the first lost]")
+@click.option("--layout", metavar="NAME", help="Or #N for the Nth.  [default: the first lost]")
 @click.option("--repeat", type=click.IntRange(1, 10**6), metavar="N", help="Which of the layout's repeats.")
 @click.option("--move", type=click.IntRange(min=0), metavar="N", help="Begin just before move N.")
 @click.option("--probabilities", "-p", is_flag=True, help="Show the true chances of a mine.")
@@ -108,7 +108,7 @@ def _find_game(store: "Store", controller: int, layout_name: str | None, repeat:
     if repeat:
         wanted += f" in repeat {repeat}"
     raise InputError(
-        f"{store.path}: holds no game of that controller{wanted}; give a layout's name, or its position as '#3'"
+        f"{store.path}: holds no game of that controller{wanted}; give a layout's name, or its number as '#3'"
     )
 
 

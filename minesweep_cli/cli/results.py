@@ -1,55 +1,58 @@
 """Defines `minesweep report` and `minesweep merge`, which show a results file and join several."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, Grouped, ignore_env_option, reporting
+from minesweep_cli.cli.options import RESULTS_FILE, Grouped, format_option, options_of, table_option, typed
 from minesweep_cli.errors import InputError
+from minesweep_cli.options import Options
+from minesweep_cli.reports.formats import FORMATS
 from minesweep_cli.text import count
 
 
 @click.command(cls=Grouped)
 @click.argument("file", type=RESULTS_FILE)
 @click.option("--controller", "-c", metavar="NAME", help="Show this one alone, with its tracebacks.")
-@click.option("--each", type=RESULTS_FILE, metavar="FOLDER", help="Write that for everyone, a file each.")
-@reporting
-def report(file: Path, controller: str | None, each: Path | None, **given: Any) -> None:
+@format_option(*FORMATS)
+@options_of("report")
+def report(file: Path, controller: str | None, format_name: str, **given: Any) -> None:
     """Show the leaderboard of a results file, finished or not.
 
     \b
     Example:
       minesweep report finals.db --format html > finals.html
     """
-    from minesweep_cli.cli.printing import Reporting, apply_gate
-    from minesweep_cli.results.leaderboard import load
+    from minesweep_cli.cli import printing
     from minesweep_cli.results.store import Store
 
-    chosen = Reporting.taken_from(given)
-    if controller and each:
+    options = Options(**typed(given))
+    printing.refuse_two_kinds_of_rows(options, format_name)
+    if controller and options.each:
         raise InputError("--controller is for one and --each for everyone; give one of them")
     with closing(Store.open(file)) as store:
         number = store.controller_named(controller) if controller else None
-        is_earlier = number is not None and number not in store.setup.current
-        results = load(store, history=chosen.history or is_earlier)
-        results = chosen.applied_to(results, only=number, for_each=bool(each))
-        if chosen.format_name == "gradescope" and store.setup.secrecy == "public":
+        if number is not None and number not in store.setup.current:  # An earlier version is ranked among all versions.
+            options = replace(options, history=True)
+        shown = printing.report_to_show(store, options, format_name, only=number)
+        if format_name == "gradescope" and store.setup.secrecy == "public":
             tell("Warning: these games were played on public boards; for marks, play them anew with --seed random.")
-        if each:
-            chosen.write_each(results, each)
+        if options.each:
+            printing.write_each(shown, options, format_name, Path(options.each))
         else:
-            chosen.print(results)
-    apply_gate(results)
+            printing.print_report(shown, options, format_name)
+    printing.apply_gates(shown)
 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=RESULTS_FILE, metavar="FILE...")
 @click.option("--out", required=True, type=RESULTS_FILE, metavar="FILE", help="The results file to write.")
-@click.option("--overwrite", is_flag=True, help="Replace --out if it is a results file.")
-@ignore_env_option
+@table_option("overwrite")
+@table_option("ignore_env")
 def merge(files: tuple[Path, ...], out: Path, overwrite: bool, ignore_env: tuple[str, ...]) -> None:
     """Join the results of a run's shards, and name missing ones.
 

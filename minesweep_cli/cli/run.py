@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, tell
-from minesweep_cli.cli.options import Grouped, complete_controller, limits, playing, reporting
+from minesweep_cli.cli.options import Grouped, complete_controller, format_option, options_of, typed
+from minesweep_cli.reports.formats import FORMATS
 from minesweep_cli.text import printable
 
 
@@ -18,9 +19,9 @@ from minesweep_cli.text import printable
     shell_complete=complete_controller,
     help="Its file, its folder, or a bundled name; PATH@REVISION from git; PATH:NAME=VALUE with parameters.",
 )
-@playing()
-@reporting
-def run(path: str | None, controller: str | None, **given: Any) -> None:
+@format_option(*FORMATS)
+@options_of("run")
+def run(path: str | None, controller: str | None, format_name: str, **given: Any) -> None:
     """Play one controller, and list its first losses.
 
     \b
@@ -28,18 +29,20 @@ def run(path: str | None, controller: str | None, **given: Any) -> None:
       minesweep run --controller mybot --layouts expert --games 100
     """
     from minesweep_cli.cli.playing import play_and_report
+    from minesweep_cli.runner.prepared import Purpose
 
-    if not (source := controller or path) or (controller and path):
+    source = controller or path
+    if not source or (controller and path):
         raise click.UsageError("Give one controller, as --controller PATH. `tournament` plays several.")
-    play_and_report([source], is_tournament=False, **given)
+    play_and_report([source], typed(given), format_name, Purpose())
 
 
 @click.command(cls=Grouped)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_controller)
 @click.option("--controller", "-c", "named", multiple=True, metavar="PATH", help="The same as a PATH.")
-@playing()
-@reporting
-def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> None:
+@format_option(*FORMATS)
+@options_of("tournament")
+def tournament(paths: tuple[str, ...], named: tuple[str, ...], format_name: str, **given: Any) -> None:
     """Play controllers on the same layouts, and rank them.
 
     A PATH is a controller, a folder to search, or a bundled name. The default is ./controllers, else the
@@ -50,13 +53,14 @@ def tournament(paths: tuple[str, ...], named: tuple[str, ...], **given: Any) -> 
       minesweep tournament submissions single_point --layouts beginner
     """
     from minesweep_cli.cli.playing import play_and_report
+    from minesweep_cli.runner.prepared import Purpose
 
-    play_and_report(paths + named, is_tournament=True, **given)
+    play_and_report(paths + named, typed(given), format_name, Purpose(is_tournament=True))
 
 
 @click.command(cls=Grouped)
 @click.argument("path", type=click.Path(readable=False))
-@limits
+@options_of("check")
 def check(path: str, **given: Any) -> None:
     """Try a controller before handing it in. Each point gets a pass or a hint.
 
@@ -70,12 +74,14 @@ def check(path: str, **given: Any) -> None:
     from minesweep_cli.controllers.finding import Finder
     from minesweep_cli.runner.check import check_controller
 
-    failed, options = False, read_options(given)
+    options = read_options(typed(given))
+    failed = False
     [controller] = click.get_current_context().with_resource(Finder(tell)).each([path])
     for finding in check_controller(controller, options, Notices()):
         click.echo(f"{'hint' if finding.hint else 'pass'}  {finding.topic}")
         for line in printable(finding.hint).splitlines():
             click.echo(f"      {line}")
-        failed |= finding.loses_games
+        if finding.loses_games:
+            failed = True
     if failed:
         click.get_current_context().exit(GATE_FAILED)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.temporary import cache_folder
 
 # A host is a small program of ours that passes the referee's requests to a controller in C#, Java or C++.
@@ -76,7 +76,7 @@ class Builder(NamedTuple):
                 return
             except Fault as fault:
                 faults.append(fault)
-                if "--load-timeout" in fault.detail:
+                if fault.kind == "slow_compiler":
                     break
         raise faults[0]
 

@@ -14,7 +14,7 @@ from minesweep_cli.controllers.building import HOSTS, Builder, Program, installe
 from minesweep_cli.controllers.sources import text_to_compile
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.text import natural_order
 
 _HOST_SECONDS = 120.0  # The host is ours, so its build has this limit and not the user's --load-timeout.

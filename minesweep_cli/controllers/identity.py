@@ -41,7 +41,7 @@ def identify(controller: ControllerSpec) -> Identity:
     fits_version_1 = solver_version <= 1 and not controller.parameters
     return Identity(
         digest=_digest(hashes, ascii((controller.parameters, solver_version))),
-        version_1_digests=(_digest(all_hashes),) if fits_version_1 else (),
+        version_1_digest=_digest(all_hashes) if fits_version_1 else "",
         hashes=_short_hashes(hashes),
         packages=_installed_packages(root, python_files),
     )

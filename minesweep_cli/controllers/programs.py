@@ -15,7 +15,7 @@ from minesweep_cli.controllers import dotnet
 from minesweep_cli.controllers.building import HOSTS, Builder, Program, installed, sources_of, with_arguments
 from minesweep_cli.controllers.sources import text_to_compile
 from minesweep_cli.controllers.spec import ControllerSpec
-from minesweep_cli.game.record import Fault
+from minesweep_cli.game.outcome import Fault
 
 _SHELL_FILES = ("main", "world", "manualai", "randomai")  # The shell's sources have these names, in lower case.
 _JAVA_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")  # With these, Java uses one core and writes no file in /tmp.

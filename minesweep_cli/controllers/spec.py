@@ -32,7 +32,7 @@ class Identity(NamedTuple):
 
     digest: str = ""  # This hash covers the controller's files, its parameters and the version of our solver.
     # This holds the hash by which a results file of version 1 knows the controller, if such a file can know it at all.
-    version_1_digests: tuple[str, ...] = ()
+    version_1_digest: str = ""
     hashes: tuple[tuple[str, str], ...] = ()  # Each pair is a file's name and a short hash, to show which file changed.
     packages: tuple[tuple[str, str], ...] = ()  # Each pair is an installed package that it imports, and the version.
 

@@ -3,14 +3,10 @@
 from typing import NamedTuple
 
 from minesweep_cli.game.layout import FirstClick
-from minesweep_cli.game.outcome import OUTCOMES as OUTCOMES
-from minesweep_cli.game.outcome import Fault as Fault
-from minesweep_cli.game.outcome import Outcome as Outcome
+from minesweep_cli.game.outcome import Outcome
 
-# WITHDRAWN is the `detail` of a game that was scored as a timeout without being played. In an older results file, such
-# a game can be recognised only by a `detail` that starts with NOT_PLAYED.
-NOT_PLAYED = "not played: withdrawn"
-WITHDRAWN = f"{NOT_PLAYED} from this suite, after timing out on every layout that was tried"
+# This is the `detail` of a game that was scored as a timeout without being played.
+WITHDRAWN = "not played: withdrawn from this suite, after timing out on every layout that was tried"
 
 
 class LoadFailure(NamedTuple):

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from minesweep_cli.game.layout import Layout, steps
+from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.packing import ALL_UNCOVERED, FLAG, pack, unpack
-from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord, Outcome
+from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord
 from minesweep_cli.kernel import kernel
 
 _HIDDEN, _FLAGGED = 0, -1

@@ -6,8 +6,8 @@ from hashlib import shake_128
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
-from minesweep_cli.compiled import kernel
 from minesweep_cli.game.layout import FirstClick, Layout, neighbours
+from minesweep_cli.kernel import kernel
 
 if TYPE_CHECKING:
     from minesweep_cli.solver.deduction import Reasoning

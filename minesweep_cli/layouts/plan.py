@@ -4,6 +4,7 @@ A layout's index is its place in the run, from 0. An entry of a suite is either 
 many. A run grows in stages: the first stage has the layouts that it began with, and each `--update` may add another.
 """
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -68,7 +69,7 @@ class Plan(NamedTuple):
         return len(self.indexes) * self.repeat
 
     @property
-    def layouts(self) -> int:
+    def layout_count(self) -> int:
         """Return the number of layouts in the whole run, including those of other shards."""
         return self.entries[-1].indexes.stop
 
@@ -164,7 +165,7 @@ class Plan(NamedTuple):
 
     def _index_by_number(self, wanted: str) -> int | None:
         """Return the index of the run's Nth layout if `wanted` is `#N` and that layout is to be played."""
-        if not wanted.startswith("#") or not wanted[1:].isdecimal():
+        if not re.fullmatch(r"#\d{1,12}", wanted):
             return None
         index = int(wanted[1:]) - 1
         return index if index in self.indexes else None
@@ -239,7 +240,7 @@ def _entries_added_in(selection: "Selection", stage: int, first_index: int) -> l
             if not total:
                 continue
             # Unlike its index, a layout's place in its own source stays the same when other sources grow.
-            key = index if selection.is_from_an_older_file else source * _SEED_KEYS_PER_SOURCE + place_in_source
+            key = index if selection.bot_seeds_follow_indexes else source * _SEED_KEYS_PER_SOURCE + place_in_source
             entry = unplaced.entry._replace(total=total)
             added.append(unplaced._replace(first_index=index, skipped=skipped, entry=entry, bot_seed_key=key))
             index += total

@@ -2,16 +2,19 @@
 
 import re
 
+from minesweep_cli import bundled
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import Secrecy, Suite
+from minesweep_cli.parsing.decoding import to_text
 from minesweep_cli.signatures import head_of
 
 _GUESSABLE = 2**48  # A controller could try all seeds below this.
 
 
 def secrecy_of(selection: Selection) -> Secrecy:
+    """Return "public" if anyone can look the boards up, "secret" if no one can guess their seed, and else "private"."""
     if selection.has_secret_seed or not _is_guessable(selection.seed or 0):
         return "secret"
     for suite in selection.suites:
@@ -38,8 +41,10 @@ def is_predictable(selection: Selection) -> bool:
 def _seeds_of(suite: Suite) -> list[int]:
     """Return the seeds of a suite's generators, and the seed from which `layouts generate` wrote its file."""
     seeds = [entry.source.seed for entry in suite.entries if isinstance(entry.source, Generator)]
-    first_line = head_of(suite.path, 400).replace(b"\0", b"")
-    if found := re.search(rb"# minesweep layouts generate .*--seed (-?\d{1,30})", first_line):
+    if suite.path in bundled.suites().values():  # No bundled suite has a secret seed.
+        return seeds
+    first_line = to_text(head_of(suite.path, 400))
+    if found := re.search(r"# minesweep layouts generate .*--seed (-?\d{1,30})", first_line):
         seeds.append(int(found[1]))
     return seeds
 

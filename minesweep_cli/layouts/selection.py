@@ -1,12 +1,11 @@
-"""The layouts of a run: what `--layouts`, `--games` and `--seed` choose, and how a results file keeps that."""
+"""Selects the layouts of a run: what `--layouts`, `--games`, `--seed` and `--first-click` choose together."""
 
-import json
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
@@ -15,19 +14,19 @@ from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED, crowding
 from minesweep_cli.layouts.finding import find_suites
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.layouts.reading import read_file
-from minesweep_cli.layouts.suite import Entry, Suite, refuse_hopeless
+from minesweep_cli.layouts.suite import Suite, refuse_hopeless
 from minesweep_cli.text import count
 
 RANDOM = "random"
 
 
 class Source(NamedTuple):
-    """One `--layouts`, whole and with its own seeds."""
+    """The suites that one `--layouts` names, before `--games` cuts them or `--seed` changes them."""
 
-    typed: str
+    typed: str  # This is the value of the option.
     suites: list[Suite]
     files: tuple[str, ...] = ()  # These are the real paths from which it was read. A stored source has none.
-    is_standard: bool = False  # If this is true, a seed redraws its written boards. It is false in older files.
+    is_standard: bool = False  # The source is the bundled suite `standard`, whose written boards a seed draws anew.
     secret_seed: int | None = None  # A bundled suite gets one where it is played for marks without --seed.
 
     @property
@@ -42,73 +41,72 @@ class Source(NamedTuple):
 
     @property
     def takes_a_seed(self) -> bool:
+        """Tell whether a seed would change any of the source's boards."""
         return self.is_standard or any(isinstance(board, Generator) for board, _ in _boards(self.suites))
 
     def seeded_like(self, stored: "Source") -> "Source":
+        """Return the source with a results file's record of how a seed changes its boards."""
         return self._replace(is_standard=self.is_standard and stored.is_standard, secret_seed=stored.secret_seed)
 
     def first(self, games: int | None) -> list[Suite]:
-        """Its first layouts. A source that is one `generate` grows to that many."""
-        [first, *others] = self.suites
+        """Return the suites cut down to their first `games` layouts. A source that is one `generate` can also grow."""
         if games is None:
             return self.suites
-        if not others and len(first.entries) == 1 and not isinstance(first.entries[0].source, Layout):
+        [first, *others] = self.suites
+        if not others and len(first.entries) == 1 and isinstance(first.entries[0].source, Generator):
             return [first._replace(entries=(first.entries[0]._replace(total=games),))]
         cut = []
+        wanted = games
         for suite in self.suites:
             entries = []
             for entry in suite.entries:
-                if games:
-                    entries.append(entry._replace(total=min(entry.total, games)))
-                    games -= entries[-1].total
+                if wanted:
+                    entries.append(entry._replace(total=min(entry.total, wanted)))
+                    wanted -= entries[-1].total
             if entries:
                 cut.append(suite._replace(entries=tuple(entries)))
         return cut
 
     def total(self, games: int | None) -> int:
+        """Return how many layouts the source gives under `--games`."""
         return sum(suite.total for suite in self.first(games))
 
 
 class Selection(NamedTuple):
+    """All the layouts of a run, and the stages in which updates added them."""
+
     sources: list[Source]
-    games: int | None  # the option, as last given
+    games: int | None  # This is the value that `--games` last had.
     seed: int | None
-    seed_is_secret: bool
-    # How many layouts of each source the run has: as it began, and then after each update that added some.
+    seed_is_secret: bool  # The seed was drawn for `--seed random`.
+    # Each stage lists how many layouts of each source the run had: as it began, and after each update that added some.
     stages: list[list[int]]
     first_click: FirstClick | None = None  # This replaces the rule of every generator that has no start.
-    is_from_an_older_file: bool = False  # Before version 3, a controller's seed followed the layout's position.
+    # A controller's seed in each game is made from the layout's index in the run, as in format versions 1 and 2.
+    bot_seeds_follow_indexes: bool = False
 
     @property
     def has_secret_seed(self) -> bool:
         return self.seed_is_secret or any(source.secret_seed for source in self.sources)
 
     def seed_of(self, source: Source) -> int | None:
+        """Return the seed that replaces a source's own seeds, or None if it keeps them."""
         return source.secret_seed if self.seed is None else self.seed
 
     def reseeds(self, source: Source) -> bool:
+        """Tell whether the run draws other boards than the source's file stands for."""
         return self.seed_of(source) is not None and source.takes_a_seed
 
     def suites_by_source(self, stage: int = -1) -> list[list[Suite]]:
         """Return each source's suites, cut to the layouts of that stage, with the run's seed and first click."""
-        twins = Counter[tuple[int, int, int]]()
-
-        def reseeded(entry: Entry, seed: int) -> Entry:
-            if not isinstance(entry.source, Generator):
-                return entry
-            # Under one seed, two generators of one size would draw the same boards twice.
-            size = entry.source.rows, entry.source.cols, entry.source.mines
-            own_seed = seed + (twins[size] << 64)
-            twins[size] += 1
-            return entry._replace(source=entry.source._replace(seed=own_seed))
-
+        generators_by_size = Counter[tuple[int, int, int]]()
         by_source = []
         for source, total in self._totals(stage):
             suites, seed = source.first(total), self.seed_of(source)
             if seed is not None and source.is_standard:
                 suites = [_standard_redrawn(suite, seed) for suite in suites]
             elif seed is not None:
-                suites = [each._replace(entries=tuple(reseeded(e, seed) for e in each.entries)) for each in suites]
+                suites = [_reseeded(suite, seed, generators_by_size) for suite in suites]
             if self.first_click:
                 suites = [_with_first_click(suite, self.first_click) for suite in suites]
             by_source.append(suites)
@@ -116,12 +114,16 @@ class Selection(NamedTuple):
 
     @property
     def first_clicks(self) -> set[FirstClick]:
-        """Return the rules of the generated layouts that have no start."""
-        boards = (board for source, total in self._totals() for board, _ in _boards(source.first(total)))
-        generators = (board for board in boards if isinstance(board, Generator) and board.start is None)
-        return {self.first_click or generator.first_click for generator in generators}
+        """Return the first-click rules of the run's generated layouts that have no start."""
+        rules = set()
+        for source, total in self._totals():
+            for board, _ in _boards(source.first(total)):
+                if isinstance(board, Generator) and board.start is None:
+                    rules.add(self.first_click or board.first_click)
+        return rules
 
     def refuse_an_idle_seed(self) -> None:
+        """Refuse a --seed that changes none of the layouts that are played."""
         played = (source._replace(suites=source.first(total)) for source, total in self._totals())
         if self.seed is not None and not any(source.takes_a_seed for source in played):
             raise InputError(
@@ -130,6 +132,7 @@ class Selection(NamedTuple):
             )
 
     def _totals(self, stage: int = -1) -> Iterator[tuple[Source, int]]:
+        """Yield each source that the run had at that stage, with the number of its layouts by then."""
         return zip(self.sources, self.stages[stage], strict=False)
 
     def for_marks(self, kept: int) -> "Selection":
@@ -168,18 +171,19 @@ class Selection(NamedTuple):
         sources, totals = list(self.sources), list(self.stages[-1])
         matched: set[int] = set()
         for source in given or self.sources:
-            at = self._find(source, matched)
-            if at is None:
+            place = self._place_of(source, matched)
+            if place is None:
                 sources.append(source)
                 totals.append(source.total(games or self.games))
                 continue
-            matched.add(at)
-            was_whole = totals[at] == sources[at].total(None)
-            if _names(source.first(totals[at])) == _names(sources[at].first(totals[at])):  # else the stored names stay
-                sources[at] = source.seeded_like(sources[at])
-            sources[at] = sources[at]._replace(files=source.files)
-            if games or was_whole:
-                totals[at] = max(totals[at], sources[at].total(games))
+            matched.add(place)
+            stored, played = sources[place], totals[place]
+            if _names(source.first(played)) == _names(stored.first(played)):
+                sources[place] = source.seeded_like(stored)
+            else:  # The file has renamed layouts that were played, and the stored names must stay.
+                sources[place] = stored._replace(files=source.files)
+            if games or played == stored.total(None):
+                totals[place] = max(played, sources[place].total(games))
         if totals == self.stages[-1]:
             return self._replace(sources=sources)
         grown = self._replace(sources=sources, games=games or self.games, stages=[*self.stages, totals])
@@ -191,47 +195,23 @@ class Selection(NamedTuple):
         refuse_hopeless(grown.suites)
         return grown
 
-    def _find(self, source: Source, taken: set[int]) -> int | None:
-        pairs = [(at, each, self.stages[-1][at]) for at, each in enumerate(self.sources) if at not in taken]
-        for at, stored, total in pairs:
-            if _boards(stored.first(total)) == _boards(source.first(total)):
-                return at
-        if any(os.path.normpath(stored.typed) == os.path.normpath(source.typed) for _, stored, _ in pairs):
+    def _place_of(self, source: Source, taken: set[int]) -> int | None:
+        """Return the place of the stored source that begins with the same boards, or None if the source is new."""
+        free = [place for place in range(len(self.sources)) if place not in taken]
+        for place in free:
+            played = self.stages[-1][place]
+            if _boards(self.sources[place].first(played)) == _boards(source.first(played)):
+                return place
+        if any(os.path.normpath(self.sources[place].typed) == os.path.normpath(source.typed) for place in free):
             raise InputError(
                 f"--layouts {source.typed}: its boards are not those that were played under this name; "
                 "leave it out to play the stored ones, or rename it to add the new ones"
             )
         return None
 
-    def to_json(self) -> str:
-        fields = {
-            "games": self.games,
-            "seed": self.seed,
-            "secret": self.seed_is_secret,
-            "stages": self.stages,
-            "first_click": self.first_click,
-            "older": self.is_from_an_older_file,
-            "sources": list(map(_source_fields, self.sources)),
-        }
-        return json.dumps(fields, separators=(",", ":"))
-
-    @classmethod
-    def from_json(cls, text: str) -> "Selection":
-        """For text that `to_json` wrote."""
-        stored = json.loads(text)
-        sources = list(map(_stored_source, stored["sources"]))
-        return cls(
-            sources,
-            games=stored["games"],
-            seed=stored["seed"],
-            seed_is_secret=stored["secret"],
-            stages=stored["stages"],
-            first_click=stored.get("first_click"),
-            is_from_an_older_file=stored.get("older", True),
-        )
-
 
 def read_sources(typed: Sequence[str], board_format: str | None = None) -> list[Source]:
+    """Read what each value of `--layouts` names. A value that is typed twice counts once."""
     sources = []
     for each in dict.fromkeys(typed):
         suites = find_suites(each, board_format)
@@ -244,6 +224,7 @@ def read_sources(typed: Sequence[str], board_format: str | None = None) -> list[
 
 
 def select(sources: list[Source], games: int | None, seed: int | str | None) -> Selection:
+    """Return the layouts of a new run."""
     stages = [[source.total(games) for source in sources]]
     selection = Selection(sources, games=games, seed=chosen_seed(seed), seed_is_secret=seed == RANDOM, stages=stages)
     refuse_hopeless(selection.suites)
@@ -251,6 +232,7 @@ def select(sources: list[Source], games: int | None, seed: int | str | None) -> 
 
 
 def chosen_seed(seed: int | str | None) -> int | None:
+    """Return the number that a value of `--seed` stands for."""
     if seed == RANDOM:
         return _secret_seed()
     if seed is not None and not (isinstance(seed, int) and MIN_SEED <= seed <= MAX_SEED):
@@ -259,7 +241,7 @@ def chosen_seed(seed: int | str | None) -> int | None:
 
 
 def shortfall(suites: Sequence[Suite], games: int | None) -> str:
-    """A notice for `--games N` where fewer layouts exist."""
+    """Return a notice if the suites hold fewer layouts than `--games` asks for, and else nothing."""
     total = sum(suite.total for suite in suites)
     if games is None or total >= games:
         return ""
@@ -267,7 +249,23 @@ def shortfall(suites: Sequence[Suite], games: int | None) -> str:
 
 
 def _secret_seed() -> int:
+    """Return a random seed of 64 bits. Its top bit is set, so it is never small enough to be guessed."""
     return int.from_bytes(os.urandom(8)) | 1 << 63
+
+
+def _reseeded(suite: Suite, seed: int, generators_by_size: Counter[tuple[int, int, int]]) -> Suite:
+    """Return the suite with this seed in its generators, and count those in `generators_by_size`.
+
+    Under one seed, two generators of one size would draw the same boards. So each further one adds 2**64 to the seed.
+    """
+    entries = []
+    for entry in suite.entries:
+        if isinstance(entry.source, Generator):
+            size = entry.source.rows, entry.source.cols, entry.source.mines
+            entry = entry._replace(source=entry.source._replace(seed=seed + generators_by_size[size] * 2**64))
+            generators_by_size[size] += 1
+        entries.append(entry)
+    return suite._replace(entries=tuple(entries))
 
 
 def _with_first_click(suite: Suite, rule: FirstClick) -> Suite:
@@ -283,7 +281,7 @@ def _with_first_click(suite: Suite, rule: FirstClick) -> Suite:
 
 
 def _standard_redrawn(suite: Suite, seed: int) -> Suite:
-    """Return `standard` as the command in its first line writes it with this seed: the kinds of board take turns."""
+    """Return the suite `standard`, drawn anew from this seed. Its boards need each kind of reasoning in turn."""
     from minesweep_cli.solver.deduction import Reasoning  # Other runs never load the solver.
 
     kinds, entries = list(Reasoning), []
@@ -296,6 +294,7 @@ def _standard_redrawn(suite: Suite, seed: int) -> Suite:
 
 
 def _boards(suites: list[Suite]) -> list[tuple[Layout | Generator, int]]:
+    """Return what decides the boards of these suites: each entry's layout or generator, and its number of layouts."""
     return [(entry.source, entry.total) for suite in suites for entry in suite.entries]
 
 
@@ -306,38 +305,3 @@ def _bundled_boards(path: Path) -> list[tuple[Layout | Generator, int]]:
 
 def _names(suites: list[Suite]) -> list[tuple[str, str | None]]:
     return [(suite.name, entry.name) for suite in suites for entry in suite.entries]
-
-
-# The four functions below are part of the format of results files.
-
-
-def _source_fields(source: Source) -> dict[str, Any]:
-    suites = list(map(_suite_fields, source.suites))
-    return {"typed": source.typed, "suites": suites, "standard": source.is_standard, "seed": source.secret_seed}
-
-
-def _stored_source(stored: dict[str, Any]) -> Source:
-    suites = list(map(_stored_suite, stored["suites"]))
-    return Source(stored["typed"], suites, is_standard=stored.get("standard", False), secret_seed=stored.get("seed"))
-
-
-def _suite_fields(suite: Suite) -> dict[str, Any]:
-    entries = []
-    for name, board, total, _ in suite.entries:
-        fields = [name, board.rows, board.cols, board.start, board.first_click, board.mines]
-        more = [board.opened] if isinstance(board, Layout) else [board.seed, board.no_guess, total]
-        entries.append([*fields, *more])
-    return {"name": suite.name, "path": str(suite.path), "entries": entries}
-
-
-def _stored_suite(stored: dict[str, Any]) -> Suite:
-    entries = []
-    for name, rows, cols, start, first_click, mines, *more in stored["entries"]:
-        if len(more) > 1:
-            seed, no_guess, total = more
-            boards = Generator(rows, cols, mines, seed, start=start, first_click=first_click, no_guess=no_guess)
-            entries.append(Entry(name, boards, total, where=stored["path"]))
-        else:
-            layout = Layout(rows, cols, tuple(mines), start=start, first_click=first_click, opened=tuple(more[0]))
-            entries.append(Entry(name, layout))
-    return Suite(stored["name"], tuple(entries), Path(stored["path"]))

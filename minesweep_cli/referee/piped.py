@@ -10,7 +10,6 @@ import threading
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from io import BufferedReader, FileIO
-from typing import Any
 
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.exceptions import exception_named_in
@@ -26,7 +25,7 @@ from minesweep_cli.worker.loading import large_turn_for
 from minesweep_cli.worker.wire import write_all
 
 # This C function sends a small turn and reads the moves. It is None without the kernel, and on Windows.
-_ask: Any = getattr(kernel, "ask", None)
+_ask = kernel.ask if kernel and hasattr(kernel, "ask") else None
 _GARBLED = "wrote to the referee's pipe; print to standard output or standard error only"
 _MAX_LINE = 1 << 24  # A line of this many bytes has room for a move on every cell of the largest board.
 _NEVER_BLOCKS = 4096  # A request of this many bytes fits into an empty pipe on every system.
@@ -101,9 +100,11 @@ class WireConnection(ProcessConnection):
             self._send(request)
             moves = self._receive(wire.MOVES)
         else:
+            assert _ask and isinstance(request, list)
             reply = _ask(worker.requests, worker.replies, request)
-            if type(reply) is tuple:
+            if isinstance(reply, tuple):
                 return reply
+            assert reply is not None  # `prepare` leaves only small turns to the kernel.
             # The reply was not a short list of moves, and the kernel has returned the bytes that it read of it.
             moves = self._receive(wire.MOVES, reply)
         if not moves or len(moves) % 4:  # A move has four bytes.

@@ -5,8 +5,8 @@ from itertools import islice
 
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.wording import milliseconds, percent, points
-from minesweep_cli.results.comparison import ALPHA_AT_THE_CAP, Comparison
 from minesweep_cli.text import count, one_line
+from minesweep_cli.verdicts.comparison import ALPHA_AT_THE_CAP, Comparison
 
 _MAX_LAYOUTS_NAMED = 20
 
@@ -26,7 +26,7 @@ def verdict(result: Comparison) -> str:
     p_value = "p < 0.0001" if paired.p_value < 1e-4 else f"p = {paired.p_value:.2g}"
     return one_line(
         f"{prefix}{result.candidate.name} {claim} {result.baseline.name}: {points(paired.difference)} points of {rate} "
-        f"on {count(paired.layouts, 'layout')} (95% interval {low} to {high}; {p_value})."
+        f"on {count(paired.layout_count, 'layout')} (95% interval {low} to {high}; {p_value})."
     )
 
 
@@ -35,39 +35,34 @@ def notes(result: Comparison) -> list[str]:
     baseline, candidate = result.baseline, result.candidate
     lines = list(result.failures.values())
     lines.append(wording.name_suites(result.suites))
-    lines += wording.copy_notes(baseline.store.setup)
+    lines += wording.copy_notes(baseline.setup)
     lines += _missing_layout_notes(result)
-    for side, score in zip((baseline, candidate), result.scores, strict=True):
-        lines += wording.controller_notes(side.name, side.stored, score)
-    lines += wording.replayed_notes(result.scores)
+    for side in result.sides:
+        lines += wording.controller_notes(side.name, side.controller, side.score)
+    lines += wording.replayed_notes(side.score for side in result.sides)
     lines += wording.protection_notes(result.isolation, allows_network=result.allows_network)
     lines += _advice_on_settling(result)
     lines += _sequential_test_notes(result)
-    lines += wording.older_timing_notes([baseline.stored, candidate.stored])
-    lines += wording.host_notes(baseline.store.setup.hosts | candidate.store.setup.hosts)
+    lines += wording.host_notes(baseline.setup.hosts | candidate.setup.hosts)
     return lines
 
 
 def _missing_layout_notes(result: Comparison) -> list[str]:
     """Return the notes that say which layouts the comparison leaves out, and why."""
-    sides = (result.baseline, result.candidate)
     lines = []
     if result.of_different_layouts:
-        parts = [
-            f"{count(layout_count, 'layout')} of {side.name}"
-            for side, layout_count in zip(sides, result.left_out, strict=True)
-        ]
+        parts = [f"{count(side.left_out, 'layout')} of {side.name}" for side in result.sides]
         lines.append(f"Left out, as the other has not played them: {' and '.join(parts)}.")
     elif result.unfinished and "unfinished" not in result.failures:
         lines.append(f"Unfinished: {count(result.unfinished, 'layout')} not played by both.")
-    for side in sides:
-        if result.unfinished and side.stored.ended_at:
-            layout_count = side.stored.ended_at // side.store.setup.repeat
+    for side in result.sides:
+        if result.unfinished and side.controller.ended_at:
+            layout_count = side.controller.ended_at // side.setup.repeat
             lines.append(
                 f"{side.name} stopped after {count(layout_count, 'layout')}, when a sequential test ended; "
                 "to go on, give it as a controller, with --update."
             )
-    if shard := result.candidate.store.setup.settings["shard"]:
+    if shard := result.candidate.setup.settings["shard"]:
         lines.append(f"This is shard {shard} alone; merge the shards to judge the whole run.")
     return [one_line(line) for line in lines]
 
@@ -88,7 +83,7 @@ def _advice_on_settling(result: Comparison) -> list[str]:
 
 def _sequential_test_notes(result: Comparison) -> list[str]:
     """Return a note on how a `--sequential` test ended: by a decision, or for lack of layouts."""
-    if result.decided_early:
+    if result.early_verdict:
         return ["The sequential test ended the run; the interval and p take no account of its stopping early."]
     if result.margin and not result.unfinished:
         return [
@@ -111,7 +106,7 @@ def figure_headings(result: Comparison) -> list[str]:
 def figures(result: Comparison) -> list[list[str]]:
     """Return the rows of a comparison's table. Each has a label, the two controllers' figures, and the change."""
     paired = result.paired
-    baseline, candidate = result.scores
+    baseline, candidate = result.baseline.score, result.candidate.score
     rows = [["wins/games", f"{baseline.wins}/{baseline.games}", f"{candidate.wins}/{candidate.games}", ""]]
 
     win_rates = [percent(baseline.win_rate), percent(candidate.win_rate)]
@@ -126,11 +121,11 @@ def figures(result: Comparison) -> list[list[str]]:
     rows.append([won_label, str(paired.only_first), str(paired.only_second), ""])
 
     where = " where both won" if result.both_won else ""
-    baseline_moves, candidate_moves = result.moves
+    baseline_moves, candidate_moves = result.baseline.moves, result.candidate.moves
     moves_change = candidate_moves - baseline_moves
     rows.append([f"moves{where}", f"{baseline_moves:.1f}", f"{candidate_moves:.1f}", f"{moves_change:+z.1f}"])
     slowdown = f"{result.slowdown:.2f}×" if result.slowdown else "-"
-    rows.append([f"ms{where}", *map(milliseconds, result.seconds), slowdown])
+    rows.append([f"ms{where}", milliseconds(result.baseline.seconds), milliseconds(result.candidate.seconds), slowdown])
     return rows
 
 
@@ -138,10 +133,10 @@ def differing(result: Comparison) -> Iterator[tuple[str, str]]:
     """For each controller that did better on some layouts, yield a heading and the names of the first few of them."""
     how = "Won more often" if result.has_repeats else "Won only"
     if layout_count := result.paired.only_first:
-        names = (pair.layout for pair in result.differing() if pair.gain < 0)
+        names = (pair.layout_name for pair in result.differing() if pair.gain < 0)
         yield one_line(f"{how} by {result.baseline.name}"), _list_the_first(names, layout_count)
     if layout_count := result.paired.only_second:
-        names = (pair.layout for pair in result.differing() if pair.gain > 0)
+        names = (pair.layout_name for pair in result.differing() if pair.gain > 0)
         yield one_line(f"{how} by {result.candidate.name}"), _list_the_first(names, layout_count)
 
 

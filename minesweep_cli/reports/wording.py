@@ -6,11 +6,15 @@ The sentences that only a comparison needs are in `comparison_wording.py`.
 from collections.abc import Collection, Iterable, Sequence
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.setup import Setup, StoredController, limit_arguments
-from minesweep_cli.results.tally import Score
+from minesweep_cli.options import as_arguments
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.stats.paired import PairedTest
 from minesweep_cli.text import command_line, count, one_line, printable
+from minesweep_cli.verdicts.faults import Faults
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.score import Score
 
 _TOO_CLOSE = "≈"  # This follows a rank whose lead over the next row may be chance.
 _MAX_SUITES_IN_A_TITLE = 4
@@ -95,63 +99,62 @@ def ending_with_reason(game: GameRecord) -> str:
     return f"{ending(game)}: {game.reason}" if game.reason else ending(game)
 
 
-def title(results: Results) -> str:
+def title(report: Report) -> str:
     """Return a leaderboard's title, which names the suites and counts the layouts."""
-    setup = results.setup
+    setup = report.setup
     has_many_suites = len(setup.suites) > _MAX_SUITES_IN_A_TITLE
     suites = count(len(setup.suites), "suite") if has_many_suites else ", ".join(setup.suites)
     repeats = f", {setup.repeat} times each" if setup.repeat > 1 else ""
     shard = f" (shard {setup.settings['shard']})" if setup.settings.get("shard") else ""
-    return one_line(f"{suites}: {count(results.layouts, 'layout')}{repeats}{shard}")
+    return one_line(f"{suites}: {count(report.layout_count, 'layout')}{repeats}{shard}")
 
 
-def notes(results: Results) -> list[str]:
+def notes(report: Report) -> list[str]:
     """Return the sentences below a leaderboard: how to read it, and each reason to trust it less."""
-    return ["Times are per game, over won games. Equal win rates are ranked by median time.", *run_notes(results)]
+    return ["Times are per game, over won games. Equal win rates are ranked by median time.", *run_notes(report)]
 
 
-def run_notes(results: Results) -> list[str]:
+def run_notes(report: Report) -> list[str]:
     """Return the notes that are particular to this run, without the opening note that every leaderboard has."""
-    setup = results.setup
-    lines = _reading_notes(results)
-    lines += older_timing_notes([row.controller for row in results.standings if row.tally.total.games])
+    setup = report.setup
+    lines = _reading_notes(report)
     lines += host_notes(setup.hosts)
     lines += protection_notes(setup.settings["isolation"], allows_network=setup.settings["allow_network"])
-    if results.unplayed:
-        lines.append(f"Unfinished: {count(results.unplayed, 'game')} not played.")
-    lines += _row_notes(results)
-    lines += replayed_notes(row.tally.total for row in results.standings)
+    if report.unplayed:
+        lines.append(f"Unfinished: {count(report.unplayed, 'game')} not played.")
+    lines += _row_notes(report)
+    lines += replayed_notes(row.tally.total for row in report.standings)
     return [one_line(line) for line in lines]
 
 
-def _reading_notes(results: Results) -> list[str]:
+def _reading_notes(report: Report) -> list[str]:
     """Return the notes that say what the leaderboard covers, and what its marks and names mean."""
     lines = []
-    if len(results.setup.suites) > _MAX_SUITES_IN_A_TITLE:
-        lines.append(name_suites(results.setup.suites))
-    lines += copy_notes(results.setup)
-    if results.is_adjusted:
+    if len(report.setup.suites) > _MAX_SUITES_IN_A_TITLE:
+        lines.append(name_suites(report.setup.suites))
+    lines += copy_notes(report.setup)
+    if report.is_adjusted:
         lines.append("Rates, intervals and ranks are adjusted for luck; wins/games are as played.")
-    if any(row.undecided for row in results.standings):
+    if any(row.undecided for row in report.standings):
         lines.append(f"{_TOO_CLOSE} too close to call: its lead over the next row may be chance.")
-    if any(row.controller.age for row in results.standings):
+    if any(row.controller.age for row in report.standings):
         lines.append("NAME~1 is the version before NAME, and NAME~2 the one before that.")
-    if results.alone_among and results.standings[0].rank:
-        lines.append(f"Rank {results.standings[0].rank} of {results.alone_among}.")
+    if report.alone_among and report.standings[0].rank:
+        lines.append(f"Rank {report.standings[0].rank} of {report.alone_among}.")
     return lines
 
 
-def _row_notes(results: Results) -> list[str]:
+def _row_notes(report: Report) -> list[str]:
     """Return the notes on single controllers, such as those that did not load or that lack games."""
     lines = []
-    ranked = [row for row in results.standings if row.rank and row.tally.total.games]
+    ranked = [row for row in report.standings if row.rank and row.tally.total.games]
     if len(ranked) > 1 and any(row.missing for row in ranked):
         lines.append("Where games are missing, ranks go by the layouts that two controllers have both played.")
     some_have_every_game = any(not row.missing for row in ranked)
-    for row in results.standings:
+    for row in report.standings:
         name = row.controller.label
         if row.controller.load_error:
-            if not results.alone_among:  # A report on one controller shows the whole error, through `own_faults`.
+            if not report.alone_among:  # A report on one controller shows the whole error, through `own_faults`.
                 lines.append(f"{name} did not load: {row.controller.load_error.splitlines()[0]}")
         elif not row.rank:
             lines.append(f"{name} has finished no layout, so it has no rank.")
@@ -169,12 +172,14 @@ def name_suites(names: Sequence[str]) -> str:
 
 def copy_notes(setup: Setup) -> list[str]:
     """Return a note if some of the run's layouts are copies of the same board."""
-    copy_count = sum(len(group) - 1 for group in setup.copies.groups)
+    copy_count = sum(len(group) - 1 for group in setup.copy_groups)
     plays_one_layout = setup.games == setup.repeat
     if not copy_count or plays_one_layout:
         return []
-    boards = count(setup.layouts - copy_count, "different board")
-    return [f"The {setup.layouts:,} layouts hold {boards}. Copies count as repeats: each board has the same weight."]
+    boards = count(setup.layout_count - copy_count, "different board")
+    return [
+        f"The {setup.layout_count:,} layouts hold {boards}. Copies count as repeats: each board has the same weight."
+    ]
 
 
 def controller_notes(name: str, controller: StoredController, score: Score) -> list[str]:
@@ -183,10 +188,8 @@ def controller_notes(name: str, controller: StoredController, score: Score) -> l
     if controller.carries_over:
         lines.append(f"{name} carries state from game to game, so each game had a new process.")
     if controller.raised_limits:
-        raised = command_line(limit_arguments(controller.raised_limits))
+        raised = command_line(as_arguments(controller.raised_limits))
         lines.append(f"{name} was retried under limits of its own: {raised}.")
-    if controller.under_lower_limits:
-        lines.append(f"{name} has faults from before the limits were raised; --retry-faults plays them again.")
     if suites := ", ".join(sorted(score.withdrawn_from)):
         lines.append(
             f"{name} was withdrawn from {suites}: it timed out on every layout tried, and the rest count as timeouts."
@@ -202,16 +205,6 @@ def replayed_notes(scores: Iterable[Score]) -> list[str]:
     if not games:
         return []
     return [f"Played again, after a fault of the machine: {count(games, 'game')}."]
-
-
-def older_timing_notes(controllers: Sequence[StoredController]) -> list[str]:
-    """Return a note if some of the controllers, but not all, have games that an earlier release timed."""
-    older = [controller.has_older_games for controller in controllers]
-    if all(older) or not any(older):
-        return []
-    return [
-        "Some games were timed by an earlier release, which charged more for large openings, and held no rehearsal."
-    ]
 
 
 def host_notes(hosts: Collection[str]) -> list[str]:
@@ -231,10 +224,10 @@ def protection_notes(isolation: str, *, allows_network: bool) -> list[str]:
     return lines
 
 
-def faults(row: Standing) -> list[str]:
+def faults(name: str, all_faults: Faults) -> list[str]:
     """Describe a controller's commonest kinds of fault, each with its number of games and its first traceback."""
-    kinds, other_games = row.tally.faults.commonest()
-    name = one_line(row.controller.label)
+    kinds, other_games = all_faults.commonest()
+    name = one_line(name)
     lines = []
     for kind in kinds:
         game = kind.first
@@ -251,7 +244,7 @@ def own_faults(row: Standing) -> list[str]:
     lines = []
     if row.controller.load_error:
         lines.append(printable(f"{row.controller.label} does not load: {row.controller.load_error}"))
-    return lines + faults(row)
+    return lines + faults(row.controller.label, row.tally.faults)
 
 
 def layout_argument(game: GameRecord) -> str:
@@ -264,15 +257,16 @@ def layout_argument(game: GameRecord) -> str:
     return game.layout_name if is_plain else f"#{game.layout_index + 1}"
 
 
-def rerun_command(results: Results, row: Standing, record: GameRecord) -> str:
+def rerun_command(report: Report, row: Standing, record: GameRecord) -> str:
     """Return the command that plays one game again, or "" if no such command can be given.
 
-    Hidden boards get no command, because it would show their paths and seeds. Nor does an earlier version of a
-    controller, because its files are gone.
+    An earlier version of a controller gets no command, because its files are gone.
     """
-    if results.hides_boards or row.controller.age or not results.setup.can_be_rerun:
+    setup = report.setup
+    if row.controller.age or setup.rerun_boards == "nowhere":
         return ""
-    only = layout_argument(record)
-    arguments = results.setup.arguments_for(row.controller)
-    words = ["minesweep", "run", "--controller", row.controller.source, *arguments, "--only", only]
-    return one_line(command_line(words))
+    options = {**setup.rerun_options, **row.controller.raised_limits}
+    if setup.rerun_boards == "file":
+        options["layouts"] = [str(report.source.path)]
+    words = ["minesweep", "run", "--controller", row.controller.source, *as_arguments(options)]
+    return one_line(command_line([*words, "--only", layout_argument(record)]))

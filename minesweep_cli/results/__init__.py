@@ -1,1 +1,1 @@
-"""The results file, and what its games add up to: a leaderboard or a comparison."""
+"""The results file: its format, reading it, writing it, merging shards, and migrating older versions."""

@@ -1,133 +1,164 @@
 """Joins the results files of one run's shards."""
 
 from collections.abc import Collection, Sequence
-from contextlib import ExitStack, closing
-from itertools import chain, islice
+from contextlib import closing
+from dataclasses import replace
+from itertools import combinations, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.suite import strictest
+from minesweep_cli.results.lock import locked
 from minesweep_cli.results.schema import FAULTED
-from minesweep_cli.results.setup import Setup, StoredController, controller_difference
+from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
-from minesweep_cli.results.writer import WriteLock, Writer
+from minesweep_cli.results.stored_controller import StoredController, controller_difference
+from minesweep_cli.results.writer import Writer
 
 _GAMES_A_COMMIT = 5000
 
 
 class Merged(NamedTuple):
+    """What a merge wrote, and what the merged file lacks."""
+
     games: int
-    missing: list[str]  # shards with no games
-    unfinished: list[str]
+    missing: list[str]  # These shards, each as I/N, have no games.
+    unfinished: list[str]  # These shards have only some of their games.
     left_out: list[str]  # These controllers carry state over, so their games that shared a process are not merged.
 
 
+class _Shard(NamedTuple):
+    path: Path
+    setup: Setup
+    selection: str  # This is the JSON of its suites, if it holds any.
+
+
 def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Collection[str]) -> Merged:
-    with ExitStack() as stack:
-        lock = stack.enter_context(WriteLock(out))
-        setups, selections = {}, []
-        for file in sorted(set(files)):  # so that a game that is in two files has one time, in any order
-            with closing(Store.open(file)) as store:
-                setups[file] = store.setup
-                selections.append(store.selection())
-        setup = _joined(setups, ignore_env)
-        # A rerun command must not name a shard, which the user may delete after the merge.
-        if setup.arguments[:1] == ["--layouts"] and Path(setup.arguments[1]) in setups:
-            setup = setup._replace(arguments=["--layouts", str(out), *setup.arguments[2:]])
-        if lock.file_exists and any(map(out.samefile, files)):
+    with locked(out) as target:
+        # The files are sorted, so that a game that is in two of them comes from the same one in any order of typing.
+        shards = [_read_shard(file) for file in sorted(set(files))]
+        # A file without suites knows least about the run, so it goes first, and the merged file starts from its setup.
+        shards.sort(key=lambda shard: bool(shard.selection))
+        _refuse_different_runs(shards, ignore_env)
+        if target.existed and any(map(out.samefile, files)):
             raise InputError(f"{out}: is one of the files to merge; choose another --out")
-        if lock.file_exists and not overwrite:
+        if target.existed and not overwrite:
             raise InputError(f"{out}: exists already; add --overwrite, or choose another --out")
-        writer = stack.enter_context(closing(Writer.create(lock, setup, selections[0] if all(selections) else "")))
-        numbers = {each.label: number for number, each in enumerate(setup.controllers)}
-        for condition in (f"NOT {FAULTED}", FAULTED):  # a game that one file has played again replaces its fault
-            for file in setups:
-                with closing(Store.open(file)) as store:
-                    _copy(store, condition, writer, numbers)
-        shared = {each.label for file in setups.values() for each in file.controllers if each.shared_a_process}
-        left_out = [each.label for each in setup.controllers if each.carries_over and each.label in shared]
-        return _shards_done(writer)._replace(left_out=left_out)
+
+        setup = _joined([shard.setup for shard in shards])
+        with closing(Writer.create(target, setup, shards[0].selection)) as writer:
+            # Faults come last, so that a game which one file has played again replaces its fault in another.
+            for condition in (f"NOT {FAULTED}", FAULTED):
+                for shard in shards:
+                    _copy_games(shard.path, condition, writer)
+            if not shards[0].selection:
+                from minesweep_cli.results.migration import with_facts_from_its_games
+
+                writer.revise(with_facts_from_its_games(setup, writer))
+            return _summary(writer, shards)
 
 
-def _copy(store: Store, condition: str, writer: Writer, numbers: dict[str, int]) -> None:
-    for number, controller in enumerate(store.setup.controllers):
-        if controller.shared_a_process and writer.setup.controllers[numbers[controller.label]].carries_over:
-            continue  # Another shard has shown that these games are not what the controller would play.
-        games = chain.from_iterable(store.chunks(number, condition))
-        while records := list(islice(games, _GAMES_A_COMMIT)):
-            writer.add({numbers[controller.label]: records})
+def _read_shard(path: Path) -> _Shard:
+    with closing(Store.open(path)) as store:
+        return _Shard(path, store.setup, store.selection())
 
 
-def _joined(setups: dict[Path, Setup], ignore_env: Collection[str]) -> Setup:
-    # One of version 1 comes first, since it lacks what a newer file must hold, and so sets the version of the whole.
-    (first_file, first), *others = sorted(setups.items(), key=lambda item: item[1].format)
-    for at, (file, setup) in enumerate(others):
-        difference = controller_difference(first.controllers, setup.controllers, {})
-        difference = difference or first.difference(setup, ignoring=("shard",))
-        if not difference and setup.shards != first.shards:
-            difference = f"the number of shards differs ({first.shards} and {setup.shards})"
-        if difference:
-            raise InputError(f"{first_file} and {file} are of different runs: {difference}; merge one run's shards")
-        if name := _retried_otherwise(first, setup):
-            raise InputError(
-                f"{first_file} and {file} have other limits for {name}; give both the same with --update --retry-faults"
-            )
-        for earlier_file, earlier in [(first_file, first), *others[:at]]:
-            if names := [name for name in earlier.differing_variables(setup) if name not in ignore_env]:
+def _refuse_different_runs(shards: Sequence[_Shard], ignore_env: Collection[str]) -> None:
+    first = shards[0]
+    for other in shards[1:]:
+        both = f"{first.path} and {other.path}"
+        if difference := _difference(first.setup, other.setup):
+            raise InputError(f"{both} are of different runs: {difference}; merge one run's shards")
+        limits = {each.label: each.raised_limits for each in first.setup.controllers}
+        for each in other.setup.controllers:
+            if each.raised_limits != limits[each.label]:
                 raise InputError(
-                    f"{earlier_file} and {file} were played with different values of --env {names[0]}; "
-                    f"if that cannot change a game, add --ignore-env {names[0]}"
+                    f"{both} have other limits for {each.label}; give both the same with --update --retry-faults"
                 )
-    versions: dict[str, list[StoredController]] = {}
-    for setup in (first, *(setup for _, setup in others)):
-        for controller in setup.controllers:
-            versions.setdefault(controller.label, []).append(controller)
-    joined = first.for_writing()
-    for _, setup in others:
-        joined = joined.with_isolation(setup.settings["isolation"])
-        for host, protections in setup.hosts.items():
-            joined = joined.with_host(host, protections)
-    return joined._replace(
-        controllers=list(map(_one_of, versions.values())),
-        games=first.layouts * first.repeat if first.shards > 1 else first.games,
-        settings=joined.settings | {"shard": None},
-        layout_files=list(dict.fromkeys(path for setup in setups.values() for path in setup.layout_files)),
-        layout_prints=sorted({each for setup in setups.values() for each in setup.layout_prints}),
-        for_marks=any(setup.for_marks for setup in setups.values()),
-        secrecy=strictest(setup.secrecy for setup in setups.values()),
-    )
+    for one, other in combinations(shards, 2):
+        for name in one.setup.differing_variables(other.setup):
+            if name not in ignore_env:
+                raise InputError(
+                    f"{one.path} and {other.path} were played with different values of --env {name}; "
+                    f"if that cannot change a game, add --ignore-env {name}"
+                )
 
 
-def _retried_otherwise(first: Setup, second: Setup) -> str:
-    """Return a controller whose limits a retry has raised in one file and not alike in the other, or nothing."""
-    limits = {each.label: each.raised_limits for each in first.controllers}
-    for each in second.controllers:
-        if each.raised_limits != limits[each.label]:
-            return each.label
+def _difference(first: Setup, second: Setup) -> str:
+    """Describe the first reason why two files are not shards of one run. Return nothing if they are."""
+    if difference := controller_difference(first.controllers, second.controllers):
+        return difference
+    if difference := first.difference(second, ignoring=["shard"]):
+        return difference
+    if first.shards != second.shards:
+        return f"the number of shards differs ({first.shards} and {second.shards})"
     return ""
 
 
-def _one_of(versions: list[StoredController]) -> StoredController:
-    """A controller that failed to load on one machine only is unfinished, and not last."""
-    carries_over = any(each.carries_over for each in versions)
-    return min(versions, key=lambda each: bool(each.load_error))._replace(
-        ended_at=max(each.ended_at or 0 for each in versions) or None,
-        under_lower_limits=any(each.under_lower_limits for each in versions),
-        sequential_tests={rival: test for each in versions for rival, test in each.sequential_tests.items()},
-        carries_over=carries_over,
-        has_older_games=any(each.has_older_games for each in versions),
-        shared_a_process=not carries_over and any(each.shared_a_process for each in versions),
+def _joined(setups: Sequence[Setup]) -> Setup:
+    """Return the setup of the whole run."""
+    joined = setups[0]
+    rows_by_label: dict[str, list[StoredController]] = {}
+    for setup in setups:
+        joined = joined.with_isolation(setup.settings["isolation"])
+        for host, protections in setup.hosts.items():
+            joined = joined.with_host(host, protections)
+        for controller in setup.controllers:
+            rows_by_label.setdefault(controller.label, []).append(controller)
+    return replace(
+        joined,
+        controllers=tuple(map(_joined_controller, rows_by_label.values())),
+        games=joined.layout_count * joined.repeat if joined.shards > 1 else joined.games,
+        settings=joined.settings | {"shard": None},
+        layout_files=list(dict.fromkeys(path for setup in setups for path in setup.layout_files)),
+        layout_prints=sorted({each for setup in setups for each in setup.layout_prints}),
+        for_marks=any(setup.for_marks for setup in setups),
+        secrecy=strictest(setup.secrecy for setup in setups),
     )
 
 
-def _shards_done(store: Store) -> Merged:
+def _joined_controller(rows: Sequence[StoredController]) -> StoredController:
+    """Return one row for a controller, from its row in each shard."""
+    # A controller that failed to load on only some machines is unfinished. It is not ranked last as one that is broken.
+    loaded = [each for each in rows if not each.load_error] or rows
+    carries_over = any(each.carries_over for each in rows)
+    return replace(
+        loaded[0],
+        ended_at=max((each.ended_at for each in rows if each.ended_at), default=None),
+        sequential_tests={rival: test for each in rows for rival, test in each.sequential_tests.items()},
+        carries_over=carries_over,
+        has_older_games=any(each.has_older_games for each in rows),
+        shared_a_process=not carries_over and any(each.shared_a_process for each in rows),
+    )
+
+
+def _copy_games(path: Path, condition: str, writer: Writer) -> None:
+    """Copy the games that meet an SQL condition from the shard at this path."""
+    with closing(Store.open(path)) as shard:
+        for number, controller in enumerate(shard.setup.controllers):
+            merged_number = writer.controller_named(controller.label)
+            if controller.shared_a_process and writer.setup.controllers[merged_number].carries_over:
+                continue  # Another shard has shown that these games are not what the controller would play.
+            games = shard.games(number, condition)
+            while records := list(islice(games, _GAMES_A_COMMIT)):
+                writer.add({merged_number: records})
+
+
+def _summary(store: Store, shards: Sequence[_Shard]) -> Merged:
     setup = store.setup
+    shared = {each.label for shard in shards for each in shard.setup.controllers if each.shared_a_process}
+    left_out = [each.label for each in setup.controllers if each.carries_over and each.label in shared]
+    merged = Merged(games=store.count_games().total(), missing=[], unfinished=[], left_out=left_out)
+    if setup.shards == 1:
+        return merged
     playing = [number for number in setup.current if not setup.controllers[number].load_error]
-    merged = Merged(store.count_games().total(), [], [], [])
-    for shard in range(setup.shards) if setup.shards > 1 else ():
+    for shard in range(setup.shards):
         counts = store.count_games(f"position % {setup.shards:d} = {shard:d}")
         games = sum(counts[number] for number in playing)
-        if games < len(range(shard, setup.layouts, setup.shards)) * setup.repeat * len(playing):
-            (merged.unfinished if games else merged.missing).append(f"{shard + 1}/{setup.shards}")
+        planned = len(range(shard, setup.layout_count, setup.shards)) * setup.repeat * len(playing)
+        if planned and not games:
+            merged.missing.append(f"{shard + 1}/{setup.shards}")
+        elif games < planned:
+            merged.unfinished.append(f"{shard + 1}/{setup.shards}")
     return merged

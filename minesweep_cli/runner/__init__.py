@@ -1,1 +1,1 @@
-"""A run from end to end: its options, its plan, and the scheduling of its batches."""
+"""Prepares a run from its options, and plays its games into a store."""

@@ -57,7 +57,7 @@ class Backlog:
         """Leave out these games, which an earlier run has played and stored."""
         self._withdrawal.add(records)
         if not self._stored:
-            self._stored = bytearray(self._plan.layouts * self._plan.repeat // 8 + 1)
+            self._stored = bytearray(self._plan.layout_count * self._plan.repeat // 8 + 1)
         for record in records:
             byte, bit = divmod(self._number_of(record), 8)
             self._stored[byte] |= 1 << bit

@@ -1,14 +1,17 @@
 """Tries a controller as a contest would, before it is handed in."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.runner.options import Options
-from minesweep_cli.runner.run import Observer, Run
+from minesweep_cli.options import Options
+from minesweep_cli.runner.play import Observer, play
+from minesweep_cli.runner.prepare import prepare
+from minesweep_cli.runner.prepared import Purpose
 from minesweep_cli.text import count
 
 _SUITE = Path(__file__).with_name("check.yaml")
@@ -16,14 +19,16 @@ _OUT_OF_MEMORY = ("MemoryError", "OutOfMemoryError", "OutOfMemoryException")  # 
 
 
 class Finding(NamedTuple):
+    """One point that `check` reports."""
+
     topic: str
-    hint: str = ""  # none for a pass
-    loses_games: bool = False
+    hint: str = ""  # This is empty if the controller passes.
+    loses_games: bool = False  # The problem cost the controller a game.
 
 
 def check_controller(controller: ControllerSpec, options: Options, observer: Observer) -> Iterator[Finding]:
-    """Raises InputError if it does not load."""
-    options = replace(options, layouts=[str(_SUITE)], jobs=1)
+    """Play a few small games, and yield a finding on each point. Raise InputError if the controller does not load."""
+    options = replace(options, layouts=(str(_SUITE),), jobs=1)
     games, carries_over = _play(controller, options, observer)
     yield Finding("loads")
     faults = [game for game in games if game.detail and not _is_past_a_limit(game)]
@@ -38,11 +43,12 @@ def check_controller(controller: ControllerSpec, options: Options, observer: Obs
 
 def _play(controller: ControllerSpec, options: Options, observer: Observer) -> tuple[list[GameRecord], bool]:
     """Return the controller's games, and whether it carries state over from one to the next."""
-    with Run([controller], options, observer, keep_games=True, rehearses_long_games=True) as run:
-        results = run.play()
-        if run.interrupted:
+    with ExitStack() as resources:
+        run = prepare([controller], options, Purpose(needs_boards=True, rehearses_long_games=True), resources)
+        played = play(run, observer, resources)
+        if played.was_interrupted:
             raise KeyboardInterrupt
-        return [game for _, game in results.games()], results.setup.controllers[0].carries_over
+        return list(played.store.games(0)), played.store.setup.controllers[0].carries_over
 
 
 def _is_past_a_limit(game: GameRecord) -> bool:
@@ -51,20 +57,26 @@ def _is_past_a_limit(game: GameRecord) -> bool:
 
 def _legal_moves(faults: list[GameRecord], games: list[GameRecord]) -> Finding:
     topic = "makes legal moves on boards of five sizes"
-    if not faults:
-        gave_up = [game for game in games if game.outcome == "resigned"]
-        return Finding(topic, _in(gave_up) + "does it assume one size of board, or never guess?" if gave_up else "")
-    square_is_fine = all(game.rows != game.cols for game in faults)
-    advice = "\nSquare boards went well. Are rows and columns swapped?" if square_is_fine else ""
-    return Finding(topic, _in(faults) + faults[0].detail + advice, loses_games=True)
+    if faults:
+        hint = _where(faults) + faults[0].detail
+        if all(game.rows != game.cols for game in faults):
+            hint += "\nSquare boards went well. Are rows and columns swapped?"
+        return Finding(topic, hint, loses_games=True)
+    resigned = [game for game in games if game.outcome == "resigned"]
+    if resigned:
+        return Finding(topic, _where(resigned) + "does it assume one size of board, or never guess?")
+    return Finding(topic)
 
 
 def _limits(late: list[GameRecord], games: list[GameRecord], options: Options) -> Finding:
     topic = "stays in the limits"
     if late:
-        return Finding(topic, _in(late) + late[0].detail, loses_games=True)
-    answer, game = max(each.slowest_answer for each in games), max(each.seconds for each in games)
-    for what, took, limit in (("an answer", answer, options.move_timeout), ("a game", game, options.game_timeout)):
+        return Finding(topic, _where(late) + late[0].detail, loses_games=True)
+    slowest = [
+        ("an answer", max(game.slowest_answer for game in games), options.move_timeout),
+        ("a game", max(game.seconds for game in games), options.game_timeout),
+    ]
+    for what, took, limit in slowest:
         if took > limit / 2:
             return Finding(topic, f"{what} took {took:.2g} s of {limit:g} s; a slower machine may time it out")
     return Finding(topic)
@@ -80,5 +92,6 @@ def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Optio
     return Finding(topic)
 
 
-def _in(games: list[GameRecord]) -> str:
+def _where(games: list[GameRecord]) -> str:
+    """Return the start of a hint: how these games ended, how many they are, and the layout of the first."""
     return f'{games[0].outcome} in {count(len(games), "game")}, first on "{games[0].layout_name}": '

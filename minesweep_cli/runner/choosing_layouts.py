@@ -1,15 +1,15 @@
 """Chooses a run's layouts, from its options and from the results files that it uses."""
 
-from contextlib import suppress
-from itertools import pairwise
+from collections.abc import Sequence
 from pathlib import Path
 
-from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.plan import make_plan
 from minesweep_cli.layouts.selection import RANDOM, Selection, Source, read_sources, select
+from minesweep_cli.options import Options
 from minesweep_cli.results.store import Store
-from minesweep_cli.runner.options import Options
+from minesweep_cli.results.stored_selection import selection_from_json
+from minesweep_cli.runner.prepared import ResultsFiles
 from minesweep_cli.signatures import is_sqlite
 
 
@@ -22,39 +22,26 @@ def layouts_file(options: Options) -> Path | None:
 
 
 def choose_layouts(
-    options: Options,
-    *,
-    stored: Store | None,
-    named: Store | None,
-    rival: Store | None,
-    for_marks: bool,
-    has_agent: bool,
+    options: Options, files: ResultsFiles, default_suite: str, *, for_marks: bool, has_agent: bool
 ) -> Selection:
     """Return the run's layouts.
 
-    Up to three results files have a say. `stored` is the one that the run goes on with, `named` is the one that
-    --layouts names, and `rival` holds the games with which the run is compared. `for_marks` gives a secret seed to each
-    bundled suite that no file holds yet. `has_agent` says that a CS171 agent plays, so generated layouts that no file
-    holds yet begin with an opening.
+    The last two arguments affect only layouts that no results file holds yet. `for_marks` gives each bundled suite a
+    secret seed. `has_agent` says that a CS171 agent plays, so that generated layouts begin with an opening.
     """
-    if stored and options.update:
-        selection = _of_updated_file(options, stored, named, for_marks=for_marks, has_agent=has_agent)
-    elif named:
-        selection = _of_named_file(options, named)
-        is_fixed = selection.seed is None and any(each.bundled and not each.secret_seed for each in selection.sources)
-        if for_marks and is_fixed and not (stored or rival):
-            raise InputError(
-                f"--layouts {named.path}: holds a bundled suite's fixed boards, which any controller can look up; "
-                "name the suite itself, and it gets a secret seed"
-            )
-    elif earlier := stored or rival:
-        selection = _seeded_as_stored(_typed_sources(options), options, earlier)
+    earlier = files.continued or files.rival
+    if files.continued and options.update:
+        selection = _of_updated_file(options, files.continued, files.named, for_marks=for_marks, has_agent=has_agent)
+    elif files.named:
+        selection = _of_named_file(options, files.named)
+        if for_marks and not earlier:
+            _refuse_fixed_boards(selection, files.named)
     else:
-        selection = select(_typed_sources(options), options.games, options.seed)
-        selection.refuse_an_idle_seed()
-        selection = selection._replace(first_click=options.first_click or ("opening" if has_agent else None))
-        if for_marks:
-            selection = _for_marks(selection, options, kept=0)
+        sources = read_sources(options.layouts or [default_suite], options.board_format)
+        if earlier:
+            selection = _seeded_as_stored(sources, options, earlier)
+        else:
+            selection = _of_a_new_run(sources, options, for_marks=for_marks, has_agent=has_agent)
     if options.first_click and not selection.first_clicks:
         raise InputError(
             "--first-click changes nothing here, as these layouts are written out or have a start; "
@@ -73,18 +60,20 @@ def refuse_agent_without_an_opening(agent: str, selection: Selection, options: O
         )
 
 
-def _typed_sources(options: Options) -> list[Source]:
-    return read_sources(options.layouts or [options.default_suite], options.board_format)
+def _of_a_new_run(sources: list[Source], options: Options, *, for_marks: bool, has_agent: bool) -> Selection:
+    selection = select(sources, options.games, options.seed)
+    selection.refuse_an_idle_seed()
+    if options.first_click or has_agent:
+        selection = selection._replace(first_click=options.first_click or "opening")
+    return _for_marks(selection, options, kept=0) if for_marks else selection
 
 
 def _of_updated_file(
     options: Options, stored: Store, named: Store | None, *, for_marks: bool, has_agent: bool
 ) -> Selection:
-    if named:
-        before = _layouts_of_both(named, stored)
-        given: list[Source] = []
-    else:
-        before, given = _stored_layouts(options, stored)
+    """Return the layouts of the file that is updated, followed by any that the command adds."""
+    given = [] if named else read_sources(options.layouts, options.board_format)
+    before = _layouts_of_both(named, stored) if named else _stored_selection(stored, given)
     before = _with_options_checked(before, options, stored)
     if has_agent and not before.first_click and before.first_clicks <= {"opening"}:
         before = before._replace(first_click="opening")
@@ -92,31 +81,17 @@ def _of_updated_file(
     return _for_marks(selection, options, kept=len(before.sources)) if for_marks else selection
 
 
-def _layouts_of_both(named: Store, stored: Store) -> Selection:
-    """Return the layouts of whichever file has more, if those begin with all the layouts of the other file."""
-    ours = _stored_selection(stored)
-    shorter, longer = sorted((_stored_selection(named), ours), key=lambda each: sum(each.stages[-1]))
-    if not make_plan(longer, 1).begins_with(make_plan(shorter, 1)):
-        raise InputError(f"{stored.path}: holds other layouts than {named.path}; choose another --out")
-    return longer._replace(is_from_an_older_file=ours.is_from_an_older_file)
-
-
-def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
-    selection = selection.for_marks(kept)
-    if options.shard and any(source.secret_seed for source in selection.sources):
-        mend = "merge the shards, and update the merged file" if kept else "give all one long, secret number as --seed"
-        raise InputError(
-            f"--shard: for marks a bundled suite gets a secret seed, and each shard would draw its own; {mend}"
-        )
-    return selection
+def _of_named_file(options: Options, named: Store) -> Selection:
+    """Return the layouts of the results file that --layouts names."""
+    selection = _with_options_checked(_stored_selection(named), options, named)
+    if options.games and options.games < max(selection.stages[-1]):
+        raise InputError(f"--games: {named.path} is played whole, as its layouts keep their order; leave it out")
+    return selection.grown([], options.games)
 
 
 def _seeded_as_stored(sources: list[Source], options: Options, stored: Store) -> Selection:
-    """Return the command's layouts with what only the file knows, such as its secret seeds."""
-    text = stored.selection()
-    if not text:
-        return _selected_as_in_version_1(sources, options.games, options.seed)._replace(first_click=options.first_click)
-    before = Selection.from_json(text)
+    """Return the layouts that the command names, with what only the file knows of them, such as its secret seeds."""
+    before = _stored_selection(stored, sources)
     known = [source.seeded_like(old) for source, old in zip(sources, before.sources, strict=False)]
     sources = known + sources[len(known) :]
     if before.seed_is_secret and options.seed in (None, RANDOM, before.seed):
@@ -126,60 +101,56 @@ def _seeded_as_stored(sources: list[Source], options: Options, stored: Store) ->
     if selection.seed != before.seed:
         selection.refuse_an_idle_seed()
     return selection._replace(
-        first_click=options.first_click or before.first_click, is_from_an_older_file=before.is_from_an_older_file
+        first_click=options.first_click or before.first_click, bot_seeds_follow_indexes=before.bot_seeds_follow_indexes
     )
 
 
-def _stored_selection(store: Store) -> Selection:
+def _stored_selection(store: Store, given: Sequence[Source] = ()) -> Selection:
+    """Return the layouts of a results file. If it holds no suites, the command must have `given` them again."""
     if text := store.selection():
-        return Selection.from_json(text)
-    raise InputError(f"{store.path}: is of version 1, which holds no suites; give the --layouts that it was played on")
+        return selection_from_json(text)
+    from minesweep_cli.results.migration import selection_given_again
+
+    return selection_given_again(store, given)
 
 
-def _of_named_file(options: Options, named: Store) -> Selection:
-    selection = _with_options_checked(_stored_selection(named), options, named)
-    if options.games and options.games < max(selection.stages[-1]):
-        raise InputError(f"--games: {named.path} is played whole, as its layouts keep their positions; leave it out")
-    return selection.grown([], options.games)
+def _layouts_of_both(named: Store, stored: Store) -> Selection:
+    """Return the layouts of whichever file has more, if those begin with all the layouts of the other file."""
+    ours = _stored_selection(stored)
+    shorter, longer = sorted((_stored_selection(named), ours), key=lambda each: sum(each.stages[-1]))
+    if not make_plan(longer, 1).begins_with(make_plan(shorter, 1)):
+        raise InputError(f"{stored.path}: holds other layouts than {named.path}; choose another --out")
+    return longer._replace(bot_seeds_follow_indexes=ours.bot_seeds_follow_indexes)
 
 
-def _selected_as_in_version_1(sources: list[Source], games: int | None, seed: int | str | None) -> Selection:
-    """Return the layouts as version 1 played them, when a seed did not redraw `standard`."""
-    sources = [source._replace(is_standard=False) for source in sources]
-    return select(sources, games, seed)._replace(is_from_an_older_file=True)
+def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
+    """Return the selection with a secret seed on each bundled suite, apart from the first `kept`, which are stored."""
+    selection = selection.for_marks(kept)
+    if options.shard and any(source.secret_seed for source in selection.sources):
+        mend = "merge the shards, and update the merged file" if kept else "give all one long, secret number as --seed"
+        raise InputError(
+            f"--shard: for marks a bundled suite gets a secret seed, and each shard would draw its own; {mend}"
+        )
+    return selection
 
 
-def _stored_layouts(options: Options, stored: Store) -> tuple[Selection, list[Source]]:
-    """Return the layouts of the file that is updated, and the sources that the command gives."""
-    if text := stored.selection():
-        return Selection.from_json(text), read_sources(options.layouts, options.board_format)
-    # Version 1 kept only the command line. With the suites given again, that tells which layouts it has.
-    words = stored.setup.arguments
-    values = {
-        name: [value for word, value in pairwise(words) if word == name] for name in ("--layouts", "--games", "--seed")
-    }
-    then = list(dict.fromkeys(values["--layouts"])) or [bundled.DEFAULT_SUITE]
-    advice = f"give the suites that it was played on ({', '.join(then)}) as --layouts, before any new one"
-    if not options.layouts:
-        raise InputError(f"{stored.path}: is of version 1, which holds no suites; {advice}")
-    sources = read_sources(options.layouts, options.board_format)
-    by_name = [source for typed in then for source in sources if source.typed == typed]
-    with suppress(ValueError):
-        games, seed = (int(found[0]) if found else None for found in (values["--games"], values["--seed"]))
-        played = by_name if len(by_name) == len(then) else sources[: len(then)]
-        before = _selected_as_in_version_1(played, games, seed)
-        if make_plan(before, 1).digests() == (stored.setup.boards_digest, stored.setup.names_digest):
-            return before, sources
-    raise InputError(f"{stored.path}: the layouts differ from those of its games; {advice}")
+def _refuse_fixed_boards(selection: Selection, named: Store) -> None:
+    if selection.seed is None and any(source.bundled and not source.secret_seed for source in selection.sources):
+        raise InputError(
+            f"--layouts {named.path}: holds a bundled suite's fixed boards, which any controller can look up; "
+            "name the suite itself, and it gets a secret seed"
+        )
 
 
 def _with_options_checked(selection: Selection, options: Options, stored: Store) -> Selection:
-    """Refuse a --seed or a --first-click that would change stored boards."""
-    if options.seed not in (None, selection.seed, RANDOM if selection.has_secret_seed else None):
+    """Return a stored selection with the command's --first-click. Refuse that or a --seed if it would change boards."""
+    asks_for_its_secret_seed = options.seed == RANDOM and selection.has_secret_seed
+    if options.seed not in (None, selection.seed) and not asks_for_its_secret_seed:
         raise InputError(f"{stored.path}: --seed differs from that of its boards; leave it out")
     if not options.first_click:
         return selection
-    rules, adds_no_suite = selection.first_clicks, not options.layouts or layouts_file(options)
+    rules = selection.first_clicks
+    adds_no_suite = not options.layouts or layouts_file(options)
     if len(rules) > 1 and options.first_click in rules and adds_no_suite:
         return selection  # The option only lets an agent join boards of several rules, and changes none of them.
     if rules - {options.first_click}:

@@ -1,9 +1,12 @@
-"""Describes a run as the setup that its reports read and its results file stores."""
+"""Describes a run as the `Setup` that its reports read and its results file stores."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from hashlib import pbkdf2_hmac
+from typing import Any, Literal
 
-from minesweep_cli import __version__
+from minesweep_cli import __version__, bundled
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
@@ -12,56 +15,58 @@ from minesweep_cli.layouts.plan import Plan, strata_of
 from minesweep_cli.layouts.secrecy import secrecy_of
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import strictest
+from minesweep_cli.options import STORED, TABLE, Effect, Options
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.results.setup import LARGE_BOARD, Setup, stored_forms
+from minesweep_cli.results.setup import Setup, stored_forms
 from minesweep_cli.results.store import Store
-from minesweep_cli.runner import updating
+from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.runner.choosing_layouts import layouts_file
-from minesweep_cli.runner.options import Options
 from minesweep_cli.runner.secrets import LayoutFiles
 
 
 def describe(
-    controllers: Sequence[ControllerSpec], selection: Selection, plan: Plan, options: Options, settings: Settings
+    controllers: Sequence[ControllerSpec],
+    selection: Selection,
+    plan: Plan,
+    options: Options,
+    settings: Settings,
+    *,
+    for_marks: bool,
 ) -> Setup:
-    if (copies := generated_copies(plan.entries)) > MAX_COPIES:
+    """Return the setup of a new run that has these controllers, layouts and options."""
+    copies = generated_copies(plan.entries)
+    if copies > MAX_COPIES:
         raise InputError(
             f"--layouts: {copies:,} generated layouts are copies of others, and the limit is {MAX_COPIES:,}; "
             "give each `generate` its own seed"
         )
-    decisive = settings._asdict() | {"repeat": plan.repeat, "only": options.only, "margin": options.margin}
-    decisive |= {"allow_read": list(options.allow_read), "env": list(options.env)}  # a value may be a secret
-    shard, shards = options.shard_numbers
-    decisive |= {"shard": f"{shard}/{shards}" if shards > 1 else None, "no_withdrawal": options.no_withdrawal}
-    decisive["adjust_luck"] = bool(options.margin and options.adjust_luck)  # else it changes no game
-    del decisive["output_cap"]
-    boards, names = plan.digests()
-    suites: dict[str, int] = {}
+    boards_digest, names_digest = plan.digests()
+    suite_layouts = Counter[str]()
     for placed in plan.entries:
-        suites[placed.suite] = suites.get(placed.suite, 0) + placed.entry.total
-    layout_arguments = _layout_arguments(selection, options)
+        suite_layouts[placed.suite] += placed.entry.total
+    rerun_boards, layout_options = _how_to_get_the_boards_again(selection, options)
+    rerun_options = layout_options | options.values(Effect.GAMES, Effect.LIMIT, Effect.RIGHT)
     return Setup(
-        controllers=[updating.stored_as(each, options.out) for each in controllers],
-        suites=list(suites),
-        layouts=plan.layouts,
+        version=__version__,
+        controllers=tuple(_stored_controller(each, options.out) for each in controllers),
+        settings=_stored_settings(options, settings),
+        env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
+        suites=list(suite_layouts),
+        layout_count=plan.layout_count,
+        suite_layouts=dict(suite_layouts),
         repeat=plan.repeat,
         games=plan.games,
-        boards_digest=boards,
-        names_digest=names,
-        settings=decisive,
-        arguments=(layout_arguments or []) + options.arguments(),
-        can_be_rerun=layout_arguments is not None,
-        version=__version__,
-        hosts={},
-        shards=shards,
+        shards=options.shard_numbers[1],
+        boards_digest=boards_digest,
+        names_digest=names_digest,
+        uniform=plan.is_uniform,
+        copy_groups=find_copies(plan.entries).groups,
         order=strata_of(selection),
         stages=selection.stages,
-        copies=find_copies(plan.entries),
         secrecy=secrecy_of(selection),
-        suite_layouts=suites,
-        uniform=plan.is_uniform,
-        has_large_boards=any(each.entry.source.rows * each.entry.source.cols >= LARGE_BOARD for each in plan.entries),
-        env_digests={name: _digest_of_value(name, value, plan, settings) for name, value in settings.env},
+        for_marks=for_marks,
+        rerun_options={name: value for name, value in rerun_options.items() if value != TABLE[name].default},
+        rerun_boards=rerun_boards,
     )
 
 
@@ -75,7 +80,8 @@ def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store
         for path in layout_files.paths:
             paths += stored_forms(path, options.out)
     setups = [setup, *(store.setup for store in stores)]
-    return setup._replace(
+    return replace(
+        setup,
         layout_files=paths,
         layout_prints=sorted(layout_files.prints),
         secrecy=strictest(each.secrecy for each in setups),
@@ -83,31 +89,62 @@ def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store
     )
 
 
-def _layout_arguments(selection: Selection, options: Options) -> list[str] | None:
-    """Return the options that give these boards again, or None if no options do."""
-    only_the_file_knows = selection.has_secret_seed or len(selection.stages) > 1 or selection.is_from_an_older_file
+def _stored_controller(controller: ControllerSpec, out: str | None) -> StoredController:
+    identity = controller.identity
+    return StoredController(
+        name=controller.name,
+        source=controller.source,
+        variant=controller.variant,
+        locations=tuple(stored_forms(controller.location, out)) if controller.location and out else (),
+        digest=identity.digest,
+        version_1_digest=identity.version_1_digest,
+        hashes=dict(identity.hashes),
+        packages=dict(identity.packages),
+    )
+
+
+def _stored_settings(options: Options, settings: Settings) -> dict[str, Any]:
+    """Return the options that a results file keeps, each in one spelling. Of `--env` it keeps only the names."""
+    shard, shards = options.shard_numbers
+    return options.values(*STORED) | {
+        "isolation": settings.isolation,
+        "shard": f"{shard}/{shards}" if shards > 1 else None,
+        "adjust_luck": options.adjust_luck and options.sequential,  # Only in a sequential test can it change the games.
+    }
+
+
+def _how_to_get_the_boards_again(
+    selection: Selection, options: Options
+) -> tuple[Literal["options", "file", "nowhere"], dict[str, Any]]:
+    """Return where a rerun gets this run's boards, and the options that choose them if that is where."""
+    only_the_file_knows = selection.has_secret_seed or len(selection.stages) > 1 or selection.bot_seeds_follow_indexes
     if options.out and (only_the_file_knows or (options.update and layouts_file(options))):
-        return ["--layouts", str(options.out)]
+        return "file", {}
     if layouts_file(options):  # That file knows its own seed and first click.
-        return ["--layouts", options.layouts[0], *(["--games", str(options.games)] if options.games else [])]
-    typed = [source.typed for source in selection.sources]
-    if typed == [Options.default_suite] and not options.layouts:
-        typed = []
-    if selection.seed is None and selection.has_secret_seed:
+        return "options", {"layouts": options.layouts, "games": options.games}
+    seed = selection.seed
+    if seed is None and selection.has_secret_seed:
         seeds = {source.secret_seed for source in selection.sources if source.takes_a_seed}
-        if len(seeds) > 1:  # --seed would replace the seeds in the user's own suites too.
-            return None
+        if len(seeds) > 1:  # Only bundled suites got the secret seed, and --seed would reseed the user's own too.
+            return "nowhere", {}
         [seed] = seeds
-    else:
-        seed = selection.seed
-    values = [*(("--layouts", each) for each in typed), ("--games", selection.games), ("--seed", seed)]
-    values.append(("--first-click", selection.first_click if selection.first_clicks else None))
-    values.append(("--board-format", options.board_format))
-    return [str(word) for pair in values if pair[1] is not None for word in pair]
+    layouts = tuple(source.typed for source in selection.sources)
+    if layouts == (bundled.DEFAULT_SUITE,) and not options.layouts:
+        layouts = ()
+    return "options", {
+        "layouts": layouts,
+        "board_format": options.board_format,
+        "games": selection.games,
+        "seed": seed,
+        "first_click": selection.first_click if selection.first_clicks else None,
+    }
 
 
 def _digest_of_value(name: str, value: str, plan: Plan, settings: Settings) -> str:
-    """The salt is what all shards and updates of a run share. The hash is slow, as a value may be a password."""
+    """Return a hash of a variable's value. The hash is slow, as the value may be a password.
+
+    The salt is made of what all shards and updates of a run share, so that their hashes can be compared.
+    """
     first = plan.entries[0].entry.source
     boards = sorted(first.mines) if isinstance(first, Layout) else [first.mines, first.seed]
     salt = ascii([name, settings.bot_seed, first.rows, first.cols, first.start, boards]).encode()

@@ -45,7 +45,7 @@ def rehearsal_indexes(plan: Plan, copies: Copies) -> list[int]:
     for placed in plan.entries:
         first_of_each_suite.setdefault(placed.suite, placed.first_index)
     # More candidates are drawn than a rehearsal can use, since some of them may be the same board.
-    spread = [int(step * _GOLDEN_RATIO % 1 * plan.layouts) for step in range(4 * _MOST_GAMES)]
+    spread = [int(step * _GOLDEN_RATIO % 1 * plan.layout_count) for step in range(4 * _MOST_GAMES)]
     candidates = list(first_of_each_suite.values())[: _LEAST_GAMES // 2] + spread
     distinct = dict.fromkeys(map(copies.first_like, candidates))
     indexes = list(distinct)[:_MOST_GAMES]

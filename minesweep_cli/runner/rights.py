@@ -1,70 +1,99 @@
-"""Rights come from the user. A results file remembers which rights its games had, but it never grants them."""
+"""Decides what a run's controllers may do. Rights come from the user: a results file records them, and grants none."""
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from minesweep_cli import bundled
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
+from minesweep_cli.options import TABLE, Effect, Options, as_arguments, names_with
+from minesweep_cli.referee.settings import Isolation, Settings
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
 from minesweep_cli.signatures import COLLECTED
 from minesweep_cli.text import command_line
+from minesweep_cli.worker import sandbox
 
-RIGHTS = ("isolation", "allow_read", "env", "allow_network")
+_VERBOSE_OUTPUT_CAP = 64 * 1024
+
+
+def referee_settings(options: Options) -> Settings:
+    """Return the limits and the rights under which referees play. Each comes from the option of its name."""
+    for path in options.allow_read:
+        if not os.path.exists(path):
+            raise InputError(f"--allow-read {path}: no such file or folder; correct the path")
+    for name in options.env:
+        if name not in os.environ:
+            raise InputError(f"--env {name.partition('=')[0]}: give just the name of a variable that is set")
+    values = {name: getattr(options, name) for name in Settings._fields if name in TABLE}
+    values["isolation"] = _isolation(options)
+    values["allow_read"] = tuple(map(os.path.abspath, options.allow_read))
+    values["env"] = tuple((name, os.environ[name]) for name in options.env)
+    if options.verbose:
+        values["output_cap"] = _VERBOSE_OUTPUT_CAP
+    return Settings(**values)
+
+
+def _isolation(options: Options) -> Isolation:
+    """Return the isolation that the user chose, or else the strongest that there is."""
+    if options.isolation in ("process", "none"):
+        return options.isolation
+    if options.cluster not in (None, "local"):  # The cluster's own workers refuse to play if they have no sandbox.
+        return "sandbox"
+    obstacle = sandbox.unavailable()
+    if obstacle and options.isolation == "sandbox":
+        raise InputError(f"--isolation sandbox: {obstacle}; for code that you trust, use --isolation process")
+    return "process" if obstacle else "sandbox"
 
 
 class Lacking(NamedTuple):
     """The rights that the games in a results file had, and that a command does not grant."""
 
     store: Store
-    allow_read: list[str]
-    env: list[str]
-    allow_network: bool
+    rights: dict[str, Any]  # By an option's name, this holds True for a flag, or the values of a repeatable option.
 
     @classmethod
     def of(cls, store: Store, fresh: Setup) -> "Lacking":
-        then, now = store.setup.settings, fresh.settings
-        readable = set(map(os.path.abspath, now["allow_read"]))
-        return cls(
-            store,
-            allow_read=[path for path in then["allow_read"] if os.path.abspath(path) not in readable],
-            env=[name for name in then["env"] if name not in now["env"]],
-            allow_network=then["allow_network"] and not now["allow_network"],
-        )
+        """Compare the rights in a file with those in the command's setup, `fresh`."""
+        rights: dict[str, Any] = {}
+        for name in names_with(Effect.RIGHT):
+            then, now = store.setup.settings[name], fresh.settings[name]
+            if then is True and not now:
+                rights[name] = True
+            elif isinstance(then, tuple):
+                spelling = os.path.abspath if TABLE[name].metavar == "PATH" else str
+                granted = set(map(spelling, now))
+                if missing := tuple(value for value in then if spelling(value) not in granted):
+                    rights[name] = missing
+        return cls(store, rights)
 
     @property
-    def options(self) -> list[str]:
-        words = []
-        for path in self.allow_read:
-            words += ["--allow-read", path]
-        for name in self.env:
-            words += ["--env", name]
-        if self.allow_network:
-            words.append("--allow-network")
-        return words
+    def arguments(self) -> list[str]:
+        """Return the command-line words that would grant these rights."""
+        return as_arguments(self.rights)
 
     def added_to(self, fresh: Setup) -> Setup:
         """Return the setup with these rights added. An update that plays nothing must keep them in the file."""
-        rights = {
-            "allow_read": fresh.settings["allow_read"] + self.allow_read,
-            "env": fresh.settings["env"] + self.env,
-            "allow_network": fresh.settings["allow_network"] or self.allow_network,
-        }
-        return fresh._replace(
-            settings=fresh.settings | rights,
-            arguments=fresh.arguments + self.options,
-            env_digests={name: value for name, value in self.store.setup.env_digests.items() if name in self.env}
-            | fresh.env_digests,
+        joined = {}
+        for name, lacking in self.rights.items():
+            joined[name] = True if lacking is True else fresh.settings[name] + lacking
+        stored_digests = self.store.setup.env_digests
+        digests = {name: stored_digests[name] for name in self.rights.get("env", ()) if name in stored_digests}
+        return replace(
+            fresh,
+            settings=fresh.settings | joined,
+            rerun_options=fresh.rerun_options | joined,
+            env_digests=digests | fresh.env_digests,
         )
 
     def refuse(self) -> None:
-        if self.options:
+        if self.rights:
             raise InputError(
                 f"{self.store.path}: its games were played with rights that a file cannot grant; "
-                f"if you trust these controllers with them, add {command_line(self.options)}"
+                f"if you trust these controllers with them, add {command_line(self.arguments)}"
             )
 
 
@@ -81,10 +110,12 @@ def is_collected(controller: ControllerSpec) -> bool:
     return any(os.path.exists(folder / COLLECTED) for folder in (home, *home.parents))
 
 
-def refuse_strangers(
-    controllers: Sequence[ControllerSpec], *, is_contest: bool, gives_marks: bool, obstacle: str
-) -> None:
-    """Refuse to play other people's code without the sandbox. A contest ranks several people's controllers."""
+def without_the_sandbox(controllers: Sequence[ControllerSpec], *, is_contest: bool, gives_marks: bool) -> str:
+    """Return the notice that this machine has no sandbox. Refuse instead if the controllers are other people's.
+
+    A contest is a tournament of several people's controllers.
+    """
+    obstacle = sandbox.unavailable()
     if any(map(is_collected, controllers)):
         rule = "collected submissions need the sandbox"
     elif gives_marks:
@@ -92,7 +123,7 @@ def refuse_strangers(
     elif is_contest:
         rule = "a tournament of several people's controllers needs the sandbox"
     else:
-        return
+        return f"No sandbox, as {obstacle}: controllers run with all your rights."
     raise InputError(
         f"{rule}, and there is none here, as {obstacle}; play on a machine that has one, "
         "or add --isolation process to give these controllers all your rights"

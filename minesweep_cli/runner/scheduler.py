@@ -10,10 +10,8 @@ from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.runner.backlog import Backlog, Portion
 from minesweep_cli.runner.batch_sizes import BatchSizes
 from minesweep_cli.runner.job import Batch, Played
-from minesweep_cli.runner.loader import Loader
+from minesweep_cli.runner.load_batches import Loader
 from minesweep_cli.runner.pools import Pool
-
-__all__ = ["Backlog", "Scheduler"]
 
 
 class _Submitted(NamedTuple):

@@ -10,9 +10,9 @@ from minesweep_cli.controllers import files
 from minesweep_cli.controllers.finding import holds_a_controller
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.layouts.selection import Selection
+from minesweep_cli.options import Options
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.results.store import Store
-from minesweep_cli.runner.options import Options
 
 
 class LayoutFiles(NamedTuple):
@@ -23,6 +23,7 @@ class LayoutFiles(NamedTuple):
 
 
 def find_layout_files(selection: Selection, stores: Sequence[Store]) -> LayoutFiles:
+    """Return the layout files of a run, and of the results files that it reads. Bundled suites are no secret."""
     found: list[str] = []
     prints: set[str] = set()
     for store in stores:

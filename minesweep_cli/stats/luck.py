@@ -79,7 +79,7 @@ class Chances:
 class Mean:
     """Sums up one score for each layout, and gives the mean score with its confidence interval."""
 
-    layouts: int = 0  # This is the number of scores.
+    layout_count: int = 0  # This is the number of scores.
     total: float = 0.0
     squares: float = 0.0  # This is the sum of the squares of the scores.
 
@@ -93,14 +93,14 @@ class Mean:
 
     def add(self, value: float) -> None:
         """Count the score of one more layout."""
-        self.layouts += 1
+        self.layout_count += 1
         self.total += value
         self.squares += value * value
 
     @property
     def value(self) -> float:
         """Return the mean score, or 0 without any scores. It is rounded, to hide the errors of adding floats."""
-        return round(self.total / max(1, self.layouts), 12)
+        return round(self.total / max(1, self.layout_count), 12)
 
     @property
     def scatter(self) -> float:
@@ -114,7 +114,7 @@ class Mean:
 
     def interval(self, least: float) -> tuple[float, float]:
         """Return the 95% confidence interval of the mean by the score test, cut to the range from `least` to 1."""
-        divisor = self.layouts * (self.layouts - Z95**2)
+        divisor = self.layout_count * (self.layout_count - Z95**2)
         half_width = Z95 * sqrt(self.scatter / divisor) if divisor > 0 else inf
         centre = max(least, min(1.0, self.value))
         return max(least, centre - half_width), min(1.0, centre + half_width)
@@ -125,7 +125,7 @@ class AdjustedPair(PairedTest):
 
     def __init__(self, played: PairedTest, gains: Mean) -> None:
         """`gains` sums up, over the layouts, the second controller's adjusted score minus the first controller's."""
-        super().__init__(played.layouts, played.only_first, played.only_second)
+        super().__init__(played.layout_count, played.only_first, played.only_second)
         self._gains = gains
 
     @property
@@ -144,8 +144,8 @@ class AdjustedPair(PairedTest):
     def layouts_to_settle(self) -> int | None:
         if abs(self.difference) < 1e-9:
             return None
-        needed = (Z95 + Z80) ** 2 * self._gains.scatter / self.layouts / self.difference**2
-        return rounded_up(max(ceil(needed), self.layouts + 1))
+        needed = (Z95 + Z80) ** 2 * self._gains.scatter / self.layout_count / self.difference**2
+        return rounded_up(max(ceil(needed), self.layout_count + 1))
 
 
 @dataclass(slots=True)

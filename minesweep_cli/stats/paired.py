@@ -65,7 +65,7 @@ class PairedTest:
     A controller leads on a layout if it won more of that layout's repeats. Its lead is the difference of the win rates.
     """
 
-    layouts: int = 0  # Both controllers played this many layouts.
+    layout_count: int = 0  # Both controllers played this many layouts.
     only_first: int = 0  # The first controller leads on this many layouts.
     only_second: int = 0
     first_lead: float = 0.0  # This is the sum of the first controller's leads.
@@ -74,7 +74,7 @@ class PairedTest:
 
     def add(self, gain: float, layouts: int = 1) -> None:
         """Count this many layouts on which the second controller's win rate minus the first controller's is `gain`."""
-        self.layouts += layouts
+        self.layout_count += layouts
         self.squares += gain * gain * layouts
         if gain > 0:
             self.only_second += layouts
@@ -86,7 +86,7 @@ class PairedTest:
     @property
     def difference(self) -> float:
         """Return the second controller's win rate minus the first controller's."""
-        return (self.second_lead - self.first_lead) / max(1, self.layouts)
+        return (self.second_lead - self.first_lead) / max(1, self.layout_count)
 
     @property
     def p_value(self) -> float:
@@ -118,7 +118,7 @@ class PairedTest:
         to zero is replaced by the test-based limit in two cases: the test is significant and that limit is tighter, or
         the test is not significant and the interval would still leave out zero.
         """
-        layout_count = self.layouts + 2  # Bonett and Price add one imaginary win for each controller.
+        layout_count = self.layout_count + 2  # Bonett and Price add one imaginary win for each controller.
         centre = abs(self.second_lead - self.first_lead) / layout_count
         half_width = Z95 * sqrt(((self.squares + 2) / layout_count - centre**2) / layout_count)
         near = max(-1.0, centre - half_width)
@@ -146,11 +146,11 @@ class PairedTest:
         first, second = self._tosses
         if abs(first - second) < _ROUNDING_ERROR:
             return None
-        disagreement = (first + second) / self.layouts
-        lead = abs(first - second) / self.layouts
+        disagreement = (first + second) / self.layout_count
+        lead = abs(first - second) / self.layout_count
         needed = ((Z95 * sqrt(disagreement) + Z80 * sqrt(max(0, disagreement - lead**2))) / lead) ** 2
         needed += 2 / lead  # The exact test is stricter than the one that Connor's formula assumes.
-        return rounded_up(max(needed, self.layouts + 1))
+        return rounded_up(max(needed, self.layout_count + 1))
 
 
 def rounded_up(number: float) -> int:

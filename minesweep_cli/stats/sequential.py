@@ -139,7 +139,7 @@ class AdjustedSequentialTest(_ThreeWayTest):
         Both likelihoods use the variance that the gains have if their mean is zero.
         """
         gains = self._gains
-        log_ratio = mean * (gains.total - gains.layouts * mean / 2) * gains.layouts / (gains.squares + UNSEEN)
+        log_ratio = mean * (gains.total - gains.layout_count * mean / 2) * gains.layout_count / (gains.squares + UNSEEN)
         return min(50.0, log_ratio)  # The limit keeps `exp` from overflowing.
 
 

@@ -25,5 +25,5 @@ def test_the_digest_covers_our_solver_however_the_import_was_saved(minesweep, en
 
 
 def test_version_1_knows_a_controller_by_one_digest_unless_it_has_parameters():
-    assert len(identity_of("champion").version_1_digests) == 1
-    assert identity_of("champion:effort=high").version_1_digests == ()
+    assert len(identity_of("champion").version_1_digest) == 64
+    assert identity_of("champion:effort=high").version_1_digest == ""

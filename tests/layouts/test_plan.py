@@ -31,7 +31,7 @@ def selection_of(*suites, stages=None):
 
 
 def games_of(plan):
-    return list(plan.draw(range(plan.layouts * plan.repeat)))
+    return list(plan.draw(range(plan.layout_count * plan.repeat)))
 
 
 def names_of(plan):
@@ -47,7 +47,7 @@ def test_games_are_numbered_layout_by_layout():
     ids = [(game.id.layout_index, game.id.repeat) for game in games_of(plan)]
     assert ids == [(0, 1), (0, 2), (1, 1), (1, 2)]
     assert [plan.number_of(index, repeat) for index, repeat in ids] == [0, 1, 2, 3]
-    assert (plan.games, plan.layouts) == (4, 2)
+    assert (plan.games, plan.layout_count) == (4, 2)
 
 
 def test_an_update_puts_its_layouts_after_the_stored_ones():
@@ -66,7 +66,7 @@ def test_a_layout_has_the_same_board_and_seed_whether_or_not_the_run_grew():
 def test_the_keys_that_seed_controllers_never_change():
     keys = [game.bot_seed_key for game in games_of(make_plan(GROWN, 1))]
     assert keys == [0, 1, 2**32, 2**32 + 1, 2, 3, 2**32 + 2, 2**32 + 3]
-    older = make_plan(GROWN._replace(is_from_an_older_file=True), 1)
+    older = make_plan(GROWN._replace(bot_seeds_follow_indexes=True), 1)
     assert [game.bot_seed_key for game in games_of(older)] == list(range(8))
 
 

@@ -9,6 +9,7 @@ import pytest
 from helpers import BEST_ISOLATION, WINNER, easy_suite, written_suite
 
 from minesweep_cli.results.store import Store
+from minesweep_cli.verdicts.games import GameSource
 
 FORMATS = ("table", "json", "csv", "markdown", "junit", "html", "gradescope")
 TELLS = """
@@ -66,12 +67,11 @@ def test_a_row_for_each_controller_and_suite_and_a_test_for_each_suite(graded):
     assert graded.json("report", "r.db", "-c", "bobby")["controllers"][0]["rank"] == 2
 
 
-def test_a_store_that_hides_its_boards_gives_a_report_nothing_of_them(minesweep):
+def test_a_source_that_hides_its_boards_gives_a_report_nothing_of_them(minesweep):
     minesweep("run", "single_point", "--games", 1, "--out", "r.db")
     with closing(Store.open(minesweep.folder / "r.db")) as store:
-        [shown] = store.games(0)
-        store.hides_boards = True
-        [hidden] = store.games(0)
+        [shown] = GameSource(store).games(0)
+        [hidden] = GameSource(store, has_boards=False).games(0)
     assert shown.mines and shown.played and shown.start
     assert (hidden.mines, hidden.played, hidden.start) == (b"", b"", None)
 

@@ -15,11 +15,13 @@ from helpers import ROOT, easy_suite, linux_only, wait_for
 from minesweep_cli.game.packing import pack
 from minesweep_cli.game.record import WITHDRAWN, GameRecord
 from minesweep_cli.game.rules import game_after
-from minesweep_cli.referee.settings import Settings
+from minesweep_cli.options import STORED, Options
 from minesweep_cli.reports.formats.html import MAX_BYTES
-from minesweep_cli.results.setup import Setup, StoredController
+from minesweep_cli.results.lock import locked
+from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
-from minesweep_cli.results.writer import WriteLock, Writer
+from minesweep_cli.results.stored_controller import StoredController
+from minesweep_cli.results.writer import Writer
 
 WINNER = "def reveal(mines):\n    return False, 0, 0"
 LOSER = "def reveal(mines):\n    return False, 0, 3"
@@ -137,13 +139,19 @@ def game(index, outcome="won", **fields):
 
 def stored(shell, games, layouts, suites=("suite",), repeat=1):
     """Write a results file with the given games of each named controller, and return the file's name."""
-    controllers = [StoredController(name, name) for name in games]
-    settings = Settings()._asdict() | {"repeat": repeat, "only": None, "margin": None, "shard": None}
-    order = [(0, layouts, False)]
     setup = Setup(
-        controllers, list(suites), layouts, repeat, layouts * repeat, "", "", settings, [], "0", {}, order=order
+        version="0",
+        controllers=tuple(StoredController(name=name, source=name) for name in games),
+        settings=Options(isolation="process", repeat=repeat).values(*STORED),
+        suites=list(suites),
+        layout_count=layouts,
+        repeat=repeat,
+        games=layouts * repeat,
+        boards_digest="",
+        names_digest="",
+        order=[(0, layouts, False)],
     )
-    with WriteLock(shell.folder / "made.db") as lock, closing(Writer.create(lock, setup, "")) as writer:
+    with locked(shell.folder / "made.db") as file, closing(Writer.create(file, setup, "")) as writer:
         writer.add(dict(enumerate(games.values())))
     return "made.db"
 
@@ -390,7 +398,9 @@ def test_the_policy_stops_a_script_that_is_not_ours(page, minesweep):
 
 def test_a_comparison_shows_both_games_of_each_difference_its_gates_and_its_faults(page, minesweep):
     old = [game(n, "mine" if n == 0 else "won") for n in range(50)]
-    new = [game(n, "mine" if n >= 10 else "won") for n in range(49)] + [game(49, "crash", detail="KeyError: 'mines'")]
+    new = [game(n, "mine" if n >= 10 else "won") for n in range(49)] + [
+        game(49, "crash", detail="KeyError: 'mines'", exception="KeyError")
+    ]
     file = stored(minesweep, {"old": old, "new": new}, 50)
     command = ("compare", file, file, "--controller", "old", "--controller", "new", "--min-win-rate", 0.5)
     page.open(*command, status=1)

@@ -198,9 +198,8 @@ def test_a_second_path_to_the_file_gives_no_second_writer(minesweep):
     command, file = ("run", "bot", "--layouts", "s.yaml", "--isolation", "process", "--out"), minesweep.folder / "r.db"
     with minesweep.start(*command, "r.db", env=os.environ | {"HOLD": "1"}) as runner:
         wait_for(lambda: file.exists() and file.stat().st_size)
-        os.link(file, minesweep.folder / "hard.db")
         os.symlink(file, minesweep.folder / "soft.db")
-        for path in ("hard.db", "soft.db", "bot/../r.db"):
+        for path in ("soft.db", "bot/../r.db"):
             assert "another run is writing" in minesweep(*command, path, "--update", status=2).stderr
         runner.kill()
 

@@ -23,12 +23,12 @@ def games(shell, file):
     return shell.json("report", file, "--per-game", "--history")["games"]
 
 
-def test_a_killed_run_is_read_and_resumed_and_stays_of_its_version(old):
+def test_a_killed_run_is_read_and_resumed_and_so_migrated(old):
     before = games(old, "killed.db")
     old.write("bot/games.csv", old("report", "killed.db", "--per-game", "--format", "csv").stdout)
     assert old.json("run", "bot", *AS_THEN, "--out", "killed.db", "--resume")["controllers"][0]["wins"] == 40
     assert len(before) == 12 and games(old, "killed.db")[:12] == before
-    assert version(old, "killed.db") == 1 and not list(old.folder.glob("killed.db-*"))
+    assert version(old, "killed.db") == 3 and not list(old.folder.glob("killed.db-*"))
 
 
 def test_a_sequential_run_resumes_and_counts_its_copies_once(old):
@@ -44,7 +44,29 @@ def test_shards_merge_with_each_other_and_with_new_ones(old):
     old("run", "bot", *AS_THEN, "--shard", "2/2", "--out", "new-2.db")
     for second in ("shard-2.db", "new-2.db"):
         old("merge", second, "shard-1.db", "--out", "all.db", "--overwrite")
-        assert (version(old, "all.db"), len(games(old, "all.db"))) == (1, 40)
+        assert (version(old, "all.db"), len(games(old, "all.db"))) == (3, 40)
+
+
+def test_merged_shards_count_their_copies_once_and_can_be_updated(old):
+    old("merge", "shard-1.db", "shard-2.db", "--out", "all.db")
+    assert "The 40 layouts hold 2 different boards" in old("report", "all.db").stdout
+    assert "holds no suites" in old("run", "bot", "--out", "all.db", "--update", status=2).stderr
+    assert "40 games kept, 0 to play" in old("run", "bot", *AS_THEN, "--out", "all.db", "--update").stderr
+
+
+def test_a_resumed_shard_still_merges_with_one_that_was_not(old):
+    old("run", "bot", *AS_THEN, "--shard", "2/2", "--out", "shard-2.db", "--resume")
+    old("merge", "shard-1.db", "shard-2.db", "--out", "all.db")
+    assert (version(old, "shard-1.db"), version(old, "shard-2.db"), len(games(old, "all.db"))) == (1, 3, 40)
+
+
+@pytest.mark.parametrize("name", ["finished", "generated", "sequential", "shard-1"])
+def test_a_file_that_is_only_read_stays_untouched(old, name):
+    file = old.folder / f"{name}.db"
+    before = file.read_bytes()
+    assert games(old, file.name)
+    old("explain", file.name)
+    assert file.read_bytes() == before
 
 
 def test_an_update_needs_the_suites_again_and_migrates(old):

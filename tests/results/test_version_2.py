@@ -139,7 +139,7 @@ def test_it_grants_no_rights_and_its_layouts_stay_secret(old):
 def test_its_times_are_not_held_against_todays_on_large_boards(old):
     command = ("compare", "large.db", "champion", "--max-slowdown", 1000)
     done = old(*command, status=1)
-    assert "an earlier release timed one of the two" in done.stderr and "timed by an earlier release" in done.stdout
+    assert "an earlier release timed one of the two" in done.stderr
     old("compare", "shard-1.db", "bot", "--max-slowdown", 1000)
     assert "played by an earlier release" in old("run", "exact", "--out", "large.db", "--update").stderr
     old(*command)

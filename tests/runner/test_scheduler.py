@@ -167,7 +167,7 @@ def test_each_game_that_is_not_stored_comes_back_exactly_once(play, seed):
     rng = random.Random(seed)
     plan = plan_of(rng.choice([1, 1, 2, 3]), a=rng.randint(1, 30), b=rng.randint(1, 12), c=rng.randint(1, 6))
     copies = Copies([sorted(rng.sample(plan.indexes, 3))]) if rng.random() < 0.3 else NO_COPIES
-    hanging = set(rng.sample(plan.indexes, round(rng.choice([0, 0.5, 0.9, 1]) * plan.layouts)))
+    hanging = set(rng.sample(plan.indexes, round(rng.choice([0, 0.5, 0.9, 1]) * plan.layout_count)))
     shards = rng.choice([1, 1, 2, 3])
     plan = plan.shard(rng.randint(1, shards), shards)
     backlogs = backlogs_for(plan, rng.choice([1, 2, MAX_WORKERS + 1]), has_trials=True)
@@ -391,7 +391,7 @@ def test_a_shard_tries_its_own_layouts_first_and_keeps_no_game_of_another_shard(
 def test_the_shards_of_a_run_together_give_the_records_of_the_whole_run(play, seed):
     rng = random.Random(seed)
     whole = plan_of(rng.choice([1, 2]), a=rng.randint(5, 25), b=rng.randint(3, 25))
-    hanging = set(rng.sample(whole.indexes, round(0.9 * whole.layouts)))
+    hanging = set(rng.sample(whole.indexes, round(0.9 * whole.layout_count)))
 
     def records_of(plan):
         pool = ScriptedPool(rng.choice([1, 4]), times_out=lambda game: game.layout_index in hanging, chaos=rng)

@@ -5,10 +5,11 @@ from itertools import cycle, islice
 import pytest
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.results.tally import Score
+from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.stats.paired import PairedTest, wilson
 from minesweep_cli.stats.sequential import SequentialTest
 from minesweep_cli.stats.standings import pair_all
+from minesweep_cli.verdicts.score import ScoreKeeper
 
 
 def paired(layouts_by_gain):
@@ -21,10 +22,10 @@ def paired(layouts_by_gain):
 def score(repeat, won=(), lost=()):
     """Return the score of won and lost games that took these numbers of seconds."""
     blank = GameRecord._make([0] * len(GameRecord._fields))
-    result = Score(repeat)
+    result = ScoreKeeper(repeat, Copies())
     result.add([blank._replace(outcome="won", seconds=seconds) for seconds in won])
     result.add([blank._replace(outcome="mine", seconds=seconds) for seconds in lost])
-    return result
+    return result.score()
 
 
 def test_no_games_allow_any_win_rate():

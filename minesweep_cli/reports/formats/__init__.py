@@ -1,6 +1,6 @@
 """Lists the values of `--format`, each of which is a module of this package.
 
-Every such module has a function `leaderboard(results, out, per_game)`. A format that can show a comparison also has
+Every such module has a function `leaderboard(report, out, per_game)`. A format that can show a comparison also has
 `comparison(result, out)`.
 """
 

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
-from minesweep_cli.game.record import OUTCOMES
+from minesweep_cli.game.outcome import OUTCOMES
 from minesweep_cli.reports.formats import json as json_report
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.text import one_line
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.report import Report
 
 # Spreadsheets and scripts find a column by its place, so a new one always goes last in its table.
 _FIGURES = (
@@ -42,12 +42,12 @@ _GAME_COLUMNS = (
 _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")
 
 
-def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     """Write a row for each controller. With `per_game` or `--per-suite`, write one for each of its games or suites."""
     if per_game:
-        _write_games(results, out)
+        _write_games(report, out)
     else:
-        _write(_leaderboard_columns(results), _leaderboard_rows(results), out)
+        _write(_leaderboard_columns(report), _leaderboard_rows(report), out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
@@ -61,35 +61,35 @@ def comparison(result: Comparison, out: TextIO) -> None:
     _write(columns, [row], out)
 
 
-def _write_games(results: Results, out: TextIO) -> None:
+def _write_games(report: Report, out: TextIO) -> None:
     columns = list(_GAME_COLUMNS)
-    isolation = results.setup.settings["isolation"]
+    isolation = report.setup.settings["isolation"]
     if isolation != "sandbox":
         columns.append("isolation")
-    _write(columns, (game | {"isolation": isolation} for game in json_report.games(results)), out)
+    _write(columns, (game | {"isolation": isolation} for game in json_report.games(report)), out)
 
 
-def _leaderboard_columns(results: Results) -> list[str]:
-    columns = list(_SUITE_COLUMNS if results.per_suite else _LEADERBOARD_COLUMNS)
-    if results.alone_among:
+def _leaderboard_columns(report: Report) -> list[str]:
+    columns = list(_SUITE_COLUMNS if report.per_suite else _LEADERBOARD_COLUMNS)
+    if report.alone_among:
         columns.append("faults")
-    if results.is_adjusted:
+    if report.is_adjusted:
         columns += _ADJUSTED
-    if results.per_suite:
+    if report.per_suite:
         return [*columns, "isolation", "carries_over"]
-    if results.gates.max_blunders is not None:
+    if report.gates.max_blunders is not None:
         columns += ["blunders", "unjudged"]
     return [*columns, "isolation", "suites", "carries_over"]
 
 
-def _leaderboard_rows(results: Results) -> list[dict[str, Any]]:
-    summary = json_report.summary(results)
+def _leaderboard_rows(report: Report) -> list[dict[str, Any]]:
+    summary = json_report.summary(report)
     run_fields = {key: summary[key] for key in ("complete", "allow_network", "isolation")}
     run_fields["suites"] = ", ".join(summary["suites"])
     rows = []
     for controller in summary["controllers"]:
         row = _flattened(controller) | run_fields
-        if results.per_suite:
+        if report.per_suite:
             for suite in controller["suites"]:
                 rows.append(row | _flattened(suite) | {"name": controller["name"], "suite": suite["name"]})
         else:

@@ -5,20 +5,20 @@ from typing import Any, TextIO
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.reports import wording
-from minesweep_cli.results.leaderboard import Results
-from minesweep_cli.results.tally import Score
 from minesweep_cli.text import one_line
+from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.score import Score
 
 
-def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
-    if len(results.standings) > 1:
+def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
+    if len(report.standings) > 1:
         raise InputError(
             "--format gradescope is for one controller; use `report` with --controller NAME or --each FOLDER"
         )
-    [row] = results.standings
+    [row] = report.standings
     total = row.tally.total
     tests = [
-        _suite_test(suite, score, results.setup.suite_games.get(suite, 0))
+        _suite_test(suite, score, report.setup.suite_games.get(suite, 0))
         for suite, score in row.tally.each_suite().items()
     ]
     ranked_figures = [{"name": "Win rate (%)", "value": round(100 * total.judged_rate, 2), "order": "desc"}]
@@ -26,7 +26,7 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
         ranked_figures.append({"name": "Median time (ms)", "value": round(1000 * median, 2), "order": "asc"})
     document = {
         "score": total.wins,
-        "output": "\n\n".join([*wording.run_notes(results), *wording.own_faults(row)]),
+        "output": "\n\n".join([*wording.run_notes(report), *wording.own_faults(row)]),
         "output_format": "text",
         "tests": tests,
         "leaderboard": ranked_figures,

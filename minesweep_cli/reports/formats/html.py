@@ -9,9 +9,9 @@ from typing import TextIO
 from minesweep_cli.reports import comparison_wording, wording
 from minesweep_cli.reports.html import headline, plots, replays, tables
 from minesweep_cli.reports.html.page import render
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.leaderboard import Results
 from minesweep_cli.text import count
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.report import Report
 
 MAX_BYTES = 10_000_000
 # These are the usual allowances for replays and for a long table. They shrink if the page would exceed MAX_BYTES.
@@ -19,41 +19,41 @@ _REPLAY_BYTES = 6_000_000
 _LISTED_ROWS = 2000
 
 
-def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
-    playing = [row for row in results.standings if row.tally.total.games]
+def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
+    playing = [row for row in report.standings if row.tally.total.games]
     scores = [(row.controller.label, row.tally.total) for row in playing]
     game_count = sum(score.games for _, score in scores)
-    suites = results.by_suite()
+    suites = report.suite_standings
     failures = []
-    for row in results.standings:
-        failures += headline.failed_gates(results.failures(row), results.gates, row.tally.total)
+    for row in report.standings:
+        failures += headline.failed_gates(report.failures(row), report.gates, row.tally.total)
     fixed_parts = {
-        "title": wording.title(results),
-        "subtitle": f"{count(len(results.standings), 'controller')}, {count(game_count, 'game')}",
-        "conclusion": headline.conclusion(results),
+        "title": wording.title(report),
+        "subtitle": f"{count(len(report.standings), 'controller')}, {count(game_count, 'game')}",
+        "conclusion": headline.conclusion(report),
         "failures": failures,
-        "notes": wording.notes(results),
+        "notes": wording.notes(report),
         "win_rates": plots.win_rates(scores),
         "times": plots.times(scores),
         "layout_times": tables.layout_times(playing),
         "matrix": tables.head_to_head([row for row in playing if row.rank]),
-        "history": tables.history(results),
-        "tracebacks": wording.own_faults(results.standings[0]) if results.alone_among else [],
-        "hides_boards": results.hides_boards,
+        "history": tables.history(report),
+        "tracebacks": wording.own_faults(report.standings[0]) if report.alone_among else [],
+        "hides_boards": not report.source.has_boards,
     }
 
     def page(share: float) -> str:
         max_rows = int(_LISTED_ROWS * share)
-        sample = replays.of_run(results, _REPLAY_BYTES * share)
+        sample = replays.of_run(report, _REPLAY_BYTES * share)
         return render(
             "leaderboard.html",
             **fixed_parts,
-            leaderboard=tables.leaderboard(results.standings, sample),
+            leaderboard=tables.leaderboard(report.standings, sample),
             suites=tables.suites(suites, max_rows),
             faults=tables.faults([(row.controller.label, row.tally.faults) for row in playing], max_rows),
             sample=sample,
             sampled=tables.sampled_games(sample, game_count),
-            all_games=tables.all_games(results, sample, game_count, max_rows) if per_game else None,
+            all_games=tables.all_games(report, sample, game_count, max_rows) if per_game else None,
         )
 
     _write_within_the_cap(page, out)
@@ -61,12 +61,11 @@ def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
 
 def comparison(result: Comparison, out: TextIO) -> None:
     paired = result.paired
-    names = (result.baseline.name, result.candidate.name)
-    scores = list(zip(names, result.scores, strict=True))
+    scores = [(side.name, side.score) for side in result.sides]
     failures = []
     if result.verdict == "worse":
         failures.append("The candidate is significantly worse.")
-    failures += headline.failed_gates(result.failures, result.gates, result.scores[1], result.slowdown)
+    failures += headline.failed_gates(result.failures, result.gates, result.candidate.score, result.slowdown)
     pairs = replays.differing_games(result)
 
     def page(share: float) -> str:
@@ -74,7 +73,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
         return render(
             "comparison.html",
             title=f"{result.candidate.name} against {result.baseline.name}",
-            subtitle=f"Candidate and baseline on the same {count(paired.layouts, 'layout')}",
+            subtitle=f"Candidate and baseline on the same {count(paired.layout_count, 'layout')}",
             conclusion=comparison_wording.verdict(result),
             failures=failures,
             notes=[line for line in comparison_wording.notes(result) if line not in result.failures.values()],
@@ -84,9 +83,9 @@ def comparison(result: Comparison, out: TextIO) -> None:
             times=plots.times(scores),
             layout_times=tables.compared_layout_times(result),
             differences=tables.differences(result, pairs, sample),
-            faults=tables.faults(list(zip(names, result.faults, strict=True)), _LISTED_ROWS),
+            faults=tables.faults([(side.name, side.faults) for side in result.sides], _LISTED_ROWS),
             sample=sample,
-            hides_boards=result.candidate.store.hides_boards,
+            hides_boards=not result.source.has_boards,
         )
 
     _write_within_the_cap(page, out)

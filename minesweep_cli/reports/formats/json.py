@@ -5,24 +5,26 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, TextIO
 
 from minesweep_cli.reports.wording import own_faults
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.tally import Score
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.score import Score
 
 if TYPE_CHECKING:
     from minesweep_cli.submissions.collecting import Collected
 
 
-def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     if per_game:
-        write(summary(results), out, games=games(results))
+        write(summary(report), out, games=games(report))
     else:
-        write(summary(results), out)
+        write(summary(report), out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
     differing = (
-        {"layout": pair.layout, "won_by": "candidate" if pair.gain > 0 else "baseline"} for pair in result.differing()
+        {"layout": pair.layout_name, "won_by": "candidate" if pair.gain > 0 else "baseline"}
+        for pair in result.differing()
     )
     write(verdict(result), out, differing=differing)
 
@@ -35,7 +37,7 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "verdict": result.verdict,
         "passed": result.passed,
         "complete": not result.unfinished,
-        "layouts": paired.layouts,
+        "layouts": paired.layout_count,
         "only_baseline": paired.only_first,
         "only_candidate": paired.only_second,
         "p_value": paired.p_value,
@@ -43,14 +45,14 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "difference_ci": list(paired.interval),
         "games_to_settle": paired.layouts_to_settle if result.verdict == "inconclusive" else None,
         "within_margin": result.within_margin,
-        "moves_change": result.moves[1] - result.moves[0],
+        "moves_change": result.candidate.moves - result.baseline.moves,
         "slowdown": result.slowdown,
-        "left_out": dict(zip(("baseline", "candidate"), result.left_out, strict=True)),
+        "left_out": {"baseline": result.baseline.left_out, "candidate": result.candidate.left_out},
         "allow_network": result.allows_network,
         "isolation": result.isolation,
         "suites": result.suites,
-        "baseline": {"name": result.baseline.name, **_score(result.scores[0])},
-        "candidate": {"name": result.candidate.name, **_score(result.scores[1])},
+        "baseline": {"name": result.baseline.name, **_score(result.baseline.score)},
+        "candidate": {"name": result.candidate.name, **_score(result.candidate.score)},
     }
 
 
@@ -69,23 +71,23 @@ def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
     out.write("\n}\n")
 
 
-def summary(results: Results) -> dict[str, Any]:
+def summary(report: Report) -> dict[str, Any]:
     """Return the fields of a leaderboard, without the list of single games."""
     return {
         "format": 1,
-        "complete": not results.unplayed,
-        "isolation": results.setup.settings["isolation"],
-        "protections": results.setup.protections,
-        "allow_network": results.setup.settings["allow_network"],
-        "hosts": len(results.setup.hosts),
-        "suites": results.setup.suites,
-        "controllers": [_controller(row, results) for row in results.standings],
+        "complete": not report.unplayed,
+        "isolation": report.setup.settings["isolation"],
+        "protections": report.setup.protections,
+        "allow_network": report.setup.settings["allow_network"],
+        "hosts": len(report.setup.hosts),
+        "suites": report.setup.suites,
+        "controllers": [_controller(row, report) for row in report.standings],
     }
 
 
-def games(results: Results) -> Iterator[dict[str, Any]]:
+def games(report: Report) -> Iterator[dict[str, Any]]:
     """Yield the fields of each single game."""
-    for name, game in results.games():
+    for name, game in report.games():
         yield {
             "controller": name,
             "suite": game.suite,
@@ -100,7 +102,7 @@ def games(results: Results) -> Iterator[dict[str, Any]]:
         }
 
 
-def _controller(row: Standing, results: Results) -> dict[str, Any]:
+def _controller(row: Standing, report: Report) -> dict[str, Any]:
     fields = {
         "name": row.controller.label,
         "rank": row.rank,
@@ -112,9 +114,9 @@ def _controller(row: Standing, results: Results) -> dict[str, Any]:
         "raised_limits": dict(row.controller.raised_limits),
         "error": row.controller.load_error.partition("\n")[0] or None,
     }
-    if results.alone_among:
+    if report.alone_among:
         fields["faults"] = own_faults(row)
-    if row.tally.by_suite or results.per_suite:
+    if row.tally.by_suite or report.per_suite:
         fields["suites"] = [{"name": name, **_score(score)} for name, score in row.tally.each_suite().items()]
     return fields
 

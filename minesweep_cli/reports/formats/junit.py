@@ -9,9 +9,10 @@ from html import escape
 from typing import Literal, NamedTuple, TextIO
 
 from minesweep_cli.reports import comparison_wording, wording
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.text import one_line
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
 
 
 class _Mark(NamedTuple):
@@ -40,19 +41,19 @@ class _Suite(NamedTuple):
     cases: Iterable[_Case]
 
 
-def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     """Write a test case for each controller. With `per_game`, add a test suite of each controller's games."""
-    notes = wording.notes(results)
-    if results.alone_among:
-        notes += "\n".join(wording.own_faults(results.standings[0])).splitlines()
-    suites = [_suite("minesweep", [_controller(results, row) for row in results.standings])]
+    notes = wording.notes(report)
+    if report.alone_among:
+        notes += "\n".join(wording.own_faults(report.standings[0])).splitlines()
+    suites = [_suite("minesweep", [_controller(report, row) for row in report.standings])]
     if per_game:
-        for row in sorted(results.standings, key=lambda row: row.number):
+        for row in sorted(report.standings, key=lambda row: row.number):
             score = row.tally.total
             if score.games:
                 counts = Counter(passed=score.wins, failure=score.games - score.wins)
-                suites.append(_Suite(f"minesweep.{row.controller.label}", counts, score.seconds, _games(results, row)))
-    _write(wording.title(results), suites, notes, out)
+                suites.append(_Suite(f"minesweep.{row.controller.label}", counts, score.seconds, _games(report, row)))
+    _write(wording.title(report), suites, notes, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
@@ -66,7 +67,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
         marks["min_win_rate"] = _Mark("skipped", "no_gate", "--min-win-rate is not set.")
     differing = [f"{heading}: {layout_names}" for heading, layout_names in comparison_wording.differing(result)]
     cases = [
-        _Case("win rate", sum(score.seconds for score in result.scores), verdict_mark, [verdict, *differing]),
+        _Case("win rate", sum(side.score.seconds for side in result.sides), verdict_mark, [verdict, *differing]),
         _Case("time", mark=marks.get("too_slow")),
         _Case("minimum win rate", mark=marks.get("min_win_rate")),
     ]
@@ -77,7 +78,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
     _write(title, [_suite(f"minesweep.{result.candidate.name}", cases)], notes, out)
 
 
-def _controller(results: Results, row: Standing) -> _Case:
+def _controller(report: Report, row: Standing) -> _Case:
     """Return a controller's test case. It is an error if the controller did not load, and a failure if a gate fails."""
     name = row.controller.label
     if error := row.controller.load_error:
@@ -85,16 +86,15 @@ def _controller(results: Results, row: Standing) -> _Case:
     score = row.tally.total
     headings = ["rank", *wording.columns(score)[1:]]
     lines = [f"{heading}: {cell}" for heading, cell in zip(headings, wording.cells(row), strict=True)]
-    failed_gates = list(results.failures(row))
-    mark = _Mark("failure", failed_gates[0], results.failure(row)) if failed_gates else None
+    failed_gates = list(report.failures(row))
+    mark = _Mark("failure", failed_gates[0], report.failure(row)) if failed_gates else None
     return _Case(name, score.seconds, mark, lines)
 
 
-def _games(results: Results, row: Standing) -> Iterator[_Case]:
+def _games(report: Report, row: Standing) -> Iterator[_Case]:
     """Yield a test case for each of a controller's games. A lost game is a failure."""
-    assert results.store
-    for game in results.store.games(row.number):
-        name = f"{game.layout_name} (repeat {game.repeat})" if results.setup.repeat > 1 else game.layout_name
+    for game in report.source.games(row.number):
+        name = f"{game.layout_name} (repeat {game.repeat})" if report.setup.repeat > 1 else game.layout_name
         if game.outcome == "won":
             yield _Case(name, game.seconds)
         else:

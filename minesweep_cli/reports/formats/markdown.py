@@ -6,9 +6,10 @@ from typing import TextIO
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.reports import comparison_wording, wording
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.text import one_line
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
 
 # This matches anything in a word that GitHub would take for markup. Such a word goes into a code span. A backslash
 # would not do, because GitHub looks for mentions, references and emoji after it has removed backslashes.
@@ -26,22 +27,22 @@ _BLOCK_START = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[-+#]))")
 _GAME_COLUMNS = ("controller", "layout", "repeat", "outcome", "moves", "ignored", "ms", "reason")
 
 
-def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
-    out.write(f"## {_text(wording.title(results))}\n")
-    _scores(results.standings, out)
-    for row in results.standings:
-        _bold_paragraph(results.failure(row), out)
-    _paragraphs(wording.notes(results), out)
-    for suite, standings in results.by_suite().items():
+def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
+    out.write(f"## {_text(wording.title(report))}\n")
+    _scores(report.standings, out)
+    for row in report.standings:
+        _bold_paragraph(report.failure(row), out)
+    _paragraphs(wording.notes(report), out)
+    for suite, standings in report.suite_standings.items():
         _heading(suite, out)
         _scores(standings, out)
-    if results.alone_among:
-        for fault in wording.own_faults(results.standings[0]):
+    if report.alone_among:
+        for fault in wording.own_faults(report.standings[0]):
             _code_block(fault, out)
-    if len(results.standings) == 1 and not results.hides_boards:
-        _first_losses(results, out)
+    if len(report.standings) == 1:
+        _first_losses(report, out)
     if per_game:
-        _games(results, out)
+        _games(report, out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
@@ -64,23 +65,23 @@ def comparison(result: Comparison, out: TextIO) -> None:
         _paragraphs([layouts], out)
 
 
-def _scores(standings: list[Standing], out: TextIO) -> None:
+def _scores(standings: Sequence[Standing], out: TextIO) -> None:
     _table(wording.columns(standings[0].tally.total), map(wording.cells, standings), out, left=(0, 1, 8))
 
 
-def _first_losses(results: Results, out: TextIO) -> None:
-    [row] = results.standings
+def _first_losses(report: Report, out: TextIO) -> None:
+    [row] = report.standings
     if row.tally.first_losses:
         _heading("First lost layouts, and how to play each again", out)
     for game in row.tally.first_losses:
         _paragraphs([f"{game.layout_name}: {wording.ending_with_reason(game)}"], out)
-        if command := wording.rerun_command(results, row, game):
+        if command := wording.rerun_command(report, row, game):
             _code_block(command, out)
 
 
-def _games(results: Results, out: TextIO) -> None:
+def _games(report: Report, out: TextIO) -> None:
     _heading("Games", out)
-    rows = (_game_row(name, game) for name, game in results.games())
+    rows = (_game_row(name, game) for name, game in report.games())
     _table(_GAME_COLUMNS, rows, out, left=(0, 1, 3, 7))
 
 

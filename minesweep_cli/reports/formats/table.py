@@ -1,5 +1,6 @@
 """Writes leaderboards and comparisons as tables that fit a terminal of 80 columns."""
 
+from collections.abc import Sequence
 from typing import TextIO
 
 from rich.table import Table
@@ -7,37 +8,39 @@ from rich.table import Table
 from minesweep_cli.game.rules import game_after
 from minesweep_cli.reports import comparison_wording, wording
 from minesweep_cli.reports.terminal.screen import LEGEND, Screen, draw_game, grid
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.leaderboard import Results, Standing
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import command_line, one_line
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.tally import LayoutKey
 
 
-def leaderboard(results: Results, out: TextIO, per_game: bool) -> None:
+def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     screen = Screen(out)
-    screen.show(wording.title(results), "bold")
-    screen.show(_scores(results.standings))
+    screen.show(wording.title(report), "bold")
+    screen.show(_scores(report.standings))
     screen.show()
-    for note in wording.notes(results):
+    for note in wording.notes(report):
         screen.show(note, "dim")
-    playing = [row for row in results.standings if row.tally.total.games]
-    for suite, standings in results.by_suite().items():
+    playing = [row for row in report.standings if row.tally.total.games]
+    for suite, standings in report.suite_standings.items():
         screen.show(f"\n{one_line(suite)}", "bold")
         screen.show(_scores(standings))
-    if results.setup.repeat > 1 and any(row.tally.by_layout for row in playing):
+    if report.setup.repeat > 1 and any(row.tally.by_layout for row in playing):
         screen.show("\nBy layout", "bold")
         screen.show(_layout_times(playing))
-    if results.alone_among:
-        for fault in wording.own_faults(results.standings[0]):
+    if report.alone_among:
+        for fault in wording.own_faults(report.standings[0]):
             screen.line(f"\n{fault}")
-    if len(results.standings) == 1 and not results.hides_boards:
-        _board_of_a_single_layout(results, screen)
-        _first_losses(results, screen)
+    if len(report.standings) == 1:
+        _board_of_a_single_layout(report, screen)
+        _first_losses(report, screen)
     if per_game:
-        _games(results, screen)
+        _games(report, screen)
 
 
-def _scores(standings: list[Standing]) -> Table:
+def _scores(standings: Sequence[Standing]) -> Table:
     """Return the table of ranks and scores. To save width, its headings and its lists of losses take several lines."""
     headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.columns(standings[0].tally.total)]
     rows = []
@@ -52,53 +55,52 @@ def _scores(standings: list[Standing]) -> Table:
     return table
 
 
-def _layout_times(playing: list[Standing]) -> Table:
+def _layout_times(playing: Sequence[Standing]) -> Table:
     """Return a table of each controller's wins and mean time on each layout."""
     rows = []
     layouts = {layout for row in playing for layout in row.tally.by_layout}
     for index, layout_name in sorted(layouts):
         label = one_line(layout_name)
         for row in playing:
-            if score := row.tally.by_layout.get((index, layout_name)):
+            if score := row.tally.by_layout.get(LayoutKey(index, layout_name)):
                 time = wording.milliseconds(score.mean_seconds)
                 rows.append([label, one_line(row.controller.label), f"{score.wins}/{score.games}", time])
                 label = ""  # Only the first of a layout's rows names the layout.
     return grid(["layout", "controller", "wins/games", "mean ms"], rows, left=(0, 1))
 
 
-def _board_of_a_single_layout(results: Results, screen: Screen) -> None:
+def _board_of_a_single_layout(report: Report, screen: Screen) -> None:
     """If the only controller played just one layout, draw the final board of its first loss, or of its last game."""
-    [row] = results.standings
-    plays_one_layout = results.setup.games == results.setup.repeat
-    if not plays_one_layout or not row.tally.last:
+    [row] = report.standings
+    record = row.tally.game_to_draw
+    if not record:
         return
-    record = row.tally.first_losses[0] if row.tally.first_losses else row.tally.last
     screen.show(f'\nLayout "{one_line(record.layout_name)}": {wording.ending(record)}', "bold")
-    with reading(results.store.path if results.store else None):
+    with reading(report.source.path):
         screen.show(draw_game(game_after(record), screen.console.width, show_mines=True))
     screen.show(LEGEND, "dim")
 
 
-def _first_losses(results: Results, screen: Screen) -> None:
+def _first_losses(report: Report, screen: Screen) -> None:
     """List the first layouts that the only controller lost, each with the command that plays it again."""
-    [row] = results.standings
+    [row] = report.standings
     if not row.tally.first_losses:
         return
     screen.show("\nFirst lost layouts, and how to play each again", "bold")
     for record in row.tally.first_losses:
         screen.show(f"{one_line(record.layout_name)}: {wording.ending(record)}")
-        if command := wording.rerun_command(results, row, record):
+        if command := wording.rerun_command(report, row, record):
             screen.line(f"  {command}")
-    if results.store and results.store.path and not results.alone_among:
-        screen.line(one_line(f"To see why: {command_line(['minesweep', 'explain', str(results.store.path)])}"))
+    if report.source.path and not report.alone_among:
+        screen.line(one_line(f"To see why: {command_line(['minesweep', 'explain', str(report.source.path)])}"))
 
 
-def _games(results: Results, screen: Screen) -> None:
+def _games(report: Report, screen: Screen) -> None:
     """List every game in plain lines, because a Rich table would hold all its rows in memory."""
     line = "{:<18} {:<18} {:>6} {:<11} {:>6} {:>7} {:>8}".format
     screen.show()
     screen.line(line("controller", "layout", "repeat", "outcome", "moves", "ignored", "ms"))
-    for name, game in results.games():
+    for name, game in report.games():
         time = wording.milliseconds(game.seconds)
         screen.line(
             line(one_line(name), one_line(game.layout_name), game.repeat, game.outcome, game.moves, game.ignored, time)

@@ -3,15 +3,16 @@
 from collections.abc import Mapping
 
 from minesweep_cli.reports.wording import lead_in_points, milliseconds, percent
-from minesweep_cli.results.gates import Gates
-from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.tally import Score
 from minesweep_cli.text import count
+from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.score import Score
 
 
-def conclusion(results: Results) -> str:
+def conclusion(report: Report) -> str:
     """Return the page's first sentence, which says who won and whether the lead could be chance."""
-    rows = results.standings if results.alone_among else results.current
+    rows = report.standings if report.alone_among else report.current
     playing = [row for row in rows if row.tally.total.games]
     if not playing:
         if len(rows) == 1 and rows[0].controller.load_error:
@@ -21,31 +22,31 @@ def conclusion(results: Results) -> str:
     if len(ranked) > 1 and not any(row.tally.total.wins for row in ranked):
         return "No controller won a game."
     if len(ranked) > 1:
-        sentence = _who_leads(results, ranked[0], ranked[1])
+        sentence = _who_leads(report, ranked[0], ranked[1])
     elif ranked:
-        sentence = _own_result(results, ranked[0])
+        sentence = _own_result(report, ranked[0])
     else:
-        sentence = _own_result(results, playing[0])
-    return f"So far, {sentence}" if results.unplayed else sentence
+        sentence = _own_result(report, playing[0])
+    return f"So far, {sentence}" if report.unplayed else sentence
 
 
-def _own_result(results: Results, row: Standing) -> str:
+def _own_result(report: Report, row: Standing) -> str:
     """Say how a controller did, on a page that has no rival to set it against."""
     score = row.tally.total
     subject = row.controller.label
-    if results.alone_among and row.rank:
-        subject += f" ranks {row.rank} of {results.alone_among}, and"
+    if report.alone_among and row.rank:
+        subject += f" ranks {row.rank} of {report.alone_among}, and"
     low, high = map(percent, score.judged_interval)
     won = f"won {score.wins:,} of {count(score.games, 'game')}"
     return f"{subject} {won}: {_rate(score)} (95% interval {low} to {high})."
 
 
-def _who_leads(results: Results, first: Standing, second: Standing) -> str:
+def _who_leads(report: Report, first: Standing, second: Standing) -> str:
     """Say which controller ranks first, and whether its lead over any rival may be chance."""
     name = first.controller.label
-    unbeaten = results.unbeaten()
+    unbeaten = report.unbeaten()
     if not unbeaten:
-        verb = "leads" if results.unplayed else "won"
+        verb = "leads" if report.unplayed else "won"
         return f"{name} {verb}, and the lead is real: {_lead(first, second)}."
     text = f"{name} ranks first, but its lead may be chance: {_lead(first, unbeaten[0])}."
     if len(unbeaten) > 1:
@@ -64,7 +65,7 @@ def _lead(leader: Standing, rival: Standing) -> str:
     rival_name = rival.controller.label
     paired = leader.pairings.get(rival.number)
     if ours.games != theirs.games and paired:
-        shared = count(paired.layouts, "layout")
+        shared = count(paired.layout_count, "layout")
         return f"{lead_in_points(paired)} points of win rate against {rival_name}, on the {shared} that both played"
     if ours.judged_rate != theirs.judged_rate:
         return f"{_rate(ours)} against {percent(theirs.judged_rate)} for {rival_name}"

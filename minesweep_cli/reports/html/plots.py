@@ -10,7 +10,7 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 from minesweep_cli.reports.wording import milliseconds, percent, points
-from minesweep_cli.results.tally import Score
+from minesweep_cli.verdicts.score import Score
 
 _BAR_COUNT = 80  # A histogram divides the axis into this many bars.
 _MIN_BAR_HEIGHT = 4  # Heights are in percent of a row's height.

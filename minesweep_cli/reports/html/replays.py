@@ -6,12 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from minesweep_cli.game.record import NOT_PLAYED, GameRecord, Outcome
+from minesweep_cli.game.outcome import Outcome
+from minesweep_cli.game.record import GameRecord
 from minesweep_cli.reports.html.commentary import CommentedGame, board_of, commented
 from minesweep_cli.reports.wording import rerun_command
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.store import Store, reading
+from minesweep_cli.results.store import reading
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.games import GameSource
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
 
 _MAX_FURTHER_GAMES = 60  # A leaderboard shows one game of each controller, and then up to this many more.
 _KEPT_FOR_WINS = 10  # Losses come first among the further games, but leave this many places for wins.
@@ -19,14 +22,6 @@ _MAX_DIFFERENCES = 50  # A comparison shows up to this many layouts on which eac
 # Judging a game takes time in proportion to its board. This limits the cells of all the further games together, and
 # of a comparison's layouts.
 _MAX_CELLS = 2_000_000
-# This SQL condition selects a controller's first game with the given outcome after the given layout index. It skips
-# games that were scored without being played. The subquery makes the store fetch one row and not hundreds, which
-# matters because the row of a large board takes megabytes.
-_NEXT_GAME = """(position, repeat) = (
-    SELECT position, repeat FROM games WHERE controller = :controller AND position > :after AND outcome = :outcome
-    AND instr(detail, :withdrawn) != 1
-    ORDER BY position, repeat LIMIT 1
-)"""
 
 _T = TypeVar("_T")
 
@@ -90,20 +85,18 @@ def layout_anchor(game: GameRecord) -> str:
     return f"layout-{game.layout_index + 1}"
 
 
-def of_run(results: Results, max_bytes: float) -> Sample:
+def of_run(report: Report, max_bytes: float) -> Sample:
     """Choose the replays of a leaderboard.
 
     Every controller first gets one game, which is a loss if it has any. Further losses follow, and then wins. The
     controllers take turns in order of rank, and each controller's losses alternate between the ways in which it lost.
     """
     sample = Sample(max_bytes)
-    store = results.store
-    if results.hides_boards or not store:
-        return sample
+    source = report.source
 
     def add(row: Standing, record: GameRecord) -> bool:
-        with reading(store.path):
-            game = commented(row.controller.label, record, results.setup, rerun_command(results, row, record))
+        with reading(source.path):
+            game = commented(row.controller.label, record, report.setup, rerun_command(report, row, record))
         anchor = game_anchor(row.number, record)
         was_added = sample.add(Replay(anchor, [game]))
         if was_added:
@@ -111,13 +104,13 @@ def of_run(results: Results, max_bytes: float) -> Sample:
         return was_added
 
     # These hold an iterator for each controller. A game that has been taken from one does not come again.
-    losses = [_losses(store, row) for row in results.standings]
-    wins = [_games(store, row, "won") for row in results.standings]
+    losses = [_losses(source, row) for row in report.standings]
+    wins = [_games(source, row, "won") for row in report.standings]
     for own_losses, own_wins in zip(losses, wins, strict=True):
         if first := next(chain(own_losses, own_wins), None):
             add(*first)
 
-    places_for_wins = min(_KEPT_FOR_WINS, sum(row.tally.total.wins for row in results.standings))
+    places_for_wins = min(_KEPT_FOR_WINS, sum(row.tally.total.wins for row in report.standings))
     further_losses = islice(_in_turns(losses), _MAX_FURTHER_GAMES - places_for_wins)
     further_games = islice(chain(further_losses, _in_turns(wins)), _MAX_FURTHER_GAMES)
     cell_count = 0
@@ -129,18 +122,16 @@ def of_run(results: Results, max_bytes: float) -> Sample:
     return sample
 
 
-def _losses(store: Store, row: Standing) -> Iterator[tuple[Standing, GameRecord]]:
+def _losses(source: GameSource, row: Standing) -> Iterator[tuple[Standing, GameRecord]]:
     """Yield a controller's lost games, alternating between the ways in which it lost."""
-    return _in_turns([_games(store, row, outcome) for outcome in row.tally.total.outcomes if outcome != "won"])
+    return _in_turns([_games(source, row, outcome) for outcome in row.tally.total.outcomes if outcome != "won"])
 
 
-def _games(store: Store, row: Standing, outcome: Outcome) -> Iterator[tuple[Standing, GameRecord]]:
+def _games(source: GameSource, row: Standing, outcome: Outcome) -> Iterator[tuple[Standing, GameRecord]]:
     """Yield a controller's games with one outcome. Each layout gives one game, since its repeats are mostly alike."""
     if outcome not in row.tally.total.outcomes:
         return
-    index = -1
-    while record := store.first(row.number, _NEXT_GAME, after=index, outcome=outcome, withdrawn=NOT_PLAYED):
-        index = record.layout_index
+    for record in source.games_to_watch(row.number, outcome):
         yield row, record
 
 
@@ -175,14 +166,14 @@ def _first_loss(games: Iterable[GameRecord]) -> GameRecord:
 def of_comparison(result: Comparison, pairs: Sequence[GamePair], max_bytes: float) -> Sample:
     """Make a side-by-side replay of each pair of games, for as many pairs as there is room for."""
     sample = Sample(max_bytes)
-    if result.candidate.store.hides_boards:
+    if not result.source.has_boards:
         return sample
     cell_count = 0
     for pair in pairs:
         games = []
         for side, record in ((result.baseline, pair.baseline), (result.candidate, pair.candidate)):
-            with reading(side.store.path):
-                games.append(commented(side.name, record, side.store.setup))
+            with reading(side.path):
+                games.append(commented(side.name, record, side.setup))
         was_added = sample.add(Replay(layout_anchor(pair.candidate), games))
         cell_count += pair.baseline.rows * pair.baseline.cols
         if not was_added or cell_count > _MAX_CELLS:

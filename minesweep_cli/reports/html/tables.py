@@ -6,17 +6,19 @@ from typing import NamedTuple
 
 from minesweep_cli.reports import comparison_wording, wording
 from minesweep_cli.reports.html.replays import GamePair, Sample, game_anchor, layout_anchor
-from minesweep_cli.results.comparison import Comparison
-from minesweep_cli.results.faults import Faults
-from minesweep_cli.results.leaderboard import Results, Standing
-from minesweep_cli.results.tally import FEW_LAYOUTS, Score
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count
+from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.faults import Faults
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.score import Score
+from minesweep_cli.verdicts.tally import LayoutKey
 
 _MAX_HEAD_TO_HEAD = 16  # The table of all pairs shows at most this many controllers.
 
 # This holds one controller's score on each layout, keyed by the layout's index and name.
-_LayoutScores = Mapping[tuple[int, str], Score]
+_LayoutScores = Mapping[LayoutKey, Score]
 
 
 class Cell(NamedTuple):
@@ -59,7 +61,7 @@ def leaderboard(standings: Sequence[Standing], sample: Sample) -> Table:
     return table._replace(headings=headings, rows=rows)
 
 
-def suites(ranked: Mapping[str, list[Standing]], max_rows: int) -> tuple[list[Table], int]:
+def suites(ranked: Mapping[str, Sequence[Standing]], max_rows: int) -> tuple[list[Table], int]:
     """Return a leaderboard for each suite that fits within `max_rows` in all, and the number of suites left out."""
     shown = []
     row_count = 0
@@ -98,15 +100,7 @@ def layout_times(playing: Sequence[Standing]) -> Table | None:
 
 def compared_layout_times(result: Comparison) -> Table | None:
     """Return the table of the baseline's and the candidate's time on each layout, if there are few layouts."""
-    if result.paired.layouts > FEW_LAYOUTS:
-        return None
-    baseline: dict[tuple[int, str], Score] = {}
-    candidate: dict[tuple[int, str], Score] = {}
-    for pair in result.pairs():
-        layout = (pair.candidate[0].layout_index, pair.layout)
-        baseline.setdefault(layout, Score(len(pair.baseline))).add(pair.baseline)
-        candidate.setdefault(layout, Score(len(pair.candidate))).add(pair.candidate)
-    return _layout_times([(result.baseline.name, baseline), (result.candidate.name, candidate)])
+    return _layout_times([(side.name, side.by_layout) for side in result.sides])
 
 
 def _layout_times(controllers: Sequence[tuple[str, _LayoutScores]]) -> Table | None:
@@ -163,7 +157,7 @@ def head_to_head(ranked: Sequence[Standing]) -> Table | None:
 def _lead_cell(row: Standing, rival: Standing) -> Cell | str:
     """Show one controller's lead over a rival, and on how many layouts each of the two did better."""
     paired = row.pairings.get(rival.number)
-    if not paired or not paired.layouts:
+    if not paired or not paired.layout_count:
         return "·"
     lead = wording.lead_in_points(paired) if paired.difference else "0"
     layout_counts = f"{paired.only_first:,}–{paired.only_second:,}"
@@ -174,17 +168,17 @@ def _lead_cell(row: Standing, rival: Standing) -> Cell | str:
     return Cell(lead, small=layout_counts)
 
 
-def history(results: Results) -> Table | None:
+def history(report: Report) -> Table | None:
     """Return a table that sets each version of a controller against the one before, if any controller has several."""
     rows = []
-    for versions in results.histories():
+    for versions in report.histories:
         for row, before in zip_longest(versions, versions[1:]):
             _, name, wins, rate, *_ = wording.cells(row)
             change, verdict = _change_since(row, before)
             rows.append(Row([name, wins, rate, change, verdict]))
     if not rows:
         return None
-    headings = ["version", "wins/games", wording.rate_heading(results.standings[0].tally.total), "change", "verdict"]
+    headings = ["version", "wins/games", wording.rate_heading(report.standings[0].tally.total), "change", "verdict"]
     note = "Newest first. The change is in points of win rate since the version before."
     return Table("Versions", headings, rows, word_columns=(0, 4), note=note)
 
@@ -194,7 +188,7 @@ def _change_since(row: Standing, before: Standing | None) -> tuple[str, str]:
     if before is None:
         return "-", "the first version"
     paired = row.pairings.get(before.number)
-    if not paired or not paired.layouts:
+    if not paired or not paired.layout_count:
         return "-", "not on the same layouts"
     change = wording.lead_in_points(paired)
     if paired.p_value >= ALPHA:
@@ -235,11 +229,11 @@ def sampled_games(sample: Sample, game_count: int) -> Table:
     return Table("Games to watch", ["controller", "layout", "ending", "why"], rows, word_columns=range(4), note=note)
 
 
-def all_games(results: Results, sample: Sample, game_count: int, max_rows: int) -> Table:
+def all_games(report: Report, sample: Sample, game_count: int, max_rows: int) -> Table:
     """Return the table for `--per-game`, in which each game that has a replay links to it."""
-    numbers = {row.controller.label: row.number for row in results.standings}
+    numbers = {row.controller.label: row.number for row in report.standings}
     rows = []
-    for name, game in islice(results.games(), max_rows):
+    for name, game in islice(report.games(), max_rows):
         layout = Cell(game.layout_name, sample.link(game_anchor(numbers[name], game)))
         figures = [game.repeat, game.outcome, game.moves, game.ignored, wording.milliseconds(game.seconds)]
         rows.append(Row([name, game.suite, layout, *map(str, figures), game.reason or "-"]))

@@ -5,8 +5,8 @@ from concurrent.futures import Future
 from typing import Protocol
 
 from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.options import Options
 from minesweep_cli.runner.job import Batch, Played
-from minesweep_cli.runner.options import Options
 
 BATCHES_PER_JOB = 2  # One batch is being played and one is waiting, so that a job is never idle.
 

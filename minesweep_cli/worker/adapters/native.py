@@ -16,8 +16,8 @@ from minesweep_cli.worker import wire
 from minesweep_cli.worker.loading import Source, refuse_unknown
 
 # These C functions are None without the kernel, and on Windows.
-_pack_moves = getattr(kernel, "pack_moves", None)
-_serve = getattr(kernel, "serve", None)
+_pack_moves = kernel.pack_moves if kernel and hasattr(kernel, "pack_moves") else None
+_serve = kernel.serve if kernel and hasattr(kernel, "serve") else None
 
 _CO_VARARGS = 0x04  # This flag marks code that takes *args. `inspect` has it too, but is slow to import.
 

@@ -1,18 +1,23 @@
-"""A gate passes only on evidence: where it could not look, it fails and says so."""
+"""The gates, which decide a command's exit status. A gate passes only on evidence: where that is missing, it fails."""
 
 from typing import NamedTuple
 
-from minesweep_cli.results.tally import Score
+from minesweep_cli.options import Options
 from minesweep_cli.text import count, one_line
+from minesweep_cli.verdicts.score import Score
 
 
 class Gates(NamedTuple):
-    """Each method gives the reason for a failure, or nothing."""
+    """The gates that the user set. Each method returns the reason why one gate fails, or nothing if it passes."""
 
-    min_win_rate: float | None = None
-    max_slowdown: float | None = None
-    max_blunders: int | None = None
-    allow_incomplete: bool = False
+    min_win_rate: float | None
+    max_slowdown: float | None
+    max_blunders: int | None
+    allow_incomplete: bool
+
+    @classmethod
+    def of(cls, options: Options) -> "Gates":
+        return cls(*(getattr(options, name) for name in cls._fields))
 
     def unfinished(self, missing: int, noun: str, who: str) -> str:
         if not missing or self.allow_incomplete:
@@ -25,10 +30,11 @@ class Gates(NamedTuple):
     def too_few_wins(self, name: str, score: Score) -> str:
         if score.reaches(self.min_win_rate):
             return ""
-        adjusted = f", or {score.judged_rate:.4f} adjusted for luck" if score.adjusted else ""
-        if score.copied_games and not score.adjusted:
-            adjusted = f", or {score.judged_rate:.4f} with each board counted once"
-        won = f"won {score.wins} of {score.games} games{adjusted}"
+        won = f"won {score.wins} of {score.games} games"
+        if score.adjusted:
+            won += f", or {score.judged_rate:.4f} adjusted for luck"
+        elif score.has_copies:
+            won += f", or {score.judged_rate:.4f} with each board counted once"
         return f"{one_line(name)} {won}, below --min-win-rate {self.min_win_rate:g}."
 
     def too_many_blunders(self, name: str, score: Score) -> str:
@@ -48,11 +54,13 @@ class Gates(NamedTuple):
         return ""
 
     def too_slow(self, slowdown: float | None, *, were_timed_alike: bool) -> str:
-        if self.max_slowdown and not were_timed_alike:
+        if self.max_slowdown is None:
+            return ""
+        if not were_timed_alike:
             return (
                 "--max-slowdown fails, as an earlier release timed one of the two, and charged more for large boards. "
                 "Play that one again, as --update does."
             )
-        if not (self.max_slowdown and slowdown and slowdown > self.max_slowdown):
+        if slowdown is None or slowdown <= self.max_slowdown:
             return ""
         return f"Too slow: {slowdown:.2f}× the baseline's time, past --max-slowdown {self.max_slowdown:g}."

@@ -1,0 +1,53 @@
+"""Lets one command at a time write a results file."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from minesweep_cli import signatures
+from minesweep_cli.errors import InputError
+
+
+class LockedFile(NamedTuple):
+    """The path of a results file that no other command may write for now."""
+
+    path: Path  # This is the path as the user typed it.
+    real_path: str
+    existed: bool  # The path held a results file when it was locked. An empty file, as from `mktemp`, does not count.
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[LockedFile]:
+    """Take the sole right to write a path. That proves that the path can be written, and changes nothing there.
+
+    The lock is on a side file, so the results stay free for readers. It ends with our process, however that ends.
+    """
+    import filelock  # A run without --out is spared this import.
+
+    if os.path.exists(path) and not (path.is_file() and os.access(path, os.W_OK)):
+        raise InputError(f"{path}: is not a file that can be written; choose another --out")
+    if _has_content(path) and not signatures.is_results_file(path):
+        raise InputError(f"{path}: is not a minesweep results file, and is never replaced; choose another --out")
+    real_path = os.path.realpath(path)
+    side_file = Path(real_path + signatures.LOCK)
+    lock = filelock.FileLock(side_file, blocking=False)
+    try:
+        side_file.touch()  # This fails where the folder is missing, which filelock would create.
+        lock.acquire()
+    except filelock.Timeout:
+        raise InputError(f"{path}: another run is writing it; wait for that, or choose another --out") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}); choose another --out") from None
+    try:
+        yield LockedFile(path, real_path, existed=_has_content(path))
+    finally:
+        # The side file must go while we still hold it. Windows refuses that, and there filelock removes it.
+        with suppress(OSError):
+            side_file.unlink()
+        lock.release()
+
+
+def _has_content(path: Path) -> bool:
+    return os.path.exists(path) and path.stat().st_size > 0

@@ -1,0 +1,125 @@
+"""What a results file keeps of a controller, and how it tells one version of a controller from another."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from minesweep_cli.text import one_line
+
+ANY_RIVAL = ""  # A sequential test is stored under this key if the file does not know who the rival was.
+_CHANGES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class SequentialSettings:
+    """The settings of a sequential test."""
+
+    margin: float
+    adjust_luck: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoredController:
+    """One version of a controller. The names of these fields are part of the format of results files."""
+
+    name: str
+    source: str  # Giving this to `--controller` plays the controller again.
+    variant: str = ""  # This spells its git revision and its parameters, as in "@HEAD:depth=2".
+    # These paths lead to the controller. One is absolute, and one starts at the results file. A bundled one has none.
+    locations: tuple[str, ...] = ()
+    age: int = 0  # This counts the newer versions of the controller in the same file.
+    # If its label would read as a git revision, such as `bot@HEAD~1`, the name gets brackets: `(bot@HEAD)~1`.
+    in_brackets: bool = False
+
+    digest: str = ""  # This hashes its files and parameters. It is empty if its games are from format version 1.
+    version_1_digest: str = ""  # This hashes its files as format version 1 did.
+    hashes: Mapping[str, str] = field(default_factory=dict)  # This holds a short hash of each of its files.
+    packages: Mapping[str, str] | None = None  # This holds the version of each package that it imports, if known.
+
+    load_error: str = ""  # This says why it did not load, with anything that it printed.
+    load_reason: str = ""  # This says why it did not load, without anything that it printed.
+    carries_over: bool = False  # Earlier games in its process change how it plays, so each game gets a new process.
+    raised_limits: Mapping[str, bool | int | float] = field(default_factory=dict)  # A retry raised these for it alone.
+
+    ended_at: int | None = None  # If a sequential test stopped it early, it had played this many games.
+    # This holds each sequential test that it has finished, under the `as_a_rival` of its rival.
+    sequential_tests: Mapping[str, SequentialSettings] = field(default_factory=dict)
+    shared_a_process: bool = False  # Some of its games may have been played in a process that had played before.
+    # Some of its games are from format version 1 or 2, which held no rehearsal and charged more time on large boards.
+    has_older_games: bool = False
+
+    @property
+    def identity(self) -> str:
+        return self.digest or self.version_1_digest
+
+    @property
+    def as_a_rival(self) -> str:
+        """Return the key under which another controller records a sequential test against this one."""
+        return f"{self.name} {self.identity}"
+
+    @property
+    def label(self) -> str:
+        """Return the name that reports show. An earlier version is NAME~1, NAME~2 and so on."""
+        if not self.age:
+            return self.name
+        if self.in_brackets:
+            return f"({self.name})~{self.age}"
+        return f"{self.name}~{self.age}"
+
+    def without_games(self) -> "StoredController":
+        """Return the controller without anything that is known only of its stored games."""
+        return replace(self, ended_at=None, sequential_tests={}, shared_a_process=False, has_older_games=False)
+
+    def is_same_version(self, other: "StoredController") -> bool:
+        """Tell whether two controllers have the same files, parameters and packages, as far as those are known."""
+        if self.packages is not None and other.packages is not None and self.packages != other.packages:
+            return False
+        if self.digest and other.digest:
+            return self.digest == other.digest
+        return self.version_1_digest == other.version_1_digest
+
+    def changes(self, newer: "StoredController") -> str:
+        """Return the files and the packages in which two versions differ, in brackets, or nothing if none is known."""
+        changes = []
+        if self.hashes and newer.hashes:
+            changes += _file_changes(self.hashes, newer.hashes)
+        if self.packages is not None and newer.packages is not None:
+            changes += _package_changes(self.packages, newer.packages)
+        if not changes:
+            return ""
+        shown = changes[:_CHANGES_SHOWN]
+        if len(changes) > len(shown):
+            shown.append(f"and {len(changes) - len(shown):,} more")
+        return one_line(f" ({', '.join(shown)})")
+
+
+def controller_difference(before: Sequence[StoredController], now: Sequence[StoredController]) -> str:
+    """Describe the first way in which two lists of controllers differ. Return nothing if they do not."""
+    earlier = {each.label: each for each in before}
+    in_only_one = sorted(earlier.keys() ^ {each.label for each in now})
+    if in_only_one:
+        return f"the controllers differ ({', '.join(in_only_one[:5])})"
+    for each in now:
+        if not earlier[each.label].is_same_version(each):
+            return f"the files of controller {each.label} differ{earlier[each.label].changes(each)}"
+    return ""
+
+
+def _file_changes(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    changes = []
+    for name in sorted(before.keys() | now.keys()):
+        if name not in before:
+            changes.append(f"{name} is new")
+        elif name not in now:
+            changes.append(f"{name} is no longer part of it")
+        elif before[name] != now[name]:
+            changes.append(f"{name} was edited")
+    return changes
+
+
+def _package_changes(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    changes = []
+    for name in sorted(before.keys() | now.keys()):
+        old, new = before.get(name, "not installed"), now.get(name, "not installed")
+        if old != new:
+            changes.append(f"{name} was {old} and is now {new}")
+    return changes

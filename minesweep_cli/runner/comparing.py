@@ -1,0 +1,125 @@
+"""What a run does for a comparison: it follows a stored rival's layouts, and it stops when a sequential test ends."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.store import Store
+from minesweep_cli.results.stored_controller import SequentialSettings
+from minesweep_cli.runner.prepared import PreparedRun, Purpose
+from minesweep_cli.verdicts.pairs import Contender, Pair
+from minesweep_cli.verdicts.sequential import BoardByBoard
+
+
+def contenders(store: Store, numbers: Sequence[int], purpose: Purpose) -> tuple[Contender, Contender]:
+    """Return the baseline and the candidate. Those that the run plays have these numbers in its store."""
+    playing = [Contender(store, number, store.setup.controllers[number].label) for number in numbers]
+    rival = purpose.rival
+    if not rival:
+        return playing[0], playing[1]
+    if rival.name == playing[0].name:
+        rival = rival._replace(name=f"{rival.name} in {rival.store.path}")
+    return (rival, playing[0]) if purpose.rival_is_baseline else (playing[0], rival)
+
+
+def boards_in_order(run: PreparedRun) -> Iterator[Sequence[int]]:
+    """Yield the indexes of each board and its copies, in the order in which the run plays the boards."""
+    rival = run.purpose.rival
+    wanted: Collection[int] = run.plan.indexes
+    if rival and not run.file:  # A game that is neither compared nor kept would be wasted.
+        finished = (games[0].layout_index for games in rival.finished_layouts())
+        wanted = {index for index in finished if index in run.plan.indexes}
+    if not run.options.margin:
+        boards = run.setup.copies.boards(run.plan.indexes)
+    elif rival:
+        boards = rival.store.setup.sequential_boards()
+    else:
+        boards = run.setup.sequential_boards()
+    for board in boards:
+        if indexes := [index for index in board if index in wanted]:
+            yield indexes
+
+
+class _Side:
+    """One contender's games that the sequential test has not taken yet."""
+
+    def __init__(self, contender: Contender) -> None:
+        self.contender = contender
+        self.waiting: dict[int, list[GameRecord]] = {}  # These games are new, and not stored yet. The keys are indexes.
+        self._had_games = contender.store.first(contender.number) is not None
+        self._stored_on_board: list[GameRecord] = []
+
+    def turn_to(self, board: Sequence[int]) -> None:
+        """Read the games that an earlier run stored on the board that the test takes next."""
+        if self._had_games:
+            self._stored_on_board = [game for index in board for game in self.contender.games_on(index)]
+
+    def games_on(self, board: Sequence[int]) -> list[GameRecord] | None:
+        """Return the stored and the new games on that board, or None while some are missing."""
+        games = self._stored_on_board + [game for index in board for game in self.waiting.get(index, [])]
+        return games if len(games) >= self.contender.store.setup.repeat * len(board) else None
+
+    def release(self, board: Sequence[int]) -> list[GameRecord]:
+        """Return the new games on that board, and forget them."""
+        return [game for index in board for game in self.waiting.pop(index, [])]
+
+
+class SequentialPlay:
+    """Gives boards to the sequential test in a fixed order, and holds each game back until its board's turn.
+
+    Short games finish first, and lost games are short, so a test that took the games as they finish would be biased.
+    Stored games count in their turn, as new ones do. Games past the end of the test are never stored.
+    """
+
+    def __init__(self, run: PreparedRun, store: Store, numbers: Sequence[int]) -> None:
+        assert run.options.margin
+        self._store = store
+        self._test = BoardByBoard(
+            SequentialSettings(run.options.margin, run.options.adjust_luck), run.options.min_win_rate
+        )
+        self._baseline, self._candidate = map(_Side, contenders(store, numbers, run.purpose))
+        sides = (self._baseline, self._candidate)
+        self._playing = {side.contender.number: side for side in sides if side.contender.store is store}
+        self._boards = boards_in_order(run)
+        self._board: Sequence[int] = ()
+        self._turn_to_the_next_board()
+        self._test_finished_boards()
+
+    @property
+    def is_done(self) -> bool:
+        return self._test.rule.is_done
+
+    def games_that_count(self, number: int, records: list[GameRecord]) -> dict[int, list[GameRecord]]:
+        """Take a controller's finished games. Return, by controller, all the games whose turn has now come."""
+        for record in records:
+            self._playing[number].waiting.setdefault(record.layout_index, []).append(record)
+        return self._test_finished_boards()
+
+    def with_its_end(self, setup: Setup) -> Setup:
+        """Return the setup with where the test stopped each controller, and with the settings that judge this pair."""
+        games = self._store.count_games()
+        for number, side in self._playing.items():
+            rival = self._candidate if side is self._baseline else self._baseline
+            tests = dict(setup.controllers[number].sequential_tests)
+            tests[rival.contender.controller.as_a_rival] = self._test.settings
+            ended_at = games[number] if games[number] < setup.games else None
+            setup = setup.with_controller(number, ended_at=ended_at, sequential_tests=tests)
+        return setup
+
+    def _test_finished_boards(self) -> dict[int, list[GameRecord]]:
+        released: dict[int, list[GameRecord]] = {}
+        while self._board and not self.is_done:
+            baseline, candidate = self._baseline.games_on(self._board), self._candidate.games_on(self._board)
+            if baseline is None or candidate is None:
+                break
+            self._test.add(Pair(baseline, candidate))
+            for number, side in self._playing.items():
+                if games := side.release(self._board):
+                    released.setdefault(number, []).extend(games)
+            self._turn_to_the_next_board()
+        return released
+
+    def _turn_to_the_next_board(self) -> None:
+        self._board = next(self._boards, ())
+        self._baseline.turn_to(self._board)
+        self._candidate.turn_to(self._board)

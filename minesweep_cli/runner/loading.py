@@ -1,0 +1,95 @@
+"""Loads and rehearses a run's controllers, before anything is written to its results file."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from minesweep_cli.errors import InputError
+from minesweep_cli.game.record import LoadFailure
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.runner.backlog import Backlog
+from minesweep_cli.runner.prepared import Entrant, PreparedRun
+from minesweep_cli.runner.rehearsal import Processes
+from minesweep_cli.runner.scheduler import Scheduler
+from minesweep_cli.runner.updating import with_a_new_version
+from minesweep_cli.runner.withdrawal import Withdrawal, trial_indexes
+from minesweep_cli.text import short_path
+
+Notify = Callable[[str], None]
+
+
+class Loaded(NamedTuple):
+    """What loading the controllers found."""
+
+    setup: Setup  # This records who did not load, and who needs a new process for each game.
+    entrants: list[Entrant]  # One that must play anew, as a new version of itself, has another number here.
+    backlogs: list[Backlog]  # Each controller that loaded has one. None knows of any stored game yet.
+
+
+def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> Loaded:
+    """Load each controller that must be loaded. Raise InputError for a failure after which the run cannot go on."""
+    setup, trials = run.setup, trial_indexes(run.plan)
+    loading = [entrant for entrant in run.entrants if entrant.must_load]
+    backlogs = [_new_backlog(entrant, setup, run, trials) for entrant in loading]
+    renewed: dict[int, Entrant] = {}
+    playing = []
+    for entrant, backlog, result in zip(loading, backlogs, scheduler.load(backlogs), strict=True):
+        entrant.watch.refuse_edits()
+        if result.host:
+            setup = setup.with_host(*result.host)
+        if failure := result.load_failure:
+            notify(_message_on(failure, entrant, run))
+            setup = setup.with_controller(entrant.number, load_error=failure.detail, load_reason=failure.reason)
+            continue
+        setup = setup.with_controller(entrant.number, load_error="", load_reason="")
+        if result.processes is Processes.SHARED:
+            setup = setup.with_controller(entrant.number, shared_a_process=True)
+        elif result.processes is Processes.NEW_AS_IT_CARRIES_OVER:
+            setup, number = _as_carrying_over(setup, entrant, run, notify)
+            if number != entrant.number:
+                renewed[entrant.number] = entrant._replace(number=number, stored_games=0)
+                backlog = _new_backlog(renewed[entrant.number], setup, run, trials)
+        playing.append(backlog)
+    return Loaded(setup, [renewed.get(entrant.number, entrant) for entrant in run.entrants], playing)
+
+
+def _new_backlog(entrant: Entrant, setup: Setup, run: PreparedRun, trials: dict[str, list[int]]) -> Backlog:
+    stored = setup.controllers[entrant.number]
+    own_limits: dict[str, Any] = dict(stored.raised_limits)
+    no_withdrawal = own_limits.pop("no_withdrawal", run.options.no_withdrawal)
+    withdrawal = Withdrawal({} if no_withdrawal else trials)
+    settings = run.settings._replace(**own_limits)
+    backlog = Backlog(entrant.number, entrant.controller, settings, run.plan, withdrawal)
+    if stored.carries_over:
+        backlog.give_new_processes()
+    return backlog
+
+
+def _message_on(failure: LoadFailure, entrant: Entrant, run: PreparedRun) -> str:
+    """Return the notice that a controller does not load, if the run can go on without it. Else raise it as an error."""
+    controller = entrant.controller
+    where = controller.source if controller.variant else short_path(controller.path)
+    message = f"{where} does not load: {failure.detail}"
+    # A tournament ranks such a controller last. That would be unfair if it has loaded before, or the user mistyped.
+    if not run.purpose.is_tournament or entrant.stored_games or failure.is_unknown_parameter:
+        raise InputError(message)
+    return message
+
+
+def _as_carrying_over(setup: Setup, entrant: Entrant, run: PreparedRun, notify: Notify) -> tuple[Setup, int]:
+    """Record that a controller needs a new process for each game. Return the setup, and the controller's number in it.
+
+    If its stored games shared a process, they are not what it would play now, so they become an earlier version's.
+    """
+    stored, rival = setup.controllers[entrant.number], run.purpose.rival
+    notify(
+        f"{stored.name} plays differently in a process that has played before, so each game gets a new one, which is "
+        "slower. Keep a game's state out of classes, modules and static fields."
+    )
+    if rival and rival.controller.shared_a_process and rival.controller.identity == stored.identity:
+        raise InputError(f"{rival.store.path}: the games of {rival.name} shared a process; play them anew")
+    if not stored.shared_a_process or not entrant.stored_games:
+        return setup.with_controller(entrant.number, carries_over=True, shared_a_process=False), entrant.number
+    notify(f"Its stored games shared a process. They are kept as {stored.name}~1, and played anew.")
+    controllers = with_a_new_version(setup.controllers, replace(stored.without_games(), carries_over=True))
+    return replace(setup, controllers=tuple(controllers)), len(controllers) - 1

@@ -1,0 +1,69 @@
+"""The values that pass from the step that prepares a run to the step that plays it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from minesweep_cli import bundled
+from minesweep_cli.controllers.identity import EditWatch
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.layouts.plan import Plan
+from minesweep_cli.layouts.selection import Selection
+from minesweep_cli.options import Options
+from minesweep_cli.referee.settings import Settings
+from minesweep_cli.results.lock import LockedFile
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.store import Store
+from minesweep_cli.verdicts.pairs import Contender
+
+
+class Purpose(NamedTuple):
+    """Says what a command wants of a run. This is all in which `run`, `tournament`, `compare` and `check` differ."""
+
+    is_tournament: bool = False  # A tournament goes on without a controller that does not load.
+    gives_marks: bool = False  # The report is a grade, which needs the sandbox and boards that no one can look up.
+    needs_boards: bool = False  # The report reads the mines and the moves of single games.
+    rehearses_long_games: bool = False  # The rehearsal is finished even where new processes would cost less.
+    default_suite: str = bundled.DEFAULT_SUITE  # This is played if no layouts are named or stored.
+    rival: Contender | None = None  # The run's one controller is compared with this one, whose games are stored.
+    rival_is_baseline: bool = True
+
+
+class ResultsFiles(NamedTuple):
+    """The results files that have a say in a run. They are open for reading while the run is prepared."""
+
+    continued: Store | None  # `--update` or `--resume` adds to this file.
+    named: Store | None  # `--layouts` names this file, and so stands for its layouts.
+    rival: Store | None  # This file holds the games with which the run is compared.
+
+    @property
+    def all(self) -> list[Store]:
+        return [store for store in self if store]
+
+
+class Entrant(NamedTuple):
+    """One of the controllers that the command names."""
+
+    number: int  # This is its place in `Setup.controllers`.
+    controller: ControllerSpec
+    watch: EditWatch
+    stored_games: int  # The results file has this many of its games, and keeps them.
+    must_load: bool  # This is false if it has nothing left to play, and needs no rehearsal.
+
+
+@dataclass(frozen=True, kw_only=True)
+class PreparedRun:
+    """A run that nothing refuses. So far, no file has been changed and no controller's code has run."""
+
+    options: Options
+    purpose: Purpose
+    settings: Settings
+    selection: Selection
+    plan: Plan
+    setup: Setup
+    entrants: Sequence[Entrant]
+    file: LockedFile | None  # This is the file of `--out`.
+    continues_the_file: bool
+    # For each controller's number, this SQL condition picks the stored games that are deleted and played again.
+    dropped: Mapping[int, str]
+    notices: Sequence[str]  # The user should read these before the first game.

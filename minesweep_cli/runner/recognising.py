@@ -1,0 +1,126 @@
+"""Finds, for each controller that a command names, its row in the results file that the command adds to."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from minesweep_cli.controllers.finding import holds_a_controller
+from minesweep_cli.controllers.naming import name_parts
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.errors import InputError
+from minesweep_cli.results.store import Store
+from minesweep_cli.results.stored_controller import StoredController
+
+
+def stored_numbers(
+    store: Store, controllers: Sequence[ControllerSpec], described: Sequence[StoredController]
+) -> list[int | None]:
+    """Return each controller's number in the file, or None for a new one. `described` has their rows as of today.
+
+    A controller is known by its path. Only if no row has that path is it taken for a namesake that has moved.
+    """
+    unclaimed = {number: store.setup.controllers[number] for number in store.setup.current}
+    numbers: list[int | None] = []
+    for controller in controllers:
+        number = _at_the_same_path(controller, unclaimed, store)
+        numbers.append(number)
+        if number is not None:
+            del unclaimed[number]  # `compare bot bot` has two rows with one path, and each is claimed once.
+    for place, controller in enumerate(controllers):
+        if numbers[place] is None and controller.location:
+            number = _moved_namesake(controller, described[place], unclaimed, store)
+            numbers[place] = number
+            if number is not None:
+                del unclaimed[number]
+    return numbers
+
+
+def unused_name(controller: ControllerSpec, taken: set[str]) -> str:
+    """Return a name for a new controller that no row has: with parent folders in front, or else with a number."""
+    name = controller.name
+    parents = []
+    if controller.location:
+        folders_in_its_name = 1 + _without_variant(name).count("/")
+        parents = list(name_parts(Path(controller.location))[:-folders_in_its_name])
+    while name in taken and parents:
+        name = f"{parents.pop()}/{name}"
+    numbered, number = name, 1
+    while numbered in taken:
+        number += 1
+        numbered = f"{name}#{number}"
+    return numbered
+
+
+def _at_the_same_path(controller: ControllerSpec, rows: dict[int, StoredController], store: Store) -> int | None:
+    found = []
+    for number, row in rows.items():
+        if controller.location:
+            is_in_place = controller.location in _possible_paths(row, store)
+        else:  # A bundled controller has no path, and is known by its name.
+            is_in_place = not row.locations and _bare_name(row.name) == _bare_name(controller.name)
+        if is_in_place and (row.variant == controller.variant or row.name == controller.name):
+            found.append(number)
+    if len({rows[number].locations[:1] for number in found}) > 1:
+        raise _ambiguous(store, controller, [rows[number] for number in found])
+    return found[0] if found else None
+
+
+def _moved_namesake(
+    controller: ControllerSpec, described: StoredController, rows: dict[int, StoredController], store: Store
+) -> int | None:
+    """Return the row of a namesake that is gone from its path, if it is surely this controller. Refuse if in doubt."""
+    gone = []
+    for number, row in rows.items():
+        # A row whose controller is still in its place belongs to somebody else's bot of the same name.
+        is_gone = bool(row.locations) and not any(map(holds_a_controller, _possible_paths(row, store)))
+        if is_gone and _are_namesakes(row.name, controller.name):
+            gone.append(number)
+    if not gone:
+        return None
+    sure = [
+        number for number in gone if rows[number].is_same_version(described) or _ends_alike(rows[number], controller)
+    ]
+    if len(sure) != 1:
+        raise _ambiguous(store, controller, [rows[number] for number in gone])
+    return sure[0]
+
+
+def _possible_paths(row: StoredController, store: Store) -> list[str]:
+    """Return the paths at which a stored controller may be found today.
+
+    While its absolute path still holds a controller, only that counts. Otherwise the path from the results file counts
+    too, as the two may have been moved together.
+    """
+    absolute = store.real_paths(filter(os.path.isabs, row.locations))
+    if any(map(holds_a_controller, absolute)):
+        return absolute
+    return store.real_paths(row.locations)
+
+
+def _ends_alike(row: StoredController, controller: ControllerSpec) -> bool:
+    """Tell whether the controller's folder and the one above it have the names that they had when it was stored."""
+    stored_names = Path(row.locations[0]).parts[-2:]
+    return Path(controller.location).parts[-len(stored_names) :] == stored_names
+
+
+def _are_namesakes(one: str, other: str) -> bool:
+    """Tell whether two names are equal, or one is the other with parent folders in front."""
+    return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
+
+
+def _without_variant(name: str) -> str:
+    """Return a name without its parameters and its git revision: `bob/bot` for `bob/bot@HEAD:depth=2`."""
+    return name.partition(":")[0].partition("@")[0]
+
+
+def _bare_name(name: str) -> str:
+    """Return a name also without its parent folders and its number: `bot` for `bob/bot#2`."""
+    return _without_variant(name).rpartition("/")[2].partition("#")[0]
+
+
+def _ambiguous(store: Store, controller: ControllerSpec, rows: Sequence[StoredController]) -> InputError:
+    played = " or ".join(f'"{row.name}" (played from {row.source})' for row in rows)
+    return InputError(
+        f"{store.path}: cannot tell whether {controller.source} is a new version of {played} or another controller; "
+        "put it at that path if it is, and rename its folder if it is not"
+    )

@@ -1,0 +1,1 @@
+"""Turns stored games into a `Report` or a `Comparison`: immutable values that every format can show."""

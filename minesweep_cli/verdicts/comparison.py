@@ -1,0 +1,149 @@
+"""The `Comparison`: all that any format shows of a candidate against a baseline. `judging.py` makes one."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.stored_controller import StoredController
+from minesweep_cli.stats.paired import ALPHA, PairedTest
+from minesweep_cli.stats.sequential import Verdict
+from minesweep_cli.verdicts.faults import Faults
+from minesweep_cli.verdicts.games import without_its_board
+from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.pairs import Pair, SharedLayouts
+from minesweep_cli.verdicts.score import Score
+from minesweep_cli.verdicts.tally import LayoutKey
+
+# If the layouts run out before a sequential test decides, a difference counts only below this p-value. The test has
+# spent most of ALPHA by then.
+ALPHA_AT_THE_CAP = 0.01
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    """The baseline or the candidate, and its figures on the boards that are compared."""
+
+    name: str
+    controller: StoredController
+    setup: Setup  # This describes the run in which it played.
+    path: Path | None  # This is the results file that holds its games, if there is one.
+    score: Score
+    by_layout: Mapping[LayoutKey, Score]  # This is empty unless few boards are compared.
+    faults: Faults
+    # These two are means over the boards that both controllers won, or over all boards if there is no such board.
+    moves: float
+    seconds: float
+    left_out: int  # This many layouts of its run are not compared, because one of the two has not finished them.
+
+
+class PairSource(NamedTuple):
+    """Reads the compared games from their stores, which must still be open."""
+
+    shared: SharedLayouts
+    counted: frozenset[int] | None  # A sequential test took only these layouts. Without one, all shared layouts count.
+    has_boards: bool = True  # If this is false, each game comes as `without_its_board` gives it.
+
+    def pairs(self) -> Iterator[Pair]:
+        for pair in self.shared.boards(self.counted):
+            if self.has_boards:
+                yield pair
+            else:
+                yield Pair(list(map(without_its_board, pair.baseline)), list(map(without_its_board, pair.candidate)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """A candidate against a baseline. Every difference is the candidate's figure less the baseline's."""
+
+    baseline: Side
+    candidate: Side
+    paired: PairedTest
+    both_won: int  # This counts the boards on which both won every game.
+    is_adjusted: bool  # The difference and the verdict have luck taken out.
+    margin: float | None  # This is set if a sequential test judges the two.
+    early_verdict: Verdict | None  # This is set if that test decided before the layouts ran out.
+    were_timed_alike: bool
+    gates: Gates
+    source: PairSource
+
+    @property
+    def sides(self) -> tuple[Side, Side]:
+        return self.baseline, self.candidate
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.early_verdict:
+            return self.early_verdict
+        if self.paired.p_value >= (ALPHA_AT_THE_CAP if self.margin else ALPHA):
+            return "inconclusive"
+        return "better" if self.paired.difference > 0 else "worse"
+
+    @property
+    def within_margin(self) -> bool:
+        """Tell whether a sequential test found that the two differ by less than its margin."""
+        return self.early_verdict == "inconclusive"
+
+    @property
+    def slowdown(self) -> float | None:
+        """Return the candidate's time as a multiple of the baseline's."""
+        return self.candidate.seconds / self.baseline.seconds if self.baseline.seconds else None
+
+    @property
+    def unfinished(self) -> int:
+        """Return how many planned layouts are not played by both."""
+        if self.source.shared.have_the_same_plan:
+            return max(self.baseline.left_out, self.candidate.left_out)
+        return self.baseline.left_out + self.candidate.left_out
+
+    @property
+    def of_different_layouts(self) -> bool:
+        """Tell whether the two played different runs, of which only the shared layouts are compared."""
+        return not self.source.shared.have_the_same_plan and self.unfinished > 0
+
+    @property
+    def failures(self) -> dict[str, str]:
+        """Return the reason for each gate that fails, by the gate's name."""
+        reasons = {
+            "unfinished": self.gates.unfinished(self.unfinished, "layout", "both"),
+            "too_slow": self.gates.too_slow(self.slowdown, were_timed_alike=self.were_timed_alike),
+            "min_win_rate": self.gates.too_few_wins(self.candidate.name, self.candidate.score),
+        }
+        return {gate: reason for gate, reason in reasons.items() if reason}
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict != "worse" and not self.failures
+
+    @property
+    def has_repeats(self) -> bool:
+        """Tell whether a controller played some board more than once."""
+        return any(side.score.games > side.score.boards for side in self.sides)
+
+    @property
+    def suites(self) -> list[str]:
+        """Return the names of the suites that are compared."""
+        in_both = [suite for suite in self.candidate.setup.suites if suite in self.baseline.setup.suites]
+        if in_both and not self.source.shared.have_the_same_plan:
+            return in_both
+        return self.candidate.setup.suites
+
+    @property
+    def allows_network(self) -> bool:
+        return any(side.setup.settings["allow_network"] for side in self.sides)
+
+    @property
+    def isolation(self) -> str:
+        """Return the weakest isolation that any game of either run had."""
+        weakest = self.baseline.setup.with_isolation(self.candidate.setup.settings["isolation"])
+        return str(weakest.settings["isolation"])
+
+    @property
+    def could_be_adjusted(self) -> bool:
+        """Tell whether `--adjust-luck` would work on these boards, and is not used."""
+        return not self.is_adjusted and all(side.setup.uniform for side in self.sides)
+
+    def differing(self) -> Iterator[Pair]:
+        """Yield the games on each board that one controller won more often than the other, in order."""
+        return (pair for pair in self.source.pairs() if pair.gain)

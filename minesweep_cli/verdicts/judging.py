@@ -1,0 +1,235 @@
+"""Judges a candidate against a baseline, from their stored games."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from minesweep_cli.errors import InputError
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.layouts.copies import Copies
+from minesweep_cli.options import Options
+from minesweep_cli.results.setup import LARGE_BOARD
+from minesweep_cli.results.store import reading
+from minesweep_cli.results.stored_controller import ANY_RIVAL, SequentialSettings
+from minesweep_cli.stats.luck import AdjustedPair, Mean
+from minesweep_cli.stats.paired import PairedTest
+from minesweep_cli.verdicts.comparison import Comparison, PairSource, Side
+from minesweep_cli.verdicts.faults import FaultCounter
+from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.pairs import Contender, Pair, SharedLayouts
+from minesweep_cli.verdicts.progress import Advance, Track, untracked
+from minesweep_cli.verdicts.score import Score, ScoreKeeper
+from minesweep_cli.verdicts.sequential import BoardByBoard
+from minesweep_cli.verdicts.tally import FEW_LAYOUTS, LayoutKey
+
+if TYPE_CHECKING:
+    from minesweep_cli.verdicts.luck import Adjusted
+
+
+def compare(baseline: Contender, candidate: Contender, options: Options, track: Track = untracked) -> Comparison:
+    """Return the comparison of two controllers on the boards that both have finished."""
+    settings = _sequential_settings(baseline, candidate, options)
+    is_adjusted = settings.adjust_luck if settings else options.adjust_luck
+    if is_adjusted:
+        from minesweep_cli.verdicts import luck  # Other runs never load the solver.
+
+        for each in (baseline, candidate):
+            luck.refuse_unless_uniform(each.store.setup, each.store.path)
+    shared = SharedLayouts(baseline, candidate)
+    if not shared.have_the_same_plan:
+        _refuse_different_layouts(baseline, candidate, len(shared.matches), options)
+
+    if not is_adjusted:
+        track = untracked  # Only taking luck out is slow enough to need a progress bar.
+    games = sum(each.store.count_games()[each.number] for each in (baseline, candidate))
+    with track(games, "games adjusted") as advance:
+        tested = None
+        if settings:
+            tested = _test_in_order(BoardByBoard(settings, options.min_win_rate), shared, baseline, candidate, advance)
+        comparison = _as_played(baseline, candidate, shared, tested, Gates.of(options))
+        if not is_adjusted:
+            return comparison
+        if tested and tested.test.scorers:
+            ours, theirs = (scorer.adjusted for scorer in tested.test.scorers)
+        else:
+            ours, theirs = (luck.adjust(each.store, each.number, advance) for each in (baseline, candidate))
+    return _with_luck_out(comparison, ours, theirs)
+
+
+def _sequential_settings(baseline: Contender, candidate: Contender, options: Options) -> SequentialSettings | None:
+    """Return the settings of the sequential test that judges these two, or None if no such test does.
+
+    Games that stopped when they looked decisive would mislead any other test. So if a sequential test once stopped
+    this very pair, it judges them again, even if the user does not ask for it.
+    """
+    if options.margin:
+        return SequentialSettings(options.margin, options.adjust_luck)
+    if not baseline.controller.ended_at and not candidate.controller.ended_at:
+        return None
+    for each, rival in ((candidate, baseline), (baseline, candidate)):
+        tests = each.controller.sequential_tests
+        if ended := tests.get(rival.controller.as_a_rival) or tests.get(ANY_RIVAL):
+            return SequentialSettings(ended.margin, ended.adjust_luck or options.adjust_luck)
+    return None
+
+
+def _refuse_different_layouts(baseline: Contender, candidate: Contender, shared: int, options: Options) -> None:
+    """Refuse two different runs, unless they share all their boards, or share some and the user accepts that."""
+    if shared == baseline.planned_layouts == candidate.planned_layouts or (shared and options.allow_incomplete):
+        return
+    mend = "play both with the same --layouts, --games, --seed and --first-click"
+    if shared:
+        mend += f", or compare the {shared:,} that they share with --allow-incomplete"
+    raise InputError(f"{baseline.store.path} and {candidate.store.path} hold different layouts; {mend}")
+
+
+class _Tested(NamedTuple):
+    """A sequential test that has taken as many boards as it needs, or as there are."""
+
+    test: BoardByBoard
+    counted: frozenset[int]  # The test took the layouts with these indexes.
+    shared_layouts: int  # Both controllers have finished this many layouts.
+    is_complete: bool  # The test reached its end, and no layout was missing on the way there.
+
+
+def _test_in_order(
+    test: BoardByBoard, shared: SharedLayouts, baseline: Contender, candidate: Contender, advance: Advance
+) -> _Tested:
+    """Give the test the shared boards, in the fixed order of a sequential test, until it is done."""
+    finished = {pair.baseline[0].layout_index for pair in shared.layouts()}
+    # If a test stopped the candidate, its games are there in the order of its own run.
+    was_stopped = candidate.controller.ended_at and shared.have_the_same_plan
+    setup = candidate.store.setup if was_stopped else baseline.store.setup
+    counted: set[int] = set()
+    skipped_a_layout = False
+    for board in setup.sequential_boards():
+        if test.rule.is_done or len(counted) == len(finished):
+            break
+        indexes = [index for index in board if index in finished]
+        if len(indexes) < len(board):
+            skipped_a_layout = True
+        if indexes:
+            pair = shared.pair_on(indexes)
+            with reading(candidate.store.path):
+                test.add(pair)
+            advance(len(pair.baseline) + len(pair.candidate))
+            counted.update(indexes)
+    return _Tested(test, frozenset(counted), len(finished), is_complete=test.rule.is_done and not skipped_a_layout)
+
+
+@dataclass
+class _Effort:
+    """The moves and the time that one controller spent on some boards. The games on one board count as their mean."""
+
+    boards: int = 0
+    moves: float = 0.0
+    seconds: float = 0.0
+
+    def add(self, games: list[GameRecord]) -> None:
+        self.boards += 1
+        self.moves += sum(game.moves for game in games) / len(games)
+        self.seconds += sum(game.seconds for game in games) / len(games)
+
+
+class _SideKeeper:
+    """Adds up one controller's games on the compared boards, and then gives its `Side`."""
+
+    def __init__(self, contender: Contender) -> None:
+        self._contender = contender
+        self.keeper = ScoreKeeper(contender.store.setup.repeat, contender.store.setup.copies)
+        self._by_layout: dict[LayoutKey, Score] = {}
+        self._faults = FaultCounter()
+        self.where_both_won = _Effort()
+        self._elsewhere = _Effort()
+
+    def add(self, layout: LayoutKey, games: list[GameRecord], *, both_won: bool) -> None:
+        self.keeper.add(games)
+        if len(self._by_layout) <= FEW_LAYOUTS:
+            on_this_board = ScoreKeeper(len(games), Copies())
+            on_this_board.add(games)
+            self._by_layout[layout] = on_this_board.score()
+        self._faults.add(games)
+        if both_won:
+            self.where_both_won.add(games)
+        else:
+            self._elsewhere.add(games)
+
+    def side(self, played_by_both: int | None) -> Side:
+        """Return the side. `played_by_both` counts layouts, and is None if the comparison needs no further ones."""
+        contender = self._contender
+        # A lost game is short, so effort is compared where both won, if there is such a board.
+        effort = self.where_both_won if self.where_both_won.boards else self._elsewhere
+        return Side(
+            name=contender.name,
+            controller=contender.controller,
+            setup=contender.store.setup,
+            path=contender.store.path,
+            score=self.keeper.score(),
+            by_layout=self._by_layout if len(self._by_layout) <= FEW_LAYOUTS else {},
+            faults=self._faults.faults(),
+            moves=effort.moves / (effort.boards or 1),
+            seconds=effort.seconds / (effort.boards or 1),
+            left_out=0 if played_by_both is None else max(0, contender.planned_layouts - played_by_both),
+        )
+
+
+def _as_played(
+    baseline: Contender, candidate: Contender, shared: SharedLayouts, tested: _Tested | None, gates: Gates
+) -> Comparison:
+    """Return the comparison by the games' own outcomes, with their luck still in."""
+    source = PairSource(shared, tested.counted if tested else None)
+    ours, theirs = _SideKeeper(baseline), _SideKeeper(candidate)
+    paired = _add_up(source.pairs(), ours, theirs)
+    played_by_both: int | None = ours.keeper.score().games // baseline.store.setup.repeat
+    if tested:
+        played_by_both = None if tested.is_complete else tested.shared_layouts
+    return Comparison(
+        baseline=ours.side(played_by_both),
+        candidate=theirs.side(played_by_both),
+        paired=paired,
+        both_won=ours.where_both_won.boards,
+        is_adjusted=False,
+        margin=tested.test.settings.margin if tested else None,
+        early_verdict=tested.test.rule.test.verdict if tested else None,
+        were_timed_alike=_were_timed_alike(baseline, candidate),
+        gates=gates,
+        source=source,
+    )
+
+
+def _add_up(pairs: Iterable[Pair], baseline: _SideKeeper, candidate: _SideKeeper) -> PairedTest:
+    paired = PairedTest()
+    for pair in pairs:
+        both_won = pair.win_rates == (1, 1)
+        layout = LayoutKey(pair.candidate[0].layout_index, pair.layout_name)
+        baseline.add(layout, pair.baseline, both_won=both_won)
+        candidate.add(layout, pair.candidate, both_won=both_won)
+        paired.add(pair.gain)
+    return paired
+
+
+def _were_timed_alike(baseline: Contender, candidate: Contender) -> bool:
+    """Tell whether the times of the two can be compared. Earlier releases charged more time on large boards."""
+    if baseline.controller.has_older_games == candidate.controller.has_older_games:
+        return True
+    return not candidate.store.first(candidate.number, "rows * cols >= :cells", cells=LARGE_BOARD)
+
+
+def _with_luck_out(comparison: Comparison, baseline: "Adjusted", candidate: "Adjusted") -> Comparison:
+    """Return the comparison with its difference and its verdict taken from the two controllers' luck-free scores."""
+    candidates_index, copies = comparison.source.shared.candidates_index, comparison.baseline.setup.copies
+    indexes = [index for index in baseline.scores if candidates_index(index) in candidate.scores]
+    ours = copies.means({index: baseline.scores[index] for index in indexes})
+    theirs = copies.means({index: candidate.scores[candidates_index(index)] for index in indexes})
+    return replace(
+        comparison,
+        baseline=_adjusted_side(comparison.baseline, ours, baseline),
+        candidate=_adjusted_side(comparison.candidate, theirs, candidate),
+        paired=AdjustedPair(comparison.paired, Mean.of(theirs[board] - ours[board] for board in ours)),
+        is_adjusted=True,
+    )
+
+
+def _adjusted_side(side: Side, scores: Mapping[int, float], adjusted: "Adjusted") -> Side:
+    score = replace(side.score, adjusted=Mean.of(scores.values()), is_too_lucky=adjusted.luck.is_beyond_chance)
+    return replace(side, score=score)

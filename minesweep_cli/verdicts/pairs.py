@@ -1,0 +1,164 @@
+"""Pairs the games of two controllers, board by board. The two may be in one store or in two."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from minesweep_cli.game.layout import neighbours
+from minesweep_cli.game.packing import cell_of, is_flag, unpack
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.results.store import Store
+from minesweep_cli.results.stored_controller import StoredController
+
+
+class Contender(NamedTuple):
+    """One of the two controllers of a comparison, and the store that holds its games."""
+
+    store: Store
+    number: int
+    name: str  # The comparison calls it by this name.
+
+    @property
+    def controller(self) -> StoredController:
+        return self.store.setup.controllers[self.number]
+
+    @property
+    def planned_layouts(self) -> int:
+        return self.store.setup.games // self.store.setup.repeat
+
+    def games_on(self, index: int) -> list[GameRecord]:
+        return self.store.games_on(self.number, index)
+
+    def finished_layouts(self) -> Iterator[list[GameRecord]]:
+        """Yield the games on each layout on which the controller has played every repeat, in the layouts' order."""
+        for _, group in groupby(self.store.games(self.number), lambda game: game.layout_index):
+            games = list(group)
+            if len(games) == self.store.setup.repeat:
+                yield games
+
+
+class Pair(NamedTuple):
+    """Both controllers' games on one board: all repeats of a layout, and of its copies."""
+
+    baseline: list[GameRecord]
+    candidate: list[GameRecord]
+
+    @property
+    def layout_name(self) -> str:
+        return self.candidate[0].layout_name
+
+    @property
+    def win_rates(self) -> tuple[float, float]:
+        return _win_rate(self.baseline), _win_rate(self.candidate)
+
+    @property
+    def gain(self) -> float:
+        """Return the candidate's win rate on this board, less the baseline's."""
+        return _win_rate(self.candidate) - _win_rate(self.baseline)
+
+
+class SharedLayouts:
+    """The layouts that both controllers have finished. Each is known by its index in the baseline's run."""
+
+    def __init__(self, baseline: Contender, candidate: Contender) -> None:
+        self._baseline = baseline
+        self._candidate = candidate
+        self.have_the_same_plan = baseline.store.setup.boards_digest == candidate.store.setup.boards_digest
+        # If the plans differ, this maps the baseline's index of each shared layout to the candidate's.
+        self.matches = {} if self.have_the_same_plan else _match_by_mines(baseline, candidate)
+
+    def candidates_index(self, index: int) -> int:
+        """Return the candidate's index of the layout at the baseline's index, or -1 if it has no such layout."""
+        return index if self.have_the_same_plan else self.matches.get(index, -1)
+
+    def layouts(self) -> Iterator[Pair]:
+        """Yield the games on each shared layout, in order. The copies of a board come one by one."""
+        if not self.have_the_same_plan:
+            for index in self.matches:
+                yield self.pair_on([index])
+            return
+        theirs = self._candidate.finished_layouts()
+        their_games = next(theirs, None)
+        for games in self._baseline.finished_layouts():
+            while their_games and their_games[0].layout_index < games[0].layout_index:
+                their_games = next(theirs, None)
+            if their_games and their_games[0].layout_index == games[0].layout_index:
+                yield Pair(games, their_games)
+
+    def boards(self, only: frozenset[int] | None = None) -> Iterator[Pair]:
+        """Yield the games on each shared board, with those on its copies. `only` limits them to some indexes."""
+        copies = self._baseline.store.setup.copies
+        copied_boards_done = set()
+        for pair in self.layouts():
+            index = pair.baseline[0].layout_index
+            if only is not None and index not in only:
+                continue
+            if index not in copies:
+                yield pair
+            elif copies.first_like(index) not in copied_boards_done:
+                copied_boards_done.add(copies.first_like(index))
+                yield self.pair_on(copies.indexes_like(index))
+
+    def pair_on(self, indexes: Sequence[int]) -> Pair:
+        """Return the games on those of these layouts that both have finished."""
+        pair = Pair([], [])
+        for index in indexes:
+            ours, theirs = self._baseline.games_on(index), self._candidate.games_on(self.candidates_index(index))
+            if len(ours) == self._baseline.store.setup.repeat and len(theirs) == self._candidate.store.setup.repeat:
+                pair.baseline.extend(ours)
+                pair.candidate.extend(theirs)
+        return pair
+
+
+def _win_rate(games: Iterable[GameRecord]) -> float:
+    won = [game.outcome == "won" for game in games]
+    return sum(won) / len(won)
+
+
+def _match_by_mines(baseline: Contender, candidate: Contender) -> dict[int, int]:
+    """Find the boards that two different runs share, and map the baseline's index of each to the candidate's."""
+    unmatched: dict[int, list[int]] = {}
+    for games in candidate.finished_layouts():
+        unmatched.setdefault(_rough_key(games[0]), []).append(games[0].layout_index)
+    matches = {}
+    for games in baseline.finished_layouts():
+        indexes = unmatched.get(_rough_key(games[0]), [])
+        for index in indexes:
+            if _is_same_board(games[0], candidate.games_on(index)[0]):
+                matches[games[0].layout_index] = index
+                indexes.remove(index)
+                break
+    return matches
+
+
+def _rough_key(game: GameRecord) -> int:
+    """Return a number that is equal for two games on one board, and seldom equal otherwise."""
+    shape = game.rows, game.cols, game.start, game.opened, game.first_click, len(game.mines)
+    if game.first_click == "any":
+        return hash((shape, frozenset(unpack(game.mines))))
+    # A protected first click moves mines, so the number at the end of the layout's name must stand in for them.
+    return hash((shape, re.findall(r"\d*$", game.layout_name)[0]))
+
+
+def _is_same_board(first: GameRecord, second: GameRecord) -> bool:
+    if first.first_click == "any":
+        return set(unpack(first.mines)) == set(unpack(second.mines))
+    # A game's mines are the first cells of the board's random order, apart from those that its first click kept clear.
+    clear = _kept_clear(first) | _kept_clear(second)
+    first_mines = [cell for cell in unpack(first.mines) if cell not in clear]
+    second_mines = [cell for cell in unpack(second.mines) if cell not in clear]
+    return all(one == other for one, other in zip(first_mines, second_mines, strict=False))
+
+
+def _kept_clear(game: GameRecord) -> set[int]:
+    """Return the cells that a game's first click kept free of mines."""
+    first_moves = unpack(game.played[:4])
+    if not first_moves or is_flag(first_moves[0]):
+        return set()
+    cell = cell_of(first_moves[0])
+    if not 0 <= cell < game.rows * game.cols:
+        return set()
+    if game.first_click == "opening":
+        return {cell, *neighbours(game.rows, game.cols, cell)}
+    return {cell}

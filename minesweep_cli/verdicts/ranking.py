@@ -1,0 +1,149 @@
+"""Ranks controllers by their tallies, and tests which leads are more than chance."""
+
+from bisect import insort
+from collections.abc import Mapping, Sequence
+from functools import cmp_to_key
+from itertools import zip_longest
+from math import inf
+from typing import Literal, NamedTuple
+
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.stored_controller import StoredController
+from minesweep_cli.stats.paired import PairedTest
+from minesweep_cli.stats.standings import Pairings, adjust_pairings, pair_all, real_leads, time_lead
+from minesweep_cli.verdicts.tally import Tally
+
+Lead = Literal["wins", "time"]
+
+
+class Standing(NamedTuple):
+    """One row of a leaderboard."""
+
+    rank: int | None  # This is None if the controller has finished no layout, and others have.
+    number: int  # This is the controller's place in `Setup.controllers`.
+    controller: StoredController
+    tally: Tally
+    missing: int  # This counts the games that were planned for the controller and are not there.
+    pairings: Mapping[int, PairedTest]  # This holds a test against each rival, in which this controller is the first.
+    beats: frozenset[int]  # The controller leads these rivals by more than chance, with all pairs tested at once.
+    has_next: bool  # A ranked controller that has games follows this one.
+    lead: Lead | None  # This says what puts the controller ahead of that next one, if anything does beyond chance.
+
+    @property
+    def undecided(self) -> bool:
+        """Tell whether the lead over the next row may be chance, in wins and in time alike."""
+        return self.has_next and not self.lead
+
+    @property
+    def too_close_in_wins(self) -> bool:
+        return self.has_next and self.lead != "wins"
+
+
+def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int) -> list[Standing]:
+    """Rank by win rate, and then by time, since good controllers all win where no guess is needed.
+
+    Each controller was to play `planned` games. One that lacks some is set against each of the others on the layouts
+    that both have played. Those that finished no layout follow without a rank, and those that did not load come last.
+    """
+    boards = {}
+    for number, tally in tallies.items():
+        if tally.layouts and (finished := tally.layouts.boards_by_win_rate()):
+            boards[number] = finished
+    playing = [number for number, tally in tallies.items() if tally.total.games]
+    broken = [number for number in tallies if setup.controllers[number].load_error and number not in playing]
+    # A controller without rivals, or one of a field in which nobody has finished a layout, still gets a rank.
+    ranked = list(boards) or [number for number in tallies if number not in broken]
+    unranked = [number for number in tallies if number not in ranked and number not in broken]
+
+    pairings = pair_all({number: boards.get(number, {}) for number in ranked if number in playing})
+    if any(tally.adjusted is not None for tally in tallies.values()):
+        adjusted = {number: setup.copies.means(tallies[number].adjusted_by_index()) for number in pairings}
+        adjust_pairings(pairings, adjusted)
+    ordering = _Ordering(tallies, pairings, planned)
+    order = ordering.by_wins_and_time(ranked)
+    leads_in_wins = real_leads(pairings)
+
+    def standing(number: int, place: int | None, below: int | None = None) -> Standing:
+        rivals = pairings.get(number, {})
+        lead: Lead | None = None
+        if (number, below) in leads_in_wins:
+            lead = "wins"
+        elif (number, below) in ordering.leads_in_time:
+            lead = "time"
+        return Standing(
+            rank=place,
+            number=number,
+            controller=setup.controllers[number],
+            tally=tallies[number],
+            missing=0 if number in broken else max(0, planned - tallies[number].total.games),
+            pairings=rivals,
+            beats=frozenset(rival for rival in rivals if (number, rival) in leads_in_wins),
+            has_next=below in rivals,
+            lead=lead,
+        )
+
+    standings = []
+    for place, (number, below) in enumerate(zip_longest(order, order[1:]), 1):
+        standings.append(standing(number, place, below))
+    for number in unranked:
+        standings.append(standing(number, None))
+    for number in broken:
+        standings.append(standing(number, len(standings) + 1))
+    return standings
+
+
+class _Ordering:
+    """Puts controllers in order, whether or not they have played the same layouts."""
+
+    def __init__(self, tallies: Mapping[int, Tally], pairings: Pairings, planned: int) -> None:
+        self._tallies = tallies
+        self._pairings = pairings
+        # These are the win rates of the controllers that have played all planned games, and so the same layouts.
+        self._rates = {n: tally.total.judged_rate for n, tally in tallies.items() if tally.total.games == planned}
+        self.leads_in_time: set[tuple[int, int]] = (
+            set()
+        )  # Each pair is a controller, and one that is shown to be slower.
+
+    def by_wins_and_time(self, numbers: Sequence[int]) -> list[int]:
+        """Return the controllers' numbers from first to last, and fill `leads_in_time`."""
+        order = [number for number in numbers if number in self._rates]
+        order.sort(key=lambda number: (-self._rates[number], self._tallies[number].total.won_seconds(0.5) or inf))
+        # The others are fitted in one by one, so that one with few games does not disturb the order of the rest.
+        others = [number for number in numbers if number not in self._rates]
+        for number in sorted(others, key=lambda number: -self._tallies[number].total.games):
+            insort(order, number, key=cmp_to_key(self._compare))
+        self._move_the_quicker_up(order)
+        return order
+
+    def _compare(self, first: int, second: int) -> int:
+        """Return -1 if the first is ahead on the layouts that both have played, 1 if the second is, and else 0."""
+        lead = self._lead_in_wins(first, second)
+        if not lead:
+            lead = sum(log_ratio for log_ratio, _, _ in self._tallies[first].times_against(self._tallies[second]))
+        if not lead:
+            return 0
+        return -1 if lead > 0 else 1
+
+    def _lead_in_wins(self, first: int, second: int) -> float:
+        if first in self._rates and second in self._rates:
+            return self._rates[first] - self._rates[second]
+        paired = self._pairings.get(first, {}).get(second)
+        return -round(paired.difference, 12) if paired else 0.0
+
+    def _move_the_quicker_up(self, order: list[int]) -> None:
+        """Among equal win rates, move each controller up past those that a test shows to be slower.
+
+        The medians that gave `order` are over each controller's own wins, which may be other layouts than a rival's.
+        """
+        for start in range(1, len(order)):
+            for place in range(start, 0, -1):
+                above, below = order[place - 1], order[place]
+                if self._lead_in_wins(above, below):
+                    break
+                lead = time_lead(self._tallies[above].times_against(self._tallies[below]))
+                if lead > 0:
+                    self.leads_in_time.add((above, below))
+                if lead >= 0:
+                    break
+                self.leads_in_time.add((below, above))
+                order[place - 1], order[place] = below, above

@@ -1,0 +1,188 @@
+"""The `Report`: all that any format shows of a run. It is made from a store, and never changed."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.options import Options
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.store import Store
+from minesweep_cli.stats.standings import time_lead
+from minesweep_cli.verdicts.games import GameSource
+from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.progress import Advance, Track, untracked
+from minesweep_cli.verdicts.ranking import Standing, rank
+from minesweep_cli.verdicts.score import Blunders
+from minesweep_cli.verdicts.tally import Tally, tally_games
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """The figures of a run, and a source of its single games."""
+
+    setup: Setup
+    standings: Sequence[Standing]  # These are the rows of the leaderboard, from first to last.
+    suite_standings: Mapping[str, Sequence[Standing]]  # If the run has several suites, each has a leaderboard here.
+    histories: Sequence[Sequence[Standing]]  # Each lists the shown versions of one controller, the newest first.
+    source: GameSource
+    gates: Gates
+    per_suite: bool  # The user asked for each controller's figures in each suite.
+    alone_among: int = 0  # In one controller's own report, this counts the controllers among which it is ranked.
+
+    @property
+    def current(self) -> list[Standing]:
+        """Return the standings without those of earlier versions."""
+        return [row for row in self.standings if not row.controller.age]
+
+    @property
+    def unplayed(self) -> int:
+        """Return how many planned games the current controllers lack in all."""
+        return sum(row.missing for row in self.current)
+
+    @property
+    def layout_count(self) -> int:
+        """Return how many layouts each controller was to play."""
+        games = max(row.tally.total.games + row.missing for row in self.standings)
+        return (games or self.setup.games) // self.setup.repeat
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Tell whether the win rates and the ranks have luck taken out."""
+        return any(row.tally.total.adjusted for row in self.standings)
+
+    def failure(self, row: Standing) -> str:
+        """Return the reasons for all the gates that a controller fails, as one text."""
+        return " ".join(self.failures(row).values())
+
+    def failures(self, row: Standing) -> dict[str, str]:
+        """Return the reason for each gate that a controller fails, by the gate's name."""
+        if self.gates.min_win_rate is None and self.gates.max_blunders is None:
+            return {}
+        if row.controller.age and not self.alone_among:  # An earlier version is judged only in its own report.
+            return {}
+        name, score = row.controller.label, row.tally.total
+        if unfinished := self.gates.unfinished(row.missing, "game", name):
+            return {"unfinished": unfinished}
+        reasons = {
+            "min_win_rate": self.gates.too_few_wins(name, score),
+            "max_blunders": self.gates.too_many_blunders(name, score),
+        }
+        return {gate: reason for gate, reason in reasons.items() if reason}
+
+    def unbeaten(self) -> list[Standing]:
+        """Return the rivals that the leader beats neither in wins, nor in time where their win rates are equal."""
+        leader, *others = self.current
+        unbeaten = []
+        for row in others:
+            if row.number not in leader.pairings or row.number in leader.beats:
+                continue
+            has_equal_wins = row.tally.total.judged_rate == leader.tally.total.judged_rate
+            if not has_equal_wins or time_lead(leader.tally.times_against(row.tally)) <= 0:
+                unbeaten.append(row)
+        return unbeaten
+
+    def games(self) -> Iterator[tuple[str, GameRecord]]:
+        """Yield each game with its controller's label. Controllers come as they were entered, whatever their ranks."""
+        for row in sorted(self.standings, key=lambda row: row.number):
+            for record in self.source.games(row.number):
+                yield row.controller.label, record
+
+
+def make_report(
+    store: Store, options: Options, numbers: Collection[int] | None = None, track: Track = untracked
+) -> Report:
+    """Return the report on the controllers with these numbers, or by default on all the current ones in the store."""
+    setup = store.setup
+    shown = _shown(setup, setup.current if numbers is None else numbers, history=options.history)
+    tallies = {number: tally_games(store, number, has_rivals=len(shown) > 1) for number in shown}
+    games = sum(tally.total.games for tally in tallies.values())
+    if options.max_blunders is not None:
+        with track(games, "games judged") as advance:
+            tallies = {number: _with_blunders(tally, store, number, advance) for number, tally in tallies.items()}
+    if options.adjust_luck:
+        from minesweep_cli.verdicts import luck  # Other runs never load the solver.
+
+        luck.refuse_unless_uniform(setup, store.path)
+        with track(games, "games adjusted") as advance:
+            tallies = {number: luck.with_luck_out(tally, store, number, advance) for number, tally in tallies.items()}
+    standings = rank(setup, tallies, _planned_games(setup, shown))
+    return Report(
+        setup=setup,
+        standings=standings,
+        suite_standings=_rank_each_suite(setup, tallies),
+        histories=_histories(standings),
+        source=GameSource(store),
+        gates=Gates.of(options),
+        per_suite=options.per_suite,
+    )
+
+
+def only_controller(report: Report, number: int) -> Report:
+    """Return one controller's own report. The controller keeps its ranks, and learns no rival's name."""
+    controller = report.setup.controllers[number]
+    suite_standings = {suite: _own_row(rows, number) for suite, rows in report.suite_standings.items()}
+    return replace(
+        report,
+        standings=_own_row(report.standings, number),
+        suite_standings={suite: rows for suite, rows in suite_standings.items() if rows},
+        histories=[versions for versions in report.histories if versions[0].controller.name == controller.name],
+        alone_among=len(report.standings if controller.age else report.current),
+    )
+
+
+def _own_row(standings: Sequence[Standing], number: int) -> list[Standing]:
+    """Return a leaderboard cut down to the row of one controller. It is empty if that controller is not on it."""
+    earlier_versions_above = 0
+    for row in standings:
+        if row.number == number:
+            place = row.rank
+            if place and not row.controller.age:  # Earlier versions take no place from a current controller.
+                place -= earlier_versions_above
+            return [row._replace(rank=place, pairings={}, beats=frozenset())]
+        if row.controller.age and row.rank:
+            earlier_versions_above += 1
+    return []
+
+
+def _shown(setup: Setup, numbers: Collection[int], *, history: bool) -> list[int]:
+    """Return these numbers in order, and with `history` also those of the controllers' earlier versions."""
+    if not history:
+        return sorted(numbers)
+    names = {setup.controllers[number].name for number in numbers}
+    return [number for number, controller in enumerate(setup.controllers) if controller.name in names]
+
+
+def _planned_games(setup: Setup, shown: Sequence[int]) -> int:
+    """Return how many games a controller needs to be finished. That is fewer if sequential tests stopped them all."""
+    current = [setup.controllers[number] for number in shown if not setup.controllers[number].age]
+    return max(controller.ended_at or setup.games for controller in current)
+
+
+def _rank_each_suite(setup: Setup, tallies: Mapping[int, Tally]) -> dict[str, list[Standing]]:
+    """Return a leaderboard for each of several suites, of the controllers that have played in it."""
+    if len(setup.suites) == 1:
+        return {}
+    leaderboards, planned = {}, setup.suite_games
+    for suite in setup.suites:
+        in_suite = {number: tally.of_suite(suite) for number, tally in tallies.items() if tally.by_suite[suite].games}
+        if in_suite:
+            most_played = max(tally.total.games for tally in in_suite.values())
+            leaderboards[suite] = rank(setup, in_suite, planned.get(suite) or most_played)
+    return leaderboards
+
+
+def _histories(standings: Sequence[Standing]) -> list[list[Standing]]:
+    versions: dict[str, list[Standing]] = {}
+    for row in standings:
+        versions.setdefault(row.controller.name, []).append(row)
+    return [sorted(rows, key=lambda row: row.controller.age) for rows in versions.values() if len(rows) > 1]
+
+
+def _with_blunders(tally: Tally, store: Store, number: int, advance: Advance) -> Tally:
+    from minesweep_cli.analysis.losses import Explanation  # Other runs never load the solver.
+
+    explanation = Explanation(store, number, advance)
+    for _ in explanation.findings():  # An explanation counts the blunders as it goes.
+        pass
+    blunders = Blunders(made=explanation.blunders, unjudged=explanation.unjudged)
+    return replace(tally, total=replace(tally.total, blunders=blunders))
