@@ -98,11 +98,11 @@ def one_core() -> Iterator[None]:
 def write_oracle(folder: Path, boards: Generator, games: int) -> tuple[list[str], int]:
     """A controller that knows the answers, and opens one safe cell a call. Gives its options and its moves."""
     answers, total = {}, 0
-    for position in range(games):
-        game = Game(boards.layout(position))
+    for index in range(games):
+        game = Game(boards.layout(index))
         mines = set(game.mines)
         game.play(opening(cell) for cell in range(boards.rows * boards.cols) if cell not in mines)
-        key = random.Random(bot_seed(0, position, 1)).random()
+        key = random.Random(bot_seed(0, index, 1)).random()
         answers[key] = pickle.dumps([unpack_move(move, boards.cols) for move in game.played])
         total += len(game.played)
     name = f"oracle{boards.rows}"
@@ -125,7 +125,9 @@ def large_results_file(folder: Path) -> str:
         setup = json.loads(db.execute("SELECT setup FROM run").fetchone()[0])
         columns = ", ".join(row[1] for row in db.execute("PRAGMA table_info(games)").fetchall()[1:])
         for number in range(4, 200):
-            setup["contenders"].append(setup["contenders"][0] | {"name": f"copy{number}", "locations": [f"/{number}"]})
+            setup["controllers"].append(
+                setup["controllers"][0] | {"name": f"copy{number}", "locations": [f"/{number}"]}
+            )
             db.execute(f"INSERT INTO games SELECT ?, {columns} FROM games WHERE controller = ?", (number, number % 4))
         db.execute("UPDATE run SET setup = ?", (json.dumps(setup),))
     return "large.db"

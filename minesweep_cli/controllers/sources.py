@@ -9,8 +9,14 @@ from pathlib import Path
 
 from minesweep_cli.parsing.decoding import to_text
 
-# This matches `from NAME import`, `import NAME, NAME`, `import_module("NAME")` and `__import__("NAME")`.
-_IMPORT = re.compile(r"""(?:\bfrom +(?=\w[\w.]* +import)|\bimport +|import(?:_module|__)\( *["'])([\w., ]+)""")
+_IMPORT = re.compile(
+    r"""
+      \bfrom\ +([\w.]+)\ +import\b                # from NAME import
+    | \bimport\ +([\w.,\ ]+)                      # import NAME, NAME
+    | import(?:_module|__)\(\ *["']([\w.]+)       # import_module("NAME") and __import__("NAME")
+    """,
+    re.VERBOSE,
+)
 
 
 def source_text(path: Path) -> str:
@@ -41,8 +47,8 @@ def imported_names(files: Iterable[Path]) -> list[str]:
     """Return the top-level modules that Python files seem to import. The files are searched, and not parsed."""
     names = []
     for file in files:
-        for listed in _IMPORT.findall(source_text(file)):
-            for item in listed.split(","):
+        for groups in _IMPORT.findall(source_text(file)):
+            for item in "".join(groups).split(","):  # Only one group of a match is not empty.
                 # Both "os.path" and "os as system" name the module os.
                 names.append(re.split(r"[. ]", item.strip())[0])
     return [name for name in dict.fromkeys(names) if name.isidentifier()]

@@ -9,6 +9,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from operator import itemgetter
 from pathlib import Path
 
 from minesweep_cli import signatures
@@ -21,6 +22,8 @@ from minesweep_cli.results.store import Store, is_busy, refuse_if_locked
 
 _SECONDS_FOR_READERS = 1.0
 _WITH_JOURNALS = ("", *signatures.JOURNALS)
+# A game that is stored without its board gets these SQL values in these columns.
+_WITHOUT_BOARDS = {"mines": "x''", "played": "x''", "opened": "x''", "start": "NULL", "output": "''"}
 
 
 class Writer(Store):
@@ -73,14 +76,19 @@ class Writer(Store):
             on_failure.pop_all()
         return writer
 
-    def add(self, games: Mapping[int, Sequence[GameRecord]]) -> None:
-        """Store some games of each controller, all or none. A game that is stored already stays as it is."""
+    def add(self, games: Mapping[int, Sequence[GameRecord]], *, with_boards: bool = True) -> None:
+        """Store some games of each controller, all or none. A game that is stored already stays as it is.
+
+        The boards are most of a game's size, so a temporary store may do without them.
+        """
+        left_out = {} if with_boards else _WITHOUT_BOARDS
         columns = ", ".join(schema.GAME_COLUMNS)
-        blanks = ", ".join("?" for _ in schema.GAME_COLUMNS)
+        values = ", ".join(left_out.get(column, "?") for column in schema.GAME_COLUMNS)
+        kept = itemgetter(*(place for place, column in enumerate(schema.GAME_COLUMNS) if column not in left_out))
         with self._transaction() as db:
             for controller, records in games.items():
-                statement = f"INSERT OR IGNORE INTO games (controller, {columns}) VALUES ({controller:d}, {blanks})"
-                db.executemany(statement, records)
+                statement = f"INSERT OR IGNORE INTO games (controller, {columns}) VALUES ({controller:d}, {values})"
+                db.executemany(statement, map(kept, records))
 
     def revise(self, setup: Setup) -> None:
         """Replace the stored setup."""

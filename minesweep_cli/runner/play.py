@@ -121,8 +121,7 @@ class _Recorder:
         self._store = store
         self._observer = observer
         self._withdrawals: set[tuple[int, str]] = set()  # Each is a controller's number and a suite.
-        # The boards are most of a game's size, so a temporary store keeps them only for a report that reads them.
-        # The report on a single layout draws its board.
+        # A temporary store keeps the boards only for a report that reads them. That on a single layout draws its board.
         options = run.options
         is_judged = options.adjust_luck or options.max_blunders is not None
         self._keeps_boards = bool(run.file or run.purpose.needs_boards or is_judged or len(run.plan.indexes) == 1)
@@ -131,10 +130,7 @@ class _Recorder:
         """Store some games of each controller, all or none."""
         if not games:
             return
-        if self._keeps_boards:
-            self._store.add(games)
-        else:
-            self._store.add({number: _without_bulk(records) for number, records in games.items()})
+        self._store.add(games, with_boards=self._keeps_boards)
         for number, records in games.items():
             name = self._store.setup.controllers[number].name
             self._observer.played(name, records)
@@ -146,7 +142,3 @@ class _Recorder:
         new = {(number, record.suite) for record in records if record.withdrawn} - self._withdrawals
         self._withdrawals |= new
         return sorted(suite for _, suite in new)
-
-
-def _without_bulk(records: Sequence[GameRecord]) -> list[GameRecord]:
-    return [record._replace(mines=b"", played=b"", opened=b"", output="") for record in records]

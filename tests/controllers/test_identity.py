@@ -5,6 +5,7 @@ import pytest
 from minesweep_cli.controllers import files
 from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.controllers.identity import identify
+from minesweep_cli.controllers.sources import imported_names
 
 USES_OUR_SOLVER = "# café\nfrom minesweep_cli import solver\n"
 
@@ -27,3 +28,9 @@ def test_the_digest_covers_our_solver_however_the_import_was_saved(minesweep, en
 def test_version_1_knows_a_controller_by_one_digest_unless_it_has_parameters():
     assert len(identity_of("champion").version_1_digest) == 64
     assert identity_of("champion:effort=high").version_1_digest == ""
+
+
+def test_a_name_that_is_imported_from_a_module_is_not_taken_for_a_package(tmp_path):
+    source = "from minesweep_cli import Cell, yaml\nfrom . import click\nimport os.path as p, numpy\n__import__('rich')"
+    (tmp_path / "bot.py").write_text(source)
+    assert imported_names([tmp_path / "bot.py"]) == ["minesweep_cli", "os", "numpy", "rich"]
