@@ -1,4 +1,4 @@
-"""The two ways in which a command fails. A controller's fault is neither of them: it is a lost game."""
+"""Defines the two errors with which a command fails. A controller's fault raises neither, and only loses a game."""
 
 
 class InputError(Exception):

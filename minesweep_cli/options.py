@@ -1,4 +1,4 @@
-"""The table of options: everything that a user may choose for a run and for its report.
+"""Defines the table of options, which lists everything that a user may choose for a run and for its report.
 
 The commands, their help, the Python API, the settings in a results file and the printed rerun commands are all made
 from this table. A new option needs one row here, and the code that uses it.
@@ -44,9 +44,10 @@ class Effect(Enum):
 
     NONE = auto()  # The file does not keep the option.
     LAYOUTS = auto()  # The option chooses the layouts. The file keeps the layouts themselves.
-    PART = auto()  # The option picks a part of the run. An update takes it over, and a rerun command leaves it out.
-    STOPS = auto()  # The option decides when a comparison stops. An update does not take it over.
-    GAMES = auto()  # The option can change a game. An update takes it over, and refuses another value.
+    # The option picks a part of the run. `--update` inherits its value, and a printed rerun command omits it.
+    PART = auto()
+    STOPS = auto()  # The option decides when a comparison stops. `--update` does not inherit its value.
+    GAMES = auto()  # The option can change a game. `--update` inherits its value, and refuses any other.
     LIMIT = auto()  # The option is like those of GAMES, but `--retry-faults` may raise it.
     RIGHT = auto()  # The option grants controllers a right. The file records it, but only the user can grant it.
 
@@ -80,7 +81,7 @@ _ABOVE_ZERO = Range(0, excludes_least=True)
 
 
 class Row(NamedTuple):
-    """All that is known of one option."""
+    """Holds one row of the table, which describes one option."""
 
     default: Any
     group: Group

@@ -43,7 +43,7 @@ class _Mark(NamedTuple):
 
 
 # A file with one of these marks is no part of a controller, so a change here can change a stored controller's identity.
-# tests/test_signatures.py holds the real output of every format to this table.
+# tests/test_signatures.py checks this table against the real output of every format.
 _MARKS = (
     _Mark("JSON", '{ "format": 1, "complete":'),
     _Mark("JSON", '{ "format": 1, "verdict":'),

@@ -33,7 +33,8 @@ class Blunder:
     click: Click
     # This counts the earlier moves that opened cells. Blunders of one game with equal counts saw the same clues.
     opens: int = 0
-    is_worth_a_proof: bool = True  # This is False once the game has had as many proofs as its board's size allows.
+    # Proofs are slow, so each game gets a limited number of them. This is False for the blunders past that limit.
+    is_worth_a_proof: bool = True
 
     @property
     def is_fatal(self) -> bool:
@@ -53,8 +54,8 @@ class Blunder:
     def proof(self) -> Proof | None:
         """Return the clues that show a better move.
 
-        There are none before the first click, past the solver's budget, and for the later ones of very many blunders
-        on a large board.
+        Return None if the blunder came before a protected first click, if the position is past the solver's budget, or
+        if the game has already had all the proofs that it may have.
         """
         if not self.is_worth_a_proof or self.precedes_a_safe_first_click:
             return None

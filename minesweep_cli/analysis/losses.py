@@ -11,7 +11,8 @@ from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.store import Store, reading
 
 CAUSES = ("blunder", "risky_guess", "forced_guess")  # A game that ends on a mine has one of these causes.
-# A proof takes time in proportion to the board, so one game's proofs times its cells may not exceed this.
+# A proof takes longer on a larger board. So the number of proofs for one game, multiplied by the game's cell count, may
+# not exceed this.
 _MAX_PROOF_CELLS = 1_000_000
 
 
@@ -88,7 +89,8 @@ class Explanation:
                 if not blunder.is_fatal:
                     self.survived_blunders += 1
                 yield blunder
-        # A move that never came may have been a blunder. Only resigning when no cell was provably safe is excused.
+        # If the game ended because the controller made no valid move, that counts as one unjudged move. The exception
+        # is a resignation in a position with no provably safe cell.
         if not game.ended_on_a_move and (game.outcome != "resigned" or judge.may_have_a_safe_cell()):
             self.unjudged += 1
         if game.outcome != "won":

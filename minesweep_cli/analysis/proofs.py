@@ -113,8 +113,8 @@ class Prover:
     def _needed_clues(self, cell: int, reasoning: Reasoning) -> list[int]:
         """Return a few clues that are enough to prove the cell safe or a mine.
 
-        This takes ever more of the nearest clues until they are enough. It then drops each that is not needed, farthest
-        first.
+        The search adds clues, nearest first, until they prove the cell. It then drops each clue that is not needed,
+        farthest first.
         """
 
         def are_enough(clues: list[int]) -> bool:

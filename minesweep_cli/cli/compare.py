@@ -1,4 +1,4 @@
-"""`minesweep compare`: a candidate against a baseline."""
+"""Defines `minesweep compare`, which tells whether a candidate controller wins more often than a baseline."""
 
 from typing import Any
 

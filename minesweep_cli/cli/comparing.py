@@ -40,7 +40,7 @@ class Request(NamedTuple):
 
 
 class _Games(NamedTuple):
-    """The two controllers, once their games are there to be judged."""
+    """Holds the baseline and the candidate, after their games have been played or their results files opened."""
 
     baseline: Contender
     candidate: Contender
@@ -89,7 +89,7 @@ def _is_results(source: str) -> bool:
 
 
 def _holds_no_controller(baseline: str) -> bool:
-    """Tell whether the baseline is a path without a controller. Any other mistake, as in a revision, is an error."""
+    """Tell whether the baseline is a path without a controller. Other mistakes, such as a bad git revision, raise."""
     if _is_results(baseline):
         return False
     try:
@@ -118,7 +118,7 @@ def _stored_games(request: Request, resources: ExitStack) -> _Games:
     options = Options(**request.given)
     if len(request.names) > 2:
         raise InputError("--controller is given more than twice; give the baseline's name, then the candidate's")
-    # One name serves for both files.
+    # If --controller is given only once, that name is used for both files.
     baseline = _open(request.baseline, request.names[0] if request.names else None, resources)
     candidate = _open(request.candidate, request.names[-1] if request.names else None, resources)
     if baseline.name == candidate.name:
@@ -167,7 +167,10 @@ def _open(file: str, name: str | None, resources: ExitStack) -> Contender:
 
 
 def _on_the_layouts_of(rival_file: Path, given: dict[str, Any]) -> dict[str, Any]:
-    """Return the options with the rival's layouts as the default. An update of the rival's own file has them anyway."""
+    """Return the options, with `--layouts` defaulting to the results file of the stored rival.
+
+    If the run updates that same file, no default is needed, since an update plays the file's layouts anyway.
+    """
     out = given.get("out")
     if not (out and os.path.exists(out) and rival_file.samefile(out)):
         return {"layouts": (str(rival_file),)} | given

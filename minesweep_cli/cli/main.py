@@ -1,4 +1,4 @@
-"""The `minesweep` command: finds a subcommand, and turns errors into exit statuses."""
+"""Defines the `minesweep` command, which finds the subcommand to run and turns errors into exit statuses."""
 
 import errno
 import importlib
@@ -22,7 +22,8 @@ RUNNER_FAULT = 3
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 
-# Each command is the function of its name in this module, which is imported only when it is used.
+# This maps each command to the module of this package that defines it, as a function with the command's name. A module
+# is imported only when one of its commands is used.
 _COMMANDS = {
     "run": "run",
     "tournament": "run",

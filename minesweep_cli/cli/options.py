@@ -1,4 +1,4 @@
-"""Turns the table of options into click's options, and holds the few that several other commands share."""
+"""Makes click options from the table in `minesweep_cli.options`, and defines a few more that commands share."""
 
 from collections.abc import Callable, Iterable
 from glob import escape, glob

@@ -1,4 +1,4 @@
-"""What the playing commands have in common: they read their options, and play while they show the progress."""
+"""Holds the code shared by the commands that play games: it reads their options, and plays with a progress bar."""
 
 import os
 import subprocess
@@ -75,7 +75,10 @@ def play_with_progress(
 
 
 def _restart_with_fixed_hashing() -> None:
-    """Start this command again with PYTHONHASHSEED=0, which workers have too. Python reads that only as it starts."""
+    """Restart this command with PYTHONHASHSEED=0, the value that controllers get in their own processes.
+
+    A restart is needed because Python reads that variable only at start-up.
+    """
     arguments = sys.argv[1:]
     is_our_process = click.get_current_context().obj == "main" and sys.orig_argv[-len(arguments) :] == arguments
     is_debugged = "bdb" in sys.modules or "pydevd" in sys.modules

@@ -1,4 +1,4 @@
-"""Prints a report in the chosen format, and turns its gates into an exit status."""
+"""Prints a report in the chosen format, and sets the exit status from its gates (checks such as `--min-win-rate`)."""
 
 import sys
 from collections.abc import Collection, Sequence
@@ -51,7 +51,7 @@ def hides_boards(setups: Sequence[Setup], options: Options, format_name: str, *,
 
 
 def print_report(report: Report, options: Options, format_name: str) -> None:
-    if not report.alone_among:  # One controller's own report holds its faults.
+    if not report.alone_among:  # A report on a single controller already includes that controller's faults.
         for row in report.standings:
             print_faults(row.controller.label, row.tally.faults)
     report_format(format_name).leaderboard(report, sys.stdout, options.per_game)
@@ -82,7 +82,7 @@ def write_each(report: Report, options: Options, format_name: str, folder: Path)
 
 
 def apply_gates(report: Report) -> None:
-    """If any controller fails a gate, say why, and exit with that status."""
+    """If any controller fails a gate, say why, and exit with the status GATE_FAILED."""
     sys.stdout.flush()
     failures = [report.failure(row) for row in report.standings if report.failures(row)]
     if failures:

@@ -1,4 +1,4 @@
-"""The progress bar."""
+"""Draws the progress bar that commands show while they play or judge games."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""`minesweep run`, `tournament` and `check`: the commands that play controllers."""
+"""Defines `minesweep run`, `minesweep tournament` and `minesweep check`, which play controllers."""
 
 from typing import Any
 

@@ -32,7 +32,7 @@ class ControllerBundle:
 
 
 def pack(controller: ControllerSpec) -> ControllerBundle:
-    """Return the bundle of the files in a controller's list. Raise InputError if they are too large to send."""
+    """Pack the controller's files into a bundle. Raise InputError if they are too large to send."""
     paths = {name: controller.path.parent / name for name in controller.files.names}
     if sum(path.stat().st_size for path in paths.values()) > _MAX_BYTES:
         raise InputError(

@@ -47,7 +47,8 @@ class Bounds(NamedTuple):
     secrets: Mapping[str, str]
     layout_prints: frozenset[str] = frozenset()  # A file with one of these fingerprints is a copy of the layouts.
     allowed: tuple[str, ...] = ()  # These are the paths of --allow-read.
-    follows_links: bool = False  # This is true where nothing stops the controller from reading any file.
+    # If this is true, a link may lead out of the controller's folder. That is so on this machine without the sandbox.
+    follows_links: bool = False
 
 
 class _TooManyFiles(Exception):

@@ -222,7 +222,10 @@ def _searched_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
 
 
 def _search(source: str, *, deep: bool) -> list[Path]:
-    """Return the main files for a file, a folder or a bundled name. The name counts only if the path has none."""
+    """Return the main files that `source` stands for. It is a file, a folder or a bundled controller's name.
+
+    `source` is taken as a bundled name only if no controller is found at that path.
+    """
     path = Path(os.path.abspath(source))
     if os.path.isfile(path):
         if path.suffix.lower() == ".zip":

@@ -37,7 +37,8 @@ def identify(controller: ControllerSpec) -> Identity:
     python_files = [root / name for name in files.names if name.endswith(".py")]
     uses_our_solver = any(_OUR_SOLVER.search(source_text(file)) for file in python_files)
     solver_version = SOLVER_VERSION if uses_our_solver else 0
-    # Results files of version 1 hashed the files alone. Their release had no parameters, and the first solver.
+    # Results files of format version 1 hashed only the files. The release that wrote them had no controller parameters,
+    # and its solver was version 1.
     fits_version_1 = solver_version <= 1 and not controller.parameters
     return Identity(
         digest=_digest(hashes, ascii((controller.parameters, solver_version))),

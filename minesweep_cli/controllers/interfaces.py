@@ -35,7 +35,8 @@ _INTERFACES = {
 }
 _MANIFEST_KEYS = ("command", "protocol", "parameters", "name", "file", "problem")
 _MAX_TEXT = 1000  # A manifest's name and its problem are cut to this many characters.
-# The manifest that `collect` writes may point to a submission's own. A chain of this many is taken for a ring.
+# The manifest that `collect` writes may point to a submission's own manifest. A chain of this many manifests is assumed
+# to be a cycle.
 _MAX_MANIFESTS = 4
 
 

@@ -74,7 +74,8 @@ class _Repository:
         self._revision = revision
         self._top = revision.copy if revision else _top_of_working_tree(home)
         self._home = PurePosixPath(home.relative_to(self._top).as_posix())
-        # These are the folders above the controller, the nearest first. A controller at the top has the top alone.
+        # These are the folders above the controller, the nearest first. If the controller's folder is the top of the
+        # repository, the list holds only that folder.
         self._above = list(self._home.parents) or [self._home]
 
     def find(self, package: str) -> PurePosixPath | None:
@@ -87,7 +88,7 @@ class _Repository:
         return None
 
     def on_disk(self, inside: PurePosixPath) -> Path:
-        """Return where a file or a folder of the repository lies on disk. A revision writes it out first."""
+        """Return the path on disk of one of the repository's files or folders. For a git revision, write it first."""
         return self._revision.write(inside) if self._revision else self._top / inside
 
     def _is_top_level(self, place: PurePosixPath) -> bool:

@@ -31,10 +31,12 @@ class Identity(NamedTuple):
     """The hashes and package versions that tell one version of a controller from another."""
 
     digest: str = ""  # This hash covers the controller's files, its parameters and the version of our solver.
-    # This holds the hash by which a results file of version 1 knows the controller, if such a file can know it at all.
+    # This is the controller's hash as results files of format version 1 computed it. It is empty if no such file could
+    # hold this controller.
     version_1_digest: str = ""
     hashes: tuple[tuple[str, str], ...] = ()  # Each pair is a file's name and a short hash, to show which file changed.
-    packages: tuple[tuple[str, str], ...] = ()  # Each pair is an installed package that it imports, and the version.
+    # Each pair is the name and the version of an installed package that the controller imports.
+    packages: tuple[tuple[str, str], ...] = ()
 
 
 class ControllerSpec(NamedTuple):

@@ -12,7 +12,8 @@ from typing import NamedTuple
 from minesweep_cli.game.layout import neighbours
 
 OFF_BOARD = -1  # This stands for any move outside the board.
-ALL_UNCOVERED = -2  # With this non-move, a bot written for a course claims to have opened every safe cell.
+# A bot from a university course sends this in place of a move, to claim that it has opened every safe cell.
+ALL_UNCOVERED = -2
 FLAG = 9
 MAX_SMALL_TURN = 126  # A turn with more changes is a large turn. The kernel's `turns.h` has the same limit.
 

@@ -54,7 +54,7 @@ class GameRecord(NamedTuple):
     mines: bytes  # These are the cells of the mines, as they lay after the first click.
     played: bytes  # These are the moves that were accepted.
     batch: int = 0  # Games with the same number were played together, and share their timing noise.
-    replays: int = 0  # The game was started again this many times, through the machine's fault.
+    replays: int = 0  # The game was restarted this many times because the machine, not the controller, failed.
     opened: bytes = b""  # The referee opened these cells before the first move, as well as `start`.
     cleared: float = 0.0  # Of the safe cells that were hidden at first, this share is open at the end. A win has 1.
     # A controller can write anything into `detail`, even the board. The next three fields hold the parts of a fault

@@ -61,7 +61,8 @@ class View:
         self.grid = Grid(rows, cols, mine_count)
         self.cells = list(chain.from_iterable(self.grid))
         self.points = _points(rows, cols)
-        # Every turn replaces `grid.changed`, also in the kernel. So while it is this list, no turn has been shown.
+        # Every turn replaces `grid.changed` with a new list, whether Python or the C kernel applies the turn. So as
+        # long as `grid.changed` is still this first list, no turn has been applied.
         self._changed_at_first = self.grid.changed
         # Each long `changed` list is kept until the game ends, so that no timed turn has to free one.
         self._long_lists: list[list[tuple[int, int]]] = []
@@ -89,7 +90,7 @@ class View:
     def update_large(self, turn: LargeTurn) -> Grid:
         """Apply a turn that changes many cells to the grid, and return the grid.
 
-        These loops have no twin in the kernel, because Python sets attributes faster than C code can.
+        The C kernel has no version of these loops, because Python sets attributes faster than C code can.
         """
         cells = self.cells
         may_have_flags = bool(turn.flagged) or self.grid.changed is not self._changed_at_first

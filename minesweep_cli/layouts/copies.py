@@ -20,7 +20,7 @@ MAX_COPIES = 1_000_000  # A run keeps each copy's index in memory.
 
 
 class Copies:
-    """Records which layouts of a run are the same board. It is false if the run has no such layouts."""
+    """Records which layouts of a run are the same board. An instance is falsy if all the run's boards differ."""
 
     def __init__(self, groups: Iterable[Sequence[int]] = ()) -> None:
         """Each group lists the indexes of one board that the run holds more than once, in rising order."""
@@ -62,7 +62,10 @@ class Copies:
                 yield group
 
     def means(self, scores: Mapping[int, float]) -> dict[int, float]:
-        """Given a score for each index, return each board's mean score, keyed by the board's first index."""
+        """Average the scores of layouts that are the same board.
+
+        `scores` is keyed by layout index. The result is keyed by the index of each board's first layout.
+        """
         means = {index: score for index, score in scores.items() if index not in self}
         for group in self.groups:
             known = [scores[index] for index in group if index in scores]
@@ -100,8 +103,9 @@ def _possible_copies(entries: Sequence["PlanEntry"]) -> Iterator[tuple[int, Hash
         if isinstance(source, Layout):
             yield placed.first_index, board_key(source)
             continue
-        # `layouts generate` and `layouts import` write out a generator's first boards. So only as many boards are
-        # drawn, to compare with the written layouts, as the run has written layouts of that shape.
+        # A written layout may be a copy of a generated one, since `layouts generate` and `layouts import` write out a
+        # generator's first boards. To find such copies, draw as many of this generator's first boards as the run has
+        # written layouts of the same shape.
         count_to_draw = written_counts[_shape(source)]
         stream = _stream(source)
         numbers_in_stream = range(placed.skipped, max(count_to_draw, shared_counts[stream]))

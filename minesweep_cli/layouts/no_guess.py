@@ -1,6 +1,7 @@
 """Picks, from a stream of random candidates, the first layout that can be won without a guess.
 
-A candidate is rejected only on proof. So no budget or tuning of the solver can change the boards that a seed gives.
+The solver rejects a candidate only by exact reasoning, never by an estimate. So no budget or tuning of the solver can
+change the boards that a seed gives.
 """
 
 from collections.abc import Iterator

@@ -37,7 +37,7 @@ class PlanEntry(NamedTuple):
 
     @property
     def indexes(self) -> range:
-        """Return the indexes in the run of this part's layouts."""
+        """Return the range of indexes that the layouts of this PlanEntry have in the run."""
         return range(self.first_index, self.first_index + self.entry.total)
 
     def name_at(self, index: int) -> str:
@@ -140,7 +140,10 @@ class Plan(NamedTuple):
         return self._replace(entries=needed)
 
     def with_other_boards(self) -> "Plan":
-        """Return the plan with spare boards, which its generators draw far beyond the end of any run.
+        """Return a plan of the same shape whose boards no real run plays.
+
+        Each generator skips MAX_GAMES boards ahead. A written layout cannot be replaced in that way, so this is only
+        for plans whose boards are all generated.
 
         A written layout has no spare, so this is only for plans whose boards are all generated.
         """

@@ -25,9 +25,11 @@ class Source(NamedTuple):
 
     typed: str  # This is the value of the option.
     suites: list[Suite]
-    files: tuple[str, ...] = ()  # These are the real paths from which it was read. A stored source has none.
+    # These are the real paths of the files that were read. A source that comes from a results file has none.
+    files: tuple[str, ...] = ()
     is_standard: bool = False  # The source is the bundled suite `standard`, whose written boards a seed draws anew.
-    secret_seed: int | None = None  # A bundled suite gets one where it is played for marks without --seed.
+    # A bundled suite gets a secret seed if it is played to grade students, and --seed is not given.
+    secret_seed: int | None = None
 
     @property
     def bundled(self) -> list[Suite]:
@@ -45,7 +47,7 @@ class Source(NamedTuple):
         return self.is_standard or any(isinstance(board, Generator) for board, _ in _boards(self.suites))
 
     def seeded_like(self, stored: "Source") -> "Source":
-        """Return the source with a results file's record of how a seed changes its boards."""
+        """Return this source with the `is_standard` and `secret_seed` that a results file stored for it."""
         return self._replace(is_standard=self.is_standard and stored.is_standard, secret_seed=stored.secret_seed)
 
     def first(self, games: int | None) -> list[Suite]:
@@ -94,7 +96,7 @@ class Selection(NamedTuple):
         return source.secret_seed if self.seed is None else self.seed
 
     def reseeds(self, source: Source) -> bool:
-        """Tell whether the run draws other boards than the source's file stands for."""
+        """Tell whether the run's seed gives this source different boards from those that its file describes."""
         return self.seed_of(source) is not None and source.takes_a_seed
 
     def suites_by_source(self, stage: int = -1) -> list[list[Suite]]:
@@ -163,10 +165,10 @@ class Selection(NamedTuple):
         return [suite for suites in self.suites_by_source() for suite in suites]
 
     def grown(self, given: Sequence[Source], games: int | None) -> "Selection":
-        """Return the selection with more layouts. It never loses any.
+        """Return the selection with the layouts that an update adds. No layout is ever removed.
 
-        `games` applies to the `given` sources, or to all its own if none is given. Without `games`, a stored source
-        grows only if its file has grown, and a new one gets the `--games` of the stored run.
+        `games` applies to the `given` sources, or to all the selection's sources if none is given. Without `games`, a
+        stored source grows only if its file has grown, and a new source gets the `--games` of the stored run.
         """
         sources, totals = list(self.sources), list(self.stages[-1])
         matched: set[int] = set()
@@ -241,7 +243,7 @@ def chosen_seed(seed: int | str | None) -> int | None:
 
 
 def shortfall(suites: Sequence[Suite], games: int | None) -> str:
-    """Return a notice if the suites hold fewer layouts than `--games` asks for, and else nothing."""
+    """Return a notice if the suites hold fewer layouts than `--games` asks for, and otherwise an empty string."""
     total = sum(suite.total for suite in suites)
     if games is None or total >= games:
         return ""

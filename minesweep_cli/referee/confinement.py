@@ -13,14 +13,16 @@ from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.temporary import TemporaryFolder
 
-# These variables hold numerical libraries to one core, so that every controller gets the same.
+# These variables limit numerical libraries to one thread, so that no controller gets more cores than another.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Only these of the user's variables enter the sandbox, as Python or its libraries may need them to start.
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "MINESWEEP_SOLVER")
 
 MAX_SCRATCH_BYTES = 256 * 1024**2
 _ENTRY_BYTES = 32 * 1024  # Every file or folder counts as at least this size, which limits their number too.
-_MAX_MIRRORED_ENTRIES = 5000  # A subfolder that would pass this number is linked whole, and can only be read.
+# At most about this many of a controller's files and folders are recreated in its scratch folder. A subfolder that
+# would exceed the limit becomes a single link, and can only be read.
+_MAX_MIRRORED_ENTRIES = 5000
 _MAX_COPIED_BYTES = 32 * 1024**2
 
 SANDBOX_ADVICE = (
@@ -92,7 +94,7 @@ class Scratch(TemporaryFolder):
     def _mirror(self, home: Path, files: FileList) -> int:
         """Make the controller's folders, copy the data files that it may write, and link the rest.
 
-        Return the size that all of this counts as, since the controller is not charged for it.
+        Return how many bytes these files and folders count as, so that they can be left out of the controller's limit.
         """
         links = dict(files.links)
         names_in_folder: dict[str, list[str]] = {name: [] for name in ("", *files.folders)}

@@ -50,8 +50,8 @@ class FaultRecorder:
     def _bug_of(self, fault: Fault) -> str:
         """Return a short text that is equal for the faults that one bug causes, although their messages differ.
 
-        A crash in Python is known by its exception and its innermost frame. Any other fault is known by its headline,
-        without the numbers. Memory can run out at any line, so the frame says nothing about that bug.
+        A crash in Python is identified by its exception and its innermost frame. Any other fault is identified by the
+        first line of its message, without the numbers. So is running out of memory, which can happen at any line.
         """
         headline = fault.message.partition("\n")[0]
         trace = fault.trace

@@ -112,7 +112,10 @@ class WireConnection(ProcessConnection):
         return unpack(moves)
 
     def _receive(self, wanted: int, data: bytes = b"") -> bytes:
-        """Return the payload of the reply, or raise Fault if it is of another kind. `data` is read already."""
+        """Return the payload of the worker's reply, or raise Fault if the reply is not of the `wanted` kind.
+
+        `data` is the beginning of the reply, if the caller has already read some of it.
+        """
         try:
             kind, reply = wire.receive(self._worker.replies, data)
             if kind == wanted:

@@ -24,11 +24,14 @@ from minesweep_cli.referee.settings import Settings
 from minesweep_cli.worker.adapters.uci import SHELLS
 
 _MAX_REPLAYS = 3
-_MAX_BOARDS_SEEN = 50_000  # A new worker then takes over, so that the referee's memory does not grow with the run.
+# A worker is replaced once it has played this many of the boards that recur in the run. The referee remembers each of
+# them, so its memory would otherwise grow with the run.
+_MAX_BOARDS_SEEN = 50_000
 # Our host program for C++ agents never frees an agent, just like the course's own, so it is restarted now and then.
 _GAMES_PER_WORKER = {"uci_cpp": 500}
-# A game counts as held up if it would have been over a time limit, and the machine took more than this share of the
-# limit. If the machine took less, the late answer is simply accepted.
+# The time that a busy machine takes from a controller is not charged to it. Suppose that a game is within a time limit
+# only for that reason. If the machine took more than this share of the limit, the game counts as "held up", and is
+# played again to get a fair time. If it took less, the late answer is simply accepted.
 _HELD_UP_SHARE = 0.25
 
 
@@ -142,7 +145,8 @@ class Referee:
     def _play_to_the_end(self, game: Game, seed: int) -> None:
         """Have the controller play until the game has an outcome. Raise Fault if the controller fails."""
         layout = game.layout
-        # The constructor of a CS171 agent takes the start cell. No other controller learns of it off the clock.
+        # An agent for UC Irvine's course CS171 takes the start cell in its constructor. No other controller is told the
+        # start cell before its clock runs.
         start = layout.start if self._controller.interface in SHELLS else None
         connection = self._connected(playing=True)
         self._within_load_timeout(

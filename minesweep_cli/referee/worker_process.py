@@ -63,8 +63,8 @@ class _WorkerClock(Clock):
     def is_late(self) -> bool:
         """Bring `stolen` up to date, and tell whether the deadline has passed."""
         with self._lock:
-            # Read the time first, and only once. If the machine stands still during this call, the whole standstill
-            # then falls to the next call, and cannot make the worker look late.
+            # Read the time first, and only once. If the machine stands still during this call, the next call accounts
+            # for the whole standstill, which therefore cannot make the worker look late.
             now = perf_counter()
             self.stolen = self._meter.total_at(now)
             return now - self.stolen > self.deadline

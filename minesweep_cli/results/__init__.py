@@ -1,1 +1,1 @@
-"""The results file: its format, reading it, writing it, merging shards, and migrating older versions."""
+"""Defines the format of a results file, and reads, writes, merges and migrates such files."""

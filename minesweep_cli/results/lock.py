@@ -20,9 +20,10 @@ class LockedFile(NamedTuple):
 
 @contextmanager
 def locked(path: Path) -> Iterator[LockedFile]:
-    """Take the sole right to write a path. That proves that the path can be written, and changes nothing there.
+    """Lock a path so that no other command writes to it, and check that it is writable. Its content is not changed.
 
-    The lock is on a side file, so the results stay free for readers. It ends with our process, however that ends.
+    The lock is on a separate file, so other programs can still read the results. The lock is released when our process
+    ends, even if the process is killed.
     """
     import filelock  # A run without --out is spared this import.
 

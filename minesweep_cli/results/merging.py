@@ -25,18 +25,21 @@ class Merged(NamedTuple):
     games: int
     missing: list[str]  # These shards, each as I/N, have no games.
     unfinished: list[str]  # These shards have only some of their games.
-    left_out: list[str]  # These controllers carry state over, so their games that shared a process are not merged.
+    # These controllers keep state from one game to the next, so the games that they played in a reused process are not
+    # merged.
+    left_out: list[str]
 
 
 class _Shard(NamedTuple):
     path: Path
     setup: Setup
-    selection: str  # This is the JSON of its suites, if it holds any.
+    selection: str  # This is the JSON of the shard's suites, or empty if its file holds none.
 
 
 def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Collection[str]) -> Merged:
     with locked(out) as target:
-        # The files are sorted, so that a game that is in two of them comes from the same one in any order of typing.
+        # The files are sorted so that, if two of them hold the same game, the order of the arguments does not decide
+        # which copy is kept.
         shards = [_read_shard(file) for file in sorted(set(files))]
         # A file without suites knows least about the run, so it goes first, and the merged file starts from its setup.
         shards.sort(key=lambda shard: bool(shard.selection))
@@ -48,7 +51,8 @@ def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Coll
 
         setup = _joined([shard.setup for shard in shards])
         with closing(Writer.create(target, setup, shards[0].selection)) as writer:
-            # Faults come last, so that a game which one file has played again replaces its fault in another.
+            # Timeouts and crashes are copied last. If one file has a successful retry of such a game, the retry is
+            # kept.
             for condition in (f"NOT {FAULTED}", FAULTED):
                 for shard in shards:
                     _copy_games(shard.path, condition, writer)

@@ -89,10 +89,11 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
 
 
 def with_facts_from_its_games(setup: Setup, store: Store) -> Setup:
-    """Return the setup with what the games must tell in a file that holds no suites.
+    """Return the setup with `copy_groups` and `uniform` worked out from the games, for a file that holds no suites.
 
-    A board's mines show its copies only if no first click moved them. And a board with a fixed start may be written
-    or no-guess, so the boards count as uniform only if every game had a protected first click.
+    Copies of a board can be recognised by their mines only if no first click moved those mines. A board with a fixed
+    start may be written or no-guess, so the boards count as uniformly random only if every game had a protected first
+    click.
     """
     boards: dict[int, int] = {}
     for number in range(len(setup.controllers)):
@@ -105,7 +106,7 @@ def with_facts_from_its_games(setup: Setup, store: Store) -> Setup:
 def selection_given_again(store: Store, sources: Sequence[Source]) -> Selection:
     """Return the layouts of a file that holds no suites, from the suites that the user has named again.
 
-    Version 1 kept only the command line. Its seed did not redraw `standard`.
+    A file of version 1 kept only the command line. In that version, `--seed` did not change the suite `standard`.
     """
     typed = store.setup.rerun_options
     played_on = list(dict.fromkeys(typed.get("layouts", [bundled.DEFAULT_SUITE])))
@@ -140,7 +141,7 @@ def _in_todays_keys(stored: Any, version: int) -> dict[str, Any]:
         controller["load_reason"] = controller["load_error"].partition("\nIts last output:")[0]
         if version == 1:
             controller["version_1_digest"] = controller.pop("digest")
-    if version == 1:  # Its sequential test took the layouts as they stood.
+    if version == 1:  # In version 1, a sequential test took the layouts in order, without shuffling them.
         setup["order"] = [(0, setup["layout_count"], not setup["settings"]["margin"])]
     return setup
 
@@ -165,7 +166,7 @@ def _options_in(arguments: list[str]) -> dict[str, Any]:
 
 
 def _completed_version_1(setup: Setup, path: Path) -> Setup:
-    """Return a setup of version 1 with what it says in other ways than later versions do."""
+    """Return a setup of version 1 with the fields that later versions store, worked out from those that it has."""
     planned, ended_at = setup.games, None
     if setup.settings["margin"] and not setup.settings["only"]:  # A sequential test lowered `games` when it ended.
         planned = setup.layout_count * setup.repeat
@@ -195,7 +196,7 @@ def _locations(controller: StoredController, results_file: Path) -> tuple[str, .
 
 
 def _selection_in_todays_keys(text: str) -> str:
-    """Return the suites of version 2 with the keys that keep their boards and their controllers' seeds as they were."""
+    """Return version 2's JSON of the suites with today's keys added, set so that no board or seed changes."""
     stored = json.loads(text)
     stored |= {"first_click": None, "bot_seeds_follow_indexes": True}
     for source in stored["sources"]:
@@ -219,7 +220,7 @@ def _with_facts_from_its_suites(setup: Setup, selection: Selection) -> Setup:
 
 
 def _with_older_games(setup: Setup) -> Setup:
-    """Return the setup with what we keep for each controller, as far as the settings of the whole file tell it."""
+    """Return the setup with each controller's newer fields filled in, as far as the file's settings imply them."""
     margin = setup.settings["margin"]
     ended = [each for each in setup.controllers if each.ended_at and margin]
     controllers = []
@@ -235,7 +236,8 @@ def _with_older_games(setup: Setup) -> Setup:
 
 def _complete_games(db: sqlite3.Connection, store: Store) -> None:
     """Fill in the columns that older games lack."""
-    # Version 1 has no `cleared`, and version 2 counted the referee's opening in it. A 0 marks those for the loop below.
+    # Version 1 has no `cleared`, and version 2 included the cells that the referee opened. Such games get 1 if they
+    # were won, and otherwise 0, which makes the loop below compute the true value.
     db.execute(
         "UPDATE games SET cleared = (outcome = 'won') WHERE cleared IS NULL OR start IS NOT NULL OR length(opened) > 0"
     )
@@ -264,7 +266,7 @@ def _fault_columns(game: GameRecord) -> dict[str, object]:
 
 
 def _bug(game: GameRecord) -> str:
-    """Return the text by which the referee would know this fault's bug: the exception and its place, or the reason."""
+    """Return the `bug` field for an older fault: its exception and innermost frame, or else its reason."""
     frames = re.findall(r'^  File "(?:.*[/\\])?(.*)", line (\d+)', game.detail, re.MULTILINE)
     if game.outcome == "crash" and frames and not game.reason.startswith("MemoryError"):
         file, line = frames[-1]

@@ -1,4 +1,4 @@
-"""The tables of a results file, in the current version of the format. `migration.py` knows the older versions."""
+"""Defines the tables of a results file in the current format. `migration.py` handles the older versions."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -76,7 +76,7 @@ def read_games(
     `values` holds the condition's named parameters. If the games are `checked`, it also holds those of `IS_SOUND`.
     """
     columns = list(GAME_COLUMNS)
-    if checked:  # A row that is not sound then comes without its outcome.
+    if checked:  # A row that fails IS_SOUND is then returned with NULL as its outcome.
         columns[columns.index("outcome")] = f"CASE WHEN {IS_SOUND} THEN outcome END"
     cursor = db.execute(f"SELECT {', '.join(columns)} FROM games WHERE {condition} ORDER BY position, repeat", values)
     while rows := cursor.fetchmany(_ROWS_AT_A_TIME):

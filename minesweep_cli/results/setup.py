@@ -1,4 +1,4 @@
-"""A run's setup: all that a report needs besides the games, and all that tells one run from another."""
+"""Defines a run's setup, which holds what a report needs besides the games, and what tells one run from another."""
 
 import json
 import os
@@ -46,10 +46,14 @@ class Setup:
     order: Sequence[tuple[int, int, bool]] = ()
     stages: Sequence[Sequence[int]] = ()  # Each stage lists how many layouts each `--layouts` had after one update.
 
-    layout_files: Sequence[str] = ()  # Controllers must not read these. Each path is here absolute, and relative.
+    # Controllers must not read these layout files. Each is listed twice: by its absolute path, and by its path relative
+    # to the results file.
+    layout_files: Sequence[str] = ()
     layout_prints: Sequence[str] = ()  # These fingerprints find those files again after a move, and find their copies.
     secrecy: Secrecy = "private"
-    for_marks: bool = False  # This is true once collected submissions or `--format gradescope` have played in the run.
+    # This is true if the run has been used for grading: it has played submissions that `collect` unpacked, or has been
+    # played with `--format gradescope`.
+    for_marks: bool = False
 
     rerun_options: dict[str, Any] = field(default_factory=dict)  # These options play the run's games again.
     # This says where such a rerun gets the same boards: from those options, from the results file, or nowhere.
@@ -113,7 +117,10 @@ class Setup:
         return ""
 
     def differing_settings(self, other: "Setup") -> list[str]:
-        """Return the names of the settings that keep two runs apart. Isolation does not: the weakest is recorded."""
+        """Return the names of the settings in which two runs differ.
+
+        Isolation is left out, because runs may differ in it. A results file then records the weaker isolation.
+        """
         names = sorted(set(names_with(*STORED)) - {"isolation"})
         return [name for name in names if _meaning(name, self.settings) != _meaning(name, other.settings)]
 
@@ -181,7 +188,7 @@ def _fields_of(value: Any) -> dict[str, Any]:
 
 
 def _meaning(name: str, settings: Mapping[str, Any]) -> object:
-    """Return a setting in a form that is equal for two spellings of it."""
+    """Return a setting's value in a form that ignores the order of its items, and how its paths are spelled."""
     value = settings[name]
     if name == "allow_read":
         return set(map(os.path.abspath, value))

@@ -54,7 +54,10 @@ class Store:
         return [os.path.realpath(os.path.join(folder, path)) for path in stored]
 
     def games(self, controller: int, condition: str = "1", **values: object) -> Iterator[GameRecord]:
-        """Yield a controller's games in the order of their layouts. `condition` is our SQL, with named `values`."""
+        """Yield a controller's games that meet an SQL condition, in the order of their layouts.
+
+        `condition` must be our own SQL, never a user's text. `values` holds its named parameters.
+        """
         for chunk in self.chunks(controller, condition, **values):
             yield from chunk
 

@@ -1,4 +1,4 @@
-"""What a results file keeps of a controller, and how it tells one version of a controller from another."""
+"""Defines what a results file stores about a controller, and how it tells the controller's versions apart."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -30,21 +30,27 @@ class StoredController:
     # If its label would read as a git revision, such as `bot@HEAD~1`, the name gets brackets: `(bot@HEAD)~1`.
     in_brackets: bool = False
 
-    digest: str = ""  # This hashes its files and parameters. It is empty if its games are from format version 1.
+    # This is a hash of the controller's files and parameters. It is empty if the games are from format version 1.
+    digest: str = ""
     version_1_digest: str = ""  # This hashes its files as format version 1 did.
     hashes: Mapping[str, str] = field(default_factory=dict)  # This holds a short hash of each of its files.
     packages: Mapping[str, str] | None = None  # This holds the version of each package that it imports, if known.
 
-    load_error: str = ""  # This says why it did not load, with anything that it printed.
-    load_reason: str = ""  # This says why it did not load, without anything that it printed.
-    carries_over: bool = False  # Earlier games in its process change how it plays, so each game gets a new process.
-    raised_limits: Mapping[str, bool | int | float] = field(default_factory=dict)  # A retry raised these for it alone.
+    load_error: str = ""  # This says why the controller did not load, and includes what it printed.
+    load_reason: str = ""  # This says why the controller did not load, without what it printed.
+    # This is true if earlier games in a process change how the controller plays. Each game then gets a new process.
+    carries_over: bool = False
+    # `--retry-faults` raised these limits for this controller alone.
+    raised_limits: Mapping[str, bool | int | float] = field(default_factory=dict)
 
-    ended_at: int | None = None  # If a sequential test stopped it early, it had played this many games.
-    # This holds each sequential test that it has finished, under the `as_a_rival` of its rival.
+    # If a sequential test stopped the controller early, this is how many games it had played.
+    ended_at: int | None = None
+    # This holds the settings of each sequential test that the controller has finished. The key is the `as_a_rival` of
+    # the other controller in that test.
     sequential_tests: Mapping[str, SequentialSettings] = field(default_factory=dict)
     shared_a_process: bool = False  # Some of its games may have been played in a process that had played before.
-    # Some of its games are from format version 1 or 2, which held no rehearsal and charged more time on large boards.
+    # Some of the controller's games are from format version 1 or 2. The releases that wrote those did not test whether
+    # a controller keeps state between games, and they charged more time on large boards.
     has_older_games: bool = False
 
     @property

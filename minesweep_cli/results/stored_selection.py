@@ -1,4 +1,7 @@
-"""The JSON in which a results file keeps its suites and its seed. Every key and its order are part of the format."""
+"""Reads and writes the JSON in which a results file keeps its suites and its seed.
+
+The keys, and their order, are part of the file format.
+"""
 
 import json
 from pathlib import Path

@@ -29,13 +29,15 @@ _WITHOUT_BOARDS = {"mines": "x''", "played": "x''", "opened": "x''", "start": "N
 class Writer(Store):
     """A store that can be written. Make one with `create` or `reopen`."""
 
-    _checks_games = False  # Each game in it was either played by this command, or checked before it was reopened.
+    # Each stored game was either played by this command, or checked before the file was reopened.
+    _checks_games = False
 
     def __init__(self, file: LockedFile | None, setup: Setup) -> None:
         self._file = file
         path = file.path if file else None
         with _writing(path):
-            # For an empty path, SQLite makes a database that stays in memory while it is small, and never outlives us.
+            # For an empty path, SQLite makes a temporary database, which stays in memory while it is small and is
+            # deleted when it is closed.
             super().__init__(_connect(file.real_path if file else ""), path, setup)
 
     @classmethod

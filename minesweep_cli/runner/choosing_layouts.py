@@ -26,8 +26,9 @@ def choose_layouts(
 ) -> Selection:
     """Return the run's layouts.
 
-    The last two arguments affect only layouts that no results file holds yet. `for_marks` gives each bundled suite a
-    secret seed. `has_agent` says that a CS171 agent plays, so that generated layouts begin with an opening.
+    The last two arguments affect only layouts that no results file holds yet. `for_marks` says that the run is for
+    grading, which gives each bundled suite a secret seed. `has_agent` says that a bot for UC Irvine's course CS171
+    plays, so generated layouts must begin with an opening: a first cell that shows 0.
     """
     earlier = files.continued or files.rival
     if files.continued and options.update:
@@ -143,7 +144,10 @@ def _refuse_fixed_boards(selection: Selection, named: Store) -> None:
 
 
 def _with_options_checked(selection: Selection, options: Options, stored: Store) -> Selection:
-    """Return a stored selection with the command's --first-click. Refuse that or a --seed if it would change boards."""
+    """Return a stored selection with the command's --first-click applied.
+
+    Raise InputError if the command's --first-click or --seed would change the stored boards.
+    """
     asks_for_its_secret_seed = options.seed == RANDOM and selection.has_secret_seed
     if options.seed not in (None, selection.seed) and not asks_for_its_secret_seed:
         raise InputError(f"{stored.path}: --seed differs from that of its boards; leave it out")
@@ -152,7 +156,9 @@ def _with_options_checked(selection: Selection, options: Options, stored: Store)
     rules = selection.first_clicks
     adds_no_suite = not options.layouts or layouts_file(options)
     if len(rules) > 1 and options.first_click in rules and adds_no_suite:
-        return selection  # The option only lets an agent join boards of several rules, and changes none of them.
+        # The stored boards have several first-click rules. Here the option only lets a CS171 agent join them, and
+        # changes no board.
+        return selection
     if rules - {options.first_click}:
         raise InputError(
             f"{stored.path}: --first-click differs, and would change the boards of its games; leave it out"

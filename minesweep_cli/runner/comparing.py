@@ -1,4 +1,7 @@
-"""What a run does for a comparison: it follows a stored rival's layouts, and it stops when a sequential test ends."""
+"""Adapts a run to a comparison of two controllers.
+
+The run follows the layouts of a rival whose games are already stored, and it stops when a sequential test ends.
+"""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -12,7 +15,11 @@ from minesweep_cli.verdicts.sequential import BoardByBoard
 
 
 def contenders(store: Store, numbers: Sequence[int], purpose: Purpose) -> tuple[Contender, Contender]:
-    """Return the baseline and the candidate. Those that the run plays have these numbers in its store."""
+    """Return the baseline and the candidate of a comparison.
+
+    `numbers` are the numbers in `store` of the controllers that this run plays. If the run plays only one, the other is
+    `purpose.rival`, whose games were stored earlier.
+    """
     playing = [Contender(store, number, store.setup.controllers[number].label) for number in numbers]
     rival = purpose.rival
     if not rival:
@@ -96,7 +103,7 @@ class SequentialPlay:
         return self._test_finished_boards()
 
     def with_its_end(self, setup: Setup) -> Setup:
-        """Return the setup with where the test stopped each controller, and with the settings that judge this pair."""
+        """Return the setup with the test's settings, and with the number of games at which each controller stopped."""
         games = self._store.count_games()
         for number, side in self._playing.items():
             rival = self._candidate if side is self._baseline else self._baseline

@@ -73,7 +73,8 @@ def describe(
 def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store], options: Options) -> Setup:
     """Return the setup with its layout files on record.
 
-    The setup also becomes as secret as any results file that the run reads, and is for marks if one of those is.
+    The setup also takes the strictest secrecy of any results file that the run reads. If one of those files was used
+    for grading (`for_marks`), the setup is too.
     """
     paths = []
     if options.out:
@@ -116,7 +117,10 @@ def _stored_settings(options: Options, settings: Settings) -> dict[str, Any]:
 def _how_to_get_the_boards_again(
     selection: Selection, options: Options
 ) -> tuple[Literal["options", "file", "nowhere"], dict[str, Any]]:
-    """Return where a rerun gets this run's boards, and the options that choose them if that is where."""
+    """Return where a rerun gets this run's boards: from "options", from the results "file", or "nowhere".
+
+    The second value holds the options that choose the boards. It is empty unless the first value is "options".
+    """
     only_the_file_knows = selection.has_secret_seed or len(selection.stages) > 1 or selection.bot_seeds_follow_indexes
     if options.out and (only_the_file_knows or (options.update and layouts_file(options))):
         return "file", {}

@@ -1,4 +1,4 @@
-"""Finds what a command takes over from a results file when the user leaves it out."""
+"""Finds the settings and controllers that a command inherits from a results file, if the user does not give them."""
 
 from contextlib import closing
 from pathlib import Path
@@ -10,9 +10,10 @@ from minesweep_cli.signatures import is_sqlite
 
 
 def options_from(given: dict[str, Any], rival_file: Path | None = None) -> Options:
-    """Return the options that were given, with a results file's settings in place of those that were not.
+    """Return the options that the user gave, and take any missing settings from a results file.
 
-    The settings come from the file that is updated, and else from the file of a stored rival.
+    The file that `--update` adds to comes first. Next comes `rival_file`, which holds the games of the controller that
+    this run is compared with.
     """
     if given.get("update") and given.get("out"):
         given = _settings_of(Path(given["out"])) | given
@@ -30,7 +31,10 @@ def stored_sources(options: Options) -> list[str]:
 
 
 def _settings_of(file: Path) -> dict[str, Any]:
-    """Return the settings that a later command takes over. Rights and the way of judging are not among them."""
+    """Return the file's settings that a later command inherits.
+
+    Options that grant controllers a right, and those that decide when a comparison stops, are never inherited.
+    """
     if not is_sqlite(file):
         return {}
     with closing(Store.open(file)) as store:

@@ -39,11 +39,13 @@ if TYPE_CHECKING:
 
 REPORT_SECONDS = 0.5  # A job sends its finished games this often, so that a killed run loses little.
 MAX_WORKERS = 6  # A job keeps this many controllers loaded.
-_PLAY_PER_START = 10  # In a crowded run, a controller plays this many times as long as it took to start.
+# If a run has more controllers than a job keeps loaded, each batch plays for this many times as long as its controller
+# took to start.
+_PLAY_PER_START = 10
 _EXIT_SECONDS = 0.5  # An idle job needs no longer than this to close its workers in good order.
 _STANDARD_OUTPUT = 1
-# Raise this when the way of timing a game changes. Older games then count as another machine's, which keeps their
-# times out of the test for a lead.
+# Increase this when the way of timing a game changes. Older games then count as played on another machine, so their
+# times are not compared with new times when a leaderboard tests which controller is quicker.
 _CLOCK_VERSION = 1
 
 
@@ -53,7 +55,8 @@ class Batch(NamedTuple):
     controller: ControllerSpec
     settings: Settings
     plan: Plan
-    # These are the games' numbers in the plan. A batch without any loads the controller, and plays any rehearsal.
+    # These are the games' numbers in the plan. If there are none, the job only loads the controller and plays the games
+    # in `rehearsal`.
     numbers: Sequence[int]
     # The games with these numbers do not count. They show whether the controller's games may share a process.
     rehearsal: Sequence[int] = ()
@@ -61,7 +64,8 @@ class Batch(NamedTuple):
     starts_in_a_long_game: float = 0.0
     # Where several layouts of the run are the same board, this maps the index of each to the index of the first.
     first_index_of_copy: Mapping[int, int] = {}
-    # This many games at the front decide on withdrawal from a suite. If any times out, the batch ends after them.
+    # The first games of the batch, this many, are trials: they decide whether a controller that keeps timing out is
+    # withdrawn from a suite. If any trial times out, the batch ends after the trials.
     trial_count: int = 0
     # Games in these suites are scored as timeouts without being played.
     withdrawn_suites: frozenset[str] = frozenset()
@@ -182,7 +186,8 @@ def _load(batch: Batch, referee: Referee) -> Played:
     has_spare_boards = batch.plan.is_uniform
     plan = batch.plan.with_other_boards() if has_spare_boards else batch.plan
     needed = Rehearsal(referee, batch.starts_in_a_long_game).decide(plan, batch.rehearsal)
-    # The rehearsal's process may go on to real games only if it carries nothing over and has not seen their boards.
+    # The process that played the rehearsal may also play real games, but only if the controller keeps no state between
+    # games, and the rehearsal used none of the real boards.
     if needed is not Processes.SHARED or not has_spare_boards:
         referee.close()
     return Played(records=[], seconds=0.0, processes=needed)

@@ -19,7 +19,10 @@ class Loader:
     """Submits the batches that load and rehearse controllers, and tells each backlog what its rehearsal found."""
 
     def __init__(self, plan: Plan, copies: Copies, pool: Pool, *, rehearses_long_games: bool) -> None:
-        """Unless `rehearses_long_games` is true, a controller whose games are slow gets new processes untested."""
+        """`rehearses_long_games` says whether to finish the rehearsal of a controller whose games are slow.
+
+        If it is false, such a controller simply gets a new process for each game.
+        """
         self._plan = plan
         self._copies = copies
         self._pool = pool

@@ -1,4 +1,7 @@
-"""Loads and rehearses a run's controllers, before anything is written to its results file."""
+"""Loads and rehearses a run's controllers, before anything is written to the run's results file.
+
+A rehearsal is a few games that do not count. They show whether a controller needs a new process for each game.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,8 +25,11 @@ class Loaded(NamedTuple):
     """What loading the controllers found."""
 
     setup: Setup  # This records who did not load, and who needs a new process for each game.
-    entrants: list[Entrant]  # One that must play anew, as a new version of itself, has another number here.
-    backlogs: list[Backlog]  # Each controller that loaded has one. None knows of any stored game yet.
+    # A controller whose stored games must all be played again is entered as a new version, and so has a new number
+    # here.
+    entrants: list[Entrant]
+    # Each controller that loaded has a backlog. The backlogs do not leave out the stored games yet.
+    backlogs: list[Backlog]
 
 
 def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> Loaded:
@@ -79,7 +85,8 @@ def _message_on(failure: LoadFailure, entrant: Entrant, run: PreparedRun) -> str
 def _as_carrying_over(setup: Setup, entrant: Entrant, run: PreparedRun, notify: Notify) -> tuple[Setup, int]:
     """Record that a controller needs a new process for each game. Return the setup, and the controller's number in it.
 
-    If its stored games shared a process, they are not what it would play now, so they become an earlier version's.
+    If the controller's stored games were played in a shared process, it might play them differently now. So those games
+    are kept as an earlier version's, and the controller gets a new number.
     """
     stored, rival = setup.controllers[entrant.number], run.purpose.rival
     notify(

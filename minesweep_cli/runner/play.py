@@ -1,4 +1,4 @@
-"""The second step of a run: plays the games of a `PreparedRun` into a store."""
+"""Plays the games of a `PreparedRun`, and writes them to a store. This is the second step of a run."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -79,7 +79,7 @@ def _open_store(run: PreparedRun, loaded: Loaded) -> Writer:
         return Writer.create(None, loaded.setup, selection="")
     selection = selection_to_json(run.selection)
     if run.continues_the_file:
-        # A controller that became an earlier version while it loaded keeps all its games.
+        # Loading may have turned a stored controller into an earlier version. Such a version keeps all its games.
         dropped = {number: games for number, games in run.dropped.items() if not loaded.setup.controllers[number].age}
         return Writer.reopen(run.file, loaded.setup, selection, dropped)
     if run.file.existed and not loaded.backlogs:
@@ -121,7 +121,8 @@ class _Recorder:
         self._store = store
         self._observer = observer
         self._withdrawals: set[tuple[int, str]] = set()  # Each is a controller's number and a suite.
-        # A temporary store keeps the boards only for a report that reads them. That on a single layout draws its board.
+        # A temporary store keeps the boards only if the report will read them. The report on a single layout does,
+        # because it draws the board.
         options = run.options
         is_judged = options.adjust_luck or options.max_blunders is not None
         self._keeps_boards = bool(run.file or run.purpose.needs_boards or is_judged or len(run.plan.indexes) == 1)
@@ -138,7 +139,7 @@ class _Recorder:
                 self._observer.notice(announcement(name, suite))
 
     def note_withdrawals(self, number: int, records: Sequence[GameRecord]) -> list[str]:
-        """Return the suites from which these games are the first to show that a controller is withdrawn."""
+        """Return the suites from which these games show the controller to be withdrawn. Each is returned only once."""
         new = {(number, record.suite) for record in records if record.withdrawn} - self._withdrawals
         self._withdrawals |= new
         return sorted(suite for _, suite in new)

@@ -1,4 +1,7 @@
-"""The first step of a run: settles what is to be played, and refuses all that can be refused beforehand."""
+"""Decides what a run will play, and raises every error that can be found before any game.
+
+This is the first step of a run.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
@@ -47,7 +50,7 @@ def _prepare_from_files(
     selection = choose_layouts(options, files, purpose.default_suite, for_marks=for_marks, has_agent=has_agent)
     plan = _plan(selection, options, len(controllers))
 
-    # Settle which files belong to each controller. The watches begin before the hashing, so no edit goes unnoticed.
+    # List each controller's files. Start watching them for edits before hashing them, so that no edit goes unnoticed.
     layout_files = secrets.find_layout_files(selection, files.all)
     controllers = secrets.with_their_files(controllers, layout_files, files.all, options, settings)
     watches = [EditWatch(each, it_may_write=settings.isolation != "sandbox") for each in controllers]
@@ -122,7 +125,7 @@ def _plan(selection: Selection, options: Options, controllers: int) -> Plan:
 
 
 def _refuse_what_cannot_be_judged(setup: Setup, options: Options, rival: Store | None) -> None:
-    """Refuse now what the report would refuse after all the games."""
+    """Raise now the errors that the report would otherwise raise after all the games had been played."""
     if options.adjust_luck:
         from minesweep_cli.verdicts.luck import refuse_unless_uniform  # Other runs never load the solver.
 
@@ -143,7 +146,10 @@ def _refuse_new_agents(
     options: Options,
     continued: Store | None,
 ) -> None:
-    """Refuse a CS171 agent that would join boards without an opening. One that has played on them may go on."""
+    """Raise InputError if a new agent for the course CS171 would join boards whose first cell need not show 0.
+
+    An agent that the results file already holds may go on.
+    """
     if options.only:
         return
     stored_names = {each.name for each in continued.setup.controllers} if continued else set()
@@ -160,7 +166,8 @@ def _entrants(
     to_play = [number for number in update.numbers if kept[number] < plan.games or not kept[number]]
     entrants = []
     for number, controller, watch in zip(update.numbers, controllers, watches, strict=True):
-        # Games that had no rehearsal must not stand beside new ones unchecked, so their controller is rehearsed too.
+        # Earlier releases did not test whether a controller keeps state between games. So if new games are added to a
+        # file, each controller that has such older games is loaded and tested too.
         needs_a_rehearsal = bool(to_play) and update.setup.controllers[number].has_older_games
         # The controller travels with every batch, and a job has no use for its identity.
         playing = controller._replace(name=update.setup.controllers[number].name, identity=Identity())

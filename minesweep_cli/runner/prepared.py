@@ -1,4 +1,4 @@
-"""The values that pass from the step that prepares a run to the step that plays it."""
+"""Defines the values that pass from the step that prepares a run to the step that plays it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -18,19 +18,20 @@ from minesweep_cli.verdicts.pairs import Contender
 
 
 class Purpose(NamedTuple):
-    """Says what a command wants of a run. This is all in which `run`, `tournament`, `compare` and `check` differ."""
+    """Says what a command wants of a run. `run`, `tournament`, `compare` and `check` differ only in these fields."""
 
     is_tournament: bool = False  # A tournament goes on without a controller that does not load.
     gives_marks: bool = False  # The report is a grade, which needs the sandbox and boards that no one can look up.
     needs_boards: bool = False  # The report reads the mines and the moves of single games.
-    rehearses_long_games: bool = False  # The rehearsal is finished even where new processes would cost less.
+    # The test for state that outlives a game is finished even if a new process for each game would cost less.
+    rehearses_long_games: bool = False
     default_suite: str = bundled.DEFAULT_SUITE  # This is played if no layouts are named or stored.
     rival: Contender | None = None  # The run's one controller is compared with this one, whose games are stored.
     rival_is_baseline: bool = True
 
 
 class ResultsFiles(NamedTuple):
-    """The results files that have a say in a run. They are open for reading while the run is prepared."""
+    """Holds the results files that a run reads. They are open for reading while the run is prepared."""
 
     continued: Store | None  # `--update` or `--resume` adds to this file.
     named: Store | None  # `--layouts` names this file, and so stands for its layouts.
@@ -53,7 +54,7 @@ class Entrant(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class PreparedRun:
-    """A run that nothing refuses. So far, no file has been changed and no controller's code has run."""
+    """Holds a run that has passed every check. So far, no file has been changed and no controller's code has run."""
 
     options: Options
     purpose: Purpose

@@ -15,9 +15,10 @@ from minesweep_cli.results.stored_controller import StoredController
 def stored_numbers(
     store: Store, controllers: Sequence[ControllerSpec], described: Sequence[StoredController]
 ) -> list[int | None]:
-    """Return each controller's number in the file, or None for a new one. `described` has their rows as of today.
+    """Return each controller's number in the results file, or None for a controller that the file does not hold.
 
-    A controller is known by its path. Only if no row has that path is it taken for a namesake that has moved.
+    `described` has a new row for each of the controllers. A controller is matched to a stored row by its path. Only if
+    no row has that path may it match a row of the same name, whose controller has moved.
     """
     unclaimed = {number: store.setup.controllers[number] for number in store.setup.current}
     numbers: list[int | None] = []
@@ -114,7 +115,7 @@ def _without_variant(name: str) -> str:
 
 
 def _bare_name(name: str) -> str:
-    """Return a name also without its parent folders and its number: `bot` for `bob/bot#2`."""
+    """Return a name without its variant, its parent folders and its number: `bot` for `bob/bot#2`."""
     return _without_variant(name).rpartition("/")[2].partition("#")[0]
 
 

@@ -1,8 +1,9 @@
 """Decides whether a controller's games may share a process, by a rehearsal: a few games that do not count.
 
-A game must be what a new process would play, but starting a process costs as much as a hundred quick games. So the
-controller plays some layouts in one process, and then the same ones in another order in a second process. Every game
-follows different games in these two passes. If that changes no move, the controller carries no state from game to game.
+Every game must go as it would in a new process, but starting a process costs as much as a hundred quick games. So the
+controller plays some layouts in one process, and then the same ones in another order in a second process. In these two
+passes, each game comes after different games. If that changes no move, the controller carries no state from game to
+game.
 """
 
 from collections.abc import Iterable, Sequence
@@ -20,13 +21,13 @@ _FEW_BOARDS = 5
 _FEW_GAMES = 20
 _LEAST_GAMES = 16
 _MOST_GAMES = 50
-# A pass goes beyond the least number of games only while it has taken less than this share of a process's start.
+# A pass plays more than _LEAST_GAMES only while it has taken less than this share of the time to start a process.
 _NEGLIGIBLE_SHARE = 1 / 8
 _FAR_LONGER = 25  # If a game lasts this many times as long as a process takes to start, a new process adds only 4%.
 _GOLDEN_RATIO = 0.6180339887498949  # The fractional parts of its multiples spread evenly, however few are taken.
 _CONFIRMATIONS = 2  # A finding must recur this often, which is unlikely if it came from a controller's own randomness.
-# An unseeded controller gains two points for each game that ends better in a new process, and loses one for any other.
-# The rehearsal ends when it reaches either of these scores.
+# A controller with randomness that we cannot seed is judged by points. It gains two for each game that ends better in a
+# new process, and loses one for any other game. The rehearsal ends when the points reach either of these totals.
 _POINTS_TO_CARRY_OVER = 7
 _POINTS_TO_SHARE = -7
 
@@ -178,7 +179,7 @@ class Rehearsal:
                 points -= 1
             if points <= _POINTS_TO_SHARE or points >= _POINTS_TO_CARRY_OVER:
                 break
-        # If the games ran out before either score was reached, half of the evidence has to do.
+        # If the games ran out before the points reached either total, more than half the upper total is enough.
         return points > _POINTS_TO_CARRY_OVER / 2
 
     def _has_faults_only_in_a_used_process(self) -> bool:
@@ -232,7 +233,8 @@ class Rehearsal:
 def _order_of_second_pass(first_pass: Sequence[_Take]) -> list[_Take]:
     """Return the games backwards, but beginning with the one that earlier games are most likely to have spoiled.
 
-    Some state is fixed by a process's first game, such as a table of that board's size. Only a first game escapes it.
+    A process's first game may fix some state, such as a table for that board's size. A game is sure to be free of such
+    state only if it is played first.
     """
     opening = first_pass[0].record
 

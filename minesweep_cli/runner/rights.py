@@ -53,7 +53,7 @@ class Lacking(NamedTuple):
     """The rights that the games in a results file had, and that a command does not grant."""
 
     store: Store
-    rights: dict[str, Any]  # By an option's name, this holds True for a flag, or the values of a repeatable option.
+    rights: dict[str, Any]  # This maps each option's name to True for a flag, or to the values of a repeatable option.
 
     @classmethod
     def of(cls, store: Store, fresh: Setup) -> "Lacking":
@@ -98,7 +98,10 @@ class Lacking(NamedTuple):
 
 
 def people_among(locations: Sequence[str]) -> int:
-    """Count the controllers at these paths that are not ours. The versions and variants of one count once."""
+    """Count the different controllers at these paths, without the bundled ones and their copies.
+
+    Controllers that have the same path, such as two git revisions of one bot, count once.
+    """
     return sum(1 for location in set(locations) if location and not _is_a_copy_of_ours(location))
 
 

@@ -16,7 +16,7 @@ from minesweep_cli.results.store import Store
 
 
 class LayoutFiles(NamedTuple):
-    """The user's files from which a run's layouts came, now or for a results file that it reads."""
+    """Lists the user's layout files: those of this run, and those recorded in the results files that it reads."""
 
     paths: list[str]  # These are real paths.
     prints: frozenset[str]  # These fingerprints find the files again after a move, and find their copies.

@@ -1,4 +1,7 @@
-"""Fits a command to the results file that it adds to. `--resume` is an `--update` that refuses any difference."""
+"""Combines a command's run with the results file that it adds to, under `--update` or `--resume`.
+
+`--resume` is an `--update` that refuses any difference between the command and the file.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -31,7 +34,11 @@ class Update(NamedTuple):
 
 
 def split_off_raised_limits(options: Options, stored: Store | None) -> tuple[Options, dict[str, float]]:
-    """Return a retry's options under the file's own limits, and the limits that it raises for its controllers alone."""
+    """Separate the limits that `--retry-faults` raises from the other options.
+
+    Return the options with the file's own limits put back, and the raised limits by name. The raised limits apply only
+    to the controllers that the command names.
+    """
     if not stored or not options.retry_faults:
         return options, {}
     own = stored.setup.settings
@@ -97,13 +104,15 @@ def fit(
     if options.retry_faults:
         condition, dropping = FAULTED, numbers
     else:
-        # The trials of a suite change as it grows, so a withdrawal is decided anew. Its games were never played.
+        # A controller that timed out in a suite's few trial games was withdrawn, and its other games there were scored
+        # without being played. A suite that has grown has other trials, so those scores are dropped, and the withdrawal
+        # is decided again.
         condition, dropping = "withdrawn", [number for number in numbers if held[number] < setup.games]
     matching = stored.count_games(condition)
     kept = held - Counter({number: matching[number] for number in dropping})
     update = Update(setup, numbers, dict.fromkeys(dropping, condition), kept, notices=[])
     if options.resume:
-        # The file goes on knowing the values of --env with which its run began.
+        # The file keeps the hashes of the --env values with which its run began.
         as_it_began = replace(setup, env_digests=setup.env_digests | stored.setup.env_digests)
         return update._replace(setup=as_it_began, notices=_resume_notices(stored, update))
     return update._replace(notices=["\n".join(_update_summary(stored, update, options))])
@@ -155,7 +164,8 @@ def _would_be_played_alike(row: StoredController, controller: ControllerSpec, pl
     """Tell whether an unchanged controller's stored games still stand, although an earlier release played them."""
     if not row.has_older_games:
         return True
-    # Format version 1, whose rows have no digest, let our flood win games for a course's bot.
+    # A row without a digest is from format version 1. In that release, a bot from a university course could win by
+    # cells that our flood fill opened, although the bot had not chosen them.
     if not row.digest and controller.interface in COURSE_INTERFACES:
         return False
     return all(each.entry.source.rows * each.entry.source.cols < LARGE_BOARD for each in plan.entries)
@@ -238,7 +248,7 @@ def _update_summary(stored: Store, update: Update, options: Options) -> list[str
 
 
 def _state(before: Setup, row: StoredController, number: int, held: int, retried: int) -> str:
-    """Say how a controller stands to the file, as the rest of a sentence that begins with "it"."""
+    """Say what the file holds of a controller, as the rest of a sentence, such as "has 200 stored"."""
     if number < len(before.controllers):
         if retried:
             return f"has {held - retried:,} stored and {count(retried, 'fault')} to retry"

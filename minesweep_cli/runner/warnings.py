@@ -1,4 +1,4 @@
-"""The notices about a run's layouts that an organiser should read before the first game."""
+"""Words the notices about a run's layouts that an organiser should read before the first game."""
 
 from collections.abc import Sequence
 

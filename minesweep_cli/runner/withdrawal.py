@@ -36,7 +36,7 @@ class Withdrawal:
         return [indexes[0] for indexes in self._untried.values()]
 
     def add(self, records: Iterable[GameRecord]) -> None:
-        """Take these games of the controller into account. One game that is no timeout keeps it in that suite."""
+        """Note these games of the controller. Any game that is not a timeout keeps the controller in its suite."""
         if self.is_decided:
             return
         for record in records:

@@ -34,7 +34,8 @@ class Effort(NamedTuple):
     dead_end: float = 0.3
     # In the estimated risk of the next guess, the second safest cell has this weight, and the safest has the rest.
     second_best: float = 0.2
-    # A coin toss that may yet arise is weighed if it needs at most this many more mines around it. With 0, none is.
+    # A coin toss is a set of cells in which no clue can ever tell two placings of mines apart. A possible toss is
+    # considered if it needs at most this many more mines around it. With 0, no toss is considered.
     toss_mines: int = 0
 
 
@@ -99,11 +100,11 @@ def _candidates(position: Position, odds: Odds, effort: Effort) -> list[int]:
 
 
 def _interior_candidates(position: Position, odds: Odds, effort: Effort) -> list[int]:
-    """Return a few unlike guesses from the interior, which is the unknown cells that touch no clue.
+    """Return a few guesses of different kinds from the interior, which is the unknown cells that touch no clue.
 
-    Two interior cells are of one kind if they have equally many unknown neighbours, and the same neighbours on the
-    frontier. Such cells would tell about as much, so one of each kind is enough. The kinds with the fewest interior
-    neighbours are preferred.
+    Two interior cells are of one kind if they have equally many unknown neighbours, and the same neighbours among the
+    cells that touch a clue. Opening either would reveal about the same, so one cell of each kind is enough. The kinds
+    with the fewest interior neighbours are preferred.
     """
     cell_of_kind: dict[tuple[int, frozenset[int]], int] = {}
     frontier = frozenset(odds.frontier)
@@ -149,7 +150,8 @@ def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Bu
 def _prospect(odds: Odds, safe_cells: int, effort: Effort) -> float:
     """Rate the position after a guess, where 1 means that no further guess will be needed.
 
-    The rating falls by the cost of the next guess, times the chance that the position's safe cells do not avert it.
+    The rating is 1 minus the expected cost of the next guess. Each safe cell in the position makes that guess less
+    likely to be needed, and so lowers its expected cost.
     """
     if odds.arrangement_count == 1:
         return 1.0

@@ -1,4 +1,6 @@
-"""This module splits a position's clues into regions, and counts each region's arrangements of mines without listing.
+"""This module splits a position's clues into regions, and counts the arrangements of mines in each region.
+
+The arrangements are counted without ever being listed.
 
 A region is a set of clues that are linked by the unknown cells that they share. Within a region, the cells that touch
 exactly the same clues form a group. Only the number of mines in a group matters to those clues.
@@ -107,7 +109,10 @@ class Counts:
 
 
 def _count_forwards(region: Region, slot: int, budget: Budget) -> list[_Tally]:
-    """Return a tally of the ways to reach each state, before each group and also after the last one."""
+    """Sweep over the region's groups of cells, and count the partial arrangements that reach each state.
+
+    Return one `_Tally` for the point before each group, and a final one for the point after the last group.
+    """
     tallies = [(0, {0: 1})]
     for cells, edges in zip(region.groups, region.layers, strict=True):
         low, counts = tallies[-1]

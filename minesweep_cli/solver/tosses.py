@@ -14,7 +14,7 @@ from minesweep_cli.solver.position import MINE, Position
 class TossShape(NamedTuple):
     """Describes a small coin toss by the `(dy, dx)` of its cells, counted from its top left cell."""
 
-    # These two give one of the toss's two ways. The other way has them exchanged.
+    # `mines` and `safe` give one of the two ways in which the mines can lie. The other way exchanges the two lists.
     mines: list[tuple[int, int]]
     safe: list[tuple[int, int]]
     # Each of these cells could tell the two ways apart, unless it is a mine or lies off the board.

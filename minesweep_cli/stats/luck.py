@@ -14,9 +14,11 @@ from minesweep_cli.stats.paired import Z80, Z95, PairedTest, rounded_up
 # A situation describes a guess. Its first item is the kind of board, and each further item narrows it down.
 Situation = tuple[Hashable, ...]
 
-# Adjusted scores are heavy-tailed, so every sum of squares allows for this many unseen surprises of a whole game each.
+# Adjusted scores have rare large values, which a sample may miss. So every sum of squares is increased as if this many
+# more scores had each been off by a whole game.
 UNSEEN = 2.0
-# As a situation is narrowed down item by item, the estimate so far counts for this many guesses at each step.
+# A chance is estimated for the widest situation first, and then for each narrower one. At each step, the previous
+# estimate serves as a prior that is worth this many guesses.
 _PRIOR_WEIGHTS = (1, 4, 10, 20)
 _TOO_LUCKY = 5  # Luck of more than this many standard deviations is taken to be no accident.
 

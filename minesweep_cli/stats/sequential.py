@@ -88,10 +88,10 @@ class SequentialTest(_ThreeWayTest):
             yield sum(count * log(1 + sign * stake * gain) for gain, count in self._gains.items())
 
     def _misfit(self, mean: float) -> float:
-        """Return how much log-likelihood the gains lose if their distribution must have this mean.
+        """Return how badly this mean fits the gains seen so far, as the log-likelihood that is lost by assuming it.
 
-        This is Owen's empirical likelihood. It is the maximum of a concave function of `tilt`, which Newton's method
-        finds inside a shrinking bracket.
+        This is Owen's empirical likelihood. The result is the maximum of a concave function of the Lagrange multiplier
+        `tilt`. Newton's method finds that maximum, within bounds that narrow at each step.
         """
         deviations = [(gain - mean, count) for gain, count in self._gains.items()]
         # The bracket allows for gains of 1 and -1, which are possible whether or not they have been seen.

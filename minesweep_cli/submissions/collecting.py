@@ -120,9 +120,9 @@ def _collect_person(key: str, person: Submission, folder: Path, encoding: str | 
 
 
 def _clear_of_our_names(files: Files) -> Files:
-    """Return a submission's files, arranged so that none has the name of our record or of our manifest.
+    """Return a submission's files, arranged so that none clashes with the two files that `collect` writes itself.
 
-    A file that is named like the record is dropped. A submission with a manifest of its own moves into a subfolder.
+    A file with the name in COLLECTED is dropped. A submission with a manifest of its own moves into a subfolder.
     """
     files = {name: file for name, file in files.items() if name.partition("/")[0].lower() != COLLECTED}
     if any(name.lower().startswith("minesweeper_controller.y") for name in files):

@@ -69,7 +69,8 @@ def update_folder(folder: Path, person_key: str, files: Files) -> Update:
     if earlier == latest and all((folder / name).is_file() for name in files):
         return Update(changed=False, replaces=False, moved_aside=[])
     folder.mkdir(exist_ok=True)
-    # The record is written first too, so that the folder is known as this person's even if we are interrupted.
+    # The record is written before the files as well as after them, so that the folder is known as this person's even if
+    # we are interrupted.
     _write_record(folder, _Record(person_key, earlier))
     moved: list[Path] = []
 

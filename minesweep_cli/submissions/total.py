@@ -19,7 +19,7 @@ ALWAYS_ALLOWED = 256 * 1024**2
 
 
 def refuse_too_large(downloads: Sequence[Path], people: Iterable[Submission], encoding: str | None) -> None:
-    """Raise InputError if all the submissions together would unpack to too much, outright or for their packed size."""
+    """Raise InputError if the submissions would unpack to too many bytes, in total or relative to their packed size."""
     # Measuring a folder means walking all of it, so that is done only if it matters, and only once.
     packed_size = cache(lambda: sum(map(_size_on_disk, downloads)))
     total = 0

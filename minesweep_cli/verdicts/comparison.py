@@ -1,4 +1,7 @@
-"""The `Comparison`: all that any format shows of a candidate against a baseline. `judging.py` makes one."""
+"""Defines `Comparison`, which holds all that a report shows of a candidate against a baseline.
+
+`judging.py` makes a Comparison from stored games.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -16,8 +19,8 @@ from minesweep_cli.verdicts.pairs import Pair, SharedLayouts
 from minesweep_cli.verdicts.score import Score
 from minesweep_cli.verdicts.tally import LayoutKey
 
-# If the layouts run out before a sequential test decides, a difference counts only below this p-value. The test has
-# spent most of ALPHA by then.
+# If the layouts run out before a sequential test decides, a difference counts only below this p-value. It is stricter
+# than ALPHA, because the test has already used up most of the allowed chance of a false alarm.
 ALPHA_AT_THE_CAP = 0.01
 
 
@@ -27,7 +30,7 @@ class Side:
 
     name: str
     controller: StoredController
-    setup: Setup  # This describes the run in which it played.
+    setup: Setup  # This describes the run in which the controller played.
     path: Path | None  # This is the results file that holds its games, if there is one.
     score: Score
     by_layout: Mapping[LayoutKey, Score]  # This is empty unless few boards are compared.

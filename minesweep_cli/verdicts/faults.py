@@ -10,14 +10,14 @@ _KINDS_SHOWN = 5
 
 
 class FaultKind(NamedTuple):
-    """The games that one bug lost."""
+    """Counts the games that a controller lost through one bug, and holds the first of them."""
 
     first: GameRecord
     games: int
 
 
 class Faults(NamedTuple):
-    """All kinds of one controller's faults."""
+    """Holds one controller's faults, sorted into kinds."""
 
     kinds: tuple[FaultKind, ...]
 

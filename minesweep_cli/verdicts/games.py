@@ -1,4 +1,4 @@
-"""The lazy source from which a report reads single games, which may be too many to hold in memory."""
+"""Reads single games for a report as they are needed, since there may be too many to hold in memory."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +8,8 @@ from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.store import Store
 
-# This condition fetches one row. A plain one would fetch hundreds, and the row of a large board holds megabytes.
+# This condition matches only the next row. Without its LIMIT, the store would fetch hundreds of rows at once, and the
+# row of a large board holds megabytes.
 _NEXT_GAME = """(position, repeat) = (
     SELECT position, repeat FROM games
     WHERE controller = :controller AND position > :after AND outcome = :outcome AND NOT withdrawn

@@ -1,4 +1,7 @@
-"""The gates, which decide a command's exit status. A gate passes only on evidence: where that is missing, it fails."""
+"""Defines the gates, which are checks such as `--min-win-rate` that decide a command's exit status.
+
+A gate fails if the results lack the evidence that it needs.
+"""
 
 from typing import NamedTuple
 

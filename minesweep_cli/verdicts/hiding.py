@@ -20,8 +20,9 @@ _FOLDERS = re.compile(r'(?<=File ")[^"\n]*[\\/]|(?<![\w.])(?:[A-Za-z]:)?[\\/](?:
 def is_hidden_by_default(setups: Sequence[Setup], *, is_handed_back: bool, is_page: bool, shows_several: bool) -> bool:
     """Tell whether a report must hide its boards although the user did not ask for that.
 
-    A report that is handed back to a student hides all boards that are not public, and so does the page of a class.
-    Any other page that shows several controllers is likely to be passed around, and hides boards that are secret.
+    A report that is handed back to a student hides all boards that are not public. So does the HTML page of a run that
+    was played for grading. Any other HTML page that shows several controllers is likely to be passed around, so it
+    hides boards whose seed is secret.
     """
     secrecy = strictest(setup.secrecy for setup in setups)
     is_page_of_a_class = is_page and any(setup.for_marks for setup in setups)
@@ -69,7 +70,10 @@ def _hidden_rows(standings: Sequence[Standing]) -> list[Standing]:
 
 
 def _hidden_controller(controller: StoredController) -> StoredController:
-    """A controller that did not load has seen no board, so the reason may stay. Its paths and its output go."""
+    """Return the controller with paths and printed output removed from its load error, if it has one.
+
+    The reason for the error may stay, since a controller that did not load has seen no board.
+    """
     if not controller.load_error:
         return controller
     reason = _FOLDERS.sub("", controller.load_reason)

@@ -97,7 +97,8 @@ def _test_in_order(
 ) -> _Tested:
     """Give the test the shared boards, in the fixed order of a sequential test, until it is done."""
     finished = {pair.baseline[0].layout_index for pair in shared.layouts()}
-    # If a test stopped the candidate, its games are there in the order of its own run.
+    # If a sequential test stopped the candidate early, its stored games follow the order of its own run, so that order
+    # is used.
     was_stopped = candidate.controller.ended_at and shared.have_the_same_plan
     setup = candidate.store.setup if was_stopped else baseline.store.setup
     counted: set[int] = set()
@@ -155,7 +156,11 @@ class _SideKeeper:
             self._elsewhere.add(games)
 
     def side(self, played_by_both: int | None) -> Side:
-        """Return the side. `played_by_both` counts layouts, and is None if the comparison needs no further ones."""
+        """Return the controller's figures as a `Side`.
+
+        `played_by_both` is the number of layouts that both controllers have finished. If it is None, no layout is
+        reported as left out.
+        """
         contender = self._contender
         # A lost game is short, so effort is compared where both won, if there is such a board.
         effort = self.where_both_won if self.where_both_won.boards else self._elsewhere
@@ -176,7 +181,7 @@ class _SideKeeper:
 def _as_played(
     baseline: Contender, candidate: Contender, shared: SharedLayouts, tested: _Tested | None, gates: Gates
 ) -> Comparison:
-    """Return the comparison by the games' own outcomes, with their luck still in."""
+    """Return the comparison by the games' actual outcomes, without adjusting for luck."""
     source = PairSource(shared, tested.counted if tested else None)
     ours, theirs = _SideKeeper(baseline), _SideKeeper(candidate)
     paired = _add_up(source.pairs(), ours, theirs)

@@ -13,11 +13,14 @@ _MOST_TIMED_LAYOUTS = 1000
 
 
 class LayoutResults:
-    """One controller's wins on every layout, and its times on some. Only `add` changes it, as its tally is made."""
+    """Holds one controller's number of wins on every layout, and its times on a sample of the layouts.
+
+    Only `add` changes these results, and it is called only while the controller's games are being counted.
+    """
 
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        # A layout's mark is its wins, plus `_mark_of_a_game` for each game that was played on it.
+        # Each layout has one integer, its "mark", that holds two counts: games played * `_mark_of_a_game` + games won.
         self._mark_of_a_game = setup.repeat + 1
         self._marks = _zeros(setup.layout_count, most=setup.repeat * (self._mark_of_a_game + 1))
         self._suite_numbers = {suite: number for number, suite in enumerate(setup.suites)}
@@ -25,7 +28,8 @@ class LayoutResults:
         # Times are kept for every Nth layout. N is odd, so that two kinds of layout which alternate are both timed.
         self._timed_step = (setup.layout_count // _MOST_TIMED_LAYOUTS + 1) | 1
         timed_layouts = setup.layout_count // self._timed_step + 1
-        self._sums_of_time_bins = [0] * timed_layouts  # These are over the won games on each timed layout.
+        # For each timed layout, this is the sum of `time_bin` over its won games.
+        self._sums_of_time_bins = [0] * timed_layouts
         self._batches = [0] * timed_layouts  # Each is the batch in which the first game on that layout was played.
 
     def add(self, records: Sequence[GameRecord]) -> None:

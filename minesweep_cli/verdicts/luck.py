@@ -58,7 +58,7 @@ class _Gamble(NamedTuple):
         )
 
     def surprises(self) -> Iterator[tuple[Situation, float]]:
-        """Yield each guess's situation, and the mines that it hit (1 or 0) less its risk."""
+        """Yield each guess's situation and its surprise, which is the number of mines hit (1 or 0) minus the risk."""
         for number, (where, risk) in enumerate(zip(self.situations, self.risks, strict=True), 1):
             was_fatal = self.died and number == len(self.risks)
             yield where, 1 - risk if was_fatal else -risk
@@ -80,7 +80,7 @@ def refuse_unless_uniform(setup: Setup, path: Path | None) -> None:
 
 
 def with_luck_out(tally: Tally, store: Store, number: int, advance: Advance) -> Tally:
-    """Return a controller's tally with luck-free win rates beside those that it played."""
+    """Return a controller's tally with luck-adjusted win rates added beside the actual ones."""
     adjusted, copies = adjust(store, number, advance), store.setup.copies
     scores_by_suite: dict[str, dict[int, float]] = {suite: {} for suite in tally.suites}
     for index, score in adjusted.scores.items():

@@ -17,7 +17,7 @@ class Contender(NamedTuple):
 
     store: Store
     number: int
-    name: str  # The comparison calls it by this name.
+    name: str  # The comparison shows the controller under this name.
 
     @property
     def controller(self) -> StoredController:
@@ -69,7 +69,10 @@ class SharedLayouts:
         self.matches = {} if self.have_the_same_plan else _match_by_mines(baseline, candidate)
 
     def candidates_index(self, index: int) -> int:
-        """Return the candidate's index of the layout at the baseline's index, or -1 if it has no such layout."""
+        """Convert a layout's index in the baseline's run to its index in the candidate's run.
+
+        Return -1 if the candidate's run does not have that layout.
+        """
         return index if self.have_the_same_plan else self.matches.get(index, -1)
 
     def layouts(self) -> Iterator[Pair]:

@@ -1,4 +1,4 @@
-"""How slow work on stored games tells its caller of its progress."""
+"""Defines the callbacks through which slow work on stored games reports its progress."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext

@@ -108,7 +108,8 @@ class _Ordering:
         """Return the controllers' numbers from first to last, and fill `leads_in_time`."""
         order = [number for number in numbers if number in self._rates]
         order.sort(key=lambda number: (-self._rates[number], self._tallies[number].total.won_seconds(0.5) or inf))
-        # The others are fitted in one by one, so that one with few games does not disturb the order of the rest.
+        # Controllers that lack some games are inserted one by one, so that one with few games does not disturb the
+        # order of the rest.
         others = [number for number in numbers if number not in self._rates]
         for number in sorted(others, key=lambda number: -self._tallies[number].total.games):
             insort(order, number, key=cmp_to_key(self._compare))
@@ -133,7 +134,8 @@ class _Ordering:
     def _move_the_quicker_up(self, order: list[int]) -> None:
         """Among equal win rates, move each controller up past those that a test shows to be slower.
 
-        The medians that gave `order` are over each controller's own wins, which may be other layouts than a rival's.
+        `order` was sorted by each controller's median time on its own wins. That can mislead, since two controllers may
+        have won different layouts.
         """
         for start in range(1, len(order)):
             for place in range(start, 0, -1):

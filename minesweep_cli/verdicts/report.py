@@ -1,4 +1,4 @@
-"""The `Report`: all that any format shows of a run. It is made from a store, and never changed."""
+"""Defines `Report`, which holds all that any format shows of a run. It is made from a store, and never changed."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -136,7 +136,8 @@ def _own_row(standings: Sequence[Standing], number: int) -> list[Standing]:
     for row in standings:
         if row.number == number:
             place = row.rank
-            if place and not row.controller.age:  # Earlier versions take no place from a current controller.
+            # A current controller's rank does not count the earlier versions above it.
+            if place and not row.controller.age:
                 place -= earlier_versions_above
             return [row._replace(rank=place, pairings={}, beats=frozenset())]
         if row.controller.age and row.rank:

@@ -1,4 +1,4 @@
-"""A controller's figures on some set of games."""
+"""Adds up a controller's figures, such as its win rate and its times, over any set of games."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -15,14 +15,17 @@ from minesweep_cli.stats.paired import wilson
 BINS_PER_E = (
     500  # Times are counted in bins on a logarithmic scale. With this many to a factor of e, each is 0.2% wide.
 )
-_PARTS = 2**50  # Shares of a board are summed as whole numbers of these parts, so the sum is the same in any order.
+# The share of a board that a game cleared is multiplied by this, and summed as an integer. The sum is then the same in
+# any order of games.
+_PARTS = 2**50
 
 
 class Blunders(NamedTuple):
     """What `--max-blunders` found in a controller's games."""
 
     made: int
-    unjudged: int  # This counts moves past the solver's budget, faults, and resignations beside a safe cell.
+    # This counts moves past the solver's budget, faults, and resignations while a cell was provably safe.
+    unjudged: int
 
 
 @dataclass(frozen=True, kw_only=True)

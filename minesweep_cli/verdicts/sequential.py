@@ -6,7 +6,7 @@ from minesweep_cli.verdicts.pairs import Pair
 
 
 class BoardByBoard:
-    """A sequential test that takes one board at a time: its win rates, or its scores with luck taken out."""
+    """Gives a sequential test the two controllers' win rates, or their luck-adjusted scores, one board at a time."""
 
     def __init__(self, settings: SequentialSettings, min_win_rate: float | None) -> None:
         self.settings = settings

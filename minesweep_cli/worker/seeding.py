@@ -44,7 +44,7 @@ def seed_generators(seed: int) -> None:
 
 @contextmanager
 def keeping_generators() -> Iterator[None]:
-    """Restore the generators afterwards, so that a controller in the user's own process leaves their numbers alone."""
+    """Restore the generators afterwards, so that a controller in the user's process does not disturb their state."""
     python_state = random.getstate()
     numpy_random = sys.modules.get("numpy.random")
     numpy_state = numpy_random.get_state() if numpy_random else None

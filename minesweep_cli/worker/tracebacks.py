@@ -24,7 +24,7 @@ _reserve = [bytes(4 << 20)]
 
 
 def is_ours(filename: str) -> bool:
-    """Tell whether a frame's file belongs to minesweep or to Python's import system. A bundled controller's is not."""
+    """Tell whether a frame's file belongs to Python's import system or to minesweep, apart from bundled controllers."""
     if filename.startswith(_PACKAGE + "bundle"):
         return False
     return filename.startswith((_PACKAGE, "<frozen importlib"))

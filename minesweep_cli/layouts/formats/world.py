@@ -11,7 +11,7 @@ from minesweep_cli.layouts.formats.lines import PAIR, SEPARATORS, TextParser, bo
 
 
 def recognise(lines: list[str], text: str) -> TextParser | None:
-    """Return a parser if the file begins as a world does, with a size that no plain grid follows."""
+    """Return a parser if the file begins with a size line, and the lines after it are not a plain grid."""
     size = PAIR.fullmatch(lines[0])
     if not size or size[1].startswith("0") or not _is_world(lines):
         return None

@@ -125,7 +125,7 @@ def _paragraphs(lines: Iterable[str], out: TextIO) -> None:
 
 
 def _text(text: str) -> str:
-    """Escape text for Markdown. This works word by word, because strangers' names come inside finished sentences."""
+    """Escape text for Markdown, word by word, because untrusted names may stand anywhere within our own sentences."""
     return re.sub(r"\S+", _escaped_word, one_line(text).strip())
 
 

@@ -20,7 +20,8 @@ from minesweep_cli.text import one_line
 
 # Only this many of a game's first guesses get a note. The move that lost the game gets one in any case.
 _MAX_GUESSES = 40
-# Judging a guess takes time in proportion to the board, so a game's guesses times its cells may not exceed this.
+# Judging a guess takes longer on a larger board. So the number of guesses that are judged in one game, multiplied by
+# the game's cell count, may not exceed this.
 _MAX_JUDGED_CELLS = 500_000
 
 

@@ -19,7 +19,8 @@ _MAX_TICKS = 5
 # The time axis starts no lower than 10 to this power, in seconds. A game that is won by its start cell alone takes no
 # time, and a logarithmic axis has no zero.
 _LOWEST_POWER = -6
-# The plot of a difference reaches this many percentage points to each side of zero. It takes the first that suffices.
+# The axis of a difference plot extends one of these numbers of percentage points to each side of zero. The smallest
+# that is wide enough is used.
 _REACHES = (0.2, 0.5, 1, 2, 5, 10, 20, 50, 100)
 
 NamedScore = tuple[str, Score]

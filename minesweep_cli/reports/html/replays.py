@@ -19,8 +19,8 @@ from minesweep_cli.verdicts.report import Report
 _MAX_FURTHER_GAMES = 60  # A leaderboard shows one game of each controller, and then up to this many more.
 _KEPT_FOR_WINS = 10  # Losses come first among the further games, but leave this many places for wins.
 _MAX_DIFFERENCES = 50  # A comparison shows up to this many layouts on which each controller did better.
-# Judging a game takes time in proportion to its board. This limits the cells of all the further games together, and
-# of a comparison's layouts.
+# Judging a game takes longer on a larger board. So the boards of a leaderboard's further games may have at most this
+# many cells in all. The same limit applies to the layouts that a comparison shows.
 _MAX_CELLS = 2_000_000
 
 _T = TypeVar("_T")

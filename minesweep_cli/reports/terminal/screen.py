@@ -19,7 +19,7 @@ from minesweep_cli.game.rules import Game
 _COUNT_STYLES = dict(
     zip("12345678", ("blue", "green", "red", "magenta", "yellow", "cyan", "bold", "bold"), strict=True)
 )
-MAX_ROWS = 40  # Of a taller board, only a part is drawn.
+MAX_ROWS = 40  # At most this many rows of a board are drawn.
 
 LEGEND = "? hidden  . no mines around  F flag  * mine  X the mine that was hit"
 

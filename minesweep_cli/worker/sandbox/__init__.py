@@ -83,7 +83,7 @@ def confine(readable: list[str], listable: list[str], scratch: str, rights: Righ
     from minesweep_cli.worker.limits import lower_limit
 
     lower_limit(resource.RLIMIT_FSIZE, _MAX_FILE_BYTES)
-    if not rights.may_fork:  # A compiler opens hundreds of libraries.
+    if not rights.may_fork:  # Only compilers may fork. They are spared this limit, as they open hundreds of libraries.
         lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
     _confine_this_thread(readable, listable, scratch, rights)
 

@@ -30,7 +30,7 @@ _RIGHTS_KNOWN_LATER = 16
 # From version 4, Landlock can forbid these uses of TCP.
 _BIND = 1
 _CONNECT = 2
-# From version 6, it can keep a process from reaching others by these means.
+# From version 6, Landlock can keep a process from reaching other processes by these means.
 _ABSTRACT_SOCKETS = 1
 _SIGNALS = 2
 
