@@ -10,6 +10,7 @@ from types import SimpleNamespace
 
 from harness import Figure, minesweep, processor_seconds
 
+from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.results.store import Store
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.verdicts.luck import adjust
@@ -77,5 +78,7 @@ def coverage(store: Store, layouts: int, repeat: int) -> Figure:
 def scores(games: list, repeat: int) -> list[float]:
     """A repeat of these bots' games is a copy, which is the worst case for an interval."""
     repeated = [game for game in games for _ in range(repeat)]
-    part = SimpleNamespace(setup=SimpleNamespace(repeat=repeat), path=None, chunks=lambda _: [repeated])
+    layout_count = games[-1].layout_index + 1
+    setup = SimpleNamespace(repeat=repeat, layout_count=layout_count, stages=(), copies=Copies())
+    part = SimpleNamespace(setup=setup, path=None, chunks=lambda _: [repeated])
     return list(adjust(part, 0, lambda _: None).scores.values())

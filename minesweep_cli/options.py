@@ -89,6 +89,7 @@ class Row(NamedTuple):
     effect: Effect = Effect.NONE
     commands: Sequence[str] = _PLAYING
     metavar: str | None = None  # The help calls the option's value by this word.
+    is_path: bool = False
     short: str | None = None
     within: Range | None = None
     choices: Sequence[str] = ()
@@ -152,11 +153,12 @@ class Options:
     show_boards: bool = _row(
         False, Group.REPORT, "Keep private boards in a report that is for handing out.", commands=_ALL_REPORTS)
     each: str | None = _row(
-        None, Group.REPORT, "Write that for everyone, a file each.", commands=["report"], metavar="FOLDER")
+        None, Group.REPORT, "Write that for everyone, a file each.",
+        commands=["report"], metavar="FOLDER", is_path=True)
     verbose: bool = _row(
         False, Group.REPORT, "Show what controllers print.", commands=["run", "tournament", "compare"], short="-v")
 
-    out: str | None = _row(None, Group.FILE, "Keep every game in this results file.", metavar="FILE")
+    out: str | None = _row(None, Group.FILE, "Keep every game in this results file.", metavar="FILE", is_path=True)
     update: bool = _row(False, Group.FILE, "Add to --out: new controllers, versions or layouts.")
     retry_faults: bool = _row(False, Group.FILE, "With --update: play timeouts and crashes again.")
     ignore_env: tuple[str, ...] = _row(
@@ -187,7 +189,7 @@ class Options:
     fresh_process: bool = _row(False, Group.SANDBOX, "Give every game a new process.", Effect.GAMES)
     allow_read: tuple[str, ...] = _row(
         (), Group.SANDBOX, "Let confined controllers read this too.", Effect.RIGHT,
-        commands=_PLAYING_AND_CHECK, metavar="PATH")
+        commands=_PLAYING_AND_CHECK, metavar="PATH", is_path=True)
     env: tuple[str, ...] = _row(
         (), Group.SANDBOX, "Pass this variable to confined controllers.", Effect.RIGHT,
         commands=_PLAYING_AND_CHECK, metavar="NAME")
@@ -244,6 +246,13 @@ def check_value(name: str, value: Any) -> None:
         raise InputError(f"{flag(name)} is {value}; give one of {', '.join(row.choices)}")
 
 
+def is_higher(limit: float | None, other: float | None) -> bool:
+    """Tell whether one value of a limit allows more than another. None stands for no limit at all."""
+    if other is None:
+        return False
+    return limit is None or limit > other
+
+
 def _refuse_contradictions(options: Options) -> None:
     modes = [flag(name) for name in ("resume", "update", "overwrite") if getattr(options, name)]
     if modes and not options.out:
@@ -286,10 +295,9 @@ def parse_size(text: str | int) -> Size:
 def spelled(name: str, value: Any) -> str:
     """Return an option's value as a user would type it."""
     if TABLE[name].type is Size and isinstance(value, int):
-        if value % _GIB == 0:
-            return f"{value // _GIB}GiB"
-        if value % _MIB == 0:
-            return f"{value // _MIB}MiB"
+        for unit, size in (("GiB", _GIB), ("GB", 1000**3), ("MiB", _MIB), ("MB", 1000**2)):
+            if value % size == 0:
+                return f"{value // size}{unit}"
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     return str(value)

@@ -10,7 +10,7 @@ from helpers import BEST_ISOLATION, LOSER, easy_suite, sql
 from minesweep_cli import api
 from minesweep_cli.cli.main import cli
 from minesweep_cli.errors import InputError
-from minesweep_cli.options import STORED, TABLE, Effect, Options, as_arguments, names_with, parse_size
+from minesweep_cli.options import STORED, TABLE, Effect, Options, as_arguments, is_higher, names_with, parse_size
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.text import flag
 
@@ -116,3 +116,16 @@ def test_the_python_call_takes_paths_generators_none_and_numpys_numbers(tmp_path
         isolation="process",
     )
     assert report["controllers"][0]["games"] == 2
+
+
+def test_a_size_is_printed_in_the_unit_that_fits_it():
+    assert [as_arguments({"memory": parse_size(size)})[1] for size in ("1GB", "1500MB", "3G")] == [
+        "1GB",
+        "1500MB",
+        "3GiB",
+    ]
+
+
+def test_no_limit_is_higher_than_any_limit():
+    assert is_higher(None, 5) and is_higher(6, 5) and is_higher(True, False)
+    assert not is_higher(5, None) and not is_higher(None, None) and not is_higher(5, 5)

@@ -101,6 +101,7 @@ def _holds_no_controller(baseline: str) -> bool:
 
 def _play_alone(request: Request) -> None:
     """Play the candidate as `run` would, without the options that only a comparison has."""
+    Options(**request.given)  # This refuses a wrong option, even if playing alone has no use for it.
     tell(
         f"{request.baseline} holds no controller, so {request.candidate} plays alone, and only --min-win-rate applies."
     )

@@ -80,7 +80,7 @@ def _click_type(name: str, row: Row) -> Any:
         return _Seed()
     if row.type is Size:
         return parse_size
-    if row.metavar in ("FILE", "FOLDER", "PATH"):
+    if row.is_path:
         return click.Path(readable=False)
     if isinstance(row.type, UnionType):
         return next(each for each in get_args(row.type) if each is not NoneType)

@@ -25,8 +25,7 @@ class Merged(NamedTuple):
     games: int
     missing: list[str]  # These shards, each as I/N, have no games.
     unfinished: list[str]  # These shards have only some of their games.
-    # These controllers keep state from one game to the next, so the games that they played in a reused process are not
-    # merged.
+    # These controllers keep state from game to game, so their games in a reused process are not merged.
     left_out: list[str]
 
 
@@ -51,8 +50,7 @@ def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Coll
 
         setup = _joined([shard.setup for shard in shards])
         with closing(Writer.create(target, setup, shards[0].selection)) as writer:
-            # Timeouts and crashes are copied last. If one file has a successful retry of such a game, the retry is
-            # kept.
+            # Timeouts and crashes are copied last, so that a successful retry in another file takes their place.
             for condition in (f"NOT {FAULTED}", FAULTED):
                 for shard in shards:
                     _copy_games(shard.path, condition, writer)
@@ -133,6 +131,7 @@ def _joined_controller(rows: Sequence[StoredController]) -> StoredController:
         sequential_tests={rival: test for each in rows for rival, test in each.sequential_tests.items()},
         carries_over=carries_over,
         has_older_games=any(each.has_older_games for each in rows),
+        under_lower_limits=any(each.under_lower_limits for each in rows),
         shared_a_process=not carries_over and any(each.shared_a_process for each in rows),
     )
 

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from minesweep_cli import bundled
+from minesweep_cli.controllers.interfaces import owner_of
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.exceptions import standard_exception
 from minesweep_cli.game.record import DamagedRecord, GameRecord
@@ -24,7 +25,7 @@ from minesweep_cli.layouts.secrecy import secrecy_of
 from minesweep_cli.layouts.selection import Selection, Source, select
 from minesweep_cli.options import TABLE, Effect, names_with
 from minesweep_cli.results import schema
-from minesweep_cli.results.setup import Setup, read_setup
+from minesweep_cli.results.setup import Setup, read_setup, stored_forms
 from minesweep_cli.results.store import Store, decoded
 from minesweep_cli.results.stored_controller import ANY_RIVAL, SequentialSettings, StoredController
 from minesweep_cli.results.stored_selection import selection_from_json
@@ -182,17 +183,22 @@ def _completed_version_1(setup: Setup, path: Path) -> Setup:
 
 
 def _locations(controller: StoredController, results_file: Path) -> tuple[str, ...]:
-    """Return where a controller of version 1 may be. Only its path as typed is known, perhaps that of its main file."""
+    """Return the paths at which a controller of version 1 may be.
+
+    That version kept only the path as it was typed, from a working folder that is not known. So the path is tried from
+    the folder of the results file, and from here. For some interfaces it is the path of the controller's main file.
+    """
     source = controller.source
     if source in bundled.controllers() and not os.path.exists(source):
         return ()
-    for folder in (os.curdir, os.path.dirname(os.path.realpath(results_file))):
-        found = os.path.realpath(os.path.join(folder, source))
-        if os.path.isfile(found):
-            return found, os.path.dirname(found)
-        if os.path.isdir(found):
-            return found, source
-    return (source,)
+    found = []
+    for folder in (os.path.dirname(os.path.realpath(results_file)), os.curdir):
+        path = Path(os.path.realpath(os.path.join(folder, source)))
+        if path.is_file() and not owner_of(path):  # A controller is known by its folder, unless it shares that.
+            found += stored_forms(str(path.parent), results_file)
+        elif path.exists():
+            found += stored_forms(str(path), results_file)
+    return tuple(dict.fromkeys(found or [source]))
 
 
 def _selection_in_todays_keys(text: str) -> str:

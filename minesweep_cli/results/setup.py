@@ -190,7 +190,7 @@ def _fields_of(value: Any) -> dict[str, Any]:
 def _meaning(name: str, settings: Mapping[str, Any]) -> object:
     """Return a setting's value in a form that ignores the order of its items, and how its paths are spelled."""
     value = settings[name]
-    if name == "allow_read":
+    if TABLE[name].is_path:
         return set(map(os.path.abspath, value))
     if isinstance(value, tuple):
         return set(value)

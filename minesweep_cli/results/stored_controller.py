@@ -41,7 +41,7 @@ class StoredController:
     # This is true if earlier games in a process change how the controller plays. Each game then gets a new process.
     carries_over: bool = False
     # `--retry-faults` raised these limits for this controller alone.
-    raised_limits: Mapping[str, bool | int | float] = field(default_factory=dict)
+    raised_limits: Mapping[str, bool | int | float | None] = field(default_factory=dict)
 
     # If a sequential test stopped the controller early, this is how many games it had played.
     ended_at: int | None = None
@@ -52,6 +52,8 @@ class StoredController:
     # Some of the controller's games are from format version 1 or 2. The releases that wrote those did not test whether
     # a controller keeps state between games, and they charged more time on large boards.
     has_older_games: bool = False
+    # In format version 2, a retry raised the limits of the whole file, after this controller's faults.
+    under_lower_limits: bool = False
 
     @property
     def identity(self) -> str:
@@ -73,7 +75,14 @@ class StoredController:
 
     def without_games(self) -> "StoredController":
         """Return the controller without anything that is known only of its stored games."""
-        return replace(self, ended_at=None, sequential_tests={}, shared_a_process=False, has_older_games=False)
+        return replace(
+            self,
+            ended_at=None,
+            sequential_tests={},
+            shared_a_process=False,
+            has_older_games=False,
+            under_lower_limits=False,
+        )
 
     def is_same_version(self, other: "StoredController") -> bool:
         """Tell whether two controllers have the same files, parameters and packages, as far as those are known."""

@@ -37,6 +37,9 @@ def choose_layouts(
         selection = _of_named_file(options, files.named)
         if for_marks and not earlier:
             _refuse_fixed_boards(selection, files.named)
+        if files.continued:  # A resumed run goes on with the controllers' seeds that it had.
+            began_with = _stored_selection(files.continued, selection.sources)
+            selection = selection._replace(bot_seeds_follow_indexes=began_with.bot_seeds_follow_indexes)
     else:
         sources = read_sources(options.layouts or [default_suite], options.board_format)
         if earlier:

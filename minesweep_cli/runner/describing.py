@@ -135,9 +135,8 @@ def _how_to_get_the_boards_again(
     layouts = tuple(source.typed for source in selection.sources)
     if layouts == (bundled.DEFAULT_SUITE,) and not options.layouts:
         layouts = ()
-    return "options", {
+    return "options", options.values(Effect.LAYOUTS) | {
         "layouts": layouts,
-        "board_format": options.board_format,
         "games": selection.games,
         "seed": seed,
         "first_click": selection.first_click if selection.first_clicks else None,

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import LoadFailure
+from minesweep_cli.options import Effect
+from minesweep_cli.referee.settings import Settings
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.runner.backlog import Backlog
 from minesweep_cli.runner.prepared import Entrant, PreparedRun
@@ -25,8 +27,7 @@ class Loaded(NamedTuple):
     """What loading the controllers found."""
 
     setup: Setup  # This records who did not load, and who needs a new process for each game.
-    # A controller whose stored games must all be played again is entered as a new version, and so has a new number
-    # here.
+    # A controller whose stored games must all be played again is entered as a new version, with a new number.
     entrants: list[Entrant]
     # Each controller that loaded has a backlog. The backlogs do not leave out the stored games yet.
     backlogs: list[Backlog]
@@ -61,10 +62,9 @@ def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> 
 
 def _new_backlog(entrant: Entrant, setup: Setup, run: PreparedRun, trials: dict[str, list[int]]) -> Backlog:
     stored = setup.controllers[entrant.number]
-    own_limits: dict[str, Any] = dict(stored.raised_limits)
-    no_withdrawal = own_limits.pop("no_withdrawal", run.options.no_withdrawal)
-    withdrawal = Withdrawal({} if no_withdrawal else trials)
-    settings = run.settings._replace(**own_limits)
+    limits: dict[str, Any] = run.options.values(Effect.LIMIT) | dict(stored.raised_limits)
+    withdrawal = Withdrawal({} if limits["no_withdrawal"] else trials)
+    settings = run.settings._replace(**{name: limit for name, limit in limits.items() if name in Settings._fields})
     backlog = Backlog(entrant.number, entrant.controller, settings, run.plan, withdrawal)
     if stored.carries_over:
         backlog.give_new_processes()

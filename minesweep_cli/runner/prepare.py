@@ -22,6 +22,7 @@ from minesweep_cli.runner.choosing_layouts import choose_layouts, layouts_file, 
 from minesweep_cli.runner.describing import describe, with_secrets
 from minesweep_cli.runner.prepared import Entrant, PreparedRun, Purpose, ResultsFiles
 from minesweep_cli.temporary import remove_abandoned
+from minesweep_cli.verdicts.pairs import Contender
 
 
 def prepare(
@@ -66,7 +67,7 @@ def _prepare_from_files(
     for store in filter(None, (files.continued, files.rival)):
         lacking.append(rights.Lacking.of(store, setup))
         setup = lacking[-1].added_to(setup)
-    _refuse_what_cannot_be_judged(setup, options, files.rival)
+    _refuse_what_cannot_be_judged(setup, controllers, options, purpose.rival)
     update = updating.fit(files.continued, setup, controllers, plan, options, raised_limits)
     _refuse_new_agents(controllers, update, selection, options, files.continued)
     entrants = _entrants(controllers, watches, update, plan)
@@ -124,19 +125,28 @@ def _plan(selection: Selection, options: Options, controllers: int) -> Plan:
     return plan
 
 
-def _refuse_what_cannot_be_judged(setup: Setup, options: Options, rival: Store | None) -> None:
+def _refuse_what_cannot_be_judged(
+    setup: Setup, controllers: Sequence[ControllerSpec], options: Options, rival: Contender | None
+) -> None:
     """Raise now the errors that the report would otherwise raise after all the games had been played."""
     if options.adjust_luck:
         from minesweep_cli.verdicts.luck import refuse_unless_uniform  # Other runs never load the solver.
 
         refuse_unless_uniform(setup, path=None)
-    if rival:
-        updating.refuse_other_settings(rival, setup, options)
-        if rival.setup.boards_digest != setup.boards_digest:
-            raise InputError(
-                f"{rival.path}: holds different layouts; "
-                "give the --layouts, --games, --seed and --first-click that it had"
-            )
+    if not rival:
+        return
+    path = rival.store.path
+    updating.refuse_other_settings(rival.store, setup, options)
+    if rival.store.setup.boards_digest != setup.boards_digest:
+        raise InputError(
+            f"{path}: holds different layouts; give the --layouts, --games, --seed and --first-click that it had"
+        )
+    # The file does not say which interface the rival had, so it is taken to be that of the controller which plays.
+    if updating.had_the_floods_help(rival.controller, controllers[0]):
+        raise InputError(
+            f"{path}: is of version 1, in which our flood could win games for a course's bot; "
+            f"play {rival.name} anew with --update, and compare with that"
+        )
 
 
 def _refuse_new_agents(

@@ -53,7 +53,7 @@ class Lacking(NamedTuple):
     """The rights that the games in a results file had, and that a command does not grant."""
 
     store: Store
-    rights: dict[str, Any]  # This maps each option's name to True for a flag, or to the values of a repeatable option.
+    rights: dict[str, Any]  # This maps each option's name to the value, or the values, that the command lacks.
 
     @classmethod
     def of(cls, store: Store, fresh: Setup) -> "Lacking":
@@ -61,13 +61,13 @@ class Lacking(NamedTuple):
         rights: dict[str, Any] = {}
         for name in names_with(Effect.RIGHT):
             then, now = store.setup.settings[name], fresh.settings[name]
-            if then is True and not now:
-                rights[name] = True
-            elif isinstance(then, tuple):
-                spelling = os.path.abspath if TABLE[name].metavar == "PATH" else str
+            if isinstance(then, tuple):
+                spelling = os.path.abspath if TABLE[name].is_path else str
                 granted = set(map(spelling, now))
                 if missing := tuple(value for value in then if spelling(value) not in granted):
                     rights[name] = missing
+            elif then and not now:
+                rights[name] = then
         return cls(store, rights)
 
     @property
@@ -79,7 +79,7 @@ class Lacking(NamedTuple):
         """Return the setup with these rights added. An update that plays nothing must keep them in the file."""
         joined = {}
         for name, lacking in self.rights.items():
-            joined[name] = True if lacking is True else fresh.settings[name] + lacking
+            joined[name] = fresh.settings[name] + lacking if isinstance(lacking, tuple) else lacking
         stored_digests = self.store.setup.env_digests
         digests = {name: stored_digests[name] for name in self.rights.get("env", ()) if name in stored_digests}
         return replace(

@@ -6,12 +6,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.plan import Plan
-from minesweep_cli.options import TABLE, Effect, Options
+from minesweep_cli.options import TABLE, Effect, Options, is_higher
 from minesweep_cli.results.schema import FAULTED
 from minesweep_cli.results.setup import LARGE_BOARD, Setup
 from minesweep_cli.results.store import Store, damaged
@@ -33,7 +33,7 @@ class Update(NamedTuple):
     notices: list[str]
 
 
-def split_off_raised_limits(options: Options, stored: Store | None) -> tuple[Options, dict[str, float]]:
+def split_off_raised_limits(options: Options, stored: Store | None) -> tuple[Options, dict[str, Any]]:
     """Separate the limits that `--retry-faults` raises from the other options.
 
     Return the options with the file's own limits put back, and the raised limits by name. The raised limits apply only
@@ -42,7 +42,7 @@ def split_off_raised_limits(options: Options, stored: Store | None) -> tuple[Opt
     if not stored or not options.retry_faults:
         return options, {}
     own = stored.setup.settings
-    raised = {name: value for name, value in options.values(Effect.LIMIT).items() if value > own[name]}
+    raised = {name: value for name, value in options.values(Effect.LIMIT).items() if is_higher(value, own[name])}
     return replace(options, **{name: own[name] for name in raised}), raised
 
 
@@ -68,7 +68,9 @@ def refuse_other_settings(stored: Store, fresh: Setup, options: Options) -> None
             continue
         if name == "repeat" and fresh.repeat > before.repeat:
             continue
-        is_a_raised_limit = TABLE[name].effect is Effect.LIMIT and fresh.settings[name] > before.settings[name]
+        is_a_raised_limit = TABLE[name].effect is Effect.LIMIT and is_higher(
+            fresh.settings[name], before.settings[name]
+        )
         mend = "add --update --retry-faults" if is_a_raised_limit else "leave it out, or play into another file"
         raise InputError(
             f"{stored.path}: {before.setting_difference(fresh, name)}, which could change its games; {mend}"
@@ -87,7 +89,7 @@ def fit(
     controllers: Sequence[ControllerSpec],
     plan: Plan,
     options: Options,
-    raised_limits: Mapping[str, float],
+    raised_limits: Mapping[str, Any],
 ) -> Update:
     """Join the command's setup, `fresh`, with the file's. Without a file, every controller and every game is new."""
     if not stored:
@@ -101,21 +103,25 @@ def fit(
     setup = _joined(stored.setup, fresh, rows)
 
     held = stored.count_games()
+    if options.resume:
+        # A resume keeps every game, and the file goes on knowing the values of --env with which its run began.
+        setup = replace(setup, env_digests=setup.env_digests | stored.setup.env_digests)
+        return Update(setup, numbers, dropped={}, kept_games=held, notices=_resume_notices(stored, fresh, numbers))
     if options.retry_faults:
         condition, dropping = FAULTED, numbers
     else:
-        # A controller that timed out in a suite's few trial games was withdrawn, and its other games there were scored
-        # without being played. A suite that has grown has other trials, so those scores are dropped, and the withdrawal
-        # is decided again.
+        # A suite that has grown tries a hanging controller on other layouts, so a withdrawal from it is decided anew.
+        # The games that are dropped were never played.
         condition, dropping = "withdrawn", [number for number in numbers if held[number] < setup.games]
     matching = stored.count_games(condition)
     kept = held - Counter({number: matching[number] for number in dropping})
     update = Update(setup, numbers, dict.fromkeys(dropping, condition), kept, notices=[])
-    if options.resume:
-        # The file keeps the hashes of the --env values with which its run began.
-        as_it_began = replace(setup, env_digests=setup.env_digests | stored.setup.env_digests)
-        return update._replace(setup=as_it_began, notices=_resume_notices(stored, update))
     return update._replace(notices=["\n".join(_update_summary(stored, update, options))])
+
+
+def had_the_floods_help(row: StoredController, controller: ControllerSpec) -> bool:
+    """Tell whether a row holds games of format version 1, in which our flood fill could win for a course's bot."""
+    return not row.digest and controller.interface in COURSE_INTERFACES
 
 
 def with_a_new_version(rows: Sequence[StoredController], new: StoredController) -> list[StoredController]:
@@ -148,7 +154,7 @@ def _with_these_controllers(
             continue
         old = rows[number]
         if old.is_same_version(new) and _would_be_played_alike(old, controller, plan):
-            rows[number] = _with_its_past(new, old)
+            rows[number] = _with_its_past(new, old, options)
         elif options.resume:  # The row stays as it is, so that a later update still sees why it must play again.
             rows[number] = replace(old, ended_at=None)
         elif not held[number]:
@@ -164,14 +170,12 @@ def _would_be_played_alike(row: StoredController, controller: ControllerSpec, pl
     """Tell whether an unchanged controller's stored games still stand, although an earlier release played them."""
     if not row.has_older_games:
         return True
-    # A row without a digest is from format version 1. In that release, a bot from a university course could win by
-    # cells that our flood fill opened, although the bot had not chosen them.
-    if not row.digest and controller.interface in COURSE_INTERFACES:
+    if had_the_floods_help(row, controller):
         return False
     return all(each.entry.source.rows * each.entry.source.cols < LARGE_BOARD for each in plan.entries)
 
 
-def _with_its_past(new: StoredController, old: StoredController) -> StoredController:
+def _with_its_past(new: StoredController, old: StoredController, options: Options) -> StoredController:
     """Return today's description of an unchanged controller, with what the file knows of its games."""
     return replace(
         new,
@@ -181,13 +185,15 @@ def _with_its_past(new: StoredController, old: StoredController) -> StoredContro
         carries_over=old.carries_over,
         shared_a_process=old.shared_a_process,
         has_older_games=old.has_older_games,
+        under_lower_limits=old.under_lower_limits and not options.retry_faults,
     )
 
 
-def _with_raised_limits(row: StoredController, raised: Mapping[str, float]) -> StoredController:
+def _with_raised_limits(row: StoredController, raised: Mapping[str, Any]) -> StoredController:
     limits = dict(row.raised_limits)
     for name, limit in raised.items():
-        limits[name] = max(limit, limits.get(name, limit))
+        if name not in limits or is_higher(limit, limits[name]):
+            limits[name] = limit
     return replace(row, raised_limits=limits)
 
 
@@ -215,12 +221,12 @@ def _joined(before: Setup, fresh: Setup, rows: Sequence[StoredController]) -> Se
     return setup
 
 
-def _resume_notices(stored: Store, update: Update) -> list[str]:
+def _resume_notices(stored: Store, fresh: Setup, numbers: Sequence[int]) -> list[str]:
     notices = []
-    for variable in stored.setup.differing_variables(update.setup):
+    for variable in stored.setup.differing_variables(fresh):
         notices.append(f"Warning: --env {variable} has another value than for the stored games.")
     held = stored.count_games()
-    games = sum(held[number] for number in update.numbers)
+    games = sum(held[number] for number in numbers)
     return [*notices, f"Resuming {stored.path}, which holds {count(games, 'game')}."]
 
 

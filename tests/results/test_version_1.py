@@ -107,3 +107,28 @@ def test_a_full_disk_in_the_migration_leaves_a_whole_file(old, room):
     old(*command, status=3, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most, most)))
     assert games(old, "finished.db")[:40] == before
     assert old.json(*command)["controllers"][0]["games"] == 440
+
+
+COURSE = ("course", "--layouts", "suite.yaml", "--games", 6)
+
+
+def test_a_course_bot_resumes_and_is_played_anew_by_an_update(old):
+    sql(old.folder / "course.db", "DELETE FROM games WHERE position > 3")
+    assert old.json("run", *COURSE, "--out", "course.db", "--resume")["controllers"][0]["games"] == 6
+    told = old("run", *COURSE, "--out", "course.db", "--update").stderr
+    assert "course: 6 games to play; it was played by an earlier release" in told
+    rows = by_name(old.json("report", "course.db", "--history"))
+    assert (rows["course"]["wins"], rows["course"]["error"], rows["course~1"]["wins"]) == (0, None, 4)
+
+
+def test_a_course_bot_is_not_compared_with_wins_that_the_flood_gave_it(old):
+    assert "our flood" in old("compare", "course.db", *COURSE, status=2).stderr
+    old("run", *COURSE, "--out", "course.db", "--update")
+    assert old.json("compare", "course.db", "course")["difference"] == 0
+
+
+def test_a_controller_is_found_beside_the_file_although_the_working_folder_has_a_namesake(old):
+    old.bot("elsewhere/bot", WINNER)
+    elsewhere = type(old)(old.folder / "elsewhere")
+    elsewhere("merge", "../shard-1.db", "../shard-2.db", "--out", "../all.db")
+    assert "40 games kept, 0 to play" in old("run", "bot", *AS_THEN, "--out", "all.db", "--update").stderr

@@ -26,7 +26,8 @@ def test_a_file_reports_what_it_did_then_and_stays_untouched(old, name):
     before = file.read_bytes()
     then, now = json.loads(file.with_suffix(".json").read_text()), whole(old, file.name)
     changed = set()
-    if name in ("finished", "history", "killed", "rights", "shard-1", "shard-2"):  # These list a board several times.
+    # These list a board several times.
+    if name in ("finished", "history", "killed", "limits", "rights", "shard-1", "shard-2"):
         changed |= {"win_rate", "win_rate_ci", "lead_over_next", "too_close_to_next"}
     if name in ("finished", "large"):  # The referee opens a start on these boards.
         changed |= {"cleared", "mean_cleared"}
@@ -150,3 +151,27 @@ def test_games_that_a_used_process_spoiled_are_not_set_against_new_ones(old):
     assert "shared a process; play them anew" in old("compare", "slip.db", "slip", status=2).stderr
     report = old.json("tournament", "slip", old.bot("late", WINNER), "--out", "slip.db", "--update")
     assert [row["wins"] for row in report["controllers"] if row["name"] == "slip"] == [8]
+
+
+def test_faults_under_lower_limits_are_noted_until_they_are_retried(old):
+    note = "slower has faults from before the limits were raised"
+    assert note in old("report", "limits.db").stdout
+    assert note in old("tournament", "slow", "slower", "--out", "limits.db", "--update").stdout
+    assert note not in old("tournament", "slower", "--out", "limits.db", "--update", "--retry-faults").stdout
+
+
+def test_what_a_controller_printed_as_it_failed_to_load_is_hidden(old):
+    command = ("report", "limits.db", "--controller", "broken")
+    assert "PRIVATE" in old(*command).stdout and "PRIVATE" not in old(*command, "--hide-boards").stdout
+
+
+def test_a_migrated_file_still_notices_an_edit(old):
+    old("run", "bot", "--layouts", "suite.yaml", "--out", "killed.db", "--resume")
+    sql(old.folder / "killed.db", "UPDATE games SET outcome = 'mine'")
+    assert "edited by another program" in old("report", "killed.db", status=2).stderr
+
+
+def test_a_resume_on_another_files_layouts_keeps_its_controllers_seeds(old):
+    old("run", "bot", "--layouts", "suite.yaml", "--out", "today.db")
+    old("run", "bot", "--layouts", "today.db", "--out", "killed.db", "--resume")
+    assert json.loads(sql(old.folder / "killed.db", "SELECT selection FROM suites")[0][0])["bot_seeds_follow_indexes"]

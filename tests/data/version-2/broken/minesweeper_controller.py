@@ -1,0 +1,4 @@
+import os
+
+print("PRIVATE", flush=True)
+os._exit(3)
