@@ -132,3 +132,9 @@ def test_a_controller_is_found_beside_the_file_although_the_working_folder_has_a
     elsewhere = type(old)(old.folder / "elsewhere")
     elsewhere("merge", "../shard-1.db", "../shard-2.db", "--out", "../all.db")
     assert "40 games kept, 0 to play" in old("run", "bot", *AS_THEN, "--out", "all.db", "--update").stderr
+
+
+def test_an_old_shard_of_a_merge_decides_what_the_merged_file_knows(old):
+    old("run", "bot", *AS_THEN, "--shard", "2/2", "--out", "a-new-one.db")
+    old("merge", "a-new-one.db", "shard-1.db", "--out", "all.db")
+    assert "holds no suites" in old("run", "bot", "--out", "all.db", "--update", status=2).stderr

@@ -175,3 +175,12 @@ def test_a_resume_on_another_files_layouts_keeps_its_controllers_seeds(old):
     old("run", "bot", "--layouts", "suite.yaml", "--out", "today.db")
     old("run", "bot", "--layouts", "today.db", "--out", "killed.db", "--resume")
     assert json.loads(sql(old.folder / "killed.db", "SELECT selection FROM suites")[0][0])["bot_seeds_follow_indexes"]
+
+
+def test_a_version_that_a_rehearsal_retires_keeps_the_faults_that_were_to_be_retried(old):
+    file = old.folder / "slip.db"
+    sql(file, "CREATE TABLE spare AS SELECT * FROM games WHERE position = 7")
+    sql(file, "UPDATE spare SET outcome = 'crash'")
+    sql(file, "INSERT OR REPLACE INTO games SELECT * FROM spare")
+    rows = old.json("run", "slip", "--out", "slip.db", "--update", "--retry-faults", "--history")["controllers"]
+    assert {row["name"]: row["games"] for row in rows} == {"slip": 8, "slip~1": 8}

@@ -4,10 +4,13 @@ from contextlib import closing
 from dataclasses import FrozenInstanceError
 
 import pytest
-from helpers import WINNER, easy_suite
+from helpers import LOSER, WINNER, easy_suite, sql
 
+from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import Options
+from minesweep_cli.reports.wording import rerun_command
 from minesweep_cli.results.store import Store
+from minesweep_cli.verdicts.faults import FaultCounter
 from minesweep_cli.verdicts.hiding import comparison_without_boards, report_without_boards
 from minesweep_cli.verdicts.judging import compare
 from minesweep_cli.verdicts.pairs import Contender
@@ -58,3 +61,37 @@ def test_a_controllers_own_report_keeps_its_ranks_and_has_no_rival(store):
     assert (own.alone_among, len(report.standings)) == (3, 3)
     with pytest.raises(FrozenInstanceError):
         own.standings[0].tally.total.wins = 4
+
+
+def test_a_hidden_report_has_no_game_to_draw_and_no_command_to_play_one_again(minesweep):
+    minesweep("run", "random_pick", "--games", 1, "--out", "r.db")
+    with closing(Store.open(minesweep.folder / "r.db")) as opened:
+        report = make_report(opened, Options())
+    hidden, [row] = report_without_boards(report), report.standings
+    assert row.tally.game_to_draw and rerun_command(report, row, row.tally.game_to_draw)
+    assert not hidden.standings[0].tally.game_to_draw and not rerun_command(hidden, row, row.tally.game_to_draw)
+
+
+def test_an_earlier_version_takes_no_place_from_a_controller_in_its_own_report(minesweep):
+    for source in (WINNER, LOSER):
+        minesweep.bot("bot", source)
+        minesweep("run", "bot", "--layouts", easy_suite(minesweep, 2), "--out", "r.db", "--update")
+    assert minesweep.json("report", "r.db", "--history", "--controller", "bot")["controllers"][0]["rank"] == 1
+
+
+def test_a_known_kind_of_fault_goes_on_counting_when_there_is_no_room_for_new_kinds():
+    crash = GameRecord._make([0] * len(GameRecord._fields))._replace(outcome="crash", detail="an error")
+    counter = FaultCounter()
+    counter.add(crash._replace(bug=str(number)) for number in [*range(60), *[0] * 19])
+    kinds, other_games = counter.faults().commonest()
+    assert ([kind.games for kind in kinds], other_games) == ([20, 10, 1, 1, 1], 46)
+
+
+def test_a_sequential_test_that_had_to_skip_a_layout_is_unfinished(minesweep):
+    minesweep.bot("good", WINNER)
+    minesweep.bot("bad", LOSER)
+    minesweep("tournament", "good", "bad", "--layouts", easy_suite(minesweep, 100), "--out", "r.db")
+    command = ("compare", "r.db", "r.db", "--controller=bad", "--controller=good", "--sequential")
+    assert minesweep.json(*command)["complete"]
+    sql(minesweep.folder / "r.db", "DELETE FROM games WHERE position % 2 = 0 AND controller = 0")
+    assert not minesweep.json(*command, status=1)["complete"]
