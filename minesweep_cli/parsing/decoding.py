@@ -89,11 +89,11 @@ def _detect_encoding(data: bytes) -> str:
 
 
 def _tidy(text: str) -> str:
-    """Return the text with Unix line ends, and without byte-order marks or a final Ctrl-Z."""
+    """Return the text with Unix line ends, and without byte-order marks or a final Ctrl-Z or padding of zeros."""
     text = unify_line_ends(text).lstrip(_BYTE_ORDER_MARK)
     # Files that were concatenated keep a byte-order mark where each of them began.
     text = text.replace("\n" + _BYTE_ORDER_MARK, "\n")
     trimmed = text.rstrip("\n")
-    if trimmed.endswith(_CTRL_Z):
-        return trimmed.rstrip(_CTRL_Z)
+    if trimmed.endswith((_CTRL_Z, "\0")):
+        return trimmed.rstrip(_CTRL_Z + "\0")
     return text

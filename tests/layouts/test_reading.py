@@ -320,3 +320,10 @@ def test_any_file_gives_a_suite_or_a_message(edits, noise):
             assert str(error).startswith("finals.yaml:")
         else:
             assert suite.total > 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+@pytest.mark.parametrize("padding", [1, 4, 500])
+def test_a_file_that_is_padded_with_zeros_reads_without_them(encoding, padding):
+    text = "name: café\ngrid: ['..*']\n"
+    assert decode((text + "\0" * padding).encode(encoding), "padded.yaml") == text
