@@ -54,8 +54,8 @@ class Blunder:
     def proof(self) -> Proof | None:
         """Return the clues that show a better move.
 
-        Return None if the blunder came before a protected first click, if the position is past the solver's budget, or
-        if the game has already had all the proofs that it may have.
+        Return None if the blunder came before a protected first click, or if the position is past the solver's budget.
+        Only a limited number of each game's blunders get a proof, so the others give None too.
         """
         if not self.is_worth_a_proof or self.precedes_a_safe_first_click:
             return None
@@ -108,7 +108,7 @@ def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[
 
 
 def _moment(blunder: Blunder) -> tuple[str, int, int, int]:
-    """Return a key that is equal for the blunders of one game between which no cell was opened."""
+    """Return a key that two blunders share if they are from the same game, and no cell was opened between them."""
     return blunder.controller, blunder.game.layout_index, blunder.game.repeat, blunder.opens
 
 

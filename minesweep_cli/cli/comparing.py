@@ -136,7 +136,7 @@ def _stored_games(request: Request, resources: ExitStack) -> _Games:
 
 
 def _played_games(request: Request, resources: ExitStack) -> _Games:
-    """Play two controllers, or play one against a stored rival."""
+    """Play both controllers. If one of the two arguments is a results file, play only the other controller."""
     sources = [request.baseline, request.candidate]
     files = [source for source in sources if _is_results(source)]
     if len(request.names) > len(files):

@@ -132,7 +132,10 @@ class _Lister:
         )
 
     def _as_played(self, path: str) -> str:
-        """Translate a path in the controller's original folder into the copy in which a git revision plays."""
+        """Return the matching path in the temporary copy from which a controller at a git revision plays.
+
+        A path outside the controller's original folder is returned unchanged.
+        """
         origin = self._controller.origin
         if path.startswith(origin + os.sep):
             return str(self._root) + path.removeprefix(origin)

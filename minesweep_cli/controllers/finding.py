@@ -144,7 +144,7 @@ class Finder(ExitStack):
         return [file for file in files if file not in choice.passed_over]
 
     def _tell_of_empty_submissions(self, files: Sequence[Path], root: Path, source: str) -> None:
-        """Tell the user which entries of a folder of submissions hold no controller, and so get no row."""
+        """Tell the user which submissions in a folder hold no controller, and so are not on the leaderboard."""
         names = _submissions_without_a_controller(files, root)
         if not names:
             return

@@ -58,8 +58,9 @@ def could_be_a_controller(name: str) -> bool:
 def controllers_among(folder: Path, names: Sequence[str]) -> list[Path]:
     """Return the main files of the controllers among the named files of one folder.
 
-    A folder usually has one controller. All entries of the .NET contest that share a folder count, and so do all course
-    bots, since any of those may turn out to be the course's empty skeleton.
+    A folder usually gives one controller, but there are two exceptions. Entries of the .NET contest may share a folder,
+    and are all returned. Bots for a university course are all returned too, since any one of them may turn out to be
+    the empty starter bot that the course hands out.
     """
     files = [folder / name for name in names if could_be_a_controller(name) and interface_of(folder / name)]
     for file in files:

@@ -43,9 +43,10 @@ def with_own_packages(
     new_folder: Callable[[], Path],
     notice: Callable[[str], None],
 ) -> ControllerSpec:
-    """Return the controller with its repository's packages beside it, for each that differs from the installed one.
+    """Copy packages from the controller's repository into its folder, and return the controller that plays from there.
 
-    A controller in the user's working tree is first copied to a temporary folder, which `new_folder` makes.
+    Only imported packages that differ from their installed versions are copied. To leave the user's working tree
+    unchanged, a controller there is first copied to a temporary folder, which `new_folder` makes.
     """
     if not controller.location or controller.shares_folder:  # Bundled bots and lone C# files have no such packages.
         return controller
@@ -114,7 +115,10 @@ class _Repository:
 
 
 def _top_of_working_tree(home: Path) -> Path:
-    """Return the top of the git repository around a folder. Without one, the working folder serves if it lies above."""
+    """Return the top of the git repository that contains the folder `home`.
+
+    Outside a repository, return the working folder if it contains `home`, and otherwise `home` itself.
+    """
     for folder in (home, *home.parents):
         if (folder / ".git").exists():
             return folder
@@ -122,7 +126,7 @@ def _top_of_working_tree(home: Path) -> Path:
 
 
 def _places_named(package: str, files: Collection[str]) -> set[PurePosixPath]:
-    """Return the Python files, and the folders of Python files, that have a package's name and are not installed."""
+    """Return the Python files and folders that have the package's name, apart from those in `site-packages`."""
     places: set[PurePosixPath] = set()
     for name in files:
         if package in name and name.endswith(".py") and "site-packages/" not in name:
@@ -133,7 +137,10 @@ def _places_named(package: str, files: Collection[str]) -> set[PurePosixPath]:
 
 
 def _imported_packages(controller: ControllerSpec, repository: _Repository) -> Iterator[_Package]:
-    """Yield the installed packages of its repository that a controller imports, directly or through one another."""
+    """Yield each package that the controller imports, and that is both installed and in the controller's repository.
+
+    The imports of those packages are followed too.
+    """
     home = controller.home
     listed = with_files(controller, Bounds(secrets={})).files.names
     names = _imports_of(home / name for name in (controller.path.name, *listed))

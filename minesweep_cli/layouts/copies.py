@@ -117,7 +117,7 @@ def _possible_copies(entries: Sequence["PlanEntry"]) -> Iterator[tuple[int, Hash
 
 
 def _shared_counts(entries: Sequence["PlanEntry"]) -> Counter[Hashable]:
-    """Return, for each generator's stream of boards, how many of its first boards are used by several entries."""
+    """For each series of generated boards, count the boards at its start that more than one entry uses."""
     used = Counter[Hashable]()
     shared = Counter[Hashable]()
     for placed in entries:

@@ -61,7 +61,10 @@ def _may_be_a_file(source: str) -> bool:
 
 
 def _suites_of_folder(folder: Path, files: list[LayoutFile]) -> list[Suite]:
-    """Return a folder's suites in order. Neighbouring files of one layout each form a suite named after the folder."""
+    """Return a folder's suites in order.
+
+    Consecutive files that each hold a single layout are joined into one suite, which is named after the folder.
+    """
     single_entries = iter(_with_distinct_names([file.suite for file in files if file.single]))
     folder_name = os.path.basename(os.path.abspath(folder)) or str(folder)
     suites: list[Suite] = []

@@ -144,8 +144,6 @@ class Plan(NamedTuple):
 
         Each generator skips MAX_GAMES boards ahead. A written layout cannot be replaced in that way, so this is only
         for plans whose boards are all generated.
-
-        A written layout has no spare, so this is only for plans whose boards are all generated.
         """
         return self._replace(entries=[placed._replace(skipped=placed.skipped + MAX_GAMES) for placed in self.entries])
 
@@ -174,7 +172,7 @@ class Plan(NamedTuple):
         return index if index in self.indexes else None
 
     def _index_by_name(self, wanted: str) -> int | None:
-        """Return the index of the first layout with this name, or else of the first for which it is `SUITE/NAME`."""
+        """Return the index of the first layout named `wanted`. If there is none, try `wanted` as `SUITE/NAME`."""
         digits = wanted[len(wanted.rstrip("0123456789")) :]
         final_number = int(digits[-_MOST_DIGITS:]) if digits else 0
         for with_suite in (False, True):

@@ -138,7 +138,10 @@ class Selection(NamedTuple):
         return zip(self.sources, self.stages[stage], strict=False)
 
     def for_marks(self, kept: int) -> "Selection":
-        """Return the selection with a secret seed on each bundled suite. The first `kept` sources do not change."""
+        """Return the selection for a run that grades students, in which each bundled suite gets a secret seed.
+
+        The first `kept` sources do not change.
+        """
         if self.seed is not None:
             return self
         seed = next((source.secret_seed for source in self.sources if source.secret_seed), _secret_seed())
@@ -256,9 +259,10 @@ def _secret_seed() -> int:
 
 
 def _reseeded(suite: Suite, seed: int, generators_by_size: Counter[tuple[int, int, int]]) -> Suite:
-    """Return the suite with this seed in its generators, and count those in `generators_by_size`.
+    """Return the suite with this seed in its generators, and add each generator to the counts in `generators_by_size`.
 
-    Under one seed, two generators of one size would draw the same boards. So each further one adds 2**64 to the seed.
+    Under one seed, two generators of the same size would draw the same boards. So a generator's seed is raised by 2**64
+    for each earlier generator of its size.
     """
     entries = []
     for entry in suite.entries:

@@ -134,7 +134,7 @@ class Names:
         return draw(self._entries[address.entry_index].source, address.layout_index)
 
     def clashes(self) -> Iterator[Clash]:
-        """Yield a clash for each entry whose name gives a layout the same name as a layout of another entry."""
+        """Yield a Clash wherever a named entry and another entry give the same name to a layout."""
         for entry_index, entry in enumerate(self._entries):
             if entry.name is None:
                 continue

@@ -42,7 +42,10 @@ def suite_yaml(
 
 
 def fitting_yaml(layouts: Sequence[tuple[str, Layout]], name: str, comments: Sequence[str]) -> tuple[str, int]:
-    """Return the text of a suite of as many of the first layouts as a layout file may hold, and how many that is."""
+    """Return the text of a suite, and the number of layouts in it.
+
+    The suite takes the layouts in order, and stops before it would become too large for a layout file.
+    """
     layout_names = _made_unique([layout_name[:MAX_NAME] for layout_name, _ in layouts])
     # The size begins with room for the head of the file. A character takes at most four bytes in UTF-8.
     size = 4 * sum(map(len, comments)) + 100
@@ -96,7 +99,7 @@ def _wanted_names(suites: Sequence[Suite]) -> Iterator[str]:
 
 
 def _made_unique(wanted: list[str]) -> Iterator[str]:
-    """Yield the names, with -2, -3 and so on added to repeats. A suffix is skipped if it would give another's name."""
+    """Yield the names, with -2, -3 and so on added to repeats. A number is skipped if the resulting name is taken."""
     taken = set(wanted)
     uses = Counter[str]()
     for name in wanted:

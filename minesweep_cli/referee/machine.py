@@ -69,7 +69,10 @@ class StolenTime:
         return self.total
 
     def _longest_wait(self, usage: _Usage, worked: float) -> float:
-        """Return the longest new wait of any thread for a core, without what the other threads can have caused."""
+        """Return the longest time that any thread has waited for a core since the last measurement.
+
+        The time that the controller's other threads spent running is subtracted, as they may have caused the wait.
+        """
         longest = 0.0
         work_of_others = {}
         for thread, times in usage.threads.items():

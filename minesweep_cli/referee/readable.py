@@ -58,7 +58,7 @@ def grants(controller: ControllerSpec, settings: Settings, needed: Iterable[str]
 
 
 def _grant(paths: Iterable[str], hidden: set[str], granted: Grants) -> None:
-    """Add the paths to `granted`, without anything at or below a hidden path that lies in them."""
+    """Add the paths to `granted`. If a path is in `hidden` or contains a hidden path, leave the hidden part out."""
     above_hidden = set()
     for folder in {os.path.dirname(path) for path in hidden}:
         above_hidden.update([folder, *map(str, Path(folder).parents)])
@@ -71,7 +71,10 @@ def _grant(paths: Iterable[str], hidden: set[str], granted: Grants) -> None:
 
 
 def _grant_around(path: str, hidden: Collection[str], above_hidden: Collection[str], granted: Grants) -> None:
-    """Grant all at or below a path but the hidden paths. `above_hidden` holds the folders that contain one of those."""
+    """Grant `path` and everything below it, except for the hidden paths.
+
+    `above_hidden` holds every folder that has a hidden path somewhere below it.
+    """
     if path in hidden or os.path.islink(path):  # To grant a link is to grant its target, which may be a secret.
         return
     if path not in above_hidden:

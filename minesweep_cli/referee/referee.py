@@ -69,10 +69,12 @@ class Referee:
         return None
 
     def play(self, planned: PlannedGame, batch: int, board: int | None = None) -> GameRecord:
-        """Play a game. `board` identifies a board that the run plays more than once, which no worker may see twice.
+        """Play a game, and return its record.
 
-        A game that the machine held up is played to its end, and then played again to get a fair time. The first
-        outcome stands, so no controller can gain by a second try.
+        `board` is given if the run plays this board more than once, so that no worker sees it twice.
+
+        If a busy or sleeping machine delays the game, the game is finished and then played again to get a fair time.
+        The first outcome stands, so no controller can gain by a second try.
         """
         if board in self._boards_seen or len(self._boards_seen) >= _MAX_BOARDS_SEEN:
             self.close()

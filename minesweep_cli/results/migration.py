@@ -259,7 +259,10 @@ def _complete_games(db: sqlite3.Connection, store: Store) -> None:
 
 
 def _fault_columns(game: GameRecord) -> dict[str, object]:
-    """Return the facts of an older fault, which only its text holds. Its frames cannot be checked, so it gets none."""
+    """Return the columns that describe a game's fault, worked out from the fault's text in an older results file.
+
+    The stack frames in that text cannot be checked against the controller's files, so they are left out.
+    """
     columns: dict[str, object] = {"bug": _bug(game)}
     if game.outcome == "timeout":  # A controller cannot claim a timeout, so the first line is always the referee's.
         columns["our_words"] = game.reason

@@ -108,7 +108,7 @@ class Setup:
         return replace(self, hosts=self.hosts | {name: held})
 
     def difference(self, other: "Setup", ignoring: Collection[str] = ()) -> str:
-        """Describe the first layouts or setting in which two runs differ. Return nothing if there is none."""
+        """Describe the first difference between two runs' layouts or settings. Return "" if there is none."""
         if (self.boards_digest, self.names_digest) != (other.boards_digest, other.names_digest):
             return "the layouts differ (--layouts, --games, --seed or --first-click)"
         for name in self.differing_settings(other):

@@ -74,7 +74,7 @@ class StoredController:
         return f"{self.name}~{self.age}"
 
     def without_games(self) -> "StoredController":
-        """Return the controller without anything that is known only of its stored games."""
+        """Return the controller with every field reset that describes how its stored games were played."""
         return replace(
             self,
             ended_at=None,

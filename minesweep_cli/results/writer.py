@@ -119,9 +119,9 @@ class Writer(Store):
                 yield self._db
 
     def _go_on_in_a_copy(self, error: sqlite3.OperationalError) -> None:
-        """If a reader is the cause of the error, put a copy in the file's place. The reader keeps the old file.
+        """If the error is due to a reader's lock on the results file, replace the file with a copy and write to that.
 
-        A reader may hold the file for ever, so waiting for it is no cure.
+        The reader keeps the old file. Waiting would not help, since a reader may hold its lock for ever.
         """
         if not is_busy(error) or not self._file:
             raise error

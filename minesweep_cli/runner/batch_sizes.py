@@ -60,7 +60,10 @@ def _size_to_fill_the_time(portion: Portion, seconds: float) -> int:
 
 
 def _size_to_outlast_the_time(portion: Portion) -> int:
-    """Return a size for a crowded run that is so large that the batch's time should run out before its games do."""
+    """Return a batch size so large that the batch should run out of time before it runs out of games.
+
+    This is for a run that has more controllers than a job can keep loaded.
+    """
     ran_out_of_games = portion.played_count == len(portion.numbers)
     growth = 4 if ran_out_of_games else 2
     return max(_SMALLEST_CROWDED_SIZE, min(_LARGEST_CROWDED_SIZE, growth * portion.played_count))

@@ -94,7 +94,7 @@ def _of_named_file(options: Options, named: Store) -> Selection:
 
 
 def _seeded_as_stored(sources: list[Source], options: Options, stored: Store) -> Selection:
-    """Return the layouts that the command names, with what only the file knows of them, such as its secret seeds."""
+    """Return the layouts that the command names, completed with details from the results file, such as secret seeds."""
     before = _stored_selection(stored, sources)
     known = [source.seeded_like(old) for source, old in zip(sources, before.sources, strict=False)]
     sources = known + sources[len(known) :]
@@ -128,7 +128,10 @@ def _layouts_of_both(named: Store, stored: Store) -> Selection:
 
 
 def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
-    """Return the selection with a secret seed on each bundled suite, apart from the first `kept`, which are stored."""
+    """Return the selection for a run that grades students, in which each bundled suite gets a secret seed.
+
+    The first `kept` sources are in the results file already, and do not change.
+    """
     selection = selection.for_marks(kept)
     if options.shard and any(source.secret_seed for source in selection.sources):
         mend = "merge the shards, and update the merged file" if kept else "give all one long, secret number as --seed"

@@ -62,12 +62,12 @@ class _Side:
             self._stored_on_board = [game for index in board for game in self.contender.games_on(index)]
 
     def games_on(self, board: Sequence[int]) -> list[GameRecord] | None:
-        """Return the stored and the new games on that board, or None while some are missing."""
+        """Return the stored and new games on the board with these layout indexes, or None while some are missing."""
         games = self._stored_on_board + [game for index in board for game in self.waiting.get(index, [])]
         return games if len(games) >= self.contender.store.setup.repeat * len(board) else None
 
     def release(self, board: Sequence[int]) -> list[GameRecord]:
-        """Return the new games on that board, and forget them."""
+        """Return the new games on the board with these layout indexes, and forget them."""
         return [game for index in board for game in self.waiting.pop(index, [])]
 
 

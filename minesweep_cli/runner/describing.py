@@ -71,10 +71,10 @@ def describe(
 
 
 def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store], options: Options) -> Setup:
-    """Return the setup with its layout files on record.
+    """Return the setup with the paths and the fingerprints of the run's layout files filled in.
 
     The setup also takes the strictest secrecy of any results file that the run reads. If one of those files was used
-    for grading (`for_marks`), the setup is too.
+    for grading (`for_marks`), the setup is marked as used for grading too.
     """
     paths = []
     if options.out:

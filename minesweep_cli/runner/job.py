@@ -55,8 +55,7 @@ class Batch(NamedTuple):
     controller: ControllerSpec
     settings: Settings
     plan: Plan
-    # These are the games' numbers in the plan. If there are none, the job only loads the controller and plays the games
-    # in `rehearsal`.
+    # These are the games' numbers in the plan. Without any, the job loads the controller and plays only `rehearsal`.
     numbers: Sequence[int]
     # The games with these numbers do not count. They show whether the controller's games may share a process.
     rehearsal: Sequence[int] = ()

@@ -69,7 +69,11 @@ def _at_the_same_path(controller: ControllerSpec, rows: dict[int, StoredControll
 def _moved_namesake(
     controller: ControllerSpec, described: StoredController, rows: dict[int, StoredController], store: Store
 ) -> int | None:
-    """Return the row of a namesake that is gone from its path, if it is surely this controller. Refuse if in doubt."""
+    """Return the number of this controller's stored row if the controller has moved, and otherwise None.
+
+    A row may fit if it has the same name, and its own path no longer holds a controller. Raise InputError if such rows
+    exist, but it is not certain which of them, if any, is this controller.
+    """
     gone = []
     for number, row in rows.items():
         # A row whose controller is still in its place belongs to somebody else's bot of the same name.
@@ -89,8 +93,8 @@ def _moved_namesake(
 def _possible_paths(row: StoredController, store: Store) -> list[str]:
     """Return the paths at which a stored controller may be found today.
 
-    While its absolute path still holds a controller, only that counts. Otherwise the path from the results file counts
-    too, as the two may have been moved together.
+    If its stored absolute path still holds a controller, only that path is returned. Otherwise its path relative to the
+    results file is returned too, as the controller and the file may have been moved together.
     """
     absolute = store.real_paths(filter(os.path.isabs, row.locations))
     if any(map(holds_a_controller, absolute)):
@@ -99,7 +103,7 @@ def _possible_paths(row: StoredController, store: Store) -> list[str]:
 
 
 def _ends_alike(row: StoredController, controller: ControllerSpec) -> bool:
-    """Tell whether the controller's folder and the one above it have the names that they had when it was stored."""
+    """Tell whether the controller's path ends in the same two names as the path that is stored in the row."""
     stored_names = Path(row.locations[0]).parts[-2:]
     return Path(controller.location).parts[-len(stored_names) :] == stored_names
 

@@ -56,9 +56,10 @@ def rehearsal_indexes(plan: Plan, copies: Copies) -> list[int]:
 
 
 def starts_in_a_long_game(games: int, jobs: int) -> float:
-    """Return how long a game must be for a rehearsal not to pay, as a multiple of the time to start a process.
+    """Return the length of a game above which a rehearsal costs more time than it can save.
 
-    New processes cost each job one start for each of its games, whereas a rehearsal costs two passes of games.
+    The unit is the time that it takes to start a process. Without a rehearsal, each job must start a new process for
+    each of its games. The cost of a rehearsal is that it plays a few games twice.
     """
     break_even = games / jobs / (2 * _LEAST_GAMES)
     return max(2, min(_FAR_LONGER, break_even))
@@ -250,7 +251,7 @@ def _order_of_second_pass(first_pass: Sequence[_Take]) -> list[_Take]:
 
 
 def _better_take_of_each_game(first_pass: Sequence[_Take], second_pass: Sequence[_Take]) -> list[_Take]:
-    """For each game that began neither pass, return whichever of its two takes ended better.
+    """For each game that both passes played, return the playing that ended better. Skip each pass's first game.
 
     The games from the middle come first, because they followed many other games in both passes.
     """
@@ -265,9 +266,9 @@ def _better_take_of_each_game(first_pass: Sequence[_Take], second_pass: Sequence
 
 
 def _up_to_a_fault_in_a_used_process(takes: Iterable[_Take]) -> list[_Take]:
-    """Find the first fault in a process that had played before, and return its games, ending with that fault.
+    """Find the first game that ended in a fault and was not the first game of its process.
 
-    Return an empty list if there is no such fault.
+    Return that process's games up to and including the faulty one, or an empty list if there is no such game.
     """
     in_this_process: list[_Take] = []
     for take in takes:

@@ -90,7 +90,10 @@ class Scheduler:
         )
 
     def _first_index_of_copy(self, numbers: Sequence[int]) -> dict[int, int]:
-        """Find these games' layouts that have a copy, and map each one's index to the first index with its board."""
+        """Map the layout index of each of these games to the index of the run's first layout with the same board.
+
+        A layout is left out if no other layout has its board.
+        """
         if not self._copies:
             return {}
         indexes = map(self._plan.index_of, numbers)

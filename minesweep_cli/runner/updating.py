@@ -120,12 +120,15 @@ def fit(
 
 
 def had_the_floods_help(row: StoredController, controller: ControllerSpec) -> bool:
-    """Tell whether a row holds games of format version 1, in which our flood fill could win for a course's bot."""
+    """Tell whether the row holds games that a bot for a university course played under format version 1.
+
+    In that version, cells that our flood fill opened counted towards a win, even if the bot never chose them.
+    """
     return not row.digest and controller.interface in COURSE_INTERFACES
 
 
 def with_a_new_version(rows: Sequence[StoredController], new: StoredController) -> list[StoredController]:
-    """Return the rows with `new` as the last one. The rows of its name become its earlier versions."""
+    """Return the rows with `new` added at the end. Rows with the same name become earlier versions of `new`."""
     aged = [replace(row, age=row.age + 1) if row.name == new.name else row for row in rows]
     return _with_brackets([*aged, new])
 
@@ -140,7 +143,7 @@ def _refuse_damage(stored: Store, plan: Plan) -> None:
 def _with_these_controllers(
     stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec], plan: Plan, options: Options
 ) -> tuple[list[StoredController], list[int]]:
-    """Return the file's rows with the command's controllers among them, and the number of each of those."""
+    """Return the file's rows with the command's controllers added or updated, and each controller's row number."""
     rows, held = list(stored.setup.controllers), stored.count_games()
     if options.resume:  # The labels are known to be the same, and the controllers may have moved to another machine.
         known: Sequence[int | None] = [stored.controller_named(each.label) for each in fresh.controllers]
@@ -198,7 +201,7 @@ def _with_raised_limits(row: StoredController, raised: Mapping[str, Any]) -> Sto
 
 
 def _with_brackets(rows: Sequence[StoredController]) -> list[StoredController]:
-    """Give brackets to each earlier version whose label is also the name of a controller, as `bot@HEAD~1` may be."""
+    """Mark an earlier version to be shown in brackets if its label, such as `bot@HEAD~1`, is also a row's name."""
     names = {row.name for row in rows}
     return [replace(row, in_brackets=row.age > 0 and f"{row.name}~{row.age}" in names) for row in rows]
 

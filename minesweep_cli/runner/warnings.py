@@ -12,7 +12,11 @@ from minesweep_cli.options import Options
 
 
 def about_the_layouts(controllers: Sequence[ControllerSpec], selection: Selection, options: Options) -> list[str]:
-    """Return a notice if there are fewer layouts than the user asked for, and notices on what suits a CS171 agent."""
+    """Return the notices about a run's layouts.
+
+    One says that there are fewer layouts than the user asked for. The others apply if a bot for the course CS171 plays,
+    since such a bot expects its first cell to show 0.
+    """
     suites = selection.suites
     notices = [shortfall(suites, options.games)]
     if any(controller.is_cs171_agent for controller in controllers):

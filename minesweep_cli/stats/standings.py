@@ -53,7 +53,10 @@ def adjust_pairings(pairings: Pairings, scores: Mapping[int, Mapping[int, float]
 
 
 def real_leads(pairings: Pairings) -> set[tuple[int, int]]:
-    """Return the numbers of the winner and the loser of each lead that is significant with all pairs tested at once."""
+    """Return `(winner, loser)`, as controllers' numbers, for each lead that is significant.
+
+    The test is corrected for the number of pairs that are compared.
+    """
     pairs = [(first, second) for first in pairings for second in pairings[first] if first < second]
     p_values = [pairings[first][second].p_value for first, second in pairs]
     leads = set()
@@ -90,7 +93,10 @@ def _scores_at(indexes: Sequence[int], scores: Mapping[int, float]) -> tuple[flo
 
 
 def _medians_of_batches(games: Sequence[tuple[float, int, int]]) -> list[float]:
-    """Return the median log time ratio in each batch of whichever controller played these games in fewer batches."""
+    """Group the games by batch, and return the median logarithm of the time ratio in each group.
+
+    The two controllers have different batches. The grouping follows the controller that has fewer.
+    """
     by_batch_of_first: dict[int, list[float]] = {}
     by_batch_of_second: dict[int, list[float]] = {}
     for log_ratio, batch_of_first, batch_of_second in games:

@@ -105,7 +105,7 @@ def _match_canvas_name(name: str) -> re.Match[str] | None:
 
 
 def _moodle_entries(content: _Content, original_name: str | None) -> Iterable[Entry]:
-    """Return the entries of a Moodle file or folder. If Moodle's name ends in the original name, they get that back."""
+    """Return the entries of a file or folder from Moodle, renamed to `original_name` if that name is known."""
     if isinstance(content, Entry):
         return [content._replace(parts=(original_name,)) if original_name else content]
     if original_name:

@@ -1,4 +1,4 @@
-"""Refuses downloads that would unpack to far more than any class hands in, before anything is written."""
+"""Refuses, before anything is written, downloads that would unpack to far more bytes than real submissions do."""
 
 import os
 from collections.abc import Iterable, Sequence

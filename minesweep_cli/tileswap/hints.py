@@ -70,8 +70,8 @@ def _plan(board: Board) -> list[Swap]:
     """Return the shorter of two quick solutions of the board.
 
     One is `fill` alone. The other first makes swaps that reduce the lower bound for as long as there are any, and then
-    uses `fill`. After its first swap, the rest of either is one of the next board's two solutions. So the plan always
-    gets shorter when a player follows it.
+    uses `fill`. If a player makes the first swap of either solution, the remaining swaps are one of the two solutions
+    of the new board. So the plan always gets shorter when a player follows it.
     """
     direct = fill(board)
     descent = []

@@ -95,7 +95,7 @@ class Comparison:
 
     @property
     def unfinished(self) -> int:
-        """Return how many planned layouts are not played by both."""
+        """Return how many planned layouts at least one of the two controllers has not finished."""
         if self.source.shared.have_the_same_plan:
             return max(self.baseline.left_out, self.candidate.left_out)
         return self.baseline.left_out + self.candidate.left_out

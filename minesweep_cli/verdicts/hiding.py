@@ -81,7 +81,7 @@ def _hidden_controller(controller: StoredController) -> StoredController:
 
 
 def _hidden_faults(faults: Faults) -> Faults:
-    """Hide the first game of each kind of fault, and join the kinds that then read alike."""
+    """Remove the board from the example game of each kind of fault, and merge the kinds whose texts are then equal."""
     counter = FaultCounter()
     for kind in faults.kinds:
         first = without_its_board(kind.first)

@@ -97,8 +97,7 @@ def _test_in_order(
 ) -> _Tested:
     """Give the test the shared boards, in the fixed order of a sequential test, until it is done."""
     finished = {pair.baseline[0].layout_index for pair in shared.layouts()}
-    # If a sequential test stopped the candidate early, its stored games follow the order of its own run, so that order
-    # is used.
+    # If a sequential test stopped the candidate early, only its own run's order has no gaps in its games.
     was_stopped = candidate.controller.ended_at and shared.have_the_same_plan
     setup = candidate.store.setup if was_stopped else baseline.store.setup
     counted: set[int] = set()

@@ -90,7 +90,10 @@ class SharedLayouts:
                 yield Pair(games, their_games)
 
     def boards(self, only: frozenset[int] | None = None) -> Iterator[Pair]:
-        """Yield the games on each shared board, with those on its copies. `only` limits them to some indexes."""
+        """Yield both controllers' games on each shared board. Layouts that are copies of one board give a single Pair.
+
+        If `only` is given, a board is skipped unless one of its layouts has an index in that set.
+        """
         copies = self._baseline.store.setup.copies
         copied_boards_done = set()
         for pair in self.layouts():
@@ -104,7 +107,7 @@ class SharedLayouts:
                 yield self.pair_on(copies.indexes_like(index))
 
     def pair_on(self, indexes: Sequence[int]) -> Pair:
-        """Return the games on those of these layouts that both have finished."""
+        """Return the games on the layouts with these indexes. Skip a layout unless both controllers finished it."""
         pair = Pair([], [])
         for index in indexes:
             ours, theirs = self._baseline.games_on(index), self._candidate.games_on(self.candidates_index(index))

@@ -154,7 +154,10 @@ def _shown(setup: Setup, numbers: Collection[int], *, history: bool) -> list[int
 
 
 def _planned_games(setup: Setup, shown: Sequence[int]) -> int:
-    """Return how many games a controller needs to be finished. That is fewer if sequential tests stopped them all."""
+    """Return how many games a controller must play to count as finished.
+
+    If sequential tests stopped all the shown controllers early, this is the most games that any of them had by then.
+    """
     current = [setup.controllers[number] for number in shown if not setup.controllers[number].age]
     return max(controller.ended_at or setup.games for controller in current)
 

@@ -74,7 +74,10 @@ def _lead(leader: Standing, rival: Standing) -> str:
 
 
 def failed_gates(failures: Mapping[str, str], gates: Gates, score: Score, slowdown: float | None = None) -> list[str]:
-    """Return the reason why each gate failed. For a win rate or a time, add by how much the gate was missed."""
+    """Return the reason for each failed gate, which is a check such as `--min-win-rate`.
+
+    For a win rate or a time, the reason also says by how much the controller missed the limit.
+    """
     missed_by = {}
     if gates.min_win_rate is not None and not score.reaches(gates.min_win_rate):
         missed_by["min_win_rate"] = f" That is {100 * (gates.min_win_rate - score.judged_rate):.3g} points short."

@@ -49,7 +49,7 @@ def portable(batch: Batch) -> PortableBatch:
 
 
 def seal(value: object) -> bytes:
-    """Return the value as bytes, which Dask passes on untouched. It would take tuples apart to look for tasks."""
+    """Return the value as pickled bytes. Dask leaves bytes alone, but would take a tuple apart to look for tasks."""
     return pickle.dumps(value)
 
 
