@@ -64,7 +64,10 @@ class Backlog:
         self.left -= len(records)
 
     def begin(self, boards: Iterator[Sequence[int]]) -> None:
-        """Set the order of play. For each board in turn, `boards` yields the indexes of all layouts with that board."""
+        """Set the order in which the games are played.
+
+        Each item of `boards` stands for one board, and holds the indexes of all the layouts that have that board.
+        """
         self._coming = _in_rounds(boards, self._plan.repeat)
         if self._stored:
             self._coming = (number for number in self._coming if not self._is_stored(number))

@@ -23,10 +23,10 @@ _LEAST_BATCHES = 8
 
 
 class BatchSizes:
-    """Chooses the size of each controller's next batch, from how its last batch went."""
+    """Chooses the number of games in each controller's next batch, from the speed of its previous batch."""
 
     def __init__(self, backlogs: Sequence[Backlog], games_for_each: int) -> None:
-        """`games_for_each` is the number of games that the plan gives to one controller."""
+        """Give each backlog its first batch size. The plan has `games_for_each` games for each controller."""
         playing = [backlog for backlog in backlogs if backlog.left > 0]
         self.is_crowded = len(playing) > MAX_WORKERS
         self._has_rivals = len(backlogs) > 1

@@ -1,4 +1,4 @@
-"""Tries a controller as a contest would, before it is handed in."""
+"""Tests a controller under a contest's rules, so that its author can find problems before handing it in."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -19,7 +19,7 @@ _OUT_OF_MEMORY = ("MemoryError", "OutOfMemoryError", "OutOfMemoryException")  # 
 
 
 class Finding(NamedTuple):
-    """One point that `check` reports."""
+    """Holds the result of one test that `check` makes: the test's topic, and a hint if the controller failed it."""
 
     topic: str
     hint: str = ""  # This is empty if the controller passes.
@@ -27,7 +27,10 @@ class Finding(NamedTuple):
 
 
 def check_controller(controller: ControllerSpec, options: Options, observer: Observer) -> Iterator[Finding]:
-    """Play a few small games, and yield a finding on each point. Raise InputError if the controller does not load."""
+    """Test the controller on a few small games, and yield the result of each test.
+
+    Raise InputError if the controller does not load.
+    """
     options = replace(options, layouts=(str(_SUITE),), jobs=1)
     games, carries_over = _play(controller, options, observer)
     yield Finding("loads")
@@ -42,7 +45,7 @@ def check_controller(controller: ControllerSpec, options: Options, observer: Obs
 
 
 def _play(controller: ControllerSpec, options: Options, observer: Observer) -> tuple[list[GameRecord], bool]:
-    """Return the controller's games, and whether it carries state over from one to the next."""
+    """Play the test suite. Return the games, and whether the controller keeps state from one game to the next."""
     with ExitStack() as resources:
         run = prepare([controller], options, Purpose(needs_boards=True, rehearses_long_games=True), resources)
         played = play(run, observer, resources)
@@ -93,5 +96,8 @@ def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Optio
 
 
 def _where(games: list[GameRecord]) -> str:
-    """Return the start of a hint: how these games ended, how many they are, and the layout of the first."""
+    """Return the start of a hint about these failed games, in the form `OUTCOME in N games, first on "LAYOUT": `.
+
+    The outcome and the layout that it names are those of the first game.
+    """
     return f'{games[0].outcome} in {count(len(games), "game")}, first on "{games[0].layout_name}": '

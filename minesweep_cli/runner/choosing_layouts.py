@@ -37,7 +37,7 @@ def choose_layouts(
         selection = _of_named_file(options, files.named)
         if for_marks and not earlier:
             _refuse_fixed_boards(selection, files.named)
-        if files.continued:  # A resumed run goes on with the controllers' seeds that it had.
+        if files.continued:  # A resumed run keeps seeding its controllers in the way that it began with.
             began_with = _stored_selection(files.continued, selection.sources)
             selection = selection._replace(bot_seeds_follow_indexes=began_with.bot_seeds_follow_indexes)
     else:
@@ -55,7 +55,11 @@ def choose_layouts(
 
 
 def refuse_agent_without_an_opening(agent: str, selection: Selection, options: Options) -> None:
-    """Refuse to let a CS171 agent join stored generated boards that have no opening, unless the user asks for that."""
+    """Raise InputError if a bot for the course CS171 would play stored, generated boards that lack an opening.
+
+    An opening is a first cell that shows 0, and such a bot relies on it. The user can allow these boards by giving
+    --first-click.
+    """
     rules = sorted(selection.first_clicks - {"opening"})
     if rules and not options.first_click:
         raise InputError(
@@ -75,7 +79,7 @@ def _of_a_new_run(sources: list[Source], options: Options, *, for_marks: bool, h
 def _of_updated_file(
     options: Options, stored: Store, named: Store | None, *, for_marks: bool, has_agent: bool
 ) -> Selection:
-    """Return the layouts of the file that is updated, followed by any that the command adds."""
+    """Return the layouts of the results file that `--update` adds to, followed by any layouts that the command adds."""
     given = [] if named else read_sources(options.layouts, options.board_format)
     before = _layouts_of_both(named, stored) if named else _stored_selection(stored, given)
     before = _with_options_checked(before, options, stored)
@@ -110,7 +114,11 @@ def _seeded_as_stored(sources: list[Source], options: Options, stored: Store) ->
 
 
 def _stored_selection(store: Store, given: Sequence[Source] = ()) -> Selection:
-    """Return the layouts of a results file. If it holds no suites, the command must have `given` them again."""
+    """Return the layouts of a results file.
+
+    A file in an older format may not hold its suites. The command must then name the same suites again, and `given`
+    holds them.
+    """
     if text := store.selection():
         return selection_from_json(text)
     from minesweep_cli.results.migration import selection_given_again
@@ -119,7 +127,10 @@ def _stored_selection(store: Store, given: Sequence[Source] = ()) -> Selection:
 
 
 def _layouts_of_both(named: Store, stored: Store) -> Selection:
-    """Return the layouts of whichever file has more, if those begin with all the layouts of the other file."""
+    """Return the layouts of whichever of the two results files has more layouts.
+
+    Raise InputError unless the longer list of layouts begins with the whole of the shorter list.
+    """
     ours = _stored_selection(stored)
     shorter, longer = sorted((_stored_selection(named), ours), key=lambda each: sum(each.stages[-1]))
     if not make_plan(longer, 1).begins_with(make_plan(shorter, 1)):
@@ -150,7 +161,7 @@ def _refuse_fixed_boards(selection: Selection, named: Store) -> None:
 
 
 def _with_options_checked(selection: Selection, options: Options, stored: Store) -> Selection:
-    """Return a stored selection with the command's --first-click applied.
+    """Return the layouts that were read from a results file, with the command's --first-click applied to them.
 
     Raise InputError if the command's --first-click or --seed would change the stored boards.
     """

@@ -1,6 +1,7 @@
 """Adapts a run to a comparison of two controllers.
 
-The run follows the layouts of a rival whose games are already stored, and it stops when a sequential test ends.
+If one controller's games are already stored, the other controller plays the same layouts. If a sequential test judges
+the comparison, the run stops as soon as that test ends.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -30,7 +31,7 @@ def contenders(store: Store, numbers: Sequence[int], purpose: Purpose) -> tuple[
 
 
 def boards_in_order(run: PreparedRun) -> Iterator[Sequence[int]]:
-    """Yield the indexes of each board and its copies, in the order in which the run plays the boards."""
+    """Yield, for each board in the order of play, the indexes of all the layouts that have that board."""
     rival = run.purpose.rival
     wanted: Collection[int] = run.plan.indexes
     if rival and not run.file:  # A game that is neither compared nor kept would be wasted.
@@ -48,7 +49,7 @@ def boards_in_order(run: PreparedRun) -> Iterator[Sequence[int]]:
 
 
 class _Side:
-    """One contender's games that the sequential test has not taken yet."""
+    """Holds the games of one of the two compared controllers until the sequential test is ready for them."""
 
     def __init__(self, contender: Contender) -> None:
         self.contender = contender
@@ -57,12 +58,18 @@ class _Side:
         self._stored_on_board: list[GameRecord] = []
 
     def turn_to(self, board: Sequence[int]) -> None:
-        """Read the games that an earlier run stored on the board that the test takes next."""
+        """Move on to the next board of the test, and read any games that an earlier run stored for that board.
+
+        `board` holds the indexes of the layouts that have that board.
+        """
         if self._had_games:
             self._stored_on_board = [game for index in board for game in self.contender.games_on(index)]
 
     def games_on(self, board: Sequence[int]) -> list[GameRecord] | None:
-        """Return the stored and new games on the board with these layout indexes, or None while some are missing."""
+        """Return the controller's stored and new games on the current board, or None if some are still to be played.
+
+        `board` holds the indexes of the layouts that have that board.
+        """
         games = self._stored_on_board + [game for index in board for game in self.waiting.get(index, [])]
         return games if len(games) >= self.contender.store.setup.repeat * len(board) else None
 
@@ -72,10 +79,11 @@ class _Side:
 
 
 class SequentialPlay:
-    """Gives boards to the sequential test in a fixed order, and holds each game back until its board's turn.
+    """Gives boards to the sequential test in a fixed order, and holds each game back until the test reaches its board.
 
     Short games finish first, and lost games are short, so a test that took the games as they finish would be biased.
-    Stored games count in their turn, as new ones do. Games past the end of the test are never stored.
+    Games that an earlier run stored are given to the test in the same fixed order as new games. Games on boards that
+    the test never reaches are not stored.
     """
 
     def __init__(self, run: PreparedRun, store: Store, numbers: Sequence[int]) -> None:
@@ -97,7 +105,11 @@ class SequentialPlay:
         return self._test.rule.is_done
 
     def games_that_count(self, number: int, records: list[GameRecord]) -> dict[int, list[GameRecord]]:
-        """Take a controller's finished games. Return, by controller, all the games whose turn has now come."""
+        """Accept newly finished games of the controller with this number, and give the test every board that is ready.
+
+        Return the new games on the boards that the test has just taken, keyed by controller number. The caller should
+        store them.
+        """
         for record in records:
             self._playing[number].waiting.setdefault(record.layout_index, []).append(record)
         return self._test_finished_boards()

@@ -105,7 +105,10 @@ def _stored_controller(controller: ControllerSpec, out: str | None) -> StoredCon
 
 
 def _stored_settings(options: Options, settings: Settings) -> dict[str, Any]:
-    """Return the options that a results file keeps, each in one spelling. Of `--env` it keeps only the names."""
+    """Return the options that a results file stores, with their values in a normalised form.
+
+    For `--env`, only the names of the variables are stored, and not their values.
+    """
     shard, shards = options.shard_numbers
     return options.values(*STORED) | {
         "isolation": settings.isolation,
@@ -144,9 +147,10 @@ def _how_to_get_the_boards_again(
 
 
 def _digest_of_value(name: str, value: str, plan: Plan, settings: Settings) -> str:
-    """Return a hash of a variable's value. The hash is slow, as the value may be a password.
+    """Return a hash of an environment variable's value. The hash is slow on purpose, as the value may be a password.
 
-    The salt is made of what all shards and updates of a run share, so that their hashes can be compared.
+    The salt is made from data that is the same in every shard and every update of a run, so that their hashes can be
+    compared.
     """
     first = plan.entries[0].entry.source
     boards = sorted(first.mines) if isinstance(first, Layout) else [first.mines, first.seed]

@@ -23,7 +23,10 @@ def options_from(given: dict[str, Any], rival_file: Path | None = None) -> Optio
 
 
 def stored_sources(options: Options) -> list[str]:
-    """Return the controllers of the file that is updated, which a tournament plays if the user names none."""
+    """Return the source, such as a path, of each current controller in the results file that `--update` adds to.
+
+    A tournament plays these controllers if the user names none.
+    """
     if not (options.update and options.out and is_sqlite(Path(options.out))):
         return []
     with closing(Store.open(Path(options.out))) as store:

@@ -1,8 +1,11 @@
-"""Plays batches of games in a job: a process of ours in which nothing else competes with a referee's clock.
+"""Implements a job, which is a helper process that plays batches of games.
+
+Games are played in a process of their own so that no other work of ours disturbs the timing of a controller's moves.
 
 The runner, which is the process of the command, writes each `Batch` to the job's standard input, and reads a `Played`
-or an exception from its standard output. While a slow game holds a batch up, the job first sends the games that it has
-finished, as a list of records. Both ends of these pipes are ours, so they speak pickle.
+or an exception from its standard output. If a slow game holds a batch up, the job sends the games that it has already
+finished ahead of the rest, as a list of records. Our own code is at both ends of these pipes, so they can safely use
+pickle.
 
 A job lives as long as its standard input is open. When the runner dies, even by SIGKILL, that pipe closes, and the job
 ends its workers, which are the processes that hold the controllers, and then itself.
@@ -50,7 +53,7 @@ _CLOCK_VERSION = 1
 
 
 class Batch(NamedTuple):
-    """Asks a job to play some games of one controller. Playing a batch twice does no harm."""
+    """Describes some games of one controller, for a job process to play. Playing a batch twice does no harm."""
 
     controller: ControllerSpec
     settings: Settings
@@ -75,7 +78,7 @@ class Batch(NamedTuple):
 
 
 class Host(NamedTuple):
-    """Names the machine that played a batch, and the ways in which it confines a controller."""
+    """Holds the name of the machine that played a batch, and the protections with which it confines a controller."""
 
     name: str
     protections: list[str]
@@ -103,7 +106,10 @@ class Job:
         self.sending = threading.RLock()
 
     def play(self, batch: Batch) -> Played:
-        """Play the batch's games until they or the batch's time run out. With no games, only load the controller."""
+        """Play the batch's games, stopping early if the time for the batch runs out.
+
+        If the batch has no games, only load the controller and play any rehearsal games, which do not count.
+        """
         referee = self._referee_for(batch.controller, batch.settings)
         host = _this_host(batch.settings.isolation)
         began = time.perf_counter()
@@ -157,7 +163,10 @@ class Job:
                 break
 
     def _referee_for(self, controller: ControllerSpec, settings: Settings) -> Referee:
-        """Return the controller's referee. If that makes too many, close the referee that was used longest ago."""
+        """Return the controller's referee, creating it if necessary.
+
+        If the job then has more than MAX_WORKERS referees, close the least recently used referee.
+        """
         key = controller, settings
         referee = self._referees.pop(key) if key in self._referees else Referee(controller, settings)
         self._referees[key] = referee

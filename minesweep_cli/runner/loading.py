@@ -24,7 +24,7 @@ Notify = Callable[[str], None]
 
 
 class Loaded(NamedTuple):
-    """What loading the controllers found."""
+    """Holds the run's setup, its controllers and their backlogs of games, as they stand after loading."""
 
     setup: Setup  # This records who did not load, and who needs a new process for each game.
     # A controller whose stored games must all be played again is entered as a new version, with a new number.
@@ -34,7 +34,10 @@ class Loaded(NamedTuple):
 
 
 def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> Loaded:
-    """Load each controller that must be loaded. Raise InputError for a failure after which the run cannot go on."""
+    """Load and rehearse each of the run's controllers that is marked `must_load`.
+
+    Raise InputError if a controller fails to load and the run cannot go on without it.
+    """
     setup, trials = run.setup, trial_indexes(run.plan)
     loading = [entrant for entrant in run.entrants if entrant.must_load]
     backlogs = [_new_backlog(entrant, setup, run, trials) for entrant in loading]
@@ -72,7 +75,10 @@ def _new_backlog(entrant: Entrant, setup: Setup, run: PreparedRun, trials: dict[
 
 
 def _message_on(failure: LoadFailure, entrant: Entrant, run: PreparedRun) -> str:
-    """Return the notice that a controller does not load, if the run can go on without it. Else raise it as an error."""
+    """Return the notice that a controller failed to load.
+
+    If the run cannot go on without that controller, raise InputError with the same text instead.
+    """
     controller = entrant.controller
     where = controller.source if controller.variant else short_path(controller.path)
     message = f"{where} does not load: {failure.detail}"

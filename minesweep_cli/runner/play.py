@@ -128,7 +128,7 @@ class _Recorder:
         self._keeps_boards = bool(run.file or run.purpose.needs_boards or is_judged or len(run.plan.indexes) == 1)
 
     def record(self, games: Mapping[int, list[GameRecord]]) -> None:
-        """Store some games of each controller, all or none."""
+        """Store these games, which are keyed by controller number. Either all of them are stored, or none is."""
         if not games:
             return
         self._store.add(games, with_boards=self._keeps_boards)
@@ -139,7 +139,10 @@ class _Recorder:
                 self._observer.notice(announcement(name, suite))
 
     def note_withdrawals(self, number: int, records: Sequence[GameRecord]) -> list[str]:
-        """Return the suites from which these games show the controller to be withdrawn. Each is returned only once."""
+        """Return the suites from which the controller has newly been withdrawn, according to these game records.
+
+        A suite that an earlier call returned for the same controller is not returned again.
+        """
         new = {(number, record.suite) for record in records if record.withdrawn} - self._withdrawals
         self._withdrawals |= new
         return sorted(suite for _, suite in new)

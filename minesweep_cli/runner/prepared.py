@@ -18,15 +18,18 @@ from minesweep_cli.verdicts.pairs import Contender
 
 
 class Purpose(NamedTuple):
-    """Says what a command wants of a run. `run`, `tournament`, `compare` and `check` differ only in these fields."""
+    """Holds the settings that depend on which command asks for a run.
+
+    The runs of the commands `run`, `tournament`, `compare` and `check` differ only in these fields.
+    """
 
     is_tournament: bool = False  # A tournament goes on without a controller that does not load.
     gives_marks: bool = False  # The report is a grade, which needs the sandbox and boards that no one can look up.
     needs_boards: bool = False  # The report reads the mines and the moves of single games.
     # The test for state that outlives a game is finished even if a new process for each game would cost less.
     rehearses_long_games: bool = False
-    default_suite: str = bundled.DEFAULT_SUITE  # This is played if no layouts are named or stored.
-    rival: Contender | None = None  # The run's one controller is compared with this one, whose games are stored.
+    default_suite: str = bundled.DEFAULT_SUITE  # This suite is played if no layouts are named or stored.
+    rival: Contender | None = None  # The run's only controller is compared with this rival's stored games.
     rival_is_baseline: bool = True
 
 
@@ -43,7 +46,7 @@ class ResultsFiles(NamedTuple):
 
 
 class Entrant(NamedTuple):
-    """One of the controllers that the command names."""
+    """Holds a controller that the command names, with its number in the run and the count of its stored games."""
 
     number: int  # This is its place in `Setup.controllers`.
     controller: ControllerSpec

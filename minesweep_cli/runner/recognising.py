@@ -17,8 +17,8 @@ def stored_numbers(
 ) -> list[int | None]:
     """Return each controller's number in the results file, or None for a controller that the file does not hold.
 
-    `described` has a new row for each of the controllers. A controller is matched to a stored row by its path. Only if
-    no row has that path may it match a row of the same name, whose controller has moved.
+    `described` holds each of the controllers in the form in which it would be stored. A controller is matched to a
+    stored row by its path. If no row has that path, the controller may have moved, and only then is it matched by name.
     """
     unclaimed = {number: store.setup.controllers[number] for number in store.setup.current}
     numbers: list[int | None] = []
@@ -37,7 +37,11 @@ def stored_numbers(
 
 
 def unused_name(controller: ControllerSpec, taken: set[str]) -> str:
-    """Return a name for a new controller that no row has: with parent folders in front, or else with a number."""
+    """Return a name for a new controller that is not in `taken`.
+
+    If the controller's own name is taken, its parent folders are put in front, as in `bob/bot`. If that is not enough,
+    a number is appended, as in `bob/bot#2`.
+    """
     name = controller.name
     parents = []
     if controller.location:
@@ -103,7 +107,7 @@ def _possible_paths(row: StoredController, store: Store) -> list[str]:
 
 
 def _ends_alike(row: StoredController, controller: ControllerSpec) -> bool:
-    """Tell whether the controller's path ends in the same two names as the path that is stored in the row."""
+    """Tell whether the controller's path and the path stored in the row have the same last two components."""
     stored_names = Path(row.locations[0]).parts[-2:]
     return Path(controller.location).parts[-len(stored_names) :] == stored_names
 

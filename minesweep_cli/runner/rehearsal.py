@@ -56,10 +56,10 @@ def rehearsal_indexes(plan: Plan, copies: Copies) -> list[int]:
 
 
 def starts_in_a_long_game(games: int, jobs: int) -> float:
-    """Return the length of a game above which a rehearsal costs more time than it can save.
+    """Return how long a controller's games may last before a rehearsal costs more time than it can save.
 
-    The unit is the time that it takes to start a process. Without a rehearsal, each job must start a new process for
-    each of its games. The cost of a rehearsal is that it plays a few games twice.
+    The result is a multiple of the time that it takes to start a process. A rehearsal costs time because it plays a few
+    games twice. It can save time because, without it, each job must start a new process for each of its games.
     """
     break_even = games / jobs / (2 * _LEAST_GAMES)
     return max(2, min(_FAR_LONGER, break_even))
@@ -74,7 +74,7 @@ class _Ending(IntEnum):
 
 
 class _Take(NamedTuple):
-    """Records one playing of one game in a rehearsal, which plays each game several times."""
+    """Holds the result of playing a game once in a rehearsal. A rehearsal plays the same game several times."""
 
     game: PlannedGame
     record: GameRecord
@@ -96,7 +96,7 @@ class Rehearsal:
     """Plays games that do not count, to find out whether one controller carries state from game to game."""
 
     def __init__(self, referee: Referee, starts_in_a_long_game: float) -> None:
-        """The referee must have loaded its controller, and played no game yet.
+        """Prepare a rehearsal with a referee that has loaded its controller and has not yet played a game.
 
         A game counts as long if it lasts `starts_in_a_long_game` times as long as the controller took to start.
         """
@@ -107,9 +107,9 @@ class Rehearsal:
         self._takes: list[_Take] = []
 
     def decide(self, plan: Plan, numbers: Sequence[int]) -> Processes:
-        """Rehearse the plan's games with these numbers, and return which processes the controller should get.
+        """Rehearse the plan's games with these numbers, and decide whether the controller's games may share a process.
 
-        If a timeout cuts the rehearsal short, it begins once more without the board on which that happened.
+        If a timeout cuts the rehearsal short, the rehearsal is tried once more, without the board that timed out.
         """
         game_timeout = self._referee.game_timeout
         try:
@@ -124,7 +124,7 @@ class Rehearsal:
             self._referee.game_timeout = game_timeout
 
     def _attempt(self, games: Iterable[PlannedGame]) -> Processes:
-        """Rehearse these games, and return which processes the controller should get."""
+        """Rehearse these games, and decide whether the controller's games may share a process."""
         try:
             return Processes.NEW_AS_IT_CARRIES_OVER if self._carries_over(games) else Processes.SHARED
         except _NotWorthFinishing:
@@ -145,7 +145,10 @@ class Rehearsal:
         return self._ends_better_in_new_processes(first_pass, second_pass)
 
     def _first_pass(self, games: Iterable[PlannedGame]) -> list[_Take]:
-        """Play as many of the games as are worth their time. Raise _NotWorthFinishing if they are slow or all crash."""
+        """Play the games in order, and stop once there are enough of them and more would take noticeable time.
+
+        Raise _NotWorthFinishing if the games are slow, if any game times out, or if every game crashes.
+        """
         takes: list[_Take] = []
         longest_pass = _LEAST_GAMES * self._long_game_seconds
         for game in games:
@@ -232,15 +235,18 @@ class Rehearsal:
 
 
 def _order_of_second_pass(first_pass: Sequence[_Take]) -> list[_Take]:
-    """Return the games backwards, but beginning with the one that earlier games are most likely to have spoiled.
+    """Return the games in reverse order, except that the game most likely harmed by leftover state is put first.
 
-    A process's first game may fix some state, such as a table for that board's size. A game is sure to be free of such
-    state only if it is played first.
+    The first game in a process may set up state that later games reuse, such as a table for its board's size. A game is
+    sure to be free of such state only if it is played first.
     """
     opening = first_pass[0].record
 
     def suspicion(take: _Take) -> tuple[int, bool]:
-        """Rank a game first by how badly it ended, and then by whether its board differs in size from the first."""
+        """Return a sort key that is higher for a game that leftover state is more likely to have harmed.
+
+        A worse ending counts most. Ties go to a board whose size differs from that of the pass's first board.
+        """
         has_another_size = (take.record.rows, take.record.cols) != (opening.rows, opening.cols)
         return -take.ending, has_another_size
 
@@ -251,9 +257,10 @@ def _order_of_second_pass(first_pass: Sequence[_Take]) -> list[_Take]:
 
 
 def _better_take_of_each_game(first_pass: Sequence[_Take], second_pass: Sequence[_Take]) -> list[_Take]:
-    """For each game that both passes played, return the playing that ended better. Skip each pass's first game.
+    """For each game that was played in both passes, return whichever of its two results is better.
 
-    The games from the middle come first, because they followed many other games in both passes.
+    A game that came first in either pass is skipped. Games from the middle of the first pass are listed first, because
+    they followed many other games in both passes.
     """
     second_takes = {take.game.id: take for take in second_pass[1:]}
     middle = len(first_pass) / 2

@@ -1,4 +1,7 @@
-"""Decides what a run's controllers may do. Rights come from the user: a results file records them, and grants none."""
+"""Decides which rights, such as network access, a run's controllers get.
+
+Only the user can grant a right. A results file records the rights that its games had, but never grants them.
+"""
 
 import os
 from collections.abc import Sequence
@@ -21,7 +24,10 @@ _VERBOSE_OUTPUT_CAP = 64 * 1024
 
 
 def referee_settings(options: Options) -> Settings:
-    """Return the limits and the rights under which referees play. Each comes from the option of its name."""
+    """Return the limits and the rights that referees apply to controllers.
+
+    Each setting comes from the option that has the same name.
+    """
     for path in options.allow_read:
         if not os.path.exists(path):
             raise InputError(f"--allow-read {path}: no such file or folder; correct the path")
@@ -38,7 +44,7 @@ def referee_settings(options: Options) -> Settings:
 
 
 def _isolation(options: Options) -> Isolation:
-    """Return the isolation that the user chose, or else the strongest that there is."""
+    """Return the level of isolation that the user chose, or by default the strongest level that is available."""
     if options.isolation in ("process", "none"):
         return options.isolation
     if options.cluster not in (None, "local"):  # The cluster's own workers refuse to play if they have no sandbox.
@@ -50,14 +56,14 @@ def _isolation(options: Options) -> Isolation:
 
 
 class Lacking(NamedTuple):
-    """The rights that the games in a results file had, and that a command does not grant."""
+    """Holds the rights, such as network access, that a file's games had but that the current command does not grant."""
 
     store: Store
     rights: dict[str, Any]  # This maps each option's name to the value, or the values, that the command lacks.
 
     @classmethod
     def of(cls, store: Store, fresh: Setup) -> "Lacking":
-        """Compare the rights in a file with those in the command's setup, `fresh`."""
+        """Return the rights that the stored games had, and that are missing from the command's setup, `fresh`."""
         rights: dict[str, Any] = {}
         for name in names_with(Effect.RIGHT):
             then, now = store.setup.settings[name], fresh.settings[name]
@@ -76,7 +82,10 @@ class Lacking(NamedTuple):
         return as_arguments(self.rights)
 
     def added_to(self, fresh: Setup) -> Setup:
-        """Return the setup with these rights added. An update that plays nothing must keep them in the file."""
+        """Return the setup with the missing rights added to it.
+
+        An update that plays no games need not grant these rights, but the results file must still record them.
+        """
         joined = {}
         for name, lacking in self.rights.items():
             joined[name] = fresh.settings[name] + lacking if isinstance(lacking, tuple) else lacking
@@ -106,7 +115,7 @@ def people_among(locations: Sequence[str]) -> int:
 
 
 def is_collected(controller: ControllerSpec) -> bool:
-    """Tell whether `collect` wrote the controller's folder, or one above it."""
+    """Tell whether the controller is in a folder written by the `collect` command, which gathers submissions."""
     if not controller.location:
         return False
     home = Path(controller.location)
@@ -134,7 +143,10 @@ def without_the_sandbox(controllers: Sequence[ControllerSpec], *, is_contest: bo
 
 
 def _is_a_copy_of_ours(location: str) -> bool:
-    """Tell whether a folder holds a bundled controller and nothing else, as those in a clone of minesweep do."""
+    """Tell whether a folder holds an exact copy of a bundled controller and nothing else.
+
+    The controllers' folders in a git clone of minesweep are such copies.
+    """
     folder = Path(location)
     ours = bundled.controllers().get(folder.name)
     try:

@@ -15,7 +15,7 @@ from minesweep_cli.runner.pools import Pool
 
 
 class _Submitted(NamedTuple):
-    """Says whose games, and which of them, are in a batch that the pool has not finished."""
+    """Records which controller and which games belong to a batch that the pool has not yet finished."""
 
     backlog: Backlog
     portion: Portion
@@ -25,7 +25,10 @@ class Scheduler:
     """Keeps a pool busy with batches of games until every controller has played all of its games."""
 
     def __init__(self, plan: Plan, copies: Copies, pool: Pool, *, rehearses_long_games: bool = False) -> None:
-        """With `rehearses_long_games`, even a slow controller is fully tested for state that outlives a game."""
+        """Create a scheduler that plays the plan's games on this pool.
+
+        With `rehearses_long_games`, even a slow controller is fully tested for state that it keeps between games.
+        """
         self._plan = plan
         self._copies = copies
         self._pool = pool
@@ -63,7 +66,8 @@ class Scheduler:
     ) -> None:
         """Submit batches, and add them to `submitted`, until the pool is full or no backlog has games ready.
 
-        The controller that is furthest behind goes next, so that a noisy minute on the machine hits all alike.
+        The controller with the most games left goes next. This keeps the controllers in step, so that a temporary
+        slowdown of the machine affects them all equally.
         """
         while len(submitted) < self._pool.width:
             ready = [backlog for backlog in backlogs if backlog.is_ready]

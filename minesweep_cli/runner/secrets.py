@@ -1,4 +1,4 @@
-"""Finds what a run keeps from each controller: its results file, its layouts, and the controller's rivals."""
+"""Finds the files that a run hides from each controller: the results file, the layouts and the rivals' code."""
 
 import os
 from collections.abc import Sequence
@@ -23,7 +23,10 @@ class LayoutFiles(NamedTuple):
 
 
 def find_layout_files(selection: Selection, stores: Sequence[Store]) -> LayoutFiles:
-    """Return the layout files of a run, and of the results files that it reads. Bundled suites are no secret."""
+    """Return the layout files that the run uses, and those that are recorded in the results files that it reads.
+
+    The files of bundled suites are left out, as they are public and need not be hidden from controllers.
+    """
     found: list[str] = []
     prints: set[str] = set()
     for store in stores:
@@ -61,7 +64,7 @@ def with_their_files(
 
 
 def stored_homes(stores: Sequence[Store]) -> list[str]:
-    """Return the real paths at which the controllers of these results files still are."""
+    """Return the real path of each current controller in these results files, if a controller is still found there."""
     homes: list[str] = []
     for store in stores:
         for number in store.setup.current:

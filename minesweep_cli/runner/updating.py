@@ -1,4 +1,4 @@
-"""Combines a command's run with the results file that it adds to, under `--update` or `--resume`.
+"""Merges the run that a command asks for into an existing results file, for `--update` and `--resume`.
 
 `--resume` is an `--update` that refuses any difference between the command and the file.
 """
@@ -24,7 +24,7 @@ _MOST_CONTROLLERS_LISTED = 20
 
 
 class Update(NamedTuple):
-    """A command's run, joined with what its results file holds already."""
+    """Holds the merged setup of a command and its results file, and says which stored games are kept or replayed."""
 
     setup: Setup
     numbers: list[int]  # These are the numbers of the command's controllers in that setup, in the command's order.
@@ -91,7 +91,10 @@ def fit(
     options: Options,
     raised_limits: Mapping[str, Any],
 ) -> Update:
-    """Join the command's setup, `fresh`, with the file's. Without a file, every controller and every game is new."""
+    """Merge the command's setup, `fresh`, with the setup of the results file, and decide which stored games to keep.
+
+    If there is no file, every controller and every game is new.
+    """
     if not stored:
         return Update(fresh, list(range(len(controllers))), dropped={}, kept_games=Counter(), notices=[])
     if options.update:
@@ -120,7 +123,7 @@ def fit(
 
 
 def had_the_floods_help(row: StoredController, controller: ControllerSpec) -> bool:
-    """Tell whether the row holds games that a bot for a university course played under format version 1.
+    """Tell whether the row holds games that a bot for a university course played under version 1 of the results format.
 
     In that version, cells that our flood fill opened counted towards a win, even if the bot never chose them.
     """
@@ -128,7 +131,10 @@ def had_the_floods_help(row: StoredController, controller: ControllerSpec) -> bo
 
 
 def with_a_new_version(rows: Sequence[StoredController], new: StoredController) -> list[StoredController]:
-    """Return the rows with `new` added at the end. Rows with the same name become earlier versions of `new`."""
+    """Return the stored controllers with `new` added at the end.
+
+    Any stored controller that has the same name as `new` becomes an earlier version of it.
+    """
     aged = [replace(row, age=row.age + 1) if row.name == new.name else row for row in rows]
     return _with_brackets([*aged, new])
 
@@ -143,7 +149,10 @@ def _refuse_damage(stored: Store, plan: Plan) -> None:
 def _with_these_controllers(
     stored: Store, fresh: Setup, controllers: Sequence[ControllerSpec], plan: Plan, options: Options
 ) -> tuple[list[StoredController], list[int]]:
-    """Return the file's rows with the command's controllers added or updated, and each controller's row number."""
+    """Return the file's list of controllers, with the command's controllers added to it or updated in it.
+
+    The second value gives the position in that list of each of the command's controllers.
+    """
     rows, held = list(stored.setup.controllers), stored.count_games()
     if options.resume:  # The labels are known to be the same, and the controllers may have moved to another machine.
         known: Sequence[int | None] = [stored.controller_named(each.label) for each in fresh.controllers]
@@ -170,7 +179,11 @@ def _with_these_controllers(
 
 
 def _would_be_played_alike(row: StoredController, controller: ControllerSpec, plan: Plan) -> bool:
-    """Tell whether an unchanged controller's stored games still stand, although an earlier release played them."""
+    """Tell whether the stored games of an unchanged controller are still valid in this release of minesweep.
+
+    They are invalid only if an earlier release played them, and either the run has large boards, which that release
+    timed differently, or its flood fill could win games for this controller.
+    """
     if not row.has_older_games:
         return True
     if had_the_floods_help(row, controller):
@@ -179,7 +192,7 @@ def _would_be_played_alike(row: StoredController, controller: ControllerSpec, pl
 
 
 def _with_its_past(new: StoredController, old: StoredController, options: Options) -> StoredController:
-    """Return today's description of an unchanged controller, with what the file knows of its games."""
+    """Return the `new` row of an unchanged controller, with its name and the facts about its games taken from `old`."""
     return replace(
         new,
         name=old.name,
@@ -201,13 +214,20 @@ def _with_raised_limits(row: StoredController, raised: Mapping[str, Any]) -> Sto
 
 
 def _with_brackets(rows: Sequence[StoredController]) -> list[StoredController]:
-    """Mark an earlier version to be shown in brackets if its label, such as `bot@HEAD~1`, is also a row's name."""
+    """Return the rows, marking each earlier version whose label needs brackets to tell it from another row's name.
+
+    For example, the previous version of `bot@HEAD` has the label `bot@HEAD~1`, which may also name a git revision.
+    """
     names = {row.name for row in rows}
     return [replace(row, in_brackets=row.age > 0 and f"{row.name}~{row.age}" in names) for row in rows]
 
 
 def _joined(before: Setup, fresh: Setup, rows: Sequence[StoredController]) -> Setup:
-    """Return the command's setup with these rows, and with what the file remembers of its earlier games."""
+    """Return the command's setup, `fresh`, with `rows` as its controllers.
+
+    Facts about the stored games, such as their isolation and the machines that played them, are carried over from the
+    file's setup, `before`.
+    """
     if fresh.games > before.games:  # A sequential test that has ended saw none of the new games.
         rows = [replace(row, ended_at=None) for row in rows]
     setup = replace(

@@ -1,4 +1,4 @@
-"""Words the notices about a run's layouts that an organiser should read before the first game."""
+"""Builds the notices about a run's layouts that an organiser should read before the first game."""
 
 from collections.abc import Sequence
 
@@ -38,7 +38,10 @@ def about_predictable_boards(selection: Selection) -> list[str]:
 
 
 def _missing_opening(suites: Sequence[Suite]) -> str:
-    """Return a notice on the first suite whose games do not begin as a CS171 agent expects, or nothing."""
+    """Return a notice about the first suite whose games do not begin as a bot for the course CS171 expects.
+
+    Such a bot expects to be given one open cell, which shows 0. Return an empty string if there is no such suite.
+    """
     for suite in suites:
         if any(isinstance(entry.source, Layout) and entry.source.opened for entry in suite.entries):
             return f'CS171 bots hear of one open cell, so in "{suite.name}" they open the `opened` ones themselves.'

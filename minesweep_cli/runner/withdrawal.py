@@ -21,14 +21,18 @@ class Withdrawal:
     """Decides, suite by suite, whether one controller is withdrawn, and says which trials that decision still needs."""
 
     def __init__(self, trials: dict[str, list[int]]) -> None:
-        """`trials` gives the indexes of the trial layouts in each suite. A suite without any is played in full."""
+        """Start with the controller withdrawn from no suite.
+
+        `trials` gives, for each suite, the indexes of the layouts whose games decide on withdrawal. A suite that is not
+        in `trials` is played in full.
+        """
         # For each suite that is still undecided, this lists the trial layouts that have not been played.
         self._untried = {suite: list(indexes) for suite, indexes in trials.items()}
         self.suites: frozenset[str] = frozenset()  # The controller is withdrawn from these suites.
 
     @property
     def is_decided(self) -> bool:
-        """Tell whether every suite has its decision, so that no more trials are needed."""
+        """Tell whether every suite is decided, for or against withdrawal, so that no more trials are needed."""
         return not self._untried
 
     def next_trials(self) -> list[int]:
@@ -96,9 +100,10 @@ def announcement(name: str, suite: str) -> str:
 
 
 def _trials_of_suite(plan: Plan, entries: Sequence[PlanEntry]) -> list[int]:
-    """Return the indexes of five layouts, evenly spaced from the first to the last of the suite with these entries.
+    """Return the indexes of five trial layouts, spaced evenly from the first layout of a suite to its last.
 
-    If none of the five has the suite's smallest board, such a layout goes first, and the middle one is left out.
+    `entries` are the suite's entries in the plan. If none of the five layouts has the suite's smallest board, the
+    middle layout is dropped, and a layout with the smallest board is put first.
     """
     layout_count = sum(placed.entry.total for placed in entries)
     if layout_count < TRIALS:
@@ -120,7 +125,7 @@ def _cells_and_mines(placed: PlanEntry) -> tuple[int, int]:
 
 
 def _index_at(place: int, entries: Sequence[PlanEntry]) -> int:
-    """Return the index in the run of the layout that has `place` layouts before it in these entries."""
+    """Convert a layout's position within these entries of the plan, counted from 0, to its index in the whole run."""
     for placed in entries:
         if place < placed.entry.total:
             break

@@ -1,6 +1,6 @@
-"""Defines `Comparison`, which holds all that a report shows of a candidate against a baseline.
+"""Defines `Comparison`, which holds everything that a report shows when it compares two controllers.
 
-`judging.py` makes a Comparison from stored games.
+The two are called the candidate and the baseline. `judging.py` makes a Comparison from their stored games.
 """
 
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ ALPHA_AT_THE_CAP = 0.01
 
 @dataclass(frozen=True, kw_only=True)
 class Side:
-    """The baseline or the candidate, and its figures on the boards that are compared."""
+    """Holds one of the two compared controllers, and its figures on the boards that are compared."""
 
     name: str
     controller: StoredController
@@ -58,7 +58,10 @@ class PairSource(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """A candidate against a baseline. Every difference is the candidate's figure less the baseline's."""
+    """Holds the result of comparing a candidate controller with a baseline controller.
+
+    Every difference is the candidate's figure minus the baseline's.
+    """
 
     baseline: Side
     candidate: Side
@@ -85,7 +88,7 @@ class Comparison:
 
     @property
     def within_margin(self) -> bool:
-        """Tell whether a sequential test found that the two differ by less than its margin."""
+        """Tell whether a sequential test found that the two win rates differ by less than the test's margin."""
         return self.early_verdict == "inconclusive"
 
     @property
@@ -102,7 +105,7 @@ class Comparison:
 
     @property
     def of_different_layouts(self) -> bool:
-        """Tell whether the two played different runs, of which only the shared layouts are compared."""
+        """Tell whether the controllers' runs had different layouts, so that only the shared layouts are compared."""
         return not self.source.shared.have_the_same_plan and self.unfinished > 0
 
     @property
@@ -144,7 +147,7 @@ class Comparison:
 
     @property
     def could_be_adjusted(self) -> bool:
-        """Tell whether `--adjust-luck` would work on these boards, and is not used."""
+        """Tell whether `--adjust-luck` was not used for this comparison, although it would work on these boards."""
         return not self.is_adjusted and all(side.setup.uniform for side in self.sides)
 
     def differing(self) -> Iterator[Pair]:

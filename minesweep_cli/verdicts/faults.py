@@ -22,7 +22,7 @@ class Faults(NamedTuple):
     kinds: tuple[FaultKind, ...]
 
     def commonest(self) -> tuple[list[FaultKind], int]:
-        """Return the few kinds that lost most games, and the number of games that all other kinds lost."""
+        """Return the few kinds of fault that cost the most games, and the number of games lost to all other kinds."""
         kinds = sorted(self.kinds, key=lambda kind: (-kind.games, kind.first))
         return kinds[:_KINDS_SHOWN], sum(kind.games for kind in kinds[_KINDS_SHOWN:])
 
@@ -41,7 +41,7 @@ class FaultCounter:
                 self.add_kind(FaultKind(record, 1), record.bug if is_known or has_room else None)
 
     def add_kind(self, kind: FaultKind, bug: str | None) -> None:
-        """Join some faults with those that have the same outcome and the same `bug`."""
+        """Count a group of faults, merging it with any earlier group that has the same outcome and `bug`."""
         key = kind.first.outcome, bug
         if known := self._kinds.get(key):
             kind = FaultKind(min(known.first, kind.first), known.games + kind.games)

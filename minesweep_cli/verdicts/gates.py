@@ -11,7 +11,10 @@ from minesweep_cli.verdicts.score import Score
 
 
 class Gates(NamedTuple):
-    """The gates that the user set. Each method returns the reason why one gate fails, or nothing if it passes."""
+    """Holds the pass-or-fail checks, called gates, that the user set with options such as `--min-win-rate`.
+
+    Each method that checks a gate returns the reason why the gate fails, or an empty string if it passes.
+    """
 
     min_win_rate: float | None
     max_slowdown: float | None

@@ -1,4 +1,4 @@
-"""Hides the boards in a report or a comparison, so that it can be handed to people who will still play on them."""
+"""Removes the boards from a report or a comparison, so that it can be given to people whose bots may yet play them."""
 
 import re
 from collections.abc import Sequence

@@ -57,10 +57,11 @@ def compare(baseline: Contender, candidate: Contender, options: Options, track: 
 
 
 def _sequential_settings(baseline: Contender, candidate: Contender, options: Options) -> SequentialSettings | None:
-    """Return the settings of the sequential test that judges these two, or None if no such test does.
+    """Return the settings of the sequential test that judges the two controllers, or None if no such test does.
 
-    Games that stopped when they looked decisive would mislead any other test. So if a sequential test once stopped
-    this very pair, it judges them again, even if the user does not ask for it.
+    A sequential test stops play as soon as the results look decisive, which would bias any other test of the same
+    games. So if a sequential test once stopped this same pair of controllers, it judges them again, even if the user
+    does not ask for it.
     """
     if options.margin:
         return SequentialSettings(options.margin, options.adjust_luck)
@@ -74,7 +75,10 @@ def _sequential_settings(baseline: Contender, candidate: Contender, options: Opt
 
 
 def _refuse_different_layouts(baseline: Contender, candidate: Contender, shared: int, options: Options) -> None:
-    """Refuse two different runs, unless they share all their boards, or share some and the user accepts that."""
+    """Raise InputError unless two runs with different plans have enough boards in common to be compared.
+
+    They must share all their boards, or at least one board if the user gave `--allow-incomplete`.
+    """
     if shared == baseline.planned_layouts == candidate.planned_layouts or (shared and options.allow_incomplete):
         return
     mend = "play both with the same --layouts, --games, --seed and --first-click"
@@ -84,7 +88,7 @@ def _refuse_different_layouts(baseline: Contender, candidate: Contender, shared:
 
 
 class _Tested(NamedTuple):
-    """A sequential test that has taken as many boards as it needs, or as there are."""
+    """Holds a sequential test that has ended or run out of boards, and records which layouts it used."""
 
     test: BoardByBoard
     counted: frozenset[int]  # The test took the layouts with these indexes.
@@ -119,7 +123,10 @@ def _test_in_order(
 
 @dataclass
 class _Effort:
-    """The moves and the time that one controller spent on some boards. The games on one board count as their mean."""
+    """Adds up the moves and the time that one controller spent on some boards.
+
+    A board that was played several times contributes the mean of its games.
+    """
 
     boards: int = 0
     moves: float = 0.0
@@ -132,7 +139,7 @@ class _Effort:
 
 
 class _SideKeeper:
-    """Adds up one controller's games on the compared boards, and then gives its `Side`."""
+    """Adds up one controller's games on the compared boards, and returns the resulting figures as a `Side`."""
 
     def __init__(self, contender: Contender) -> None:
         self._contender = contender
@@ -161,7 +168,7 @@ class _SideKeeper:
         reported as left out.
         """
         contender = self._contender
-        # A lost game is short, so effort is compared where both won, if there is such a board.
+        # A lost game is short, so moves and time are compared on the boards that both won, if there are any.
         effort = self.where_both_won if self.where_both_won.boards else self._elsewhere
         return Side(
             name=contender.name,
@@ -213,14 +220,17 @@ def _add_up(pairs: Iterable[Pair], baseline: _SideKeeper, candidate: _SideKeeper
 
 
 def _were_timed_alike(baseline: Contender, candidate: Contender) -> bool:
-    """Tell whether the times of the two can be compared. Earlier releases charged more time on large boards."""
+    """Tell whether the two controllers' games were timed in the same way, so that their times can be compared.
+
+    Earlier releases of minesweep charged a controller more time on large boards.
+    """
     if baseline.controller.has_older_games == candidate.controller.has_older_games:
         return True
     return not candidate.store.first(candidate.number, "rows * cols >= :cells", cells=LARGE_BOARD)
 
 
 def _with_luck_out(comparison: Comparison, baseline: "Adjusted", candidate: "Adjusted") -> Comparison:
-    """Return the comparison with its difference and its verdict taken from the two controllers' luck-free scores."""
+    """Return the comparison with its difference and its verdict recomputed from the luck-adjusted scores."""
     candidates_index, copies = comparison.source.shared.candidates_index, comparison.baseline.setup.copies
     indexes = [index for index in baseline.scores if candidates_index(index) in candidate.scores]
     ours = copies.means({index: baseline.scores[index] for index in indexes})

@@ -1,4 +1,7 @@
-"""Keeps how one controller did on each layout, in a byte or two, so that two controllers can be tested as a pair."""
+"""Stores one controller's results on each layout, so that a paired test can compare it with another controller.
+
+The wins on a layout are stored compactly, usually in a single byte.
+"""
 
 from array import array
 from collections import defaultdict
@@ -77,9 +80,11 @@ class LayoutResults:
         return {win_rate: int.from_bytes(members) for win_rate, members in boards.items()}
 
     def times_against(self, rival: "LayoutResults") -> list[tuple[float, int, int]]:
-        """Return what `time_lead` needs of each timed layout that both controllers won on the same machine.
+        """Compare this controller's times with the rival's, on each timed layout that both won on the same machine.
 
-        That is the logarithm of the rival's time over ours, then our batch, and then the rival's batch.
+        Return one tuple for each such layout, in the form that the test `time_lead` takes. A tuple holds the logarithm
+        of the rival's time divided by this controller's time, then the number of the batch in which this controller
+        played the layout, and then the number of the rival's batch.
         """
         times = []
         for slot, index in enumerate(range(0, len(self._marks), self._timed_step)):
@@ -97,5 +102,5 @@ class LayoutResults:
 
 
 def _zeros(length: int, most: int) -> "array[int]":
-    """Return an array for numbers up to `most`, with one byte for each if that is enough."""
+    """Return an array of `length` zeros whose items can hold values up to `most`, in one byte each if possible."""
     return array("B" if most < 256 else "I", [0]) * length

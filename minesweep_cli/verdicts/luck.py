@@ -27,7 +27,7 @@ _MOST_THREADS = 8
 
 
 class Adjusted(NamedTuple):
-    """One controller's luck-free scores on the layouts that it has finished."""
+    """Holds one controller's score on each layout that it has finished, adjusted to remove the luck of its guesses."""
 
     scores: dict[int, float]  # This holds the score on each layout, by its index.
     suites: dict[int, str]  # This names the suite of each layout, by its index.
@@ -64,7 +64,7 @@ class _Gamble(NamedTuple):
             yield where, 1 - risk if was_fatal else -risk
 
     def teach(self, chances: Chances) -> None:
-        """Record in `chances`, for each guess that the controller survived, whether it went on to win."""
+        """Record in `chances`, for each guess that the controller survived, whether the controller won the game."""
         survived = self.situations[:-1] if self.died else self.situations
         for where in survived:
             chances.add(where, self.won)
@@ -98,7 +98,7 @@ def with_luck_out(tally: Tally, store: Store, number: int, advance: Advance) -> 
 
 
 def adjust(store: Store, number: int, advance: Advance) -> Adjusted:
-    """Return the luck-free scores of the controller with this number."""
+    """Return the scores of the controller with this number, adjusted to remove the luck of its guesses."""
     setup = store.setup
     adjusted = Adjusted({}, {}, Luck())
     stages = Stages(setup.stages)
@@ -133,14 +133,21 @@ def adjust(store: Store, number: int, advance: Advance) -> Adjusted:
 
 
 class AdjustedInOrder:
-    """Scores one controller's boards for a sequential test, each with the chances learned from earlier boards alone."""
+    """Computes one controller's luck-adjusted score on one board after another, for a sequential test.
+
+    The adjustment needs the controller's chances of winning after a guess. For each board, these chances are estimated
+    from the earlier boards alone.
+    """
 
     def __init__(self) -> None:
         self._chances = Chances()
         self.adjusted = Adjusted({}, {}, Luck())
 
     def score(self, records: Sequence[GameRecord]) -> float:
-        """Return the mean luck-free score of the games on the next board, and then learn from them."""
+        """Return the mean luck-adjusted score of these games, which are the games on the next board.
+
+        The games are then added to the estimated chances of winning, which are used to score later boards.
+        """
         games = [_Gamble.of(record) for record in records]
         total = 0.0
         for game in games:
@@ -154,7 +161,7 @@ class AdjustedInOrder:
 
 
 def _finished_layouts(store: Store, number: int, advance: Advance) -> Iterator[list[_Gamble]]:
-    """Yield the games on each layout on which a controller has played every repeat."""
+    """Yield a list for each layout on which the controller has played every repeat, with the guesses of each game."""
     for _, group in groupby(_gambles(store, number, advance), lambda game: game.layout_index):
         games = list(group)
         if len(games) == store.setup.repeat:

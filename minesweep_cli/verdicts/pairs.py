@@ -1,4 +1,4 @@
-"""Pairs the games of two controllers, board by board. The two may be in one store or in two."""
+"""Pairs the games of two controllers, board by board. Their games may be in the same results file or in two."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ from minesweep_cli.results.stored_controller import StoredController
 
 
 class Contender(NamedTuple):
-    """One of the two controllers of a comparison, and the store that holds its games."""
+    """Identifies one of the two controllers in a comparison, and reads its games from the store that holds them."""
 
     store: Store
     number: int
@@ -39,7 +39,7 @@ class Contender(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """Both controllers' games on one board: all repeats of a layout, and of its copies."""
+    """Holds both controllers' games on one board, including every repeat and every layout that has the same board."""
 
     baseline: list[GameRecord]
     candidate: list[GameRecord]
@@ -59,7 +59,10 @@ class Pair(NamedTuple):
 
 
 class SharedLayouts:
-    """The layouts that both controllers have finished. Each is known by its index in the baseline's run."""
+    """Finds the layouts that both compared controllers have finished, and reads their games on those layouts.
+
+    Each layout is identified by its index in the baseline's run.
+    """
 
     def __init__(self, baseline: Contender, candidate: Contender) -> None:
         self._baseline = baseline
@@ -76,7 +79,10 @@ class SharedLayouts:
         return index if self.have_the_same_plan else self.matches.get(index, -1)
 
     def layouts(self) -> Iterator[Pair]:
-        """Yield the games on each shared layout, in order. The copies of a board come one by one."""
+        """Yield both controllers' games on each shared layout, in order.
+
+        Layouts that are copies of the same board are not merged: each gives its own Pair.
+        """
         if not self.have_the_same_plan:
             for index in self.matches:
                 yield self.pair_on([index])
@@ -139,7 +145,10 @@ def _match_by_mines(baseline: Contender, candidate: Contender) -> dict[int, int]
 
 
 def _rough_key(game: GameRecord) -> int:
-    """Return a number that is equal for two games on one board, and seldom equal otherwise."""
+    """Return a hash that is the same for any two games on the same board.
+
+    Different boards within a run seldom share a hash, but a match is not proof that two boards are the same.
+    """
     shape = game.rows, game.cols, game.start, game.opened, game.first_click, len(game.mines)
     if game.first_click == "any":
         return hash((shape, frozenset(unpack(game.mines))))

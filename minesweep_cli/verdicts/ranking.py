@@ -31,7 +31,7 @@ class Standing(NamedTuple):
 
     @property
     def undecided(self) -> bool:
-        """Tell whether the lead over the next row may be chance, in wins and in time alike."""
+        """Tell whether this controller's lead over the next row may be due to chance, both in wins and in time."""
         return self.has_next and not self.lead
 
     @property
@@ -40,10 +40,13 @@ class Standing(NamedTuple):
 
 
 def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int) -> list[Standing]:
-    """Rank by win rate, and then by time, since good controllers all win where no guess is needed.
+    """Return the leaderboard, with the controllers ranked by win rate and then by time.
 
-    Each controller was to play `planned` games. One that lacks some is set against each of the others on the layouts
-    that both have played. Those that finished no layout follow without a rank, and those that did not load come last.
+    Time is needed to break ties, because all good controllers win every board that needs no guess.
+
+    Each controller should have played `planned` games. A controller with fewer games is compared with each rival on the
+    layouts that both have played. Controllers that finished no layout are listed next, without a rank, and controllers
+    that did not load come last.
     """
     boards = {}
     for number, tally in tallies.items():
@@ -117,7 +120,10 @@ class _Ordering:
         return order
 
     def _compare(self, first: int, second: int) -> int:
-        """Return -1 if the first is ahead on the layouts that both have played, 1 if the second is, and else 0."""
+        """Compare two controllers on the layouts that both have played, by wins and then by time.
+
+        Return -1 if `first` is ahead, 1 if `second` is ahead, and 0 if they are level.
+        """
         lead = self._lead_in_wins(first, second)
         if not lead:
             lead = sum(log_ratio for log_ratio, _, _ in self._tallies[first].times_against(self._tallies[second]))

@@ -1,4 +1,7 @@
-"""Defines `Report`, which holds all that any format shows of a run. It is made from a store, and never changed."""
+"""Defines `Report`, which holds everything that any output format shows about a run.
+
+A report is made from a store, and is never changed afterwards.
+"""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +21,7 @@ from minesweep_cli.verdicts.tally import Tally, tally_games
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """The figures of a run, and a source of its single games."""
+    """Holds a run's leaderboards and other figures, and gives access to its individual games."""
 
     setup: Setup
     standings: Sequence[Standing]  # These are the rows of the leaderboard, from first to last.
@@ -31,12 +34,12 @@ class Report:
 
     @property
     def current(self) -> list[Standing]:
-        """Return the standings without those of earlier versions."""
+        """Return the rows of the leaderboard, leaving out the rows of controllers' earlier versions."""
         return [row for row in self.standings if not row.controller.age]
 
     @property
     def unplayed(self) -> int:
-        """Return how many planned games the current controllers lack in all."""
+        """Return the total number of planned games that the current versions of the controllers have not played."""
         return sum(row.missing for row in self.current)
 
     @property
@@ -70,7 +73,10 @@ class Report:
         return {gate: reason for gate, reason in reasons.items() if reason}
 
     def unbeaten(self) -> list[Standing]:
-        """Return the rivals that the leader beats neither in wins, nor in time where their win rates are equal."""
+        """Return the rivals over which the leader has no lead that is beyond chance.
+
+        A lead in wins always counts. A lead in time counts only if the two win rates are equal.
+        """
         leader, *others = self.current
         unbeaten = []
         for row in others:
@@ -82,7 +88,7 @@ class Report:
         return unbeaten
 
     def games(self) -> Iterator[tuple[str, GameRecord]]:
-        """Yield each game with its controller's label. Controllers come as they were entered, whatever their ranks."""
+        """Yield each game with its controller's label. The controllers come in the order of entry, not of rank."""
         for row in sorted(self.standings, key=lambda row: row.number):
             for record in self.source.games(row.number):
                 yield row.controller.label, record
@@ -118,7 +124,7 @@ def make_report(
 
 
 def only_controller(report: Report, number: int) -> Report:
-    """Return one controller's own report. The controller keeps its ranks, and learns no rival's name."""
+    """Return the report cut down to one controller. It still shows that controller's ranks, but names no rival."""
     controller = report.setup.controllers[number]
     suite_standings = {suite: _own_row(rows, number) for suite, rows in report.suite_standings.items()}
     return replace(
@@ -146,7 +152,10 @@ def _own_row(standings: Sequence[Standing], number: int) -> list[Standing]:
 
 
 def _shown(setup: Setup, numbers: Collection[int], *, history: bool) -> list[int]:
-    """Return these numbers in order, and with `history` also those of the controllers' earlier versions."""
+    """Return the numbers of the controllers that the report shows, in ascending order.
+
+    These are the given `numbers` and, with `history`, the numbers of those controllers' earlier versions too.
+    """
     if not history:
         return sorted(numbers)
     names = {setup.controllers[number].name for number in numbers}
@@ -163,7 +172,10 @@ def _planned_games(setup: Setup, shown: Sequence[int]) -> int:
 
 
 def _rank_each_suite(setup: Setup, tallies: Mapping[int, Tally]) -> dict[str, list[Standing]]:
-    """Return a leaderboard for each of several suites, of the controllers that have played in it."""
+    """Return a leaderboard for each suite, which ranks the controllers that have played in that suite.
+
+    The result is empty if the run has only one suite.
+    """
     if len(setup.suites) == 1:
         return {}
     leaderboards, planned = {}, setup.suite_games

@@ -21,7 +21,7 @@ _PARTS = 2**50
 
 
 class Blunders(NamedTuple):
-    """What `--max-blunders` found in a controller's games."""
+    """Counts a controller's blunders, and the moves that could not be judged, for the check `--max-blunders`."""
 
     made: int
     # This counts moves past the solver's budget, faults, and resignations while a cell was provably safe.
@@ -55,7 +55,10 @@ class Score:
 
     @property
     def judged_rate(self) -> float:
-        """Return the win rate by which ranks and gates go. It is adjusted for luck if the user asked for that."""
+        """Return the win rate that is used for ranking and for checks such as `--min-win-rate`.
+
+        It is adjusted for luck if the user asked for that.
+        """
         return max(0.0, self.adjusted.value) if self.adjusted else self.win_rate
 
     @property
@@ -70,7 +73,10 @@ class Score:
         return min_win_rate is None or self.judged_rate >= min_win_rate
 
     def won_seconds(self, quantile: float) -> float | None:
-        """Return a quantile of the times of won games. Lost games are short, and would flatter the controller."""
+        """Return a quantile of the times of won games, or None if no game was won.
+
+        Lost games are left out because they are short, and would make the controller look quicker than it is.
+        """
         if not self.wins:
             return None
         place = quantile * (self.wins - 1)
@@ -78,7 +84,7 @@ class Score:
         return below + (above - below) * (place % 1)
 
     def _nth_time(self, quicker_wins: int) -> float:
-        """Return the time of the won game that has this many quicker ones before it."""
+        """Return the time of the won game at position `quicker_wins`, where the quickest won game is at position 0."""
         counted = 0
         for each_bin in sorted(self.won_times):
             counted += self.won_times[each_bin]
@@ -160,5 +166,5 @@ class ScoreKeeper:
 
 
 def time_bin(seconds: float) -> int:
-    """Return the number of the bin that holds a time."""
+    """Return the number of the histogram bin that a game's time falls into. The bins are on a logarithmic scale."""
     return round(log(seconds + 1e-9) * BINS_PER_E)

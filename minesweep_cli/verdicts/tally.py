@@ -1,4 +1,4 @@
-"""Reads one controller's games from a store, once, and keeps all that a leaderboard needs of them."""
+"""Reads one controller's stored games in a single pass, and adds them up into the figures that a leaderboard needs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ _LOSSES_KEPT = 5
 
 
 class LayoutKey(NamedTuple):
-    """Names a layout, and sorts in the order of the run."""
+    """Identifies a layout by its index and its name. Keys sort in the order of the run's layouts."""
 
     layout_index: int
     layout_name: str
@@ -23,7 +23,7 @@ class LayoutKey(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Tally:
-    """What one controller's games add up to."""
+    """Holds a summary of one controller's games: its scores, its faults and a few example games."""
 
     suites: Sequence[str]
     total: Score
@@ -40,7 +40,7 @@ class Tally:
         return self.by_suite or dict.fromkeys(self.suites, self.total)
 
     def of_suite(self, suite: str) -> "Tally":
-        """Return a tally by which the controller can be ranked in one of several suites."""
+        """Return this tally restricted to one of the run's suites, for ranking the controller in that suite."""
         return replace(
             self,
             total=self.by_suite[suite],
@@ -49,12 +49,15 @@ class Tally:
         )
 
     def adjusted_by_index(self) -> dict[int, float]:
-        """Return the luck-free score on each finished layout, whatever its suite."""
+        """Return the luck-adjusted score on each finished layout of every suite, keyed by the layout's index."""
         by_suite = self.adjusted or {}
         return {index: score for scores in by_suite.values() for index, score in scores.items()}
 
     def times_against(self, rival: "Tally") -> list[tuple[float, int, int]]:
-        """Return the times of two controllers on the layouts that both won, as `time_lead` takes them."""
+        """Compare this controller's times with the rival's, on a sample of the layouts that both won.
+
+        The result is the input of `time_lead`, which tests whether one of the two controllers is clearly quicker.
+        """
         if not self.layouts or not rival.layouts:
             return []
         return self.layouts.times_against(rival.layouts)

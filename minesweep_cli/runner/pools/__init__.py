@@ -19,14 +19,14 @@ class Pool(Protocol):
         """Return how many unfinished batches the pool needs at any time to keep all its jobs busy."""
 
     def submit(self, batch: Batch) -> Future[Played]:
-        """Have the batch played, and return a future for its result."""
+        """Submit the batch to be played, and return a future for its result."""
 
     def close(self) -> None:
         """End the pool's jobs, and abandon any batches that are unfinished."""
 
 
 def open_pool(options: Options, jobs: int, controllers: Sequence[ControllerSpec]) -> Pool:
-    """Start the kind of pool that the options ask for. A cluster is sent the files of the controllers."""
+    """Start the kind of pool that the options ask for. If it is a cluster, send it the controllers' files."""
     # The pools are imported here because they import this module, and so that only a cluster's run loads its code.
     from minesweep_cli.runner.pools.local import InlinePool, LocalPool
 

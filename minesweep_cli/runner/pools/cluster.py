@@ -31,7 +31,10 @@ class ClusterPool:
     """Plays each batch of games as a task on a Dask cluster."""
 
     def __init__(self, address: str, jobs: int, controllers: Sequence[ControllerSpec]) -> None:
-        """Connect to the cluster, and send it the controllers. The address `local` starts one with `jobs` workers."""
+        """Connect to the cluster, and send it the controllers' files.
+
+        If the address is `local`, first start a cluster with `jobs` workers inside this process.
+        """
         self._address = address
         self._run_id = uuid.uuid4().hex
         self._running: dict[Any, Future[Played]] = {}  # This maps each unfinished Dask task to our future for it.
@@ -96,9 +99,10 @@ class ClusterPool:
         return None
 
     def _send(self, bundle: ControllerBundle) -> Any:
-        """Send a controller's files to the cluster, and return the Dask task that stands for them.
+        """Send a controller's files to the cluster, and return a Dask task whose result is those files.
 
-        The scheduler can run a task again, whereas data that is scattered to a worker would die with that worker.
+        A task is used rather than Dask's `scatter`, because the scheduler can run a task again if a worker dies.
+        Scattered data would be lost with the worker that held it.
         """
         return self._client.submit(ControllerBundle, bundle.digest, bundle.packed, key=f"controller-{bundle.digest}")
 

@@ -24,7 +24,10 @@ class _Worker(_WithoutHttp, _dask.Worker):  # type: ignore[misc]
 
 
 def local_cluster(jobs: int) -> Any:
-    """Return a cluster of `jobs` workers. They are only threads, as each has its games played in another process."""
+    """Return a cluster of `jobs` Dask workers.
+
+    The workers are only threads. That is enough, because each worker hands its games to a separate process.
+    """
     return _dask.SpecCluster(
         scheduler={"cls": _Scheduler, "options": {"protocol": "inproc://", "dashboard": False}},
         workers={number: {"cls": _Worker, "options": {"nthreads": 1}} for number in range(jobs)},

@@ -96,7 +96,7 @@ class _RunOnNode:
         self._last_used = monotonic()
 
     def close(self) -> None:
-        """End the run's jobs and delete its controllers' files. This method alone does not need the lock."""
+        """End the run's jobs and delete its controllers' files. This is the only method that needs no lock."""
         self._closed.set()
         close_jobs(self._jobs)
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -164,7 +164,10 @@ def _play_to_the_end(job: JobProcess, batch: Batch) -> Played:
 
 
 def _with_original_paths(played: Played, folder: str, original_folder: str) -> Played:
-    """Return the result with tracebacks that name the user's own files, and so read the same from every worker."""
+    """Return the result with the worker's temporary folder replaced by the user's own folder in every error text.
+
+    A traceback then names the user's own files, and is the same whichever worker played the game.
+    """
     records = []
     for record in played.records:
         if record.detail:
