@@ -48,7 +48,10 @@ def tournament(
 
 
 def _checked(given: dict[str, Any]) -> dict[str, Any]:
-    """Return the options that have a value, each in the type that the table of options gives it."""
+    """Check the keyword arguments of `tournament`, and convert each one to the type of its option.
+
+    Arguments that are None are dropped. An unknown name raises InputError.
+    """
     known = sorted(name for name, row in TABLE.items() if "api" in row.commands)
     checked = {}
     for name, value in given.items():
@@ -64,7 +67,10 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _converted(name: str, value: Any, wanted: Any) -> Any:
-    """Return an argument in the wanted type, or raise InputError. One path may stand for a list of paths."""
+    """Convert an argument to the `wanted` type, or raise InputError.
+
+    Where a list of paths is wanted, a single path is accepted too.
+    """
     if wanted == _STRINGS and isinstance(value, str | os.PathLike):
         value = [value]
     is_a_list = wanted == _STRINGS and isinstance(value, Iterable)
@@ -77,7 +83,10 @@ def _converted(name: str, value: Any, wanted: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """Return a path as a string, and a number of another library, such as NumPy, as Python's own."""
+    """Convert a path to `str`, and a number to a built-in `int` or `float`. Return any other value unchanged.
+
+    This lets a caller pass the numbers of another library, such as NumPy.
+    """
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, bool):

@@ -2,8 +2,8 @@
 
 
 class InputError(Exception):
-    """The user gave something wrong. The message says where, what, and how to mend it."""
+    """Raised when the user's input is wrong. The message says where the mistake is, what it is, and how to mend it."""
 
 
 class RunnerError(Exception):
-    """The runner itself failed, so the run stops and nobody is scored for it."""
+    """Raised when minesweep itself fails. The run stops, and the failure does not count against any controller."""

@@ -88,16 +88,20 @@ class MinesweepEnv(gymnasium.Env[Board, np.int64]):
         return text if self.render_mode == "ansi" else None
 
     def _draw(self) -> Layout:
-        """Return a random layout. Each entry of the suite is chosen in proportion to its number of layouts."""
+        """Return a random layout from the suite.
+
+        An entry of a suite is either one fixed layout or a generator of many. The chance of choosing an entry is
+        proportional to its number of layouts.
+        """
         number = int(self.np_random.bit_generator.random_raw())
         source = self._sources[bisect_right(self._cumulative_counts, number % self._cumulative_counts[-1])]
         if isinstance(source, Layout):
             return source
-        # No suite and no --seed can have a seed below MIN_SEED, so a policy never trains on the boards that judge it.
+        # No suite and no --seed can have a seed below MIN_SEED, so a policy never trains on its evaluation boards.
         return source._replace(seed=MIN_SEED - 1).layout(number)
 
     def _observe(self, game: Game) -> tuple[Board, dict[str, Any]]:
-        """Take in the game's latest changes, and return the observation and the `info` that Gymnasium expects."""
+        """Copy the newly opened cells into the board, and return the observation and `info` that Gymnasium expects."""
         cells = self._cells
         for cell, count in opened_cells(game.changes):
             cells[cell] = count
@@ -109,10 +113,10 @@ class MinesweepEnv(gymnasium.Env[Board, np.int64]):
 
 
 def _training_entries(source: str) -> list[Entry]:
-    """Return the entries of the suites that `source` names, to draw training boards from.
+    """Return the entries (fixed layouts and generators) of the suites that `source` names, for use in training.
 
-    In a bundled suite, each written board is replaced by a generator of similar boards, so that a policy cannot learn
-    the board by heart.
+    In a bundled suite, each fixed layout is replaced by a generator of similar boards, so that a policy cannot learn
+    the layout by heart.
     """
     public = {path.resolve() for path in bundled.suites().values()}
     return [
@@ -123,7 +127,11 @@ def _training_entries(source: str) -> list[Entry]:
 
 
 def _generator_like(source: Layout | Generator) -> Generator:
-    """Return a generator of boards like those of a bundled entry. Every bundled written board is no-guess."""
+    """Return a generator of boards that resemble a bundled layout. If `source` is a generator, return it unchanged.
+
+    Every fixed layout that ships with minesweep can be won without a guess, so the new generator makes no-guess boards
+    too.
+    """
     if isinstance(source, Generator):
         return source
     return Generator(source.rows, source.cols, len(source.mines), seed=0, start=source.start, no_guess=True)

@@ -28,7 +28,7 @@ _LEAST_MEMORY = 32 * _MIB
 
 
 class Group(Enum):
-    """A heading of `--help`."""
+    """Lists the headings under which `--help` groups the options."""
 
     GAMES = "Which games"
     GATES = "Verdict and gates"
@@ -40,7 +40,7 @@ class Group(Enum):
 
 
 class Effect(Enum):
-    """Says what an option does to the games, which decides how a results file treats the option."""
+    """Classifies an option by how it affects the games. A results file stores and checks each class differently."""
 
     NONE = auto()  # The file does not keep the option.
     LAYOUTS = auto()  # The option chooses the layouts. The file keeps the layouts themselves.
@@ -48,12 +48,12 @@ class Effect(Enum):
     PART = auto()
     STOPS = auto()  # The option decides when a comparison stops. `--update` does not inherit its value.
     GAMES = auto()  # The option can change a game. `--update` inherits its value, and refuses any other.
-    LIMIT = auto()  # The option is like those of GAMES, but `--retry-faults` may raise it.
+    LIMIT = auto()  # The option is treated as in GAMES, except that `--retry-faults` may increase its value.
     RIGHT = auto()  # The option grants controllers a right. The file records it, but only the user can grant it.
 
 
 class Range(NamedTuple):
-    """The numbers that an option accepts."""
+    """Holds the lower and upper bounds of a numeric option."""
 
     least: float
     most: float = math.inf
@@ -81,7 +81,10 @@ _ABOVE_ZERO = Range(0, excludes_least=True)
 
 
 class Row(NamedTuple):
-    """Holds one row of the table, which describes one option."""
+    """Describes one option: its default, its help, its valid values and the commands that take it.
+
+    Each instance is one row of `TABLE`, the table of options.
+    """
 
     default: Any
     group: Group
@@ -103,7 +106,10 @@ def _row(default: Any, group: Group, help_text: str, effect: Effect = Effect.NON
 # fmt: off
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """What the user chose. Each field is the command-line option of that name, in the order of `--help`."""
+    """Holds the user's choices for a run and its report.
+
+    Each field is the command-line option of the same name. The fields are in the order in which `--help` lists them.
+    """
 
     layouts: tuple[str, ...] = _row(
         (), Group.GAMES, "A file, a folder or a bundled name; repeatable.  [default: {default_suite}]", Effect.LAYOUTS,
@@ -211,7 +217,7 @@ class Options:
         _refuse_contradictions(self)
 
     def values(self, *effects: Effect) -> dict[str, Any]:
-        """Return the value of each option that has one of these effects, by its name."""
+        """Return a dict from option name to value, for the options that have any of the given effects."""
         return {name: getattr(self, name) for name in names_with(*effects)}
 
     @property
@@ -247,7 +253,7 @@ def check_value(name: str, value: Any) -> None:
 
 
 def is_higher(limit: float | None, other: float | None) -> bool:
-    """Tell whether one value of a limit allows more than another. None stands for no limit at all."""
+    """Tell whether `limit` is higher than `other`. None means "unlimited", and so is higher than any number."""
     if other is None:
         return False
     return limit is None or limit > other
@@ -281,7 +287,7 @@ def _refuse_contradictions(options: Options) -> None:
 
 
 def parse_size(text: str | int) -> Size:
-    """Return the bytes that a size stands for. GB counts in thousands; G and GiB count in 1024s."""
+    """Convert a size such as "512MiB" to a number of bytes. GB is a power of 1000; G and GiB are powers of 1024."""
     found = re.fullmatch(_SIZE, str(text).strip().lower())
     if found:
         base = 1000 if found["unit"] == "b" else 1024
@@ -304,7 +310,7 @@ def spelled(name: str, value: Any) -> str:
 
 
 def as_arguments(values: Mapping[str, Any]) -> list[str]:
-    """Return the command-line words that give options these values. An option at its default needs none."""
+    """Return the command-line arguments that set the options to these values, omitting options at their defaults."""
     words = []
     for name, row in TABLE.items():
         value = values.get(name, row.default)

@@ -1,4 +1,7 @@
-"""Writes files into a user's folder, and replaces only those that we wrote and that nobody has edited since."""
+"""Writes files into a user's folder without destroying the user's work.
+
+An existing file is replaced only if minesweep wrote it and nobody has edited it since.
+"""
 
 import hashlib
 import json
@@ -14,7 +17,7 @@ from minesweep_cli.text import file_name
 
 
 def move_aside(path: Path) -> Path:
-    """Rename a file to NAME.orig, or to a name like it that is free, and return its new path."""
+    """Rename a file to NAME.orig, or to a similar name if NAME.orig is taken, and return the new path."""
     taken = {name.casefold() for name in os.listdir(path.parent)}
     # The name is cut first, so that the limit on a name's length never cuts its ending off.
     return path.rename(path.with_name(file_name(f"{path.name[:100]}.orig", taken)))
@@ -28,9 +31,10 @@ def content_hash(path: Path) -> str:
 
 
 class ReportFolder:
-    """A folder into which we write reports, where a file of the user's is moved aside and never overwritten.
+    """Writes reports into a folder. If a user's file has a report's name, that file is renamed and not overwritten.
 
-    The hashes of the reports that we wrote are recorded in our cache, so that the folder holds nothing but reports.
+    We recognise our own earlier reports by their hashes. The hashes are kept in our cache folder, so that we add
+    nothing but reports to the user's folder.
     """
 
     def __init__(self, folder: Path) -> None:

@@ -1,6 +1,6 @@
-"""Recognises files by their content: our results files and reports, and the copies of a layout file.
+"""Recognises files by their content: our results files, our reports, and copies of a layout file.
 
-Such files are kept from a controller, since many of them show where the mines are.
+A controller must not be able to read such files, since many of them show where the mines are.
 """
 
 import codecs
@@ -30,10 +30,10 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 
 
 class _Mark(NamedTuple):
-    """The words by which one kind of report is recognised.
+    """Holds the text pattern that identifies one kind of report by the start of its file.
 
-    In `words`, "…" stands for any text, and "<number>" for a number. A space stands for any white space or table
-    borders, or for none.
+    In `words`, "…" matches any text, and "<number>" matches a number. A space matches any amount of white space and
+    table borders, including none.
     """
 
     kind: str
@@ -85,7 +85,10 @@ REPORTS_WITH_MINES = ("page", "blunders", "replay", "drawn game")
 
 
 def is_report(path: Path, kinds: Collection[str] = REPORT_KINDS) -> bool:
-    """Tell whether a file begins as one of our reports does. By default, every kind of report counts."""
+    """Tell whether a file looks like a minesweep report of one of these kinds, judging by its first bytes.
+
+    By default, every kind of report counts.
+    """
     for reading in _readings(head_of(path, _REPORT_BYTES)):
         text = _plain_words(reading)
         for mark, pattern in _mark_patterns():
@@ -95,10 +98,11 @@ def is_report(path: Path, kinds: Collection[str] = REPORT_KINDS) -> bool:
 
 
 def _readings(head: bytes) -> Iterator[str]:
-    """Yield the first bytes of a file as text, in each encoding in which a report may have been saved.
+    """Yield the first bytes of a file decoded as text, once for each encoding that a saved report may have.
 
-    All encodings are tried and none is guessed, since the answer decides a controller's identity. Every run asks this
-    of every data file, so the import of chardet would also slow every start.
+    The encoding is never guessed, because a wrong guess could change a controller's identity: a report is not counted
+    among a controller's files. Besides, every run checks every data file, so importing chardet to guess would slow the
+    start of every run.
     """
     yield head.decode("utf-8", "replace")  # The marks are ASCII, so this reading serves for code pages too.
     if b"\0" not in head:  # In the wide encodings every ASCII character has a zero byte. This test saves time.
@@ -110,14 +114,14 @@ def _readings(head: bytes) -> Iterator[str]:
 
 
 def _plain_words(text: str) -> str:
-    """Return a text's words with one space between them, without a byte order mark, colours or table borders."""
+    """Strip the byte order mark, colour codes and table borders from a text, and collapse its white space."""
     without_colours = _COLOUR_CODE.sub("", text.lstrip("\ufeff"))
     return " ".join(without_colours.replace("|", " ").split())
 
 
 @cache
 def _mark_patterns() -> list[tuple[_Mark, re.Pattern[str]]]:
-    """Return each mark with the regular expression that finds it in plain words."""
+    """Pair each entry of `_MARKS` with its compiled regular expression, which matches the output of `_plain_words`."""
     patterns = []
     for mark in _MARKS:
         escaped = re.escape(mark.words).replace(r"\ ", " ?").replace("<number>", r"\d[\d,]*")
@@ -140,7 +144,10 @@ def is_results_file(path: Path) -> bool:
 
 
 def belongs_to_results(path: Path) -> bool:
-    """Tell whether a file is a results file or a side file of one, even if its run has only just begun."""
+    """Tell whether a file is a results file, or one of the side files beside it, such as its lock or its journal.
+
+    This also recognises the files of a run that has only just begun, whose results file is still missing or empty.
+    """
     # A run that has only just begun has made its lock, but its results file is still missing or empty.
     for ending in SIDE_FILES:
         if path.name.endswith(ending):
@@ -151,12 +158,15 @@ def belongs_to_results(path: Path) -> bool:
 
 
 def is_environment(folder: Path) -> bool:
-    """Tell whether a folder is a virtual environment of Python's or of conda's."""
+    """Tell whether a folder is a Python virtual environment or a conda environment."""
     return any(os.path.exists(folder / sign) for sign in SIGNS_OF_AN_ENVIRONMENT)
 
 
 def fingerprint(path: Path) -> str:
-    """Return the size and a hash of an ordinary file. Results files hold these, so their form must not change."""
+    """Return an ordinary file's fingerprint, which is the string "SIZE:HASH".
+
+    Fingerprints are stored in results files, so their format must not change.
+    """
     return f"{path.stat().st_size}:{file_hash(path).hex()[:16]}"
 
 

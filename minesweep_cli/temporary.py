@@ -1,4 +1,7 @@
-"""Manages our cache folder and our temporary folders. A later run removes those that a killed process left behind."""
+"""Manages our cache folder and our temporary folders.
+
+If a killed process leaves a temporary folder behind, a later run removes it.
+"""
 
 import os
 import shutil
@@ -12,16 +15,17 @@ _PREFIX = "minesweep-scratch-"
 
 
 class TemporaryFolder:
-    """A temporary folder, which the process that made it keeps locked.
+    """Creates a temporary folder, and holds a lock on it while it is in use.
 
-    The lock ends when that process does, even if it is killed. That is how `remove_abandoned` tells what to remove.
+    The lock is released when the process ends, even if the process is killed. So `remove_abandoned` knows that a folder
+    without a lock can be removed.
     """
 
     def __init__(self) -> None:
         while True:
             self.path = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
             self._fd = _lock(self.path, wait=True)
-            # Another run may have taken the folder for abandoned just before we locked it. Then we make a new one.
+            # Another run may have removed the folder as abandoned just before we locked it. If so, we make a new one.
             if self.path.exists():
                 return
 
@@ -40,7 +44,7 @@ def cache_folder() -> Path:
 
 
 def our_folders() -> list[str]:
-    """Return the real paths of the cache, of every run's temporary folders, and of the one that Dask makes."""
+    """Return the real paths of our cache folder, every run's temporary folders, and Dask's scratch folders."""
     folders = [str(cache_folder()), *_temporary_folders(_PREFIX), *_temporary_folders("dask-scratch-space")]
     return [os.path.realpath(folder) for folder in folders]
 
@@ -62,7 +66,8 @@ def remove_abandoned() -> None:
 def _lock(folder: Path, *, wait: bool) -> int | None:
     """Lock a folder, and return the file descriptor that holds the lock.
 
-    Return None on Windows, for another user's folder, and, without `wait`, for a folder that is locked already.
+    Return None on Windows, or if the folder belongs to another user. If `wait` is false, also return None if the folder
+    is locked already.
     """
     if sys.platform != "win32":
         import fcntl

@@ -40,7 +40,7 @@ def command_line(words: Iterable[str]) -> str:
 
 
 def _quoted_for_windows(word: str) -> str:
-    """Quote a word, if it needs that, for the Windows shell, which knows only double quotes."""
+    """Put a word in double quotes if it has special characters. The Windows shell does not accept single quotes."""
     if re.fullmatch(r"[\w.:/\\~-]+", word):
         return word
     return '"' + word.replace('"', '""') + '"'

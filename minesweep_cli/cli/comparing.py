@@ -29,12 +29,15 @@ from minesweep_cli.verdicts.pairs import Contender
 
 
 class Request(NamedTuple):
-    """What the user typed. The baseline and the candidate are each a controller or a results file."""
+    """Holds the arguments of `minesweep compare`.
+
+    `baseline` and `candidate` each name either a controller or a results file.
+    """
 
     baseline: str
     candidate: str
     names: tuple[str, ...]  # These choose controllers within the results files.
-    given: dict[str, Any]  # These are the typed options, by name.
+    given: dict[str, Any]  # These are the options that the user gave, by name.
     format_name: str
     default_suite: str
 
@@ -81,7 +84,11 @@ def compare_and_report(request: Request) -> None:
 
 
 def _is_results(source: str) -> bool:
-    """Tell whether an argument is a results file, or is named like one, so that a missing file gets its own error."""
+    """Tell whether a command-line argument should be treated as a results file and not as a controller.
+
+    A name such as `old.db` counts even if the file does not exist, so that the user gets an error about a missing
+    results file.
+    """
     if is_sqlite(Path(source)):
         return True
     is_named_like_one = source.lower().endswith((".db", ".sqlite", ".sqlite3")) and not read_reference(source).suffix
@@ -89,7 +96,10 @@ def _is_results(source: str) -> bool:
 
 
 def _holds_no_controller(baseline: str) -> bool:
-    """Tell whether the baseline is a path without a controller. Other mistakes, such as a bad git revision, raise."""
+    """Tell whether the baseline argument is a path at which there is no controller.
+
+    Any other mistake in the argument, such as a bad git revision, raises an error.
+    """
     if _is_results(baseline):
         return False
     try:
@@ -100,7 +110,7 @@ def _holds_no_controller(baseline: str) -> bool:
 
 
 def _play_alone(request: Request) -> None:
-    """Play the candidate as `run` would, without the options that only a comparison has."""
+    """Play only the candidate, as `minesweep run` would. Options that apply only to comparisons are dropped."""
     Options(**request.given)  # This refuses a wrong option, even if playing alone has no use for it.
     tell(
         f"{request.baseline} holds no controller, so {request.candidate} plays alone, and only --min-win-rate applies."
@@ -112,7 +122,7 @@ def _play_alone(request: Request) -> None:
 
 
 def _stored_games(request: Request, resources: ExitStack) -> _Games:
-    """Open two results files."""
+    """Read the baseline and the candidate from their results files, for a comparison in which nothing is played."""
     for name in request.given:
         if "run" in TABLE[name].commands and "report" not in TABLE[name].commands:
             raise InputError(f"{flag(name)} is for playing, and results files are played already; leave it out")
@@ -168,7 +178,7 @@ def _open(file: str, name: str | None, resources: ExitStack) -> Contender:
 
 
 def _on_the_layouts_of(rival_file: Path, given: dict[str, Any]) -> dict[str, Any]:
-    """Return the options, with `--layouts` defaulting to the results file of the stored rival.
+    """Return the options, with `--layouts` defaulting to `rival_file`, the results file to compare against.
 
     If the run updates that same file, no default is needed, since an update plays the file's layouts anyway.
     """

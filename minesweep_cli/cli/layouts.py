@@ -26,7 +26,7 @@ _SIDE = click.IntRange(1, MAX_SIDE)
 
 
 class _Shown(NamedTuple):
-    """A layout that `layouts show` draws."""
+    """Holds a layout for `layouts show` to draw, with its name and the name of its suite."""
 
     suite_name: str
     layout_name: str
@@ -272,7 +272,11 @@ def _generate_command(generator: "Generator", layout_count: int, reasoning: tupl
 def _named_layouts(
     generator: "Generator", layout_count: int, reasoning: tuple[str, ...]
 ) -> Iterator[tuple[str, Layout]]:
-    """Yield the name and the layout of each board to print. The kinds of `reasoning`, if any, take turns."""
+    """Yield the name and the layout of each board to print.
+
+    If `reasoning` lists kinds of reasoning, the boards cycle through the list: each board is a no-guess board whose
+    hardest step is of the next kind.
+    """
     if not reasoning:
         for index in range(layout_count):
             yield str(index + 1), generator.layout(index)

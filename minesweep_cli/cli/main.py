@@ -42,12 +42,12 @@ _COMMANDS = {
 
 
 def tell(message: str) -> None:
-    """Print a message to standard error, where everything but the report goes."""
+    """Print a message to standard error. Standard output is reserved for the report."""
     click.echo(printable(message), err=True)
 
 
 def _is_a_closed_pipe(error: Exception) -> bool:
-    """Tell whether an error means that the reader of our output has gone."""
+    """Tell whether an error means that our standard output is a pipe whose reader has closed it."""
     if isinstance(error, BrokenPipeError):
         return True
     # Windows reports a closed pipe as an invalid argument.

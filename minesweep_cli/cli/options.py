@@ -18,7 +18,7 @@ RESULTS_FILE = click.Path(readable=False, path_type=Path)
 
 
 class Grouped(click.Command):
-    """A command whose help lists the options under the headings that the table of options gives them."""
+    """A click command whose `--help` groups the options under headings, as `minesweep_cli.options` assigns them."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {"Options": [], **{group.value: [] for group in Group}}
@@ -38,7 +38,7 @@ def _heading_of(option: click.Option) -> str:
 
 
 def options_of(command_name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Callable[[Command], Command]:
-    """Return a decorator that gives a command all the options that the table lists for it."""
+    """Return a decorator that adds to a click command every option that `TABLE` lists for `command_name`."""
 
     def decorate(command: Command) -> Command:
         for name, row in reversed(TABLE.items()):
@@ -50,7 +50,10 @@ def options_of(command_name: str, default_suite: str = bundled.DEFAULT_SUITE) ->
 
 
 def table_option(name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Callable[[Command], Command]:
-    """Return the click option for one row of the table. It has no default, so that `typed` can tell if it was given."""
+    """Return the `click.option` decorator for the option that has this name in `TABLE`.
+
+    The click option is given no default, so that the function `typed` can tell whether the user gave a value.
+    """
     row = TABLE[name]
     spellings = [flag(name), row.short] if row.short else [flag(name)]
     if row.type is bool:
@@ -69,7 +72,7 @@ def table_option(name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Calla
 
 
 def typed(values: dict[str, Any]) -> dict[str, Any]:
-    """Return those of a command's options that the user typed."""
+    """Filter a command's option values, keeping only the options that the user gave on the command line."""
     return {name: value for name, value in values.items() if value is not None and value is not False and value != ()}
 
 
@@ -88,7 +91,7 @@ def _click_type(name: str, row: Row) -> Any:
 
 
 class _Seed(click.ParamType):  # type: ignore[type-arg,unused-ignore]
-    """A whole number, or the word `random`."""
+    """Parses the value of `--seed`, which is a whole number or the word `random`."""
 
     name = "seed"
 

@@ -27,7 +27,10 @@ from minesweep_cli.text import one_line
 
 
 def read_options(given: dict[str, Any], rival_file: Path | None = None) -> Options:
-    """Return the options of a playing command. Call this before any other work, as it may start the process anew."""
+    """Build the `Options` of a command that plays games.
+
+    Call this before doing any other work, because it may restart the process to set PYTHONHASHSEED.
+    """
     if given.get("ignore_env") and not given.get("update") and not rival_file:
         raise InputError("--ignore-env is about the values in a results file; add --out FILE --update")
     options = options_from(given, rival_file)

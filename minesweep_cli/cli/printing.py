@@ -31,7 +31,11 @@ def refuse_two_kinds_of_rows(options: Options, format_name: str) -> None:
 def report_to_show(
     store: Store, options: Options, format_name: str, *, numbers: Collection[int] | None = None, only: int | None = None
 ) -> Report:
-    """Return the report that ranks the controllers with these numbers. It shows the one numbered `only`, or all."""
+    """Build the report to print, with its boards hidden if they should be.
+
+    `numbers` selects the controllers to rank, by their numbers in the store. By default, all current controllers are
+    ranked. If `only` is a controller's number, the report shows that controller alone, with its rank among the others.
+    """
     report = make_report(store, options, numbers, track)
     if hides_boards([report.setup], options, format_name, shows_several=only is None and len(report.current) > 1):
         report = report_without_boards(report)
@@ -39,7 +43,10 @@ def report_to_show(
 
 
 def hides_boards(setups: Sequence[Setup], options: Options, format_name: str, *, shows_several: bool) -> bool:
-    """Tell whether a report leaves the boards out. Say so if the user did not ask for that."""
+    """Tell whether a report must leave out the boards.
+
+    If the boards are hidden by default, and not because of `--hide-boards`, also print a notice that says so.
+    """
     if options.hide_boards or options.show_boards:
         return options.hide_boards
     is_handed_back = bool(options.each) or format_name == "gradescope"
@@ -63,7 +70,7 @@ def print_faults(name: str, faults: Faults) -> None:
 
 
 def write_each(report: Report, options: Options, format_name: str, folder: Path) -> None:
-    """Write each current controller's own report to a file in the folder."""
+    """Write a separate report file into the folder for each controller. Earlier versions of a controller get none."""
     from minesweep_cli.own_files import ReportFolder
 
     taken: set[str] = set()

@@ -59,6 +59,6 @@ class Bar:
 
 @contextmanager
 def track(games: int, label: str) -> Iterator[Callable[[int], None]]:
-    """Show a bar for some work on stored games, and yield the function that advances it."""
+    """Show a progress bar while `games` stored games are processed, and yield the function that advances the bar."""
     with closing(Bar().start(games, what=label)) as bar:
         yield bar.advance

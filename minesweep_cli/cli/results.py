@@ -1,4 +1,7 @@
-"""Defines `minesweep report` and `minesweep merge`, which show a results file and join several."""
+"""Defines the commands `minesweep report` and `minesweep merge`.
+
+`report` prints the leaderboard of a results file, and `merge` combines several results files into one.
+"""
 
 from contextlib import closing
 from dataclasses import replace

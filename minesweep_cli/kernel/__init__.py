@@ -1,10 +1,13 @@
-"""The kernel is optional C code that does the slowest work of the solver, the flood, the shuffle and a worker's pipe.
+"""Loads the kernel, an optional C extension that speeds up the slowest parts of minesweep.
 
-Every part of it has a twin in Python, which callers use when `kernel` is None. That is so when no C compiler was at
-hand during installation, or when `MINESWEEP_SOLVER=python` is set.
+Those parts are the solver, the flood fill that opens empty areas, the shuffle that places mines, and the exchange of
+messages with a controller's process.
+
+Each part also has a Python implementation, which callers use when `kernel` is None. `kernel` is None if no C compiler
+was available during installation, or if `MINESWEEP_SOLVER=python` is set.
 
 `hatch_build.py` compiles this folder's `module.c` into the extension module `minesweep_cli._kernel`. `__init__.pyi`
-describes each of its functions.
+describes each of the extension's functions.
 """
 
 import os

@@ -1,4 +1,4 @@
-"""Words the verdict, notes and figures of a comparison between a candidate controller and a baseline."""
+"""Formats the verdict, notes and figures of a comparison between a candidate controller and a baseline."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -82,7 +82,7 @@ def _advice_on_settling(result: Comparison) -> list[str]:
 
 
 def _sequential_test_notes(result: Comparison) -> list[str]:
-    """Return a note on how a `--sequential` test ended: by a decision, or for lack of layouts."""
+    """Return a note that says whether a `--sequential` test reached a decision or ran out of layouts."""
     if result.early_verdict:
         return ["The sequential test ended the run; the interval and p take no account of its stopping early."]
     if result.margin and not result.unfinished:
@@ -94,7 +94,7 @@ def _sequential_test_notes(result: Comparison) -> list[str]:
 
 
 def figure_headings(result: Comparison) -> list[str]:
-    """Return the headings of the table that `figures` fills."""
+    """Return the column headings of a comparison's table. The function `figures` returns the rows."""
     return [
         "",
         one_line(f"baseline: {result.baseline.name}"),
@@ -130,7 +130,10 @@ def figures(result: Comparison) -> list[list[str]]:
 
 
 def differing(result: Comparison) -> Iterator[tuple[str, str]]:
-    """For each controller that did better on some layouts, yield a heading and the names of the first few of them."""
+    """Yield a heading and a list of layout names for each controller that beat the other on some layouts.
+
+    The list is one string, which names the first few of those layouts.
+    """
     how = "Won more often" if result.has_repeats else "Won only"
     if layout_count := result.paired.only_first:
         names = (pair.layout_name for pair in result.differing() if pair.gain < 0)

@@ -1,4 +1,4 @@
-"""Words what the solver found about a move: its risk, a safer cell, and the clues that prove that cell safe."""
+"""Describes what the solver found about a move: its risk, a safer cell, and the clues that prove that cell safe."""
 
 from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.losses import Loss
@@ -34,7 +34,11 @@ def describe(click: Click, cols: int) -> str:
 
 
 def why_lost(loss: Loss) -> str:
-    """Say in a phrase why a game was lost: by the move that hit a mine, or else by a fault or a wrong flag."""
+    """Return a phrase that says why a game was lost.
+
+    The phrase describes the move that hit a mine, if the solver judged that move. Otherwise it gives another reason,
+    such as the controller's fault or a wrong flag.
+    """
     game = loss.game
     if loss.fatal:
         return f"move {game.moves} on {divmod(loss.fatal.cell, game.cols)}, {describe(loss.fatal, game.cols)}"

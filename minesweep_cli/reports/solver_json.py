@@ -86,7 +86,10 @@ def _loss(controller: str, loss: Loss) -> dict[str, Any]:
 
 
 def _risks(click: Click | None, cols: int) -> dict[str, Any]:
-    """Return a move's risk and the safest cell that was on offer. A move that was not judged has neither."""
+    """Return the JSON fields for a move's risk, and for the safest cell that could have been opened instead.
+
+    All the fields are None if the move was not judged. For a flag, only the risk is given.
+    """
     if click is None:
         return {"risk": None, "safest_cell": None, "least_risk": None}
     if click.is_flag:

@@ -1,4 +1,4 @@
-"""Words the figures and sentences of a leaderboard, so that every format says the same.
+"""Formats the figures and sentences of a leaderboard, so that every report format uses the same wording.
 
 The sentences that only a comparison needs are in `comparison_wording.py`.
 """
@@ -115,7 +115,7 @@ def notes(report: Report) -> list[str]:
 
 
 def run_notes(report: Report) -> list[str]:
-    """Return the notes that are particular to this run, without the opening note that every leaderboard has."""
+    """Return the notes below a leaderboard, except for the standard first note about times and ties."""
     setup = report.setup
     lines = _reading_notes(report)
     lines += host_notes(setup.hosts)
@@ -128,7 +128,7 @@ def run_notes(report: Report) -> list[str]:
 
 
 def _reading_notes(report: Report) -> list[str]:
-    """Return the notes that say what the leaderboard covers, and what its marks and names mean."""
+    """Return the notes that say what the leaderboard covers, and explain its notation, such as "≈" and NAME~1."""
     lines = []
     if len(report.setup.suites) > _MAX_SUITES_IN_A_TITLE:
         lines.append(name_suites(report.setup.suites))
@@ -145,7 +145,7 @@ def _reading_notes(report: Report) -> list[str]:
 
 
 def _row_notes(report: Report) -> list[str]:
-    """Return the notes on single controllers, such as those that did not load or that lack games."""
+    """Return the notes about individual controllers, for example that one did not load or has games missing."""
     lines = []
     ranked = [row for row in report.standings if row.rank and row.tally.total.games]
     if len(ranked) > 1 and any(row.missing for row in ranked):
@@ -183,7 +183,7 @@ def copy_notes(setup: Setup) -> list[str]:
 
 
 def controller_notes(name: str, controller: StoredController, score: Score) -> list[str]:
-    """Return a note for each way in which a controller did not play as the others did."""
+    """Return a note on each unusual thing about a controller's games, such as raised limits or suspicious luck."""
     lines = []
     if controller.carries_over:
         lines.append(f"{name} carries state from game to game, so each game had a new process.")

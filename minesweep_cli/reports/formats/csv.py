@@ -43,7 +43,11 @@ _FORMULA = re.compile(r"\s*[=+\-@\t\r\uff1d\uff0b\uff0d\uff20]")
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
-    """Write a row for each controller. With `per_game` or `--per-suite`, write one for each of its games or suites."""
+    """Write a CSV table with a row for each controller.
+
+    With `per_game`, the table has a row for each game instead. With `--per-suite`, it has a row for each combination of
+    controller and suite.
+    """
     if per_game:
         _write_games(report, out)
     else:
@@ -98,7 +102,10 @@ def _leaderboard_rows(report: Report) -> list[dict[str, Any]]:
 
 
 def _flattened(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Turn nested JSON fields into columns. An interval becomes two columns, and a list of texts becomes one."""
+    """Flatten nested JSON fields into a dict of columns.
+
+    An interval becomes a low column and a high column. A list of faults or of suite names is joined into one column.
+    """
     columns: dict[str, Any] = {}
     for key, value in fields.items():
         if key == "outcomes":

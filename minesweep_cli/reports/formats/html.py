@@ -94,7 +94,8 @@ def comparison(result: Comparison, out: TextIO) -> None:
 def _write_within_the_cap(page: Callable[[float], str], out: TextIO) -> None:
     """Write the page, with fewer replays and shorter tables if that is needed to keep it within MAX_BYTES.
 
-    `page(share)` renders the page with that share of the usual allowances for replays and long tables.
+    `page(share)` renders the page. `share` is a fraction from 0 to 1 that scales the usual limits on the size of the
+    replays and on the rows of long tables.
     """
     for share in (1, 0.4, 0.1, 0):
         text = page(share)

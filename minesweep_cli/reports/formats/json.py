@@ -72,7 +72,7 @@ def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
 
 
 def summary(report: Report) -> dict[str, Any]:
-    """Return the fields of a leaderboard, without the list of single games."""
+    """Return the JSON fields of a leaderboard, without the list of individual games."""
     return {
         "format": 1,
         "complete": not report.unplayed,
@@ -86,7 +86,7 @@ def summary(report: Report) -> dict[str, Any]:
 
 
 def games(report: Report) -> Iterator[dict[str, Any]]:
-    """Yield the fields of each single game."""
+    """Yield a dict of JSON fields for each game in the report."""
     for name, game in report.games():
         yield {
             "controller": name,

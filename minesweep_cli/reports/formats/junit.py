@@ -33,7 +33,10 @@ class _Case(NamedTuple):
 
 
 class _Suite(NamedTuple):
-    """Holds one JUnit test suite. Its totals are given apart from its cases, which may be too many for memory."""
+    """Holds one JUnit test suite.
+
+    The totals are stored separately, because the cases may be too many to hold in memory and are then read lazily.
+    """
 
     name: str
     counts: Counter[str]  # This counts the cases as "passed", or by the tags of their marks.
@@ -79,7 +82,11 @@ def comparison(result: Comparison, out: TextIO) -> None:
 
 
 def _controller(report: Report, row: Standing) -> _Case:
-    """Return a controller's test case. It is an error if the controller did not load, and a failure if a gate fails."""
+    """Return the test case for one controller.
+
+    The case is marked as an error if the controller did not load. It is marked as a failure if the controller failed a
+    gate, which is a check such as `--min-win-rate`.
+    """
     name = row.controller.label
     if error := row.controller.load_error:
         return _Case(name, mark=_Mark("error", "not_loaded", error.partition("\n")[0]))
@@ -107,9 +114,9 @@ def _suite(name: str, cases: list[_Case]) -> _Suite:
 
 
 def _write(title: str, suites: list[_Suite], notes: Sequence[str], out: TextIO) -> None:
-    """Write the XML document, with the notes as the output of the first test suite.
+    """Write the XML document, with the notes as the `<system-out>` of the first test suite.
 
-    The document's time is that of the first suite alone, because any other suites list the same games again.
+    The document's total time is the time of the first suite alone, because any other suites list the same games again.
     """
     all_counts = sum((suite.counts for suite in suites), Counter[str]())
     out.write('<?xml version="1.0" encoding="UTF-8"?>\n')

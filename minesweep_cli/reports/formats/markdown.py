@@ -125,7 +125,10 @@ def _paragraphs(lines: Iterable[str], out: TextIO) -> None:
 
 
 def _text(text: str) -> str:
-    """Escape text for Markdown, word by word, because untrusted names may stand anywhere within our own sentences."""
+    """Escape text for Markdown.
+
+    Each word is escaped separately, because an untrusted name may appear anywhere within one of our own sentences.
+    """
     return re.sub(r"\S+", _escaped_word, one_line(text).strip())
 
 

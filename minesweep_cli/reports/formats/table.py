@@ -70,7 +70,10 @@ def _layout_times(playing: Sequence[Standing]) -> Table:
 
 
 def _board_of_a_single_layout(report: Report, screen: Screen) -> None:
-    """If the only controller played just one layout, draw the final board of its first loss, or of its last game."""
+    """Draw a game's final board, if the run has only one layout. The report must have exactly one controller.
+
+    The game is the controller's first loss, or its last game if it lost none.
+    """
     [row] = report.standings
     record = row.tally.game_to_draw
     if not record:
@@ -82,7 +85,7 @@ def _board_of_a_single_layout(report: Report, screen: Screen) -> None:
 
 
 def _first_losses(report: Report, screen: Screen) -> None:
-    """List the first layouts that the only controller lost, each with the command that plays it again."""
+    """List the first few layouts on which the report's one controller lost, each with a command to play it again."""
     [row] = report.standings
     if not row.tally.first_losses:
         return

@@ -1,4 +1,4 @@
-"""Prepares one game for the HTML page's player: its moves, and what the solver says of each guess and blunder."""
+"""Prepares a game for the HTML page's replay viewer: its moves, and the solver's note on each guess and blunder."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -18,7 +18,7 @@ from minesweep_cli.results.setup import Setup
 from minesweep_cli.solver.risks import guesses_in
 from minesweep_cli.text import one_line
 
-# Only this many of a game's first guesses get a note. The move that lost the game gets one in any case.
+# A game's guesses get notes until there are this many. The move that lost the game gets a note in any case.
 _MAX_GUESSES = 40
 # Judging a guess takes longer on a larger board. So the number of guesses that are judged in one game, multiplied by
 # the game's cell count, may not exceed this.
@@ -42,7 +42,10 @@ def board_of(record: GameRecord) -> dict[str, Any]:
 
 
 def commented(controller: str, record: GameRecord, setup: Setup, command: str = "") -> CommentedGame:
-    """Judge a game's guesses, and return the game with its notes. `command` is the one that plays the game again."""
+    """Have the solver judge a game's guesses, and return the game with the resulting notes.
+
+    `command` is the shell command that plays the game again.
+    """
     deciding = _deciding_move(record)
     notes = _notes(record, deciding)
     if not deciding:
@@ -67,7 +70,11 @@ def commented(controller: str, record: GameRecord, setup: Setup, command: str = 
 
 
 def _notes(record: GameRecord, deciding: int) -> dict[int, dict[str, Any]]:
-    """Return, by move number, a note on each guess and blunder, with every hidden cell's risk just before that move."""
+    """Return a dict from move number to a note, for the game's guesses and blunders.
+
+    Each note includes the risk of every hidden cell just before that move. The number of notes is limited, but the
+    limit does not apply to move number `deciding`, which lost the game.
+    """
     judge = Judge(record)
     max_notes = min(_MAX_GUESSES, _MAX_JUDGED_CELLS // (record.rows * record.cols))
     notes: dict[int, dict[str, Any]] = {}
@@ -97,9 +104,10 @@ def _is_proven_right(click: Click) -> bool:
 
 
 def _risks(judge: Judge) -> dict[str, Any]:
-    """Return the hidden cells' risks, in percent, before the move that the judge has just yielded.
+    """Return each hidden cell's chance of a mine, in percent, just before the move that `judge` last yielded.
 
-    "risks" lists the cells that have each percentage. "elsewhere" is the percentage of every cell that is not listed.
+    In the result, "risks" maps each percentage to the cells that have it. "elsewhere" is the percentage for every
+    hidden cell that "risks" does not list.
     """
     risks, elsewhere = judge.risks()
     cells_by_percent: dict[int, list[int]] = {}
@@ -112,7 +120,10 @@ def _risks(judge: Judge) -> dict[str, Any]:
 
 
 def _comment(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
-    """Return a sentence on one move, and the cells to point out: a better cell to open, and the clues that show it."""
+    """Return a sentence about one move, with the cells that the page should highlight.
+
+    Those cells are a better cell to open, if there is one, and the clues that support the sentence.
+    """
     cols = record.cols
     cause = _cause(click)
     proof = Blunder("", record, move, click).proof if click.is_blunder else None
@@ -136,7 +147,7 @@ def _comment(record: GameRecord, move: int, click: Click) -> dict[str, Any]:
 
 
 def _cause(click: Click) -> str:
-    """Name the kind of a move that was not proven right, such as "blunder" or "forced guess"."""
+    """Return a label, such as "blunder" or "forced guess", for a move that was not provably correct."""
     if click.is_blunder:
         return "blunder"
     if click.is_flag:
@@ -145,7 +156,10 @@ def _cause(click: Click) -> str:
 
 
 def _deciding_move(record: GameRecord) -> int:
-    """Return the number of the move that lost the game, or 0 for a win. Of several wrong flags, the first counts."""
+    """Return the number of the move that lost the game, or 0 if the game was won.
+
+    If the game was lost through wrong flags, that move is the one that placed the first wrong flag.
+    """
     if record.outcome == "won":
         return 0
     if record.outcome == "wrong_flags":
@@ -165,5 +179,8 @@ def _whole_percent(risk: float) -> int:
 
 
 def _deltas(numbers: Iterable[int]) -> list[int]:
-    """Return each number minus the one before it, which takes fewer digits. `fromSteps` in board.js undoes this."""
+    """Delta-encode the numbers to shorten the page: replace each number with its difference from the previous one.
+
+    `fromSteps` in board.js decodes the result.
+    """
     return [number - before for before, number in pairwise([0, *numbers])]

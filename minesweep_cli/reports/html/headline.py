@@ -1,4 +1,4 @@
-"""Words the top of the HTML page: who won, and which gates (checks such as `--min-win-rate`) failed."""
+"""Writes the text at the top of the HTML page: who won, and which gates (checks such as `--min-win-rate`) failed."""
 
 from collections.abc import Mapping
 
@@ -31,7 +31,7 @@ def conclusion(report: Report) -> str:
 
 
 def _own_result(report: Report, row: Standing) -> str:
-    """Say how a controller did, on a page that has no rival to set it against."""
+    """Return a sentence that gives one controller's wins and win rate, for a page with no other ranked controller."""
     score = row.tally.total
     subject = row.controller.label
     if report.alone_among and row.rank:
@@ -60,7 +60,11 @@ def _rate(score: Score) -> str:
 
 
 def _lead(leader: Standing, rival: Standing) -> str:
-    """Put one controller's lead over another into figures: by win rate, or by time if the win rates are equal."""
+    """Return a phrase that gives the size of one controller's lead over another.
+
+    The phrase compares their win rates, or their median times if the win rates are equal. If the two played different
+    numbers of games, it compares their win rates on the layouts that both played.
+    """
     ours, theirs = leader.tally.total, rival.tally.total
     rival_name = rival.controller.label
     paired = leader.pairings.get(rival.number)

@@ -49,7 +49,10 @@ def _environment() -> Environment:
 
 
 def _without_control_characters(value: object) -> object:
-    """Spell out the control characters in a plain string. Our own HTML is `Markup`, a subclass, and is left alone."""
+    """Replace the control characters in a plain `str` with escapes, and return any other value unchanged.
+
+    Our own HTML is not changed, because its type is `Markup`, a subclass of `str`.
+    """
     return one_line(value) if type(value) is str else value
 
 

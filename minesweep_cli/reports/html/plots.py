@@ -27,7 +27,7 @@ NamedScore = tuple[str, Score]
 
 
 class Row(NamedTuple):
-    """Holds one row of a plot. Its dot, interval and line are given as places on the axis."""
+    """Holds one row of a plot. `dot`, `interval` and `line` are positions on the axis, from 0 (left) to 1 (right)."""
 
     name: str
     figure: str  # This is printed beside the row.
@@ -94,7 +94,10 @@ def times(scores: Sequence[NamedScore]) -> Plot | None:
 
 
 def _time_row(name: str, score: Score, place: Callable[[float], float]) -> Row:
-    """Return one controller's histogram. `place` turns the base-10 logarithm of a time into a place on the axis."""
+    """Return the plot row that holds the histogram of one controller's winning times.
+
+    `place` converts the base-10 logarithm of a time to a position on the axis, from 0 to 1.
+    """
     median = score.won_seconds(0.5)
     if not median:
         return Row(name, "no wins", "no wins")
@@ -124,7 +127,7 @@ def _span(score: Score) -> tuple[float, float]:
 
 
 def _duration(power: int) -> str:
-    """Label a time of 10 to the given power seconds, as in "10 ms" for -2."""
+    """Return the axis label for a time of `10**power` seconds, such as "10 ms" for a power of -2."""
     if power >= 0:
         return f"{10**power:,} s"
     if power >= -3:

@@ -27,7 +27,7 @@ _T = TypeVar("_T")
 
 
 class Replay(NamedTuple):
-    """Holds what the player shows at one time: a single game, or the two games of a comparison side by side."""
+    """Holds one replay on the HTML page: a single game, or the two games of a comparison shown side by side."""
 
     anchor: str  # A link to "#" followed by this opens the replay.
     games: list[CommentedGame]
@@ -41,7 +41,7 @@ class GamePair(NamedTuple):
 
 
 class Sample:
-    """Collects the replays of one page, up to a number of bytes."""
+    """Collects the replays to embed in one HTML page, keeping their total size within a limit in bytes."""
 
     def __init__(self, max_bytes: float) -> None:
         self.replays: list[Replay] = []
@@ -52,7 +52,7 @@ class Sample:
         self._bytes_left = max_bytes
 
     def add(self, replay: Replay) -> bool:
-        """Add a replay if there is room for it, and tell whether there was."""
+        """Add a replay if it fits within the size limit. Return True if it was added."""
         boards = [_compact_json(board_of(game.record)) for game in replay.games]
         new_boards = set(boards) - self._boards.keys()
         size = sum(len(board) for board in new_boards)
@@ -67,7 +67,7 @@ class Sample:
         return True
 
     def link(self, anchor: str) -> str:
-        """Return the anchor if the sample holds that replay, and "" if there is nothing to link to."""
+        """Return `anchor` if the sample holds a replay with that HTML anchor, and otherwise return ""."""
         return anchor if any(replay.anchor == anchor for replay in self.replays) else ""
 
     @property
@@ -86,10 +86,11 @@ def layout_anchor(game: GameRecord) -> str:
 
 
 def of_run(report: Report, max_bytes: float) -> Sample:
-    """Choose the replays of a leaderboard.
+    """Choose the games that can be replayed on a leaderboard's page.
 
-    Every controller first gets one game, which is a loss if it has any. Further losses follow, and then wins. The
-    controllers take turns in order of rank, and each controller's losses alternate between the ways in which it lost.
+    First, one game is chosen for each controller: a loss if the controller lost any game, and otherwise a win. More
+    losses are then added, and after them wins, going round-robin through the controllers in order of rank. The losses
+    of each controller cycle through its outcomes, such as "mine" and "timeout".
     """
     sample = Sample(max_bytes)
     source = report.source
@@ -103,7 +104,7 @@ def of_run(report: Report, max_bytes: float) -> Sample:
             sample.first_of.setdefault(row.number, anchor)
         return was_added
 
-    # These hold an iterator for each controller. A game that has been taken from one does not come again.
+    # These lists hold an iterator for each controller, so a game that has been chosen is never chosen again.
     losses = [_losses(source, row) for row in report.standings]
     wins = [_games(source, row, "won") for row in report.standings]
     for own_losses, own_wins in zip(losses, wins, strict=True):
@@ -123,12 +124,15 @@ def of_run(report: Report, max_bytes: float) -> Sample:
 
 
 def _losses(source: GameSource, row: Standing) -> Iterator[tuple[Standing, GameRecord]]:
-    """Yield a controller's lost games, alternating between the ways in which it lost."""
+    """Yield a controller's lost games, cycling through their outcomes, such as "mine" and "timeout"."""
     return _in_turns([_games(source, row, outcome) for outcome in row.tally.total.outcomes if outcome != "won"])
 
 
 def _games(source: GameSource, row: Standing, outcome: Outcome) -> Iterator[tuple[Standing, GameRecord]]:
-    """Yield a controller's games with one outcome. Each layout gives one game, since its repeats are mostly alike."""
+    """Yield a controller's games that ended with the given outcome.
+
+    At most one game is yielded for each layout, because repeated games on a layout are mostly alike.
+    """
     if outcome not in row.tally.total.outcomes:
         return
     for record in source.games_to_watch(row.number, outcome):
@@ -136,9 +140,10 @@ def _games(source: GameSource, row: Standing, outcome: Outcome) -> Iterator[tupl
 
 
 def differing_games(result: Comparison) -> list[GamePair]:
-    """Return a win and a loss from each of the first layouts on which one of two controllers did better.
+    """Return a pair of games for each of the first few layouts on which one controller did better than the other.
 
-    Layouts on which the baseline did better alternate with those on which the candidate did.
+    A pair holds a win by the controller that did better, and a loss by the other. Layouts on which the baseline did
+    better alternate with layouts on which the candidate did better.
     """
     wanted = min(_MAX_DIFFERENCES, result.paired.only_first) + min(_MAX_DIFFERENCES, result.paired.only_second)
     if not wanted:
@@ -183,7 +188,7 @@ def of_comparison(result: Comparison, pairs: Sequence[GamePair], max_bytes: floa
 
 
 def _in_turns(sources: Iterable[Iterator[_T]]) -> Iterator[_T]:
-    """Yield one item from each source in turn, round after round, until all the sources are empty."""
+    """Yield the items of the sources in round-robin order, until all the sources are exhausted."""
     waiting = deque(sources)
     while waiting:
         source = waiting.popleft()

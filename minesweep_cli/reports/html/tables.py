@@ -46,7 +46,7 @@ class Table(NamedTuple):
 
 
 def leaderboard(standings: Sequence[Standing], sample: Sample) -> Table:
-    """Return the main table. If the page has replays, a last column links to each controller's first one."""
+    """Return the main table. If the page has replays, an extra column links to each controller's first replay."""
     table = _scores("Leaderboard", standings)
     headings = list(table.headings)
     if sample.replays:
@@ -62,7 +62,11 @@ def leaderboard(standings: Sequence[Standing], sample: Sample) -> Table:
 
 
 def suites(ranked: Mapping[str, Sequence[Standing]], max_rows: int) -> tuple[list[Table], int]:
-    """Return a leaderboard for each suite that fits within `max_rows` in all, and the number of suites left out."""
+    """Return a leaderboard table for each suite, and the number of suites that were left out.
+
+    The tables may have at most `max_rows` rows in total. The first suite that does not fit is left out, and so are all
+    the suites after it.
+    """
     shown = []
     row_count = 0
     for suite, standings in ranked.items():
@@ -74,7 +78,11 @@ def suites(ranked: Mapping[str, Sequence[Standing]], max_rows: int) -> tuple[lis
 
 
 def _scores(title: str, standings: Sequence[Standing]) -> Table:
-    """Return a table with the columns that every format's leaderboard has, and "cleared" after the interval."""
+    """Return a leaderboard table, with the columns that all report formats share and an extra column, "cleared".
+
+    "cleared" is the mean share of the initially hidden safe cells that the controller opened. The column comes after
+    the 95% interval.
+    """
     headings = wording.columns(standings[0].tally.total)
     headings[0] = "rank"
     cleared_column = headings.index("moves")
@@ -124,7 +132,10 @@ def _layout_times(controllers: Sequence[tuple[str, _LayoutScores]]) -> Table | N
 
 
 def _time_cell(score: Score | None, quickest_seconds: float | None) -> Cell | str:
-    """Show a controller's mean time on one layout if it won every game there, and otherwise how often it won."""
+    """Return the table cell for one controller on one layout.
+
+    The cell shows the mean time if the controller won every game on that layout, and otherwise how often it won.
+    """
     if score is None:
         return "-"
     if not score.wins:
@@ -155,7 +166,10 @@ def head_to_head(ranked: Sequence[Standing]) -> Table | None:
 
 
 def _lead_cell(row: Standing, rival: Standing) -> Cell | str:
-    """Show one controller's lead over a rival, and on how many layouts each of the two did better."""
+    """Return the table cell that shows a controller's lead over a rival.
+
+    The cell also gives the number of layouts on which each of the two did better.
+    """
     paired = row.pairings.get(rival.number)
     if not paired or not paired.layout_count:
         return "·"
@@ -169,7 +183,10 @@ def _lead_cell(row: Standing, rival: Standing) -> Cell | str:
 
 
 def history(report: Report) -> Table | None:
-    """Return a table that sets each version of a controller against the one before, if any controller has several."""
+    """Return a table that compares each version of a controller with its previous version.
+
+    Return None if no controller has more than one version.
+    """
     rows = []
     for versions in report.histories:
         for row, before in zip_longest(versions, versions[1:]):
@@ -252,7 +269,7 @@ def differences(result: Comparison, pairs: Sequence[GamePair], sample: Sample) -
     """Return the table of the layouts on which one controller did better, with the reason why the other lost."""
     if not pairs:
         return None
-    # Of a replay's two games only the lost one has a reason, so joining the reasons gives that one.
+    # The won game of a replay has an empty reason, so joining the two reasons gives the reason for the loss.
     reasons = {replay.anchor: "".join(game.reason for game in replay.games) for replay in sample.replays}
     rows = []
     for pair in sorted(pairs):
@@ -270,7 +287,7 @@ def differences(result: Comparison, pairs: Sequence[GamePair], sample: Sample) -
 
 
 def _note_if_cut(shown: int, total: int, noun: str) -> str:
-    """Return a note for a table that lists only some of its rows, or "" if it lists them all."""
+    """Return a note that says how many rows a truncated table shows, or "" if the table is complete."""
     if shown >= total:
         return ""
     return f"{shown:,} of {count(total, noun)} are listed; --format json has them all."

@@ -35,14 +35,20 @@ _HEADINGS = (
 
 
 class _ProofKind(NamedTuple):
-    """Says what a blunder missed. Both fields are empty if the blunder has no proof."""
+    """Classifies a blunder by the deduction that the controller missed: its kind of reasoning, and its pattern.
+
+    Both fields are empty if the solver has no proof for the blunder.
+    """
 
     reasoning: str
     pattern: str
 
 
 class Lessons:
-    """Judges a controller's games, and keeps the few losses and blunders that teach most."""
+    """Judges a controller's games, and keeps a few of its losses and blunders to show as examples.
+
+    The examples are the most avoidable losses, and the simplest blunder of each kind.
+    """
 
     def __init__(self, explanation: Explanation) -> None:
         self.explanation = explanation
@@ -50,7 +56,7 @@ class Lessons:
         self.losses = nsmallest(_MAX_LISTED, self._judge_games(), key=_most_avoidable_first)
 
     def _judge_games(self) -> Iterator[Loss]:
-        """Yield every loss, and note every blunder on the way."""
+        """Judge the games and yield every loss. Also record what each blunder missed, and keep example blunders."""
         for finding in self.explanation.findings():
             if isinstance(finding, Loss):
                 yield finding
@@ -59,7 +65,10 @@ class Lessons:
                 self._keep_if_plainest(finding)
 
     def _keep_if_plainest(self, blunder: Blunder) -> None:
-        """Keep a blunder as the example of its kind, unless an example that is at least as plain is kept already."""
+        """Keep a blunder as the example of its kind if it is the first of that kind, or simpler than the current one.
+
+        `_plainest_first` defines which of two blunders is simpler.
+        """
         candidates = sorted([*self.blunders, blunder], key=_plainest_first)
         by_kind = {}
         for candidate in reversed(candidates):
@@ -68,7 +77,10 @@ class Lessons:
 
 
 def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
-    """Write a row of totals for each controller, and then its examples. Suggested commands name the results `file`."""
+    """Write a table of each controller's totals, followed by examples of each controller's blunders and losses.
+
+    `file` is the path of the results file, which appears in the commands that the output suggests.
+    """
     screen = Screen(out)
     table = grid(_HEADINGS, (_row(lessons.explanation) for lessons in all_lessons))
     table.padding = 0, 0
@@ -88,7 +100,7 @@ def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO) -> None
 
 
 def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
-    """List a controller's most avoidable losses, and the command that replays the first."""
+    """List a controller's most avoidable losses, followed by the command that replays the first loss in the list."""
     name = lessons.explanation.name
     loss_count = lessons.explanation.causes.total()
     screen.show(f"\n{one_line(name)}: {len(lessons.losses)} of {loss_count:,} losses, the most avoidable", "bold")
@@ -98,7 +110,7 @@ def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
 
 
 def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
-    """Say what a controller's blunders missed most often, and draw an example of each of the commonest kinds."""
+    """List the deductions that a controller missed most often, and draw examples of its commonest blunders."""
     explanation = lessons.explanation
     name = explanation.name
     blunders = count(explanation.blunders, "blunder")
@@ -163,9 +175,10 @@ def _drawing(blunder: Blunder, proof: Proof) -> Text:
 
 
 def _drawn_range(proven: int, clues: list[int], size: int) -> range:
-    """Return the rows to draw, given the rows of the proven cell and of the clues. Columns work the same way.
+    """Return the range of rows to draw, given the row of the proven cell and the rows of the clues.
 
-    The range has a margin of one cell, and is cut short at the board's edges and at _DRAWING_REACH.
+    The range includes a margin of one cell. It is clipped to the board, and to _DRAWING_REACH cells from the proven
+    cell. Given columns instead of rows, the function returns the range of columns.
     """
     needed = [proven, *clues]
     start = max(0, min(needed) - 1, proven - _DRAWING_REACH)
@@ -191,13 +204,21 @@ def _kind(blunder: Blunder) -> _ProofKind:
 
 
 def _plainest_first(blunder: Blunder) -> tuple[int, int]:
-    """Return a key that sorts blunders by the number of clues in their proofs, and then by their undecided cells."""
+    """Return a sort key that puts the simplest blunders first.
+
+    A blunder is simpler if its proof uses fewer clues. Ties go to the position with fewer undecided cells, which are
+    the hidden cells that were neither provably safe nor provably mines.
+    """
     clue_count = len(blunder.proof.clues) if blunder.proof else 0
     return clue_count, blunder.click.undecided
 
 
 def _most_avoidable_first(loss: Loss) -> tuple[int, float]:
-    """Return a key that sorts losses by their cause, and then puts those with the most needless risk first."""
+    """Return a sort key that puts the most avoidable losses first.
+
+    Losses are sorted by their cause, as `_CAUSE_ORDER` says. Within a cause, the loss with the most needless risk comes
+    first. That risk is the fatal move's risk minus the safest cell's risk.
+    """
     needless_risk = loss.fatal.risk - loss.fatal.least_risk if loss.fatal else 0.0
     return _CAUSE_ORDER.get(loss.cause, 0), -needless_risk
 

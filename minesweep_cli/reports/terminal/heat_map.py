@@ -38,10 +38,10 @@ def write_table(analysis: Analysis, out: TextIO) -> None:
 
 
 def draw(analysis: Analysis, screen: Screen, focus: YX, height: int) -> tuple[Text, str]:
-    """Return a map of the position's risks, and a line that explains the map's scale.
+    """Return a drawing of each hidden cell's chance of a mine, and a line that explains the drawing's scale.
 
-    A risk is a percentage if the screen is wide enough, and else one character. Of a board that still does not fit,
-    the part around the cell `focus` is drawn.
+    Each chance is drawn as a percentage if the screen is wide enough, and otherwise as a single character. If the board
+    still does not fit, only the part around the cell `focus` is drawn.
     """
     width = screen.console.width
     rows, cols = len(analysis.rows), len(analysis.rows[0])
@@ -69,7 +69,7 @@ def draw(analysis: Analysis, screen: Screen, focus: YX, height: int) -> tuple[Te
 
 
 def _marks(analysis: Analysis) -> dict[YX, Face]:
-    """Return how to draw the cells that show a sign instead of a risk: the best guess, safe cells and mines."""
+    """Return the symbol and style of each cell that is not drawn as a risk: the best guess, safe cells and mines."""
     marks = {analysis.best_guess: ("G", "bold bright_white on blue")} if analysis.best_guess else {}
     marks.update(dict.fromkeys(analysis.safe, ("S", "color(16) on color(46)")))
     marks.update(dict.fromkeys(analysis.mines, ("*", "bold bright_white on color(88)")))

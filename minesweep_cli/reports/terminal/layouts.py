@@ -32,7 +32,10 @@ _VERDICT_PHRASES = {
 
 
 class Summary:
-    """Counts the findings of `layouts check` by their verdict, and the no-guess ones by their hardest reasoning."""
+    """Counts the layouts that `layouts check` has judged, by their verdict.
+
+    It also counts the layouts that can be won without a guess, by the hardest kind of reasoning that each one needs.
+    """
 
     def __init__(self) -> None:
         self.verdicts = Counter[str]()
@@ -57,7 +60,11 @@ class Summary:
 
 
 def write_table(findings: Iterable[Finding], suites: Sequence[Suite], summary: Summary, out: TextIO) -> None:
-    """Write the table of `layouts check`, and its summary. The findings must come from `summary.counting`."""
+    """Write the table of `layouts check`, followed by its summary.
+
+    `findings` must be the iterator that `summary.counting` returns, so that the summary is filled in as the rows are
+    written.
+    """
     has_several_suites = len({suite.name for suite in suites}) > 1
     name_width, *widths = _column_widths(suites)
 
@@ -87,7 +94,10 @@ def write_table(findings: Iterable[Finding], suites: Sequence[Suite], summary: S
 
 
 def _column_widths(suites: Sequence[Suite]) -> list[int]:
-    """Return the width of each column of `layouts check`, the names first. No board has to be drawn for that."""
+    """Return the width of each column in the table of `layouts check`, starting with the column of layout names.
+
+    The widths are worked out from the names and sizes of the layouts, without generating any board.
+    """
     longest_name = len("layout")
     most_cells = 0
     longest_side = 0
@@ -153,7 +163,10 @@ def sizes(suite: Suite) -> str:
 
 
 def first_clicks(suite: Suite) -> str:
-    """Return the ways in which a suite's games begin for `layouts list`, as in "start, safe"."""
+    """Return a suite's text for the "first click" column of `layouts list`, such as "start, safe".
+
+    The text lists the different ways in which the suite's games begin.
+    """
     return _short_list(_first_click(entry.source) for entry in suite.entries)
 
 
@@ -169,7 +182,7 @@ def _size(source: Layout | Generator) -> str:
 
 
 def _short_list(words: Iterable[str]) -> str:
-    """Join the distinct words with commas. If there are more than three, name two and count the rest."""
+    """Join the distinct words with commas. If there are more than three, give the first two and then "and N more"."""
     distinct = list(dict.fromkeys(words))
     if len(distinct) <= 3:
         return ", ".join(distinct)

@@ -32,7 +32,8 @@ class Replay:
     def write_whole(self, probabilities: bool, first_move: int | None) -> None:
         """Write the list of moves and the final board.
 
-        If `first_move` is given, counted from 1, the list begins with that move and the position before it.
+        If `first_move` is given, the list starts at that move, and the position before that move is drawn above the
+        list. Moves are numbered from 1.
         """
         self._screen.show(self._title, "bold")
         layout = self._end.layout

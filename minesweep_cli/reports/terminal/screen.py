@@ -108,7 +108,10 @@ def draw_cells(
 
 
 def _column_labels(xs: range, cell_width: int) -> list[list[str]]:
-    """Return the lines of labels above a board's columns. A number that is wider than a cell reads downwards."""
+    """Return the lines of column numbers that go above a board.
+
+    A number that is wider than a cell is split over several lines, to be read from top to bottom.
+    """
     digits = len(str(xs[-1]))
     numbers = [str(x).rjust(digits) for x in xs]
     ends = reversed(range(digits, 0, -cell_width))
@@ -116,7 +119,10 @@ def _column_labels(xs: range, cell_width: int) -> list[list[str]]:
 
 
 def draw_game(game: Game, width: int, height: int = MAX_ROWS, *, show_mines: bool) -> Text:
-    """Draw a game as it stands, with its last move highlighted. Of a large board, draw the part around that move."""
+    """Draw a game's current board, with the last move highlighted.
+
+    If the board is too large to fit, only the part around that move is drawn.
+    """
     rows, cols = game.layout.rows, game.layout.cols
     view = game.view()
     mines = set(game.mines) if show_mines else set()

@@ -9,7 +9,7 @@ from minesweep_cli.text import count, one_line
 
 
 def write_table(rows: Sequence[Collected], out: TextIO) -> None:
-    """Write a table with a row for each person, then the notes on each, and then a line of totals."""
+    """Write a table with a row for each person, then the notes on their submissions, and then a line of totals."""
     screen = Screen(out)
     screen.show(grid(["name", "interface", "file", "state"], map(_values, rows), left=range(4)))
     screen.show()
