@@ -49,7 +49,7 @@ class Builder(NamedTuple):
         done = _cache() / self._cache_key(files, attempts)
         if done.exists():
             return done
-        # The folder gets its name only when the build is whole, so that no other job finds half a build.
+        # The folder gets its final name only when the build is complete, so that no other job finds half a build.
         with tempfile.TemporaryDirectory(dir=done.parent, ignore_cleanup_errors=True) as parent:
             folder = Path(parent, "build").resolve()
             for name, content in files.items():
@@ -68,7 +68,10 @@ class Builder(NamedTuple):
         return key.hexdigest()[:32]
 
     def _compile(self, folder: Path, attempts: Sequence[Program], seconds: float | None) -> None:
-        """Run the attempts until one succeeds. If all fail, or one runs out of time, raise the first one's fault."""
+        """Run the compiler commands in `attempts`, in order, until one succeeds.
+
+        If they all fail, or if any of them runs out of time, raise the fault of the first attempt.
+        """
         faults = []
         for attempt in attempts:
             try:
@@ -108,7 +111,10 @@ def sources_of(controller: ControllerSpec, suffixes: Collection[str]) -> dict[st
 
 
 def installed(name: str, advice: str) -> Program:
-    """Return the program of this name on the PATH. If there is none, raise a Fault with `advice` on how to get it."""
+    """Find the program `name` on the PATH, and return it.
+
+    If it is not there, raise a Fault that includes `advice` on how to install it.
+    """
     found = shutil.which(name)
     if not found:
         raise Fault("crash", f"cannot run {name}: {advice}")

@@ -1,6 +1,6 @@
-"""Chooses, among several bots in one person's submission, the bot that its author means.
+"""Chooses which bot should play when one person's submission holds several bots.
 
-A course bot is one that was written for a university course. The course hands out a shell, which is the program that
+A course bot is a bot that was written for a university course. The course hands out a shell, which is the program that
 runs the game, and a skeleton, which is a bot that does nothing yet. Both often remain in a submission.
 """
 
@@ -39,7 +39,10 @@ class Choice(NamedTuple):
     passed_over: dict[Path, str]  # Each file has a description, such as "a backup".
 
     def notice(self, root: Path) -> str:
-        """Return the words that tell the user what was chosen and what was passed over, with paths from `root`."""
+        """Return a message that tells the user which bots were chosen and which were not.
+
+        The paths in the message are relative to `root`.
+        """
 
         def shown(file: Path) -> str:
             return file.relative_to(root).as_posix()
@@ -64,7 +67,10 @@ def choose(files: Sequence[Path], root: Path, *, only_one: bool = False) -> Choi
 
 
 def _passing_over(choice: Choice, unwanted: Sequence[Path], description: str) -> Choice:
-    """Return the choice without the unwanted bots, unless that would leave no bot."""
+    """Return the choice with the unwanted bots moved to its `passed_over`, each with this description.
+
+    If no chosen bot would remain, return the choice unchanged.
+    """
     kept = [file for file in choice.files if file not in unwanted]
     if not kept:
         return choice
@@ -72,14 +78,18 @@ def _passing_over(choice: Choice, unwanted: Sequence[Path], description: str) ->
 
 
 def _preference(file: Path) -> tuple[int, int]:
-    """Return a sort key that puts bots in shallow folders first, and course bots last, from longest to shortest."""
+    """Return a sort key for the bots of one submission, so that the likeliest choice comes first.
+
+    Bots for a university course come last, and among them a longer source comes before a shorter one. Among all other
+    bots, a shallower folder comes before a deeper one.
+    """
     if is_course_bot(file):
         return 1, -len(_code_of(file))
     return 0, len(file.parts)
 
 
 def _later_course_bots_of_each_folder(files: Sequence[Path]) -> list[Path]:
-    """Return the course bots that come after another bot of the same folder in `files`."""
+    """Return each bot for a university course whose folder also holds a bot that is listed earlier in `files`."""
     later = []
     folders_seen = set()
     for file in files:
@@ -104,7 +114,10 @@ def is_skeleton(file: Path) -> bool:
 
 
 def is_a_courses_repository(folder: Path, files: Sequence[Path]) -> bool:
-    """Tell whether a folder with these bots is one student's copy of a course's code, and not a class's submissions."""
+    """Tell whether `folder` is one student's copy of a course's code, as opposed to a whole class's submissions.
+
+    `files` are the main files of the bots that were found in the folder.
+    """
     for file in filter(is_course_bot, files):
         top = file.relative_to(folder).parts[0]
         if file.parent == folder or top == "src" or _SHELL_FOLDER.fullmatch(top):
@@ -113,7 +126,10 @@ def is_a_courses_repository(folder: Path, files: Sequence[Path]) -> bool:
 
 
 def _is_in_a_shell(file: Path) -> bool:
-    """Tell whether a course bot lies where the course's shell runs it: in the shell's `src`, or beside its `World`."""
+    """Tell whether a bot for a university course lies where the course's own game program, its shell, expects it.
+
+    That place is either the shell's `src` folder, or beside the shell's source file named `World`.
+    """
     if not is_course_bot(file):
         return False
     if file.parent.name == "src" and _SHELL_FOLDER.fullmatch(file.parent.parent.name):

@@ -37,7 +37,10 @@ class _Toolchain(NamedTuple):
 
 
 def program(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
-    """Return the command that plays an entry, built with the first installed toolchain that can build it."""
+    """Build a .NET contest entry, and return the command that starts it.
+
+    The installed toolchains (the .NET Framework or Mono, and the .NET SDK) are tried in order until one succeeds.
+    """
     is_source = controller.path.suffix.lower() == ".cs"
     # For a DLL this call finds no source, but it still refuses a main file that is not in the controller's list.
     sources = sources_of(controller, [".cs"] if is_source else [])
@@ -58,7 +61,10 @@ def program(controller: ControllerSpec, builder: Builder, memory: int) -> Progra
 
 
 def _suitable_toolchains(assembly: bytes) -> list[Callable[[], _Toolchain]]:
-    """Return the functions that find a toolchain for a DLL, the best first. A source entry has an empty `assembly`."""
+    """Return the toolchains that may suit a contest entry, best first, each as a function that locates it.
+
+    `assembly` is the content of the entry's DLL. It is empty if the entry comes as C# source.
+    """
     if b".NETCoreApp," in assembly or b"System.Runtime\0" in assembly:
         return [_sdk]
     if b"netstandard\0" in assembly:
@@ -69,7 +75,10 @@ def _suitable_toolchains(assembly: bytes) -> list[Callable[[], _Toolchain]]:
 def _hosted_entry(
     toolchain: _Toolchain, controller: ControllerSpec, sources: Mapping[str, bytes], builder: Builder
 ) -> Program:
-    """Build our host, and the entry if it has sources. Return the command with which the host plays the entry."""
+    """Return the command that runs a contest entry inside our host program.
+
+    The host is compiled first, and so is the entry if it comes as C# source.
+    """
     host_folder = _build_host(toolchain, builder)
     host = with_arguments(toolchain.runtime, host_folder / "Host.exe", reading=[host_folder])
     if not sources:
@@ -88,7 +97,7 @@ def _hosted_entry(
 
 
 def _build_host(toolchain: _Toolchain, builder: Builder) -> Path:
-    """Return the folder that holds our host and the contest's interface, both compiled."""
+    """Compile our host program and the library of the contest's types, and return the folder that holds both."""
     files = {name: (HOSTS / name).read_bytes() for name in ("Minesweeper.cs", "Host.cs")}
     try:
         folder = builder.build(files, [_compiling(toolchain, _INTERFACE, ["Minesweeper.cs"])], _HOST_SECONDS)

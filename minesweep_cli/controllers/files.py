@@ -41,18 +41,21 @@ _FAILURES_TO_OPEN = re.compile(
 
 
 class Bounds(NamedTuple):
-    """The paths that a run keeps from its controllers, and those that the user grants them. All are real paths."""
+    """Says which paths a run hides from its controllers, and which paths the user allows them to read.
+
+    All are real paths, which means that their symbolic links are resolved.
+    """
 
     # Each secret path maps to the reason why it is secret. A controller's own folder is no secret from that controller.
     secrets: Mapping[str, str]
     layout_prints: frozenset[str] = frozenset()  # A file with one of these fingerprints is a copy of the layouts.
     allowed: tuple[str, ...] = ()  # These are the paths of --allow-read.
-    # If this is true, a link may lead out of the controller's folder. That is so on this machine without the sandbox.
+    # If this is true, a link may lead out of the controller's folder. It is true for a local run without the sandbox.
     follows_links: bool = False
 
 
 class _TooManyFiles(Exception):
-    """Ends the walk of a folder that holds more than MAX_FILES files."""
+    """Raised to stop listing a folder that holds more than MAX_FILES files."""
 
 
 def with_files(controller: ControllerSpec, bounds: Bounds) -> ControllerSpec:
@@ -65,7 +68,7 @@ def with_files(controller: ControllerSpec, bounds: Bounds) -> ControllerSpec:
 
 
 def hint_on_left_out(controller: ControllerSpec, detail: str) -> str:
-    """Return a hint if a controller's error message names a file that was kept from it, and else an empty text."""
+    """Return a hint if the error message `detail` names a file that we hid from the controller, and otherwise ""."""
     if not _FAILURES_TO_OPEN.search(detail):
         return ""
     # A traceback's frames and the controller's own path hold names too, but not the name that failed to open.
@@ -88,7 +91,7 @@ def _advice(reason: str) -> str:
 
 
 class _Lister:
-    """Walks a controller's folder once, and decides of each entry whether it is part of the controller."""
+    """Lists a controller's files by walking its folder once, and deciding which entries belong to the controller."""
 
     def __init__(self, controller: ControllerSpec, bounds: Bounds) -> None:
         self._controller = controller
@@ -132,9 +135,10 @@ class _Lister:
         )
 
     def _as_played(self, path: str) -> str:
-        """Return the matching path in the temporary copy from which a controller at a git revision plays.
+        """Translate a path in the controller's original folder into the same path in the folder from which it plays.
 
-        A path outside the controller's original folder is returned unchanged.
+        The two folders differ for a controller at a git revision, which plays from a temporary copy. A path outside the
+        original folder is returned unchanged.
         """
         origin = self._controller.origin
         if path.startswith(origin + os.sep):

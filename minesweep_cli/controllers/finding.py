@@ -37,7 +37,7 @@ _MAX_NAMES_IN_A_NOTICE = 20
 
 
 class NoController(InputError):
-    """The path, or the path at that revision, holds no controller."""
+    """Raised when a path holds no controller, either on disk or at the git revision that the user named."""
 
 
 class _Found(NamedTuple):
@@ -57,9 +57,10 @@ class Finder(ExitStack):
         self._notice = notice
 
     def each(self, sources: Sequence[str], *, compared: bool = False) -> list[ControllerSpec]:
-        """Return exactly one controller for each source, which is a main file, its folder or a bundled name.
+        """Return exactly one controller for each source.
 
-        Controllers that are `compared` each play with the packages of their own repository.
+        A source is the path of a main file, the path of its folder, or the name of a bundled controller. If `compared`
+        is true, each controller imports packages from its own repository, in preference to their installed versions.
         """
         found = []
         for source in sources:
@@ -72,9 +73,10 @@ class Finder(ExitStack):
         return self._specs(found, compared=compared)
 
     def all(self, sources: Sequence[str], default: Sequence[str] = ()) -> list[ControllerSpec]:
-        """Return all controllers in and below the sources.
+        """Return all controllers at or below the paths in `sources`, which may also name bundled controllers.
 
-        Without a source, return the controllers in ./controllers, or else those of `default`, or else the bundled ones.
+        If `sources` is empty, return the controllers in ./controllers. If there are none, use `default` as the sources.
+        If `default` is empty too, return all bundled controllers.
         """
         if not sources and _search("controllers", deep=True):
             sources = ["controllers"]
@@ -87,7 +89,10 @@ class Finder(ExitStack):
         return self._specs(list(distinct.values()), compared=False)
 
     def _find(self, source: str, *, wants_one: bool) -> list[_Found]:
-        """Return the main files that one typed source stands for. Raise NoController if there are none."""
+        """Return the main files of the controllers at `source`, which is a path or a name as the user typed it.
+
+        Raise NoController if there are none.
+        """
         reference = read_reference(source)
         if not reference.revision:
             files = self._main_files(reference.path, source, wants_one=wants_one)
@@ -120,9 +125,10 @@ class Finder(ExitStack):
         return files
 
     def _without_spare_course_bots(self, files: list[Path], root: Path, source: str) -> list[Path]:
-        """Return a tournament's main files, without the skeletons and old copies among each person's course bots.
+        """Return a tournament's main files, without the spare bots of each person who took a university course.
 
-        Other kinds of controller all stay, since an author who keeps an `old/bot` means it to play.
+        A course bot is spare if it is the course's untouched starter code, or an old copy of the person's real bot.
+        Other kinds of controller are all kept, since an author who keeps an `old/bot` means it to play.
         """
         if len(files) < 2:
             return files
@@ -137,7 +143,10 @@ class Finder(ExitStack):
         return files
 
     def _chosen(self, files: list[Path], candidates: list[Path], submission: Path, label: str) -> list[Path]:
-        """Choose among the bots of one submission, and return `files` without the bots that were passed over."""
+        """Choose among `candidates`, the bots of one submission, and return `files` without the rejected candidates.
+
+        If any candidate is rejected, the user gets a notice that begins with `label`.
+        """
         choice = choose(candidates, submission)
         if choice.passed_over:
             self._notice(one_line(f"{label}: {choice.notice(submission)}."))
@@ -157,7 +166,10 @@ class Finder(ExitStack):
         self._notice(one_line(notice))
 
     def _check_out(self, reference: Reference, source: str) -> tuple["Revision", Path]:
-        """Write the typed path, as git has it, to a temporary folder. Return the revision and the path of the copy."""
+        """Check out the reference's path, at its git revision, into a temporary folder.
+
+        Return the revision and the path of the copy.
+        """
         from minesweep_cli.controllers.revision import Revision  # A run without a revision need not import it.
 
         path = Path(os.path.realpath(reference.path))
@@ -171,7 +183,10 @@ class Finder(ExitStack):
         return self.enter_context(closing(TemporaryFolder())).path
 
     def _specs(self, found: Sequence[_Found], *, compared: bool) -> list[ControllerSpec]:
-        """Follow the manifests of the main files that were found, and return their controllers with unique names."""
+        """Return a controller with a unique name for each main file that was found.
+
+        If a main file is a manifest that points to another file, the controller plays from that other file.
+        """
         targets = [followed(each.file) for each in found]
         names = unique_names(list(map(_naming, found, targets)))
         controllers = list(map(_spec, names, found, targets))
@@ -186,12 +201,15 @@ class Finder(ExitStack):
 
 
 def holds_a_controller(home: str) -> bool:
-    """Tell whether a stored controller's path is still a file, or a folder with a main file at its top."""
+    """Tell whether a controller still exists at `home`, a path that was recorded in a results file.
+
+    The path must be either a file, or a folder that directly contains a controller's main file.
+    """
     return os.path.isfile(home) or (os.path.isdir(home) and bool(_search(home, deep=False)))
 
 
 def controllers_in(root: Path, *, deep: bool) -> list[Path]:
-    """Return the main files of the controllers in a folder, and with `deep` also in the folders below it."""
+    """Return the main files of the controllers in a folder. If `deep` is true, search its subfolders too."""
     files: list[Path] = []
     spoken_for = None  # A manifest in this folder says what plays, so the folders below it are skipped.
     for folder, names in _searched_folders(root):
@@ -207,7 +225,11 @@ def controllers_in(root: Path, *, deep: bool) -> list[Path]:
 
 
 def _searched_folders(root: Path) -> Iterator[tuple[Path, list[str]]]:
-    """Yield each folder under `root` with its files' names, but no hidden folders, packages or .NET build output."""
+    """Yield `root` and each folder below it, together with the names of that folder's files.
+
+    Folders whose names begin with `.` or `__` are skipped, as are virtual environments, `node_modules` and .NET's build
+    output.
+    """
     for path, subfolders, files in os.walk(root):
         folder = Path(path)
         skipped = {"node_modules"}
@@ -261,7 +283,7 @@ def _submissions_without_a_controller(files: Sequence[Path], root: Path) -> list
 
 
 def _nothing_in(source: str) -> NoController:
-    """Return the error for a path that holds no controller, with the advice that suits what it does hold."""
+    """Return the error for a path that holds no controller. The error's advice depends on what the path contains."""
     if not os.path.isdir(source):
         names = ", ".join(bundled.controllers())
         return NoController(f"{source}: no such file or folder; the bundled controllers are {names}")
@@ -283,7 +305,10 @@ def _naming(found: _Found, target: Followed) -> Naming:
 
 
 def _spec(name: str, found: _Found, target: Followed) -> ControllerSpec:
-    """Return the controller for a main file that was found. `target` is the file to which its manifests lead."""
+    """Return the controller for a main file that was found.
+
+    `target` holds the file that really plays. This differs from the main file if a manifest points to another file.
+    """
     interface = interface_of(target.file) or "native"
     parameters = found.reference.parameters()
     typed_folder = found.typed_file.parent

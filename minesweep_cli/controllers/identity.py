@@ -49,18 +49,27 @@ def identify(controller: ControllerSpec) -> Identity:
 
 
 def _awaits_a_report(path: Path) -> bool:
-    """Tell whether a file is empty and named like a report, as it is when `tee` is about to fill it."""
+    """Tell whether a file is empty and has a report's suffix, such as `.txt`.
+
+    Such a file may have just been created by `tee`, which is about to write this run's report into it.
+    """
     return path.suffix.lower() in _REPORT_SUFFIXES and not head_of(path, 1)
 
 
 def _digest(hashes: Mapping[str, bytes], extra: str = "") -> str:
-    """Return one hash of the files' hashes and of `extra`. Results files hold these, so the form must not change."""
+    """Return a single hash that combines the files' hashes and `extra`.
+
+    Results files store this hash, so the way in which it is computed must not change.
+    """
     parts = [os.fsencode(name) + b"\0" + hashes[name] for name in sorted(hashes)]
     return hashlib.sha256(b"".join(parts) + extra.encode()).hexdigest()
 
 
 def _short_hashes(hashes: Mapping[str, bytes]) -> tuple[tuple[str, str], ...]:
-    """Return a short hash for each file, by name. With very many files, those in one top folder share a hash."""
+    """Return a pair of a name and a short hash for each file.
+
+    If there are more than _MAX_NAMED_FILES files, each top-level folder gets a single pair for all the files below it.
+    """
     groups: dict[str, dict[str, bytes]] = {}
     for name, value in hashes.items():
         group = name if len(hashes) <= _MAX_NAMED_FILES else name.partition("/")[0]
@@ -102,7 +111,10 @@ class EditWatch:
     """Remembers the state of a controller's files as a run begins, so that the run can stop if one is edited."""
 
     def __init__(self, controller: ControllerSpec, *, it_may_write: bool) -> None:
-        """Record the state of the controller's files. If it may write to its own folder, record only its code."""
+        """Record the state of the controller's files.
+
+        `it_may_write` is true if the controller may write to its own folder. Only its code files are recorded then.
+        """
         self._name = controller.name
         self._stamps = {}
         for name in controller.files.names:
@@ -124,7 +136,7 @@ class EditWatch:
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
-    """Return numbers that change whenever a file is saved. A missing file gives no numbers."""
+    """Return a file's modification time, size and inode, to detect edits. A missing file gives an empty tuple."""
     with suppress(OSError):
         found = os.stat(path)
         return found.st_mtime_ns, found.st_size, found.st_ino

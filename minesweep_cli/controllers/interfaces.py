@@ -41,7 +41,10 @@ _MAX_MANIFESTS = 4
 
 
 def interface_of(file: Path) -> str | None:
-    """Return the interface of the controller whose main file this is, or None if it is no controller's main file."""
+    """Return the name of the interface that a controller's main file uses, such as "native" or "cs50".
+
+    Return None if the file is not a controller's main file.
+    """
     interface = _INTERFACES.get(_standard_name(file.name))
     if interface == "native" and file.name != NATIVE_FILE:  # Only our own file's name is case-sensitive.
         return None
@@ -75,7 +78,10 @@ def controllers_among(folder: Path, names: Sequence[str]) -> list[Path]:
 
 
 def speaks_for_its_folder(file: Path) -> bool:
-    """Tell whether a file is a manifest without a command. Such a manifest alone says what plays in its folder."""
+    """Tell whether a file is a manifest (a `minesweeper_controller.yaml`) that has no `command`.
+
+    Such a manifest decides which controller plays for its folder, and any other controller in the folder is ignored.
+    """
     if interface_of(file) != "command" or not os.path.isfile(file):
         return False
     try:
@@ -85,9 +91,10 @@ def speaks_for_its_folder(file: Path) -> bool:
 
 
 def owner_of(file: Path, names: Sequence[str] | None = None) -> str:
-    """Return "kim" for a `kim_MineSweeperController.cs` that shares its folder with other such entries, and else "".
+    """Return the author's name from the file name of a C# contest entry, if several entries share the file's folder.
 
-    `names` lists the files of that folder, if the caller knows them already.
+    For example, `kim_MineSweeperController.cs` gives "kim". An entry that has no other entry beside it gives "", as
+    does any other kind of file. `names` lists the files of the folder, if the caller knows them already.
     """
     if _standard_name(file.name) != _CSHARP_FILE:
         return ""
@@ -99,7 +106,10 @@ def owner_of(file: Path, names: Sequence[str] | None = None) -> str:
 
 
 def _standard_name(name: str) -> str:
-    """Return a file's name as `_INTERFACES` spells it: in lower case, and without the author's name of a C# entry."""
+    """Return a file's name in the form that the keys of `_INTERFACES` have.
+
+    The name is put in lower case. If it is a C# contest entry's, any prefix that names the author is removed.
+    """
     if name.lower().endswith(_CSHARP_FILE) and not name.startswith("."):
         return _CSHARP_FILE
     return name.lower()
@@ -116,7 +126,10 @@ class Manifest(NamedTuple):
 
 
 class Followed(NamedTuple):
-    """The main file at the end of a chain of manifests, and what those manifests say."""
+    """The result of following a chain of manifests, each of which points to the next file.
+
+    `file` is the main file at the end of the chain, and `manifest` holds the settings that the manifests give it.
+    """
 
     file: Path
     manifest: Manifest

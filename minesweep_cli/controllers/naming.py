@@ -1,6 +1,6 @@
-"""Reads the text by which a user names a controller, and gives each controller of a run a name of its own.
+"""Parses the text by which a user refers to a controller, and gives each controller of a run a unique name.
 
-The text is `PATH`, then perhaps `@REVISION`, then perhaps `:NAME=VALUE,NAME=VALUE`.
+The text is a `PATH`, followed by an optional `@REVISION` and then an optional `:NAME=VALUE,NAME=VALUE`.
 """
 
 import os
@@ -24,7 +24,7 @@ _CONSTANTS = {"true": True, "True": True, "false": False, "False": False, "None"
 
 
 class Reference(NamedTuple):
-    """The three parts of a text such as `mybot@HEAD:depth=2`."""
+    """The path, git revision and parameters by which a user refers to a controller, as in `mybot@HEAD:depth=2`."""
 
     path: str
     revision: str = ""
@@ -63,9 +63,9 @@ class Reference(NamedTuple):
 
 
 def read_reference(typed: str) -> Reference:
-    """Split a typed text into a path, a revision and parameters.
+    """Split the text that a user typed for a controller into a path, a git revision and parameters.
 
-    A path may itself hold `@` or `:`, so the longest beginning of the text that exists on disk is taken as the path.
+    A path may itself contain `@` or `:`, so the longest prefix of the text that exists on disk is taken as the path.
     """
     if os.path.exists(typed):
         return Reference(typed)
@@ -114,7 +114,11 @@ def unique_names(namings: Sequence[Naming]) -> list[str]:
 
 
 def _distinct_folder_names(folders: Collection[Path]) -> dict[Path, str]:
-    """Return each folder's name, with as many of its parents as set it apart from the others, as in `ann/bot`."""
+    """Return a distinct name for each folder.
+
+    Folders that have the same name are prefixed with as many parent folders as it takes to tell them apart, as in
+    `ann/bot` and `kim/bot`.
+    """
     parts = {folder: name_parts(folder) for folder in folders}
     parts_used = dict.fromkeys(folders, 1)
     while True:
@@ -132,7 +136,8 @@ def _distinct_folder_names(folders: Collection[Path]) -> dict[Path, str]:
 def name_parts(folder: Path) -> tuple[str, ...]:
     """Return the parts of a folder's path that a controller's name may use.
 
-    For a folder below the working folder, the parts begin there, since the path above differs from machine to machine.
+    If the folder is below the working folder, the parts are those of its relative path, since the absolute path differs
+    from machine to machine.
     """
     here = Path.cwd()
     if here in folder.parents:

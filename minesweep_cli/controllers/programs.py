@@ -1,7 +1,7 @@
-"""Works out the command that starts a controller which runs as a program of its own, and compiles it if need be.
+"""Works out the command for a controller that runs as a separate program, and compiles the controller if need be.
 
-An agent is a bot for UC Irvine's course CS171. The course's shell is the program that runs an agent there. Here, one of
-our host programs in `hosts/` takes the shell's place.
+An agent is a bot for UC Irvine's course CS171. In the course, an agent is run by a program that is called the shell.
+Here, one of our host programs in `hosts/` takes the shell's place.
 """
 
 import os
@@ -53,7 +53,10 @@ def _command(controller: ControllerSpec, builder: Builder, memory: int) -> Progr
 
 
 def _with_windows_ending(program: Path) -> Path:
-    """On Windows, return `bot.exe` or its like for `bot` if there is such a file. Otherwise return the same path."""
+    """Return a program's path with its Windows suffix added, such as `bot.exe` for `bot`.
+
+    The path is returned unchanged on other systems, or if no file with a suffix from PATHEXT exists.
+    """
     if sys.platform == "win32":
         for ending in os.environ.get("PATHEXT", ".EXE").split(";"):
             candidate = program.with_name(program.name + ending)
@@ -63,13 +66,13 @@ def _with_windows_ending(program: Path) -> Path:
 
 
 def _java_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
-    """Compile a Java agent with our host, and return the command that starts them."""
+    """Compile a Java bot for the CS171 course together with our host program, and return the command that runs it."""
     advice = "Java agents need a JDK; install one (Debian, Ubuntu: apt install default-jdk-headless)"
     compiler = with_arguments(installed("javac", advice), *_JAVAC_OPTIONS)
     java = installed("java", advice)
     texts = _source_texts(controller, [".java"])
     texts["MyAI.java"] = texts.pop(controller.path.name)  # Java needs the file's name in exactly this case.
-    # Our classes join the agent's package, if it declares one.
+    # If the agent declares a package, our classes are put into the same package.
     if declared := re.search(r"^\s*package\s+([\w.]+)\s*;", texts["MyAI.java"], re.MULTILINE):
         package = declared[1]
         declaration = f"package {package}; "
@@ -92,7 +95,7 @@ def _java_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Pr
 
 
 def _cpp_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
-    """Compile a C++ agent with our host, and return the command that starts them."""
+    """Compile a C++ bot for the CS171 course together with our host program, and return the command that runs it."""
     compiler = installed("g++", "C++ agents need it; install it (Debian, Ubuntu: apt install g++)")
     texts = _source_texts(controller, _CPP_SUFFIXES)
     units = _translation_units(texts, controller.path.name)

@@ -1,4 +1,4 @@
-"""Lets a controller play with the packages of its own repository, where another copy of them is installed.
+"""Lets a controller import a package from its own repository, even if another copy of that package is installed.
 
 Suppose that a bot imports `brain` from its repository, and that `brain` is installed too. `compare bot@HEAD bot` would
 then play the installed `brain` on both sides, and report no difference whatever had changed. So the repository's copy
@@ -69,7 +69,10 @@ def with_own_packages(
 
 
 class _Repository:
-    """The repository around a controller's folder: a git revision, or else the user's working tree."""
+    """Finds packages in the repository that contains a controller's folder.
+
+    It searches a git revision if it is given one, and otherwise the user's working tree.
+    """
 
     def __init__(self, home: Path, revision: Revision | None) -> None:
         self._revision = revision
@@ -80,7 +83,10 @@ class _Repository:
         self._above = list(self._home.parents) or [self._home]
 
     def find(self, package: str) -> PurePosixPath | None:
-        """Return the path, from the top, of the copy of a package that lies nearest to the controller, or None."""
+        """Return the path of the copy of a package that lies nearest to the controller, or None if there is no copy.
+
+        The path is relative to the top of the repository.
+        """
         places = [place for place in _places_named(package, self._files) if not self._home.is_relative_to(place)]
         for folder in self._above:
             below = [place for place in places if place.is_relative_to(folder) and self._is_top_level(place)]
@@ -93,7 +99,7 @@ class _Repository:
         return self._revision.write(inside) if self._revision else self._top / inside
 
     def _is_top_level(self, place: PurePosixPath) -> bool:
-        """Tell whether a folder or a Python file is meant to be imported by its name alone."""
+        """Tell whether a folder or a Python file seems to be a top-level package or module, imported by name alone."""
         for folder in self._above:
             if place.parent in (folder, folder / "src"):
                 return True
@@ -101,7 +107,7 @@ class _Repository:
 
     @cached_property
     def _files(self) -> set[str]:
-        """Return the paths, from the top, of the files among which packages are looked for."""
+        """Return the files to search for packages, as paths relative to the top of the repository."""
         if self._revision:
             return set(self._revision.files)
         files: set[str] = set()

@@ -1,4 +1,4 @@
-"""Writes files as git has them at a revision, for a controller that is named `PATH@REVISION`.
+"""Extracts files from a git revision, for a controller that the user names as `PATH@REVISION`.
 
 The files go to a temporary folder through a git index of our own, so the user's working tree and index stay untouched.
 """
@@ -19,9 +19,10 @@ class Revision:
     """One revision of a git repository, from which files can be written to a temporary copy."""
 
     def __init__(self, path: Path, revision: str, temporary: Path, typed: str) -> None:
-        """Open a revision of the repository around `path`, a real path that need not exist in the working tree.
+        """Open a revision of the repository that contains `path`, a real path that need not exist in the working tree.
 
-        `temporary` is an empty folder. `typed` is what the user wrote, with which each error begins.
+        `temporary` is an empty folder for the extracted files. `typed` is the text that the user wrote for the
+        controller, and every error message begins with it.
         """
         self._typed = typed
         self._index = temporary / "index"
@@ -42,7 +43,10 @@ class Revision:
                 self._submodules.add(name)
 
     def write(self, inside: PurePosixPath) -> Path:
-        """Write a file or a folder of the revision, given by its path from the top, and return the path of the copy."""
+        """Extract a file or a folder of the revision into the temporary folder, and return the path of the copy.
+
+        `inside` is the path of that file or folder, relative to the top of the repository.
+        """
         names = [name for name in self.files if PurePosixPath(name).is_relative_to(inside)]
         for name in names:
             if name in self._submodules:
@@ -68,7 +72,11 @@ class Revision:
 def run_git(
     folder: Path, arguments: Sequence[str], *, names: Sequence[str] = (), index: Path | None = None
 ) -> subprocess.CompletedProcess[bytes]:
-    """Run git in a folder, with the file `names` on its standard input. `index` replaces the repository's index."""
+    """Run git in a folder, and return the completed process.
+
+    `names` are file names, which are sent to git's standard input. If `index` is given, git uses that index file in
+    place of the repository's own.
+    """
     env = {name: value for name, value in os.environ.items() if name not in _HOOK_VARIABLES}
     if index:
         env["GIT_INDEX_FILE"] = str(index)

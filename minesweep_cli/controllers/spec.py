@@ -1,4 +1,7 @@
-"""Defines `ControllerSpec`, the value that describes a controller from the command line to the process that runs it."""
+"""Defines `ControllerSpec`, which describes one controller.
+
+The same description is used at every stage, from reading the command line to starting the controller's process.
+"""
 
 import os
 from pathlib import Path
@@ -59,7 +62,7 @@ class ControllerSpec(NamedTuple):
 
     @property
     def home(self) -> Path:
-        """Return the folder that belongs to the controller, or its one file if it shares a folder with rivals."""
+        """Return the controller's folder, or its single file if it shares a folder with other controllers."""
         return self.path if self.shares_folder else self.path.parent
 
     @property
@@ -69,7 +72,10 @@ class ControllerSpec(NamedTuple):
 
     @property
     def real_homes(self) -> tuple[str, ...]:
-        """Return the real paths that belong to the controller. A bundled controller is public, and has none."""
+        """Return the paths, with links resolved, of the folders or the single file that belong to the controller.
+
+        A bundled controller has no such paths, since its files are public.
+        """
         if not self.location:
             return ()
         if self.shares_folder:
@@ -77,12 +83,18 @@ class ControllerSpec(NamedTuple):
         return self.location, self.origin  # The two differ where a manifest names a file in a subfolder.
 
     def is_code(self, name: str) -> bool:
-        """Tell whether one of the controller's files is code: by its suffix, as its main file, or in its command."""
+        """Tell whether one of the controller's files is code.
+
+        A file is code if it has a suffix such as `.py` or `.dll`, is the main file, or is named in `command`.
+        """
         if name == self.path.name or os.path.splitext(name)[1].lower() in _CODE_SUFFIXES:
             return True
         return os.path.basename(name) in map(os.path.basename, self.command)
 
 
 def parameter_text(value: object) -> str:
-    """Return a parameter's value as names and the line protocol spell it, with `true` and `false` in lower case."""
+    """Return a parameter's value as text, with `true` and `false` in lower case.
+
+    This spelling is used in controllers' names and in the line protocol.
+    """
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -92,9 +92,11 @@ class Scratch(TemporaryFolder):
         return False
 
     def _mirror(self, home: Path, files: FileList) -> int:
-        """Make the controller's folders, copy the data files that it may write, and link the rest.
+        """Recreate the controller's folder tree in the scratch folder.
 
-        Return how many bytes these files and folders count as, so that they can be left out of the controller's limit.
+        Data files are copied, up to a limit on their size, so that the controller can write to them. All other files
+        become symbolic links. Return the number of bytes that these files and folders count as, so that they are not
+        charged to the controller's limit on writing.
         """
         links = dict(files.links)
         names_in_folder: dict[str, list[str]] = {name: [] for name in ("", *files.folders)}

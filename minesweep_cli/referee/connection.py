@@ -1,7 +1,7 @@
-"""Starts a controller, and gives the referee a connection to it that is the same for every interface.
+"""Starts a controller, and gives the referee a connection to it that is the same for every kind of controller.
 
-The controller runs in this very process, in a worker process that holds a Python controller, or as a program that
-takes a worker's place once the worker has confined itself.
+A Python controller runs either in the referee's own process or in a separate worker process. Any other controller is a
+program of its own: a worker process first confines itself, and then replaces itself with that program.
 """
 
 import marshal

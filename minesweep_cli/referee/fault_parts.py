@@ -25,7 +25,10 @@ _PLAINEST_REASON = "an error of its own, whose words are hidden"
 
 
 class FaultRecorder:
-    """Records the faults of one controller. It reads each source file that their frames name only once."""
+    """Writes one controller's faults into the records of its games.
+
+    The source files that stack traces mention are cached, so each file is read only once.
+    """
 
     def __init__(self, controller: ControllerSpec) -> None:
         self._controller = controller
@@ -48,10 +51,11 @@ class FaultRecorder:
         )
 
     def _bug_of(self, fault: Fault) -> str:
-        """Return a short text that is equal for the faults that one bug causes, although their messages differ.
+        """Return a short key that groups the faults caused by the same bug, even if their messages differ.
 
         A crash in Python is identified by its exception and its innermost frame. Any other fault is identified by the
-        first line of its message, without the numbers. So is running out of memory, which can happen at any line.
+        first line of its message, without the numbers. Running out of memory is identified by its message too, because
+        it can happen at any line.
         """
         headline = fault.message.partition("\n")[0]
         trace = fault.trace
@@ -67,7 +71,10 @@ class FaultRecorder:
         return text.replace(str(self._controller.path.parent), "")
 
     def _safe_frames(self, trace: Trace) -> list[Frame]:
-        """Return the innermost few of the frames whose file and line exist among the controller's sources."""
+        """Return the frames of a stack trace that point to a real line in one of the controller's source files.
+
+        Only the innermost _MAX_FRAMES of those frames are kept.
+        """
         frames = []
         for frame in trace.frames:
             name = self._own_name(frame.file)
@@ -81,7 +88,10 @@ class FaultRecorder:
         return self._sources[name]
 
     def _spelled(self, frame: Frame) -> str:
-        """Return a checked frame as a line of a traceback. A Python function's name is read from the source."""
+        """Format a frame from `_safe_frames` as a line of a traceback.
+
+        For a Python file, the function's name is looked up in the source.
+        """
         place = f'File "{frame.file}", line {frame.line}'
         if not frame.file.endswith(".py"):
             return place
@@ -89,7 +99,10 @@ class FaultRecorder:
         return f"{place}, in {function}" if function else place
 
     def _own_name(self, path: str) -> str:
-        """Return the name, in the controller's list of files, of the source at this path, or an empty string."""
+        """Return the name under which the controller's list of files has the source file at `path`.
+
+        `path` comes from a stack trace. Return an empty string if it is not one of the controller's source files.
+        """
         path = path.replace("\\", "/")
         home = self._controller.path.parent.as_posix()
         names = self._controller.files.names

@@ -19,7 +19,10 @@ from minesweep_cli.worker.seeding import keeping_generators
 
 
 class _Late(BaseException):
-    """Raised inside a controller whose time is up. Its `except Exception` cannot catch a BaseException."""
+    """Raised inside a controller whose time is up.
+
+    It derives from BaseException, so that an `except Exception` in the controller cannot catch it.
+    """
 
 
 class _DebuggerClock(Clock):
@@ -120,7 +123,10 @@ class InlineConnection:
         flush_files()
 
     def _set_up_imports(self) -> None:
-        """Give the controller the import path and the arguments of a script, and the modules that it has imported."""
+        """Set `sys.path` and `sys.argv` as if the controller's main file were run as a script.
+
+        Also restore to `sys.modules` the controller's own modules, which were removed when it was last paused.
+        """
         undo = self._undo
         folder = str(self._controller.path.parent)
         sys.path.insert(0, folder)
@@ -133,7 +139,10 @@ class InlineConnection:
         sys.modules.update(self._own_modules)
 
     def _put_own_modules_away(self, imported_before: set[str]) -> None:
-        """Take the controller's own modules out of `sys.modules`, as another controller's may have the same names."""
+        """Take the controller's own modules out of `sys.modules`, and keep them until it resumes.
+
+        Another controller may have modules with the same names.
+        """
         folder = str(self._controller.path.parent)
         for name in sys.modules.keys() - imported_before:
             attributes = getattr(sys.modules.get(name), "__dict__", {})

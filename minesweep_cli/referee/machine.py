@@ -1,4 +1,7 @@
-"""Measures the time that a busy or sleeping machine takes from a controller. No time limit counts that time."""
+"""Measures stolen time, which is time in which a controller cannot run because the machine is busy or asleep.
+
+Stolen time does not count towards any time limit.
+"""
 
 import os
 import sys
@@ -30,11 +33,13 @@ class _Usage(NamedTuple):
 
 
 class StolenTime:
-    """Adds up the seconds that the machine takes from a process. Two things count, and a controller can cause neither.
+    """Adds up the seconds in which a controller's process could not run because the machine was busy or asleep.
 
-    One is time in which the watchdog stood still too, as when a laptop's lid is closed. The other is time in which a
-    thread was ready but had no core, beyond what the controller's other threads can have taken from it. Only Linux
-    reports the second.
+    Two kinds of time count, and a controller can cause neither:
+
+    - Time in which our watchdog, which checks on the controller, did not run either, as when a laptop's lid is closed.
+    - Time in which one of the controller's threads was ready to run but had no core, less the time for which its other
+      threads may have occupied that core. Only Linux reports this kind.
     """
 
     def __init__(self, pid: int) -> None:
@@ -53,7 +58,10 @@ class StolenTime:
         self._work_of_others: dict[str, float] = {}
 
     def total_at(self, now: float) -> float:
-        """Return the seconds stolen until `now`, a reading of `perf_counter`. Call this at least once every TICK."""
+        """Return the total seconds, up to `now`, that the process has lost because the machine was busy or asleep.
+
+        `now` is a reading of `perf_counter`. Call this method at least once every TICK seconds.
+        """
         our_work = process_time()
         usage = _usage_of(self._pid)
         passed = max(0.0, now - self._measured_at)
@@ -86,7 +94,11 @@ class StolenTime:
         return longest
 
     def _count_waiting(self, waited: float, passed: float, worked: float) -> float:
-        """Return how much waiting counts as stolen in the latest interval, and carry the rest over to the next."""
+        """Return how many seconds of waiting for a core count as stolen time in the latest interval.
+
+        The interval lasted `passed` seconds, in which the controller ran for `worked` seconds and Linux reported
+        `waited` seconds of waiting. Waiting that cannot be counted yet is carried over to the next interval.
+        """
         # Linux reports a wait only when it ends, so one interval may show more waiting than its own length.
         self._uncounted_wait += waited
         # Many threads may report the same wait, so no more counts than the time in which the controller did no work.
@@ -98,7 +110,7 @@ class StolenTime:
 
 
 def is_overloaded() -> bool:
-    """Keep this thread busy for a moment, and tell whether the machine gave it too little of a core."""
+    """Tell whether the machine is overloaded, by running a short busy loop and measuring its share of a core."""
     began = perf_counter()
     work_before = thread_time()
     while perf_counter() - began < _PROBE_SECONDS:

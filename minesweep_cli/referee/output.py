@@ -49,7 +49,7 @@ class Output:
 
 
 def last_lines(output: str) -> list[str]:
-    """Return as much of the end of a controller's output as a fault shows."""
+    """Return the last few lines of a controller's output, cut to the length that is shown with a fault."""
     return output.strip()[-_MAX_LAST_CHARACTERS:].splitlines()[-_MAX_LAST_LINES:]
 
 
@@ -67,7 +67,10 @@ def add_last_output(fault: Fault, output: str) -> None:
 
 
 def add_dying_output(fault: Fault, output: str) -> None:
-    """Add to a fault the stack that a Python worker dumped as it died or, if there is none, the last output."""
+    """Add to a fault the stack trace that a Python worker printed when a signal killed it.
+
+    If `output` holds no such stack trace, add the last lines of `output` instead.
+    """
     _, heading, dump = output.rpartition(_DUMP_HEADING)
     if not heading:
         add_last_output(fault, output)

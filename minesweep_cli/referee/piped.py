@@ -36,7 +36,10 @@ _ADVICE_TO_FLUSH = "End each answer with a newline, and flush it. A line that is
 
 
 class ProcessConnection:
-    """Holds the worker for the connections below. `connection.Connection` describes their public methods."""
+    """The base class of the connections to a controller that runs in a worker process.
+
+    `connection.Connection` describes the public methods.
+    """
 
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
@@ -160,7 +163,7 @@ class LineConnection(ProcessConnection):
         return read_moves(self._exchange(self._request, _ANSWERS), self._rows, self._cols)
 
     def _take_in(self, changes: list[int]) -> None:
-        """Keep the changes in the form that `answer` needs."""
+        """Prepare the changed cells for the next call of `answer`. Here they become the lines of a request."""
         lines = []
         for cell, shown in map(unpack_change, changes):
             y, x = divmod(cell, self._cols)
@@ -222,7 +225,10 @@ class DotnetConnection(LineConnection):
         self._request = wire.message(wire.TURN, pack(changes))
 
     def _exchange(self, request: bytes, wanted: tuple[bytes, ...]) -> bytes:
-        """Send a request and return the reply. The host reads all before it writes, so one thread is enough."""
+        """Send a request, and return the reply.
+
+        Our .NET host program reads the whole request before it writes anything, so sending needs no separate thread.
+        """
         self._send(request)
         return self._receive(wanted)
 
@@ -249,12 +255,15 @@ class CourseConnection(LineConnection):
         self._rules.see(changes)
 
     def _new_agent(self, *arguments: int) -> "CourseConnection":
-        """Have the host construct an agent with these arguments, and return this object to stand in for it."""
+        """Have our host program construct the Java or C++ agent with these arguments.
+
+        Return this connection, which acts as a proxy for the agent.
+        """
         self._exchange(f"agent {' '.join(map(str, arguments))} {self._seed}\n".encode(), (b"ready",))
         return self
 
     def getAction(self, number: int) -> uci.Action | None:
-        """Call the agent's method of this name, and return its action, or None if the reply is not a valid one."""
+        """Call `getAction` on the Java or C++ agent, and return the agent's action, or None if the reply is invalid."""
         words = self._exchange(b"number %d\n" % number, (b"action",)).split()[1:]
         if len(words) != 3 or not all(map(_NUMBER.fullmatch, words)):
             return None
@@ -269,7 +278,10 @@ def _game_message(rows: int, cols: int, mines: int, start: int | None, seed: int
 
 
 def read_moves(line: bytes, rows: int, cols: int) -> list[int]:
-    """Return the packed moves of a line such as `open 0 3 flag 1 2`. Raise Fault for `resign`, or any other line."""
+    """Parse a line of moves such as `open 0 3 flag 1 2`, and return each move packed into an integer.
+
+    Raise Fault if the line is `resign`, or is not a valid list of moves.
+    """
     words = line.lower().split()
     if words == [b"resign"]:
         raise Fault("resigned")

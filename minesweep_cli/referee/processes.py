@@ -26,7 +26,10 @@ else:
 
 
 def python_running(module: str) -> list[str]:
-    """Return a command that calls the `main` of one of our modules, from the same copy of the package as this one."""
+    """Return a command that starts a new Python process and calls the `main` function of one of our modules.
+
+    The new process imports the same copy of `minesweep_cli` that the current process uses.
+    """
     root = str(Path(__file__).resolve().parents[2])
     boot = f"import sys; sys.path.insert(0, {root!r}); import minesweep_cli; del sys.path[0]"
     return [sys.executable, "-P", "-u", "-X", "utf8", "-c", f"{boot}; from {module} import main; main()"]
@@ -79,7 +82,10 @@ def resident_bytes(pid: int) -> int:
 
 
 def has_been_told_to_end(pid: int) -> bool:
-    """Tell whether a fatal signal waits for a stopped process, which would die when it went on. Only Linux knows."""
+    """Tell whether a stopped process has a fatal signal pending, and so will die as soon as it is resumed.
+
+    Only Linux reports this. On other systems the answer is always False.
+    """
     if sys.platform != "linux":
         return False
     fatal_signals = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
@@ -94,7 +100,8 @@ def has_been_told_to_end(pid: int) -> bool:
 def adopt_orphans() -> None:
     """Have Linux make this process the parent of any process that a controller leaves behind, even after `setsid`.
 
-    Call this only in a process that we started, since `kill_orphans` will then kill any child that it does not know.
+    Call this only in a process that minesweep itself started, because it enables `kill_orphans`, which kills every
+    child of the calling process that it is not told to keep.
     """
     global _is_adopting
     _is_adopting = prctl(PR_SET_CHILD_SUBREAPER, 1)
@@ -120,7 +127,7 @@ def _children() -> set[int]:
 
 
 def describe_exit(status: int) -> str:
-    """Return words for an exit status that can follow "the process", such as "was killed by SIGSEGV"."""
+    """Describe an exit status with a phrase that completes "the process …", such as "was killed by SIGSEGV"."""
     if status >= 0:
         return f"exited with status {status}"
     with suppress(ValueError):

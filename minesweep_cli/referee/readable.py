@@ -42,7 +42,11 @@ class Grants(NamedTuple):
 
 
 def grants(controller: ControllerSpec, settings: Settings, needed: Iterable[str]) -> Grants:
-    """Return the system's paths, the `needed` paths of a runtime, and those of --allow-read, without the secrets."""
+    """Return the paths that a controller in the sandbox may read, apart from its own files.
+
+    They are the system's programs and libraries, the paths in `needed`, which the controller's runtime requires, and
+    the paths of --allow-read. Secret paths, such as layout files and rivals' folders, are left out.
+    """
     files = controller.files
     granted = Grants([], [])
     network = _NETWORK_READS if settings.allow_network else ()
@@ -88,7 +92,11 @@ def _grant_around(path: str, hidden: Collection[str], above_hidden: Collection[s
 
 @cache
 def _files_with_mines(allowed: str, layout_prints: frozenset[str]) -> list[str]:
-    """Return the files at or below a path that hold mines: copies of the run's layouts, results files and reports."""
+    """Return the files at or below the path `allowed` that reveal where the mines are.
+
+    These are results files, reports that include mines, and copies of the run's layout files. A copy is recognised by
+    having one of the fingerprints in `layout_prints`.
+    """
     found = []
     for path in filter(os.path.isfile, _files_at(allowed)):
         is_ours = signatures.belongs_to_results(path) or signatures.is_report(path, signatures.REPORTS_WITH_MINES)

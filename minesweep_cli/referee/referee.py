@@ -71,7 +71,8 @@ class Referee:
     def play(self, planned: PlannedGame, batch: int, board: int | None = None) -> GameRecord:
         """Play a game, and return its record.
 
-        `board` is given if the run plays this board more than once, so that no worker sees it twice.
+        `board` is a number that identifies the board. It is given only if the run plays that board more than once, and
+        lets the referee make sure that no worker sees the same board twice.
 
         If a busy or sleeping machine delays the game, the game is finished and then played again to get a fair time.
         The first outcome stands, so no controller can gain by a second try.
@@ -190,7 +191,7 @@ class Referee:
         return LoadFailure(fault.detail, reason, is_unknown_parameter)
 
     def _add_advice(self, fault: Fault) -> None:
-        """Add advice to the fault if the controller seems to have failed on something that we keep from it."""
+        """Add advice to the fault if its likely cause is a file that we hid, or something that the sandbox refused."""
         if hint := hint_on_left_out(self._controller, fault.detail):
             fault.advice.append(hint)
         elif self._settings.isolation == "sandbox" and may_be_the_sandboxes_doing(fault):
@@ -296,7 +297,10 @@ def bot_seed(run_seed: int, layout_key: int, repeat: int) -> int:
 
 
 def _name_the_limit(fault: Fault, words: str) -> None:
-    """If the fault is a timeout, give it these words. The code that raised it did not know which limit applied."""
+    """If the fault is a timeout, set its message to `words`, which say which time limit was exceeded.
+
+    The code that raised the fault did not know which limit applied.
+    """
     if fault.outcome == "timeout":
         fault.message = words
         fault.our_words = words

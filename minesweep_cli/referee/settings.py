@@ -29,18 +29,18 @@ class Settings(NamedTuple):
 
 
 class Clock:
-    """Times a controller, without the time that a busy or sleeping machine takes from it.
+    """Times a controller, leaving out any time in which it could not run because the machine was busy or asleep.
 
-    The controller's time is `perf_counter() - stolen`. The referee sets a deadline in that time, and a watchdog stops
-    the controller when the deadline has passed.
+    The controller's time is `perf_counter() - stolen`. The referee sets a deadline on that timescale, and a watchdog
+    stops the controller when the deadline has passed.
     """
 
     deadline = math.inf
     stolen = 0.0  # The machine has taken this many seconds from the controller.
-    enforced = True  # This is false while a debugger is in use, and nobody is late then.
+    enforced = True  # This is false while a debugger is in use, and the time limits then do not apply.
 
     def allow(self, seconds: float) -> None:
-        """Set the deadline to that many seconds from now."""
+        """Set the deadline to `seconds` seconds from now."""
         self.deadline = perf_counter() - self.stolen + seconds
 
     def catch_up(self) -> None:

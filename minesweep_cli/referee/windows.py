@@ -27,7 +27,10 @@ _kernel32.OpenProcess.restype = c_void_p
 
 
 class ProcessGroup:
-    """Holds a process and its descendants. They also end if our own process ends, since that closes the handle."""
+    """Holds a process and its descendants in a Windows Job Object.
+
+    Windows kills them all if our own process ends, since our handle to the Job Object is then closed.
+    """
 
     def __init__(self, pid: int, memory: int) -> None:
         """Put a suspended process into a new group that may use `memory` bytes in all, and let the process run."""

@@ -35,7 +35,10 @@ _running_lock = threading.RLock()
 
 
 def kill_all() -> None:
-    """Kill every worker, because this process is about to exit. The lock is kept, so that no new worker can start."""
+    """Kill every worker, because this process is about to exit.
+
+    `_running_lock` is acquired and never released, so that no other thread can start a new worker.
+    """
     _running_lock.acquire()
     for pid in _running:
         processes.signal_group(pid, "SIGKILL")
@@ -53,7 +56,7 @@ class _WorkerClock(Clock):
         self._lock = threading.Lock()
 
     def restart(self) -> None:
-        """Go on measuring after a pause, which does not count as stolen time."""
+        """Resume measuring after a deliberate pause, which must not count as time lost to a busy machine."""
         with self._lock:
             self._meter.restart()
 
@@ -71,7 +74,11 @@ class _WorkerClock(Clock):
 
 
 class WorkerProcess:
-    """Starts a process and its watchdog. `requests` and `replies` are the descriptors of its input and its output."""
+    """Runs a child process, and a watchdog thread that collects the process's output and enforces its limits.
+
+    `requests` is the file descriptor that writes to the process's standard input, and `replies` is the file descriptor
+    that reads its standard output.
+    """
 
     def __init__(
         self,
@@ -105,7 +112,7 @@ class WorkerProcess:
         threading.Thread(target=self._watch, daemon=True).start()
 
     def add_output(self, data: bytes) -> None:
-        """Count as the controller's output some bytes that came through the pipe for replies."""
+        """Add bytes to the controller's printed output. The caller has read them from the pipe that carries replies."""
         with self._lock:
             self._output.add(data)
 
@@ -133,7 +140,11 @@ class WorkerProcess:
 
     @contextmanager
     def stopped(self) -> Iterator[None]:
-        """Stop the worker while the referee prepares a large turn, so that its threads cannot think off the clock."""
+        """Suspend the worker for the length of a `with` block.
+
+        The referee does this while it prepares a turn with many changed cells. That time is not charged to the
+        controller, so the controller's threads must not be able to compute during it.
+        """
         self._signal("SIGSTOP")
         try:
             yield
@@ -141,7 +152,10 @@ class WorkerProcess:
             self._signal("SIGCONT")
 
     def was_killed_in_its_pause(self) -> bool:
-        """Tell whether the worker was killed while paused. A stopped process cannot act, so that is not its fault."""
+        """Tell whether somebody else killed the worker while it was paused.
+
+        A paused process cannot do anything, so the controller is not to blame for such a death.
+        """
         if self._awake.is_set() or self._killed_for:
             return False
         status = self._process.poll()
@@ -206,7 +220,7 @@ class WorkerProcess:
             self._drain()
 
     def _drain(self) -> bool:
-        """Collect the output that waits on the worker's standard error, and tell whether more can still come."""
+        """Read any pending output from the worker's standard error, and tell whether the pipe is still open."""
         if self._stderr.closed:
             return False
         if not processes.readable(self._stderr.fileno(), 0):
@@ -216,7 +230,7 @@ class WorkerProcess:
         return bool(data)
 
     def _watch(self) -> None:
-        """Collect the worker's output and check its limits until it ends. This is the watchdog's thread."""
+        """Collect the worker's output and check its limits until the worker ends. The watchdog thread runs this."""
         stderr = self._stderr.fileno()
         can_print = True
         next_check = 0.0
@@ -258,7 +272,10 @@ class WorkerProcess:
 
 
 def _fault_for_exit(status: int | None) -> Fault:
-    """Return the fault of a worker that stopped answering by itself. Its status is None if it was still running."""
+    """Return the fault of a worker that stopped answering although the watchdog had not killed it.
+
+    `status` is the worker's exit status, or None if the worker was still running.
+    """
     if status is None:
         return Fault.in_our_words("crash", "the process closed its output")
     message = f"the process {processes.describe_exit(status)}"

@@ -19,7 +19,7 @@ _PARTS_OF_AN_ENVIRONMENT = {"bin", "lib", "lib64", "include", "scripts", "share"
 
 
 class Entry(NamedTuple):
-    """A file, folder or link in a zip or a folder."""
+    """Describes one file, folder or link that was found while listing a zip or a folder."""
 
     # These are the parts of the path as it was stored. They may include "..", and an absolute path begins with "".
     parts: tuple[str, ...]
@@ -91,7 +91,8 @@ def file_entry(path: Path, parts: tuple[str, ...]) -> Entry:
 def without_environments(entries: Iterable[Entry]) -> list[Entry]:
     """Return the entries that do not belong to a virtual environment.
 
-    If an environment was made in the bot's own folder, only its own parts, such as `lib`, are dropped.
+    If an environment was created directly in a bot's folder, only the environment's usual contents, such as `lib`, are
+    dropped from that folder.
     """
     entries = list(entries)
     environments = {

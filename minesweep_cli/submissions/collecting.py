@@ -122,7 +122,8 @@ def _collect_person(key: str, person: Submission, folder: Path, encoding: str | 
 def _clear_of_our_names(files: Files) -> Files:
     """Return a submission's files, arranged so that none clashes with the two files that `collect` writes itself.
 
-    A file with the name in COLLECTED is dropped. A submission with a manifest of its own moves into a subfolder.
+    `collect` writes a manifest, and a record whose file name is the value of COLLECTED. A submitted file with the
+    record's name is dropped. A submission that has a manifest of its own is moved into a subfolder.
     """
     files = {name: file for name, file in files.items() if name.partition("/")[0].lower() != COLLECTED}
     if any(name.lower().startswith("minesweeper_controller.y") for name in files):
@@ -131,15 +132,19 @@ def _clear_of_our_names(files: Files) -> Files:
 
 
 def _manifest(row: Collected) -> File:
-    """Return the manifest that makes a folder play under the person's name, or that says why it cannot play."""
+    """Return the manifest (`minesweeper_controller.yaml`) for a person's folder.
+
+    It gives the person's name, and either the file of the bot that plays or the reason why no bot can play.
+    """
     last_line = f"problem: {yaml_text(row.problem)}" if row.problem else f"file: {yaml_text(row.file or '')}"
     return File(f"name: {yaml_text(row.name)}\n{last_line}\n".encode())
 
 
 def _with_chosen_bot(row: Collected, files: Files) -> Collected:
-    """Return the row with the bot that plays for these files, or with the reason why none can.
+    """Choose which bot among a person's files will play, and return the person's row with that choice filled in.
 
-    The choice is made in a temporary copy, so that nothing that the user added to the person's folder is chosen.
+    If no bot can play, the row gets the reason instead. The choice is made in a temporary copy of the files, so that
+    a bot that the user added to the person's folder is never chosen.
     """
     if not files:
         return row._replace(problem="it is empty")
@@ -170,7 +175,7 @@ def _with_chosen_bot(row: Collected, files: Files) -> Collected:
 
 
 def _with_users_choice(row: Collected, folder: Path) -> Collected:
-    """Return the row with the bot that will really play, in case the user has named another one in the manifest."""
+    """Return a person's row, corrected if the user has edited the folder's manifest to choose a different bot."""
     with suppress(InputError, ValueError):
         file, manifest = followed(folder / MANIFEST_FILE)
         if manifest.problem:

@@ -1,7 +1,7 @@
-"""Works out who handed in which files of a download.
+"""Works out who handed in each file of a download, which is a zip or a folder of a whole class's submissions.
 
-Canvas and Moodle put the person's name and id into each file's name. In any other download, each folder, zip or source
-file at the top is one person's.
+Canvas and Moodle put the person's name and id into each file's name. In any other download, each top-level folder, zip
+or source file is taken as one person's submission.
 """
 
 import os
@@ -114,7 +114,10 @@ def _moodle_entries(content: _Content, original_name: str | None) -> Iterable[En
 
 
 def _submission_of_one_file(name: str, entry: Entry) -> Submission:
-    """Return the submission for a lone file: kim_MyAI.py is kim's MyAI.py, and kim.zip is kim's too."""
+    """Return the submission that consists of a single file, and take the person's name from the file's name.
+
+    For example, kim_MyAI.py becomes the file MyAI.py of a person named kim, and kim.zip also belongs to kim.
+    """
     owner, _, rest = name.rpartition("_")
     if owner and could_be_a_controller(rest):
         return Submission(owner, sources=[[entry._replace(parts=(rest,))]])
@@ -172,7 +175,7 @@ def _top_level_of_folder(folder: Path) -> list[tuple[str, _Content]]:
 
 
 def _marks_a_project(name: str) -> bool:
-    """Tell whether a file or folder of this name shows that its parent is one person's project."""
+    """Tell whether a folder that contains this name, such as `src`, is one person's project and not a whole class's."""
     return name == "src" or name.startswith("Minesweeper_") or could_be_a_controller(name)
 
 

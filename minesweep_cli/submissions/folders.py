@@ -1,6 +1,7 @@
-"""Keeps each person's folder in step with their latest submission, and never loses a file of the user's.
+"""Updates each person's folder to match their latest submission, without ever losing a file of the user's.
 
-Each folder has a record of whose it is, and of the hash of every file that we wrote into it. Two rules follow:
+Each folder holds a record of which person it belongs to, and of the hash of every file that we wrote into it. An update
+follows two rules:
 
 - A file that is the same in the new submission as in the last one is left alone. So an edit of the user's, such as
   another choice of bot in the manifest, survives the next `collect`.
@@ -24,7 +25,7 @@ from minesweep_cli.text import file_name
 
 
 class _Record(NamedTuple):
-    """What an earlier `collect` wrote into a folder."""
+    """Records which person a folder belongs to, and which files an earlier `minesweep collect` wrote into it."""
 
     # This key identifies the person from one download to the next. It is None if the folder is not one of ours.
     person: str | None
@@ -33,7 +34,7 @@ class _Record(NamedTuple):
 
 
 class Update(NamedTuple):
-    """What `update_folder` did."""
+    """Describes the changes that `update_folder` made to a person's folder."""
 
     changed: bool
     # This is true if the folder changed, and held an earlier submission before.
@@ -63,7 +64,11 @@ def choose_folder_names(people: dict[str, Submission], into: Path) -> dict[str, 
 
 
 def update_folder(folder: Path, person_key: str, files: Files) -> Update:
-    """Make the folder hold `files` in place of the person's earlier submission, by the two rules of this module."""
+    """Replace the person's earlier submission in `folder` with `files`, and keep any file that the user has edited.
+
+    A file that is the same in both submissions is left alone. Any other file that must go is deleted if it is still as
+    we wrote it, and is otherwise renamed to NAME.orig.
+    """
     earlier = _read_record(folder).hashes
     latest = {name: hashlib.sha256(file.content).hexdigest() for name, file in files.items()}
     if earlier == latest and all((folder / name).is_file() for name in files):
@@ -100,9 +105,10 @@ def update_folder(folder: Path, person_key: str, files: Files) -> Update:
 
 
 def _unblock_parents(folder: Path, name: str) -> list[Path]:
-    """Move aside a file or link that stands where a parent folder of `name` belongs, and list its new path.
+    """Rename any file or link that stands in the place of one of the parent folders of `name`.
 
-    Writing or deleting through a link would change files outside the person's folder.
+    Return a list that holds its new path, or an empty list if nothing was in the way. Links are renamed because writing
+    or deleting through a link would change files outside the person's folder.
     """
     parent = folder
     for part in Path(name).parts[:-1]:
@@ -113,7 +119,10 @@ def _unblock_parents(folder: Path, name: str) -> list[Path]:
 
 
 def _remove(path: Path, written_hash: str | None) -> list[Path]:
-    """Delete the file at `path` if it is still as we wrote it. Move anything else aside, and list its new path."""
+    """Delete the file at `path` if it is unchanged since we wrote it, and otherwise rename whatever is there.
+
+    Return a list that holds the new path, or an empty list if nothing was renamed.
+    """
     if written_hash and content_hash(path) == written_hash:
         path.unlink()
     elif os.path.lexists(path):

@@ -56,10 +56,16 @@ Files = dict[str, File]
 
 
 class Unpacked:
-    """The files of one submission, with its zips unpacked. Making one raises Refused if the submission is unfit."""
+    """The files of one submission, read into memory with its zips unpacked.
+
+    The constructor raises Refused if the submission is over a limit, is damaged, or has a path that is not allowed.
+    """
 
     def __init__(self, entries: Iterable[Entry], encoding: str | None, *, only_sizes: bool = False) -> None:
-        """With `only_sizes`, zips are still opened and limits enforced, but `files` stays empty."""
+        """Read a submission's entries, and unpack the zips among them.
+
+        If `only_sizes` is true, zips are still opened and the limits are still enforced, but `files` stays empty.
+        """
         self.files: Files = {}
         # These are the paths of the symbolic links, which are left out.
         self.links: list[str] = []
@@ -75,9 +81,12 @@ class Unpacked:
             raise Refused(f"{quoted(min(clashes))} is both a file and a folder; rename one")
 
     def _add(self, listed: Iterable[Entry], folder: tuple[str, ...], zip_depth: int) -> None:
-        """Add entries below `folder`. They lie within `zip_depth` of the submission's zips.
+        """Add the listed entries to the submission, with `folder` put before each of their paths.
 
-        The limits are checked against the stated sizes before anything is read. A zip yields no more than it states.
+        `zip_depth` is the number of the submission's nested zips that enclose these entries.
+
+        The limits are checked against the entries' declared sizes before anything is read. That is safe, because
+        reading a zip's member never gives more bytes than its declared size.
         """
         listed = list(islice(listed, _MAX_LISTED + 1))
         entries = [entry._replace(parts=folder + entry.parts) for entry in without_environments(listed)]

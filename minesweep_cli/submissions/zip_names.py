@@ -1,6 +1,7 @@
 """Decodes the names of a zip's members. Older tools store them in the local code page, without saying which one.
 
-The guess is our own, because chardet often misreads so little text as one Chinese or Japanese name.
+We guess the code page ourselves, because chardet often guesses wrongly on text as short as a single Chinese or Japanese
+name.
 """
 
 import re
@@ -14,7 +15,7 @@ _UTF8_FLAG = 0x800
 # Some tools add the name in UTF-8 as an extra field of this kind. A version byte and a checksum precede the name.
 _UNICODE_PATH_FIELD = 0x7075
 _BYTES_BEFORE_UNICODE_PATH = 5
-# These code pages are tried in turn. Each has a pattern for the script that its non-ASCII text must come out in.
+# These code pages are tried in order. Each has a pattern that the non-ASCII text must match once it is decoded.
 _CODE_PAGES = (
     ("utf-8", ".+"),
     ("euc-kr", "[가-힣]+"),
@@ -38,7 +39,11 @@ def _stored_name(member: zipfile.ZipInfo) -> bytes:
 
 
 def _guess_code_page(names: bytes) -> str:
-    """Return the first code page in which the names read as text of its own script, or else the Western one."""
+    """Guess the code page of a zip's file names.
+
+    Return the first code page that decodes the names into the script that it is meant for, such as Cyrillic for cp866.
+    If none does, return the Western European code page, cp850.
+    """
     for encoding, script in _CODE_PAGES:
         with suppress(UnicodeDecodeError):
             non_ascii_runs = re.findall(r"[^\0-\x7f]+", names.decode(encoding))
