@@ -49,7 +49,11 @@ def read_point(node: Node, what: str, reader: Reader) -> Point:
 
 
 def _parts_of_point(node: Node, what: str, reader: Reader) -> list[Node]:
-    """Return the nodes of a point's coordinates, row first. The list is empty if the node has no form of a point."""
+    """Return the nodes of a point's coordinates, row first.
+
+    The list is empty if the node is a mapping or a text that cannot be read as a point. If the node is a list, its
+    items are returned unchecked.
+    """
     if isinstance(node, Sequence):
         return node.items
     if isinstance(node, Mapping):

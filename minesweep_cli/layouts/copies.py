@@ -23,13 +23,17 @@ class Copies:
     """Records which layouts of a run are the same board. An instance is falsy if all the run's boards differ."""
 
     def __init__(self, groups: Iterable[Sequence[int]] = ()) -> None:
-        """Each group lists the indexes of one board that the run holds more than once, in rising order."""
+        """Record the groups of copies. Each group lists, in ascending order, the indexes of identical layouts."""
         self.groups = list(groups)
         self._group_at = {index: group for group in self.groups for index in group}
 
     @classmethod
     def among(cls, boards: Iterable[tuple[int, Hashable]]) -> "Copies":
-        """Find the copies among pairs of an index, in rising order, and a key that is equal for equal boards."""
+        """Find which of the given layouts are the same board.
+
+        Each item of `boards` is a layout's index and a key for its board. Equal boards must have equal keys, and the
+        items must be in ascending order of index.
+        """
         indexes: dict[Hashable, list[int]] = {}
         for index, key in boards:
             indexes.setdefault(key, []).append(index)
@@ -43,7 +47,7 @@ class Copies:
         return index in self._group_at
 
     def indexes_like(self, index: int) -> Sequence[int]:
-        """Return the indexes of all layouts with the same board as the layout at this index, which is one of them."""
+        """Return the indexes of all layouts that have the same board as the layout at `index`, including `index`."""
         return self._group_at.get(index, (index,))
 
     def first_like(self, index: int) -> int:
@@ -51,7 +55,10 @@ class Copies:
         return self.indexes_like(index)[0]
 
     def boards(self, indexes: Iterable[int]) -> Iterator[Sequence[int]]:
-        """For each different board at these indexes, in order, yield the indexes of all layouts with that board."""
+        """Yield one group for each distinct board among the layouts at `indexes`, in order of first appearance.
+
+        A group holds the indexes of all the run's layouts that have that board.
+        """
         yielded = set()
         for index in indexes:
             group = self._group_at.get(index)
@@ -117,7 +124,7 @@ def _possible_copies(entries: Sequence["PlanEntry"]) -> Iterator[tuple[int, Hash
 
 
 def _shared_counts(entries: Sequence["PlanEntry"]) -> Counter[Hashable]:
-    """For each series of generated boards, count the boards at its start that more than one entry uses."""
+    """For each series of generated boards, count how many of its first boards are used by more than one entry."""
     used = Counter[Hashable]()
     shared = Counter[Hashable]()
     for placed in entries:
@@ -131,7 +138,7 @@ def _shared_counts(entries: Sequence["PlanEntry"]) -> Counter[Hashable]:
 
 
 def _stream(source: Layout | Generator) -> Hashable:
-    """Return a value that is equal for generators that draw the same boards, apart from their first-click rule."""
+    """Return a key for the series of boards that a generator draws. The key ignores the first-click rule."""
     return source._replace(first_click="any")
 
 

@@ -124,7 +124,10 @@ def _check_stated_size(drawn: Layout, settings: Settings, fields: Fields, reader
 
 
 def _read_generated(name: str | None, outer: Fields, defaults: Settings, reader: Reader) -> Entry:
-    """Read an entry that has `generate`. Its settings may stand inside `generate`, or beside it in `outer`."""
+    """Read a suite entry that has the key `generate`.
+
+    `outer` holds the entry's own keys. A setting may be one of those keys, or be nested under `generate`.
+    """
     inner = reader.mapping(outer["generate"], "generate", _GENERATE_KEYS)
     for key in ("no_guess", *SETTING_KEYS):
         if key in inner and key in outer:

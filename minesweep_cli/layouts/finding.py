@@ -28,7 +28,10 @@ _HEAD_BYTES = 2**18
 
 
 def find_suites(source: str, board_format: str | None = None) -> list[Suite]:
-    """Return the suites of a file, a folder or a bundled name. A file or folder wins over a bundled suite's name."""
+    """Return the suites for `source`, which is a file, a folder or the name of a bundled suite.
+
+    If a file, or a folder with layouts, has the same name as a bundled suite, the file or folder is used.
+    """
     path = Path(source)
     is_folder = os.path.isdir(source)
     if is_folder:
@@ -79,9 +82,10 @@ def _suites_of_folder(folder: Path, files: list[LayoutFile]) -> list[Suite]:
 
 
 def _with_distinct_names(singles: list[Suite]) -> list[Entry]:
-    """Return the one entry of each suite, renamed where two of them clash.
+    """Return the entries of these single-entry suites, renamed so that no two layouts have the same name.
 
-    An entry that clashes takes its file's stem. If it still clashes, it takes the file's whole name, which is unique.
+    An entry whose name clashes is renamed to its file's stem. If it still clashes, it is renamed to the file's whole
+    name, which is unique in the folder.
     """
     entries = [suite.entries[0] for suite in singles]
     untried_names = [[suite.path.stem, suite.path.name] for suite in singles]
@@ -110,7 +114,10 @@ def _read_folder(folder: Path, board_format: str | None) -> list[LayoutFile]:
 
 
 def _candidates(folder: Path) -> list[Path]:
-    """Return the files of a folder whose names do not rule them out as layouts, with w2 before w10."""
+    """Return the files of a folder, except those whose names rule them out as layouts.
+
+    The files are in natural order, so w2 comes before w10.
+    """
     try:
         names = os.listdir(folder)
     except OSError as error:
@@ -145,9 +152,10 @@ def _read_if_layout(path: Path) -> LayoutFile | None:
 
 
 def _read_probable_layout(path: Path, reason: str, data: bytes | None = None) -> LayoutFile:
-    """Read a file that we only guess to be a layout. An error then gives the `reason` for that guess.
+    """Read a file that is only presumed to hold a layout.
 
-    `data` is the file's content, if the caller has read all of it already.
+    If reading fails, the error message includes `reason`, which says why the file was taken for a layout. `data` is the
+    file's content, if the caller has read all of it already.
     """
     try:
         if data is None:
@@ -166,7 +174,7 @@ def _name_without_digits(path: Path) -> tuple[str, ...]:
 
 
 def _warn_of_skipped(folder: Path, names: list[str]) -> None:
-    """Log one warning that names the files of the folder in which no layout was seen."""
+    """Log one warning about the folder's files that were skipped because no layout was recognised in them."""
     if not names:
         return
     import logging  # The import is slow. With no handler set, logging prints a warning on standard error.

@@ -1,4 +1,7 @@
-"""Draws random layouts from a seed. Users rely on a seed's boards, so these must never change between releases."""
+"""Draws random layouts from a seed.
+
+Users rely on a seed always giving the same boards, so the boards must never change between releases.
+"""
 
 import struct
 from functools import lru_cache
@@ -35,15 +38,16 @@ class Generator(NamedTuple):
         return _random_layout(self, f"minesweep {self.rows} {self.cols} {self.mines} {self.seed} {index}")
 
     def no_guess_layout(self, index: int, hardest: "Reasoning | None" = None) -> Layout:
-        """Return the layout at this index of the series that can be won without a guess.
+        """Return a layout that can be won without a guess. `index` is its place in the series of such layouts.
 
-        With `hardest`, the layout's hardest step is of that kind. Raise InputError if such boards are too rare to find.
+        If `hardest` is given, the layout's hardest step needs that kind of reasoning. Raise InputError if such boards
+        are too rare to find.
         """
         start = centre(self.rows, self.cols) if self.start is None else self.start
         return _no_guess_layout(self._replace(start=start), index, hardest)
 
     def most_mines(self) -> int:
-        """Return how many mines fit on the board, beside the cells that must stay clear."""
+        """Return how many mines fit on the board, leaving out the cells that must be mine-free for the first click."""
         if self.start is not None:
             clear = 1 + len(neighbours(self.rows, self.cols, self.start))
         elif self.no_guess or self.first_click == "opening":

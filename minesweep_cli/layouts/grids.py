@@ -113,7 +113,7 @@ def _respell(text: str, number: int, line: int, reader: Reader) -> str:
 
 
 def _refuse_ragged(rows: list[_Row], reader: Reader) -> None:
-    """Raise InputError if the rows differ in length. The error names the first row that differs from most."""
+    """Raise InputError if the rows differ in length. The error names the first row of an unusual length."""
     widths = [len(row.cells) for row in rows]
     if min(widths) == max(widths):
         return

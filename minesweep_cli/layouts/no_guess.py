@@ -24,7 +24,7 @@ _PATIENCE = 8
 
 @dataclass
 class _Search:
-    """What the search for one layout has tried so far."""
+    """Judges random candidates for one no-guess layout, and counts the rejections and the work done so far."""
 
     tried: int = 0
     work: int = 0
@@ -34,7 +34,11 @@ class _Search:
     other_kind: int = 0
 
     def accepts(self, candidate: Layout, hardest: Reasoning | None) -> bool:
-        """Tell whether the candidate will do, and add to `work` an estimate of the time that judging it took."""
+        """Tell whether winning the candidate needs some reasoning but no guess.
+
+        If `hardest` is given, the hardest step must be of that kind of reasoning. An estimate of the time that this
+        check took is added to `self.work`.
+        """
         self.tried += 1
         self.work += 20 + len(candidate.mines) + candidate.rows * candidate.cols // 64
         if has_coin_toss(candidate):
@@ -65,9 +69,11 @@ class _Search:
 
 
 def first_without_guess(candidates: Iterator[Layout], index: int, hardest: Reasoning | None) -> Layout:
-    """Return the first of the endless candidates that takes reasoning and no guess. Raise InputError on giving up.
+    """Return the first candidate that needs some reasoning to win, but no guess.
 
-    `index` tells which layout of its series is sought, from 0. With `hardest`, the hardest step must be of that kind.
+    `candidates` never ends, so the search gives up after a limited amount of work, and then raises InputError. `index`
+    is the place of the wanted layout in its generator's series, from 0. If `hardest` is given, the hardest step must be
+    of that kind of reasoning.
     """
     patience = 1 if index == 0 else _PATIENCE
     search = _Search()

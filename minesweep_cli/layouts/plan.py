@@ -25,7 +25,10 @@ _MOST_DIGITS = 12  # No layout's number is this long, and Python refuses to conv
 
 
 class PlanEntry(NamedTuple):
-    """Places a suite's entry in the run. An entry that an update extended may be placed in several parts."""
+    """Holds one entry of a suite, and the index in the run at which its layouts begin.
+
+    If an update extended the entry, its layouts may be split into several parts, with one PlanEntry for each part.
+    """
 
     first_index: int  # This is the index in the run of this part's first layout.
     offset: int  # This many layouts come before the whole entry in its suite.
@@ -150,7 +153,7 @@ class Plan(NamedTuple):
     def shard(self, number: int, shards: int) -> "Plan":
         """Return the plan for shard `number`, counted from 1, of a run that is split into `shards` parts.
 
-        The shards take the layouts in turns, so that each gets its share of the slow ones.
+        The layouts are dealt to the shards round-robin, so that each shard gets its share of the slow layouts.
         """
         return self._replace(indexes=self.indexes[number - 1 :: shards])
 
@@ -185,9 +188,10 @@ class Plan(NamedTuple):
 
 
 def _indexes_whose_name_may_end_in(number: int, placed: PlanEntry) -> list[int]:
-    """Return the few of the entry's indexes that could have a name ending in this number, without listing all names.
+    """Return the indexes of the few layouts in this entry whose names could end in `number`.
 
-    A written layout may have any name. Other layouts are numbered from 1, within their entry or within their suite.
+    The caller then need not list every name. A written layout may have any name. Other layouts are numbered from 1,
+    within their entry or within their suite.
     """
     numbered_in_entry = placed.first_index + number - 1 - placed.skipped
     numbered_in_suite = numbered_in_entry - placed.offset
@@ -195,7 +199,10 @@ def _indexes_whose_name_may_end_in(number: int, placed: PlanEntry) -> list[int]:
 
 
 def _facts_of_boards(placed: PlanEntry) -> list[object]:
-    """Return the values that determine the entry's boards. Stored digests hash this list, so it must never change."""
+    """Return the values that determine the entry's boards.
+
+    Results files store a hash of these values, so the content and the order of the list must never change.
+    """
     source = placed.entry.source
     facts: list[object] = [source.rows, source.cols, source.start]
     if isinstance(source, Layout):
@@ -250,7 +257,10 @@ def _entries_added_in(selection: "Selection", stage: int, first_index: int) -> l
 
 
 def _unplaced_entries(suites_by_source: Sequence[Sequence[Suite]]) -> Iterator[list[PlanEntry]]:
-    """Yield the entries of each `--layouts` in turn. They have their names, but no index in the run yet."""
+    """Yield a list of plan entries for each `--layouts` option.
+
+    The entries already have their names, but their indexes in the run are not set yet.
+    """
     all_suites = [suite for suites in suites_by_source for suite in suites]
     labels = _suite_labels(all_suites)
     has_several_suites = len(set(labels.values())) > 1
@@ -290,7 +300,7 @@ def _continues(last: PlanEntry, following: PlanEntry) -> bool:
 
 
 class Stratum(NamedTuple):
-    """Marks a range of indexes whose layouts are alike. A sequential test takes a fair share from each such range."""
+    """A range of indexes whose layouts are alike. A sequential test takes a fair share from each such range."""
 
     start: int
     stop: int  # This is the index after the last one.
@@ -298,9 +308,11 @@ class Stratum(NamedTuple):
 
 
 def strata_of(selection: "Selection") -> list[Stratum]:
-    """Divide the layouts into the groups that a sequential test samples evenly, by their indexes in a new run.
+    """Divide the layouts into ranges of indexes, which a sequential test samples evenly.
 
-    An entry that generates many boards is a group of its own. Neighbouring smaller entries of one suite form one group,
+    The indexes are those that the layouts would have in a new run, even if updates added some of the layouts later.
+
+    An entry that generates many boards is a range of its own. Neighbouring smaller entries of one suite form one range,
     which is shuffled, because a suite may be sorted from easy to hard.
     """
     entries = make_plan(selection._replace(stages=selection.stages[-1:]), repeat=1).entries

@@ -86,7 +86,10 @@ def read_legend(text: str) -> Legend:
 
 
 def read_position(text: str, where: str, legend: Legend | None = None) -> TypedPosition:
-    """Read a position from the text of the file `where`. The user's `legend` adds to the usual signs, and wins."""
+    """Read a position from `text`, which is the content of the file `where`.
+
+    The user's `legend` says what characters mean. It adds to the default meanings, and overrides them in a conflict.
+    """
     legend = legend or {}
     lines = _lines_with_cells(text, where, legend)
     header = _find_header(lines, legend)
@@ -199,7 +202,7 @@ def _read_row(typed: str, where: str, signs: Legend, suggested_legend: str) -> s
 
 
 def _unknown_sign_problem(typed_sign: str, signs: Legend, suggested_legend: str) -> str:
-    """Return the error message for a character that `signs` gives no meaning."""
+    """Return the error message for a character that the legend `signs` does not define."""
     sign = _normalised(typed_sign)
     is_ambiguous = sign in _AMBIGUOUS_SIGNS
     advice = _ADVICE
@@ -215,7 +218,7 @@ def _unknown_sign_problem(typed_sign: str, signs: Legend, suggested_legend: str)
 
 
 def _refuse_ragged(rows: list[Row], where: str) -> None:
-    """Raise InputError if the rows differ in length. The error names the first row that differs from most."""
+    """Raise InputError if the rows differ in length. The error names the first row of an unusual length."""
     [(usual_width, _)] = Counter(len(row.cells) for row in rows).most_common(1)
     if odd := next((row for row in rows if len(row.cells) != usual_width), None):
         usual = next(row for row in rows if len(row.cells) == usual_width)

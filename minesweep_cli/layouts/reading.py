@@ -25,7 +25,7 @@ _YAML_KEY = re.compile(r"""^[^#\n]*?[A-Za-z]["']? ?:""", re.MULTILINE)
 
 
 class LayoutFile(NamedTuple):
-    """What one layout file holds."""
+    """Holds the suite that was read from one layout file, and whether the file is a single entry or a list."""
 
     suite: Suite
     # This is true if the file holds one board or one `generate`, and not a list of layouts.
@@ -33,7 +33,7 @@ class LayoutFile(NamedTuple):
 
 
 def read_file(path: Path, board_format: str | None = None) -> LayoutFile:
-    """Read a layout file in the format that `--board-format` names, or else in the format that its content shows."""
+    """Read a layout file in the format that `--board-format` names, or else detect the format from its content."""
     data = read_bytes(path)
     where = str(path)
     if board_format is None:
@@ -49,9 +49,10 @@ def read_file(path: Path, board_format: str | None = None) -> LayoutFile:
 
 
 def read_data(data: bytes, path: Path) -> LayoutFile:
-    """Read a layout file's bytes in the format that they show.
+    """Detect the format of a layout file from its bytes, and parse the file.
 
-    The file's suffix matters only if the content fits no format. It then decides which error the user gets.
+    The file's suffix matters only in doubtful cases. In a file with a YAML suffix, a plain grid is detected only if it
+    begins with a row or a size line. If no format is detected, the suffix decides which error the user gets.
     """
     where = str(path)
     suffix = path.suffix.lower()
@@ -121,7 +122,7 @@ def read_text(text: str, path: Path) -> LayoutFile:
 
 
 def _refuse_keys_of_one_layout(root: Mapping, fields: Fields, reader: Reader) -> None:
-    """Raise InputError if a key that only a single layout can have stands beside `layouts`."""
+    """Raise InputError if a file with a `layouts` list has a top-level key, such as `grid`, meant for one layout."""
     for key in fields:
         if key in (*BOARD_KEYS, "opened"):
             problem = f'{key} belongs to one layout; move it into an item under "layouts:"'

@@ -1,4 +1,4 @@
-"""Tells how well a run's boards are kept from those who write the controllers."""
+"""Tells how well a run's boards are hidden from the authors of the controllers."""
 
 import re
 
@@ -26,7 +26,7 @@ def secrecy_of(selection: Selection) -> Secrecy:
 
 
 def is_predictable(selection: Selection) -> bool:
-    """Tell whether a controller could look up some of the boards, or find their seed by trying."""
+    """Tell whether a controller could look up some of the boards, or find their seed by brute force."""
     for source, suites in zip(selection.sources, selection.suites_by_source(), strict=True):
         if not selection.reseeds(source):
             if source.bundled or any(_is_guessable(seed) for suite in suites for seed in _seeds_of(suite)):

@@ -21,7 +21,7 @@ RANDOM = "random"
 
 
 class Source(NamedTuple):
-    """The suites that one `--layouts` names, before `--games` cuts them or `--seed` changes them."""
+    """Holds the suites that one `--layouts` option names, before `--games` and `--seed` are applied to them."""
 
     typed: str  # This is the value of the option.
     suites: list[Suite]
@@ -47,11 +47,17 @@ class Source(NamedTuple):
         return self.is_standard or any(isinstance(board, Generator) for board, _ in _boards(self.suites))
 
     def seeded_like(self, stored: "Source") -> "Source":
-        """Return this source with the `is_standard` and `secret_seed` that a results file stored for it."""
+        """Return this source with the seed settings of `stored`, which is its record in a results file.
+
+        The result has the stored `secret_seed`. Its `is_standard` is true only if that is true of both sources.
+        """
         return self._replace(is_standard=self.is_standard and stored.is_standard, secret_seed=stored.secret_seed)
 
     def first(self, games: int | None) -> list[Suite]:
-        """Return the suites cut down to their first `games` layouts. A source that is one `generate` can also grow."""
+        """Return the suites, cut down to the first `games` layouts of the source. If `games` is None, nothing is cut.
+
+        If the source is a single `generate` entry, it gives exactly `games` layouts, even if its file asks for fewer.
+        """
         if games is None:
             return self.suites
         [first, *others] = self.suites
@@ -75,7 +81,7 @@ class Source(NamedTuple):
 
 
 class Selection(NamedTuple):
-    """All the layouts of a run, and the stages in which updates added them."""
+    """Holds all the layouts of a run, and records how many of them each `--update` added."""
 
     sources: list[Source]
     games: int | None  # This is the value that `--games` last had.
@@ -100,7 +106,11 @@ class Selection(NamedTuple):
         return self.seed_of(source) is not None and source.takes_a_seed
 
     def suites_by_source(self, stage: int = -1) -> list[list[Suite]]:
-        """Return each source's suites, cut to the layouts of that stage, with the run's seed and first click."""
+        """Return a list of suites for each `--layouts` option, with the run's seed and first-click rule applied.
+
+        The suites hold only the layouts that the run had at `stage`. Stage 0 is the run as it began, and each update
+        that added layouts is a further stage.
+        """
         generators_by_size = Counter[tuple[int, int, int]]()
         by_source = []
         for source, total in self._totals(stage):
@@ -116,7 +126,7 @@ class Selection(NamedTuple):
 
     @property
     def first_clicks(self) -> set[FirstClick]:
-        """Return the first-click rules of the run's generated layouts that have no start."""
+        """Return the first-click rules that apply to the run's generated layouts without a fixed starting cell."""
         rules = set()
         for source, total in self._totals():
             for board, _ in _boards(source.first(total)):
@@ -134,13 +144,16 @@ class Selection(NamedTuple):
             )
 
     def _totals(self, stage: int = -1) -> Iterator[tuple[Source, int]]:
-        """Yield each source that the run had at that stage, with the number of its layouts by then."""
+        """Yield each source that the run had at `stage`, and how many layouts the run had taken from it by then.
+
+        Stage 0 is the run as it began, and each update that added layouts is a further stage.
+        """
         return zip(self.sources, self.stages[stage], strict=False)
 
     def for_marks(self, kept: int) -> "Selection":
         """Return the selection for a run that grades students, in which each bundled suite gets a secret seed.
 
-        The first `kept` sources do not change.
+        The first `kept` sources do not change. If the run has a `--seed`, nothing changes.
         """
         if self.seed is not None:
             return self
@@ -170,8 +183,9 @@ class Selection(NamedTuple):
     def grown(self, given: Sequence[Source], games: int | None) -> "Selection":
         """Return the selection with the layouts that an update adds. No layout is ever removed.
 
-        `games` applies to the `given` sources, or to all the selection's sources if none is given. Without `games`, a
-        stored source grows only if its file has grown, and a new source gets the `--games` of the stored run.
+        A source is the suites of one `--layouts` option. `games` is the update's `--games`. It applies to the `given`
+        sources, or to all the selection's sources if `given` is empty. If `games` is None, a stored source grows only
+        if its file has grown, and a new source gets the `--games` of the stored run.
         """
         sources, totals = list(self.sources), list(self.stages[-1])
         matched: set[int] = set()
@@ -201,7 +215,11 @@ class Selection(NamedTuple):
         return grown
 
     def _place_of(self, source: Source, taken: set[int]) -> int | None:
-        """Return the place of the stored source that begins with the same boards, or None if the source is new."""
+        """Return the index in `self.sources` of the source that begins with the same boards as `source`.
+
+        The indexes in `taken` are skipped. Return None if `source` is new. Raise InputError if it has the name of a
+        stored source, but different boards.
+        """
         free = [place for place in range(len(self.sources)) if place not in taken]
         for place in free:
             played = self.stages[-1][place]
@@ -287,7 +305,10 @@ def _with_first_click(suite: Suite, rule: FirstClick) -> Suite:
 
 
 def _standard_redrawn(suite: Suite, seed: int) -> Suite:
-    """Return the suite `standard`, drawn anew from this seed. Its boards need each kind of reasoning in turn."""
+    """Return the bundled suite `standard` with new no-guess boards, drawn from this seed.
+
+    The hardest kind of reasoning that a board needs cycles through all the kinds, from one board to the next.
+    """
     from minesweep_cli.solver.deduction import Reasoning  # Other runs never load the solver.
 
     kinds, entries = list(Reasoning), []
@@ -300,7 +321,10 @@ def _standard_redrawn(suite: Suite, seed: int) -> Suite:
 
 
 def _boards(suites: list[Suite]) -> list[tuple[Layout | Generator, int]]:
-    """Return what decides the boards of these suites: each entry's layout or generator, and its number of layouts."""
+    """Return a pair for each entry of these suites: its layout or generator, and its number of layouts.
+
+    These pairs determine the suites' boards.
+    """
     return [(entry.source, entry.total) for suite in suites for entry in suite.entries]
 
 

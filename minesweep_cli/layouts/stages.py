@@ -1,7 +1,8 @@
 """Converts between a layout's index in a run that updates have grown, and its index in a new run of the same layouts.
 
 An update puts its layouts after all the stored ones, whereas a new run keeps the layouts of each `--layouts` together.
-Whatever could change a verdict goes by the new run's indexes, so that it does not depend on how the results file grew.
+Any calculation that could change a verdict uses the new run's indexes, so that the verdict does not depend on how the
+results file grew.
 """
 
 from collections.abc import Sequence
@@ -17,10 +18,16 @@ class _Part(NamedTuple):
 
 
 class Stages:
-    """Converts the indexes of a run that grew in stages: first as it began, and then by each update."""
+    """Converts layout indexes between a run that grew in stages and a new run of the same layouts.
+
+    The first stage is the run as it began. Each `--update` that added layouts is a further stage.
+    """
 
     def __init__(self, totals: Sequence[Sequence[int]]) -> None:
-        """`totals` has a list for each stage, with the number of layouts that each `--layouts` had by then."""
+        """Work out both sets of indexes from the sizes of the stages.
+
+        `totals[stage][n]` is the number of layouts that the run had from the nth `--layouts` option after that stage.
+        """
         self._parts: list[_Part] = []
         # In a new run, the layouts of each `--layouts` begin at these indexes.
         new_starts = [0, *accumulate(totals[-1])] if totals else []
@@ -34,14 +41,14 @@ class Stages:
             totals_before = dict(enumerate(stage))
 
     def in_a_new_run(self, index: int) -> int:
-        """Return the index that a new run would give to the layout which has this index in the grown run."""
+        """Convert a layout's index in the run that updates have grown to its index in a new run."""
         for grown, new in self._parts:
             if index in grown:
                 return new[index - grown.start]
         return index
 
     def as_grown(self, index: int) -> int:
-        """Return the index in the grown run of the layout to which a new run would give this index."""
+        """Convert a layout's index in a new run to its index in the run that updates have grown."""
         for grown, new in self._parts:
             if index in new:
                 return grown[index - new.start]

@@ -27,10 +27,10 @@ class Entry(NamedTuple):
     where: str = ""
 
     def layout_name(self, index: int, layouts_before: int) -> str:
-        """Return the name of the layout at `index` in this entry, which follows `layouts_before` layouts in its suite.
+        """Return the name of the layout at `index` in this entry.
 
-        The layouts of an unnamed entry are named by their numbers in the suite, from 1. Those of a named generator
-        are NAME-1, NAME-2 and so on.
+        `layouts_before` is the number of layouts that come before the entry in its suite. The layouts of an unnamed
+        entry are named by their numbers in the suite, from 1. Those of a named generator are NAME-1, NAME-2 and so on.
         """
         if self.name is None:
             return str(layouts_before + index + 1)
@@ -97,7 +97,7 @@ def refuse_hopeless(suites: Iterable[Suite]) -> None:
 
 
 class Clash(NamedTuple):
-    """A name that two entries give to a layout. `first` and `second` are the indexes of those entries."""
+    """Records that two layouts have the same name. `first` and `second` are the indexes of their suite entries."""
 
     name: str
     first: int
@@ -134,7 +134,7 @@ class Names:
         return draw(self._entries[address.entry_index].source, address.layout_index)
 
     def clashes(self) -> Iterator[Clash]:
-        """Yield a Clash wherever a named entry and another entry give the same name to a layout."""
+        """Yield a Clash wherever a layout of a named entry has the same name as a layout of another entry."""
         for entry_index, entry in enumerate(self._entries):
             if entry.name is None:
                 continue

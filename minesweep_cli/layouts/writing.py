@@ -88,7 +88,10 @@ def _least_size(entry: Entry) -> int:
 
 
 def _wanted_names(suites: Sequence[Suite]) -> Iterator[str]:
-    """Yield a name for each layout of a merged suite. A layout that has only a number gets its file's stem too."""
+    """Yield a name for each layout of a merged suite.
+
+    An unnamed layout is called STEM-N, after the stem of its file and its number in its own suite.
+    """
     for suite in suites:
         for entry, layouts_before in suite.entries_with_offsets():
             prefix = f"{suite.path.stem}-" if entry.name is None else ""

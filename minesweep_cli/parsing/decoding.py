@@ -89,7 +89,10 @@ def _detect_encoding(data: bytes) -> str:
 
 
 def _tidy(text: str) -> str:
-    """Return the text with Unix line ends, and without byte-order marks or a final Ctrl-Z or padding of zeros."""
+    """Return the text with Unix line ends and without byte-order marks.
+
+    Any Ctrl-Z or NUL characters at the end of the text are removed too.
+    """
     text = unify_line_ends(text).lstrip(_BYTE_ORDER_MARK)
     # Files that were concatenated keep a byte-order mark where each of them began.
     text = text.replace("\n" + _BYTE_ORDER_MARK, "\n")

@@ -81,7 +81,7 @@ class NumberPairs(Sequence):
 
 @dataclass(slots=True)
 class Mapping:
-    """A YAML mapping. Each pair is stored under the spelling that `fold` gives its key."""
+    """A YAML mapping. `pairs` is indexed by each key's canonical spelling, which the function `fold` returns."""
 
     line: int
     pairs: dict[str, "Pair"]
@@ -115,7 +115,10 @@ def parse(text: str, where: str) -> Node:
 
 
 def _without_paste_damage(text: str) -> str:
-    """Remove the no-break spaces and the Markdown fence that come with text from a web page. Line numbers stay."""
+    """Clean up text that was pasted from a web page, without changing its line numbers.
+
+    No-break spaces become ordinary spaces, and a Markdown code fence around the text is removed.
+    """
     text = text.replace("\xa0", " ")
     if text.lstrip("\n").startswith("```"):
         return re.sub(r"(?m)^```\w* *$", "", text)
@@ -193,7 +196,11 @@ class _TreeBuilder:
             self._follow_alias(event.anchor, event.start_mark.line + 1)
 
     def _sequence(self, ended: _Unfinished) -> Sequence:
-        """Return the node for a list that has ended. A list of one placeholder becomes the pairs that it stands for."""
+        """Return the node for a list whose end the parser has reached.
+
+        Before parsing, each long list of `[y, x]` pairs was replaced with a list of one placeholder. For such a list,
+        the node holds the original pairs.
+        """
         if len(ended.children) == 1:
             child = ended.children[0]
             if isinstance(child, Scalar) and child.text in self.unclaimed_lists:
@@ -243,7 +250,10 @@ class _TreeBuilder:
         self._finish_node(node, anchor=None, weight_before=0)
 
     def _pairs(self, children: list[Node]) -> dict[str, Pair]:
-        """Return the pairs of a mapping, given its keys and values in turn. A repeated key is an error."""
+        """Return the pairs of a mapping, whose `children` alternate between keys and values.
+
+        A repeated key is an error.
+        """
         pairs: dict[str, Pair] = {}
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Scalar):
@@ -262,7 +272,10 @@ class _TreeBuilder:
         return pairs
 
     def _merge(self, merge: Pair, pairs: dict[str, Pair]) -> None:
-        """Apply YAML's merge key, `<<`: add to `pairs` the keys of other mappings that `pairs` does not have yet."""
+        """Apply YAML's merge key, `<<`, by copying into `pairs` the keys of the mappings that it refers to.
+
+        A key that is already in `pairs` keeps its value.
+        """
         sources = merge.value.items if isinstance(merge.value, Sequence) else [merge.value]
         for source in sources:
             if not isinstance(source, Mapping):
@@ -271,9 +284,10 @@ class _TreeBuilder:
                 pairs.setdefault(name, pair)
 
     def _unfold(self, event: Any) -> str | None:
-        """Return the lines of a multi-line scalar as they were typed, or None if its value keeps its line breaks.
+        """Return the lines of a multi-line scalar as they were typed, or None if the parsed value can be used as it is.
 
-        YAML joins such lines with spaces. After that, the rows of a grid could not be told from spaced cells.
+        YAML joins the lines of such a scalar with spaces. In the joined text, a break between two rows of a grid would
+        look the same as a space between two cells.
         """
         start, end = event.start_mark, event.end_mark
         lines = self._lines[start.line : end.line + 1]

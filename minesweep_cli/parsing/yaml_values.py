@@ -72,7 +72,7 @@ class Reader(NamedTuple):
         return word in _TRUE_WORDS
 
     def choice(self, node: Node, what: str, words: Collection[_Word]) -> _Word:
-        """Return the one of `words` that the node spells. Letter case, dashes and underscores do not matter."""
+        """Return the word in `words` that matches the node's text, ignoring letter case, dashes and underscores."""
         for word in words:
             if isinstance(node, Scalar) and fold(node.text.strip()) == fold(word):
                 return word

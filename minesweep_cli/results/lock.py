@@ -11,7 +11,7 @@ from minesweep_cli.errors import InputError
 
 
 class LockedFile(NamedTuple):
-    """The path of a results file that no other command may write for now."""
+    """Holds the path of a results file that this command has locked, so that no other command can write to it."""
 
     path: Path  # This is the path as the user typed it.
     real_path: str

@@ -20,7 +20,7 @@ _GAMES_A_COMMIT = 5000
 
 
 class Merged(NamedTuple):
-    """What a merge wrote, and what the merged file lacks."""
+    """Summarises a merge: how many games the merged file holds, and which shards or controllers lack games."""
 
     games: int
     missing: list[str]  # These shards, each as I/N, have no games.
@@ -88,7 +88,7 @@ def _refuse_different_runs(shards: Sequence[_Shard], ignore_env: Collection[str]
 
 
 def _difference(first: Setup, second: Setup) -> str:
-    """Describe the first reason why two files are not shards of one run. Return nothing if they are."""
+    """Describe the first difference that shows two setups to be from different runs. Return "" if there is none."""
     if difference := controller_difference(first.controllers, second.controllers):
         return difference
     if difference := first.difference(second, ignoring=["shard"]):
@@ -99,7 +99,7 @@ def _difference(first: Setup, second: Setup) -> str:
 
 
 def _joined(setups: Sequence[Setup]) -> Setup:
-    """Return the setup of the whole run."""
+    """Combine the setups of a run's shards into the setup of the whole run."""
     joined = setups[0]
     rows_by_label: dict[str, list[StoredController]] = {}
     for setup in setups:
@@ -121,7 +121,7 @@ def _joined(setups: Sequence[Setup]) -> Setup:
 
 
 def _joined_controller(rows: Sequence[StoredController]) -> StoredController:
-    """Return one row for a controller, from its row in each shard."""
+    """Combine the records that the shards hold about one controller into a single record."""
     # A controller that failed to load on only some machines is unfinished. It is not ranked last as one that is broken.
     loaded = [each for each in rows if not each.load_error] or rows
     carries_over = any(each.carries_over for each in rows)

@@ -51,7 +51,10 @@ _WORDS_FOR_THE_REST = "an error of its own, whose words are hidden"
 
 
 def migrated_copy(db: sqlite3.Connection, path: Path) -> sqlite3.Connection:
-    """Return a temporary database that holds the older file at this path in the current version."""
+    """Copy an older results file into a temporary database, migrate the copy to the current version, and return it.
+
+    `db` is a connection to the older file, and `path` is that file's path.
+    """
     with ExitStack() as on_failure:
         copy = on_failure.enter_context(closing(sqlite3.connect("", isolation_level=None)))
         db.backup(copy)
@@ -92,9 +95,11 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
 def with_facts_from_its_games(setup: Setup, store: Store) -> Setup:
     """Return the setup with `copy_groups` and `uniform` worked out from the games, for a file that holds no suites.
 
-    Copies of a board can be recognised by their mines only if no first click moved those mines. A board with a fixed
-    start may be written or no-guess, so the boards count as uniformly random only if every game had a protected first
-    click.
+    `copy_groups` lists the layouts that are the same board. These can be recognised by their mines only if no first
+    click moved those mines.
+
+    `uniform` says that every board was drawn uniformly at random. A board with a fixed start may have been written out
+    or selected as no-guess. So `uniform` is true only if every game had a first click that was guaranteed to be safe.
     """
     boards: dict[int, int] = {}
     for number in range(len(setup.controllers)):
@@ -105,9 +110,10 @@ def with_facts_from_its_games(setup: Setup, store: Store) -> Setup:
 
 
 def selection_given_again(store: Store, sources: Sequence[Source]) -> Selection:
-    """Return the layouts of a file that holds no suites, from the suites that the user has named again.
+    """Rebuild the layouts of a version 1 results file from `sources`, the suites that the user has named again.
 
-    A file of version 1 kept only the command line. In that version, `--seed` did not change the suite `standard`.
+    A file of version 1 holds no suites, only the command line. In that version, `--seed` did not change the suite
+    `standard`.
     """
     typed = store.setup.rerun_options
     played_on = list(dict.fromkeys(typed.get("layouts", [bundled.DEFAULT_SUITE])))
@@ -167,7 +173,7 @@ def _options_in(arguments: list[str]) -> dict[str, Any]:
 
 
 def _completed_version_1(setup: Setup, path: Path) -> Setup:
-    """Return a setup of version 1 with the fields that later versions store, worked out from those that it has."""
+    """Fill in the fields that a setup of format version 1 lacks, by deriving them from the fields that it has."""
     planned, ended_at = setup.games, None
     if setup.settings["margin"] and not setup.settings["only"]:  # A sequential test lowered `games` when it ended.
         planned = setup.layout_count * setup.repeat
@@ -183,10 +189,11 @@ def _completed_version_1(setup: Setup, path: Path) -> Setup:
 
 
 def _locations(controller: StoredController, results_file: Path) -> tuple[str, ...]:
-    """Return the paths at which a controller of version 1 may be.
+    """Return the paths at which a controller from a version 1 results file may be found today.
 
-    That version kept only the path as it was typed, from a working folder that is not known. So the path is tried from
-    the folder of the results file, and from here. For some interfaces it is the path of the controller's main file.
+    Version 1 stored only the path as the user typed it, and not the working folder. So the path is resolved against
+    both the folder of the results file and the current working folder. For some controller interfaces, the stored path
+    is the controller's main file rather than its folder.
     """
     source = controller.source
     if source in bundled.controllers() and not os.path.exists(source):
@@ -194,7 +201,7 @@ def _locations(controller: StoredController, results_file: Path) -> tuple[str, .
     found = []
     for folder in (os.path.dirname(os.path.realpath(results_file)), os.curdir):
         path = Path(os.path.realpath(os.path.join(folder, source)))
-        if path.is_file() and not owner_of(path):  # A controller is known by its folder, unless it shares that.
+        if path.is_file() and not owner_of(path):  # A controller's path is its folder, unless the folder is shared.
             found += stored_forms(str(path.parent), results_file)
         elif path.exists():
             found += stored_forms(str(path), results_file)
@@ -211,9 +218,10 @@ def _selection_in_todays_keys(text: str) -> str:
 
 
 def _with_facts_from_its_suites(setup: Setup, selection: Selection) -> Setup:
-    # The paths were stored as they were typed, so each is tried from here and from the folder of the results file.
+    # The paths were stored as they were typed, so each is resolved against both the current working folder and the
+    # folder of the results file.
     typed_paths = dict.fromkeys(str(suite.path) for source in selection.sources for suite in source.suites)
-    # The same options may stand for other games today, so only the file can give its own games again.
+    # The same options may select different games today, so a rerun must take its boards from the results file.
     layout_options = names_with(Effect.LAYOUTS)
     return replace(
         setup,
@@ -226,7 +234,11 @@ def _with_facts_from_its_suites(setup: Setup, selection: Selection) -> Setup:
 
 
 def _with_older_games(setup: Setup) -> Setup:
-    """Return the setup with each controller's newer fields filled in, as far as the file's settings imply them."""
+    """Return the setup with each controller marked as having games from an older format version.
+
+    Each controller's `sequential_tests` and `shared_a_process`, which older versions did not store, are inferred from
+    the file's settings.
+    """
     margin = setup.settings["margin"]
     ended = [each for each in setup.controllers if each.ended_at and margin]
     controllers = []
@@ -275,7 +287,11 @@ def _fault_columns(game: GameRecord) -> dict[str, object]:
 
 
 def _bug(game: GameRecord) -> str:
-    """Return the `bug` field for an older fault: its exception and innermost frame, or else its reason."""
+    """Return the `bug` field, which identifies the cause of a fault, for a game from an older results file.
+
+    For a crash with a traceback, this is the innermost stack frame and the exception's type. For a MemoryError or any
+    other fault, it is the fault's reason without its numbers and booleans.
+    """
     frames = re.findall(r'^  File "(?:.*[/\\])?(.*)", line (\d+)', game.detail, re.MULTILINE)
     if game.outcome == "crash" and frames and not game.reason.startswith("MemoryError"):
         file, line = frames[-1]

@@ -73,7 +73,8 @@ def read_games(
 ) -> Iterator[list[GameRecord]]:
     """Yield the games that meet an SQL condition, a few hundred at a time and in the order of their layouts.
 
-    `values` holds the condition's named parameters. If the games are `checked`, it also holds those of `IS_SOUND`.
+    `values` holds the condition's named parameters. If `checked` is true, each game is validated with the SQL condition
+    `IS_SOUND`, and `values` must hold the parameters of `IS_SOUND` too.
     """
     columns = list(GAME_COLUMNS)
     if checked:  # A row that fails IS_SOUND is then returned with NULL as its outcome.

@@ -1,4 +1,7 @@
-"""Defines a run's setup, which holds what a report needs besides the games, and what tells one run from another."""
+"""Defines a run's setup, which is the description of the run that a results file stores.
+
+The setup holds what a report needs besides the games, and the facts that distinguish one run from another.
+"""
 
 import json
 import os
@@ -42,7 +45,7 @@ class Setup:
     names_digest: str  # Those boards also have the same names if this hash is equal.
     uniform: bool = False  # Every board is drawn uniformly at random, as written and no-guess boards are not.
     copy_groups: Sequence[Sequence[int]] = ()  # Each group lists the indexes of layouts that are the same board.
-    # A sequential test takes layouts in turn from these ranges of indexes: (start, stop, whether to shuffle the range).
+    # A sequential test interleaves the layouts of these ranges of indexes: (start, stop, whether to shuffle the range).
     order: Sequence[tuple[int, int, bool]] = ()
     stages: Sequence[Sequence[int]] = ()  # Each stage lists how many layouts each `--layouts` had after one update.
 
@@ -65,7 +68,7 @@ class Setup:
 
     @property
     def protections(self) -> list[str]:
-        """Return the protections that held for every game."""
+        """Return the names of the sandbox protections that were active in every game, on every machine."""
         if not self.hosts:
             return []
         first, *others = self.hosts.values()
@@ -78,7 +81,11 @@ class Setup:
 
     @property
     def suite_games(self) -> dict[str, int]:
-        """Return how many games each controller is to play in each suite. For a part of a run, that is not known."""
+        """Return how many games each controller is to play in each suite.
+
+        The result is empty if only part of a run with several suites is played, as in a shard, since the numbers are
+        then not known.
+        """
         if len(self.suites) == 1:
             return {self.suites[0]: self.games}
         if self.games != self.layout_count * self.repeat:
@@ -86,7 +93,10 @@ class Setup:
         return {suite: layouts * self.repeat for suite, layouts in self.suite_layouts.items()}
 
     def sequential_boards(self) -> Iterator[Sequence[int]]:
-        """Yield the indexes of each board and its copies, in the order in which a sequential test takes the boards."""
+        """Yield, for each distinct board, the indexes of all the layouts that have that board.
+
+        The boards come in the order in which a sequential test plays them.
+        """
         return self.copies.boards(map(Stages(self.stages).as_grown, in_order(self.order)))
 
     def with_controller(self, number: int, **changes: Any) -> "Setup":
@@ -96,12 +106,15 @@ class Setup:
         return replace(self, controllers=tuple(controllers))
 
     def with_isolation(self, isolation: Isolation) -> "Setup":
-        """Return the setup with the weaker of its own isolation and this one."""
+        """Return the setup with its isolation level lowered to `isolation`, if that level is the weaker of the two."""
         weakest = max(self.settings["isolation"], isolation, key=get_args(Isolation).index)
         return replace(self, settings=self.settings | {"isolation": weakest})
 
     def with_host(self, name: str, protections: list[str]) -> "Setup":
-        """Return the setup with that machine on record, and with the protections that held for every game there."""
+        """Return the setup with a record that the machine `name` played games under these sandbox protections.
+
+        If the machine is recorded already, only the protections that were active both then and now are kept.
+        """
         held = [each for each in self.hosts.get(name, protections) if each in protections]
         if self.hosts.get(name) == held:
             return self
@@ -158,7 +171,10 @@ def read_setup(stored: Any) -> Setup:
 
 
 def stored_forms(path: str, results_file: str | os.PathLike[str]) -> list[str]:
-    """Return a path both absolute and relative to a results file, since that file may later be moved."""
+    """Return two forms of an absolute path: the path itself, and the path relative to the results file's folder.
+
+    Both forms are stored because the results file may later be moved. A path on another drive has no relative form.
+    """
     try:
         return [path, os.path.relpath(path, os.path.dirname(os.path.realpath(results_file)))]
     except ValueError:  # The two are on different drives.

@@ -17,7 +17,7 @@ from minesweep_cli.results.setup import Setup, read_setup
 
 
 class Store:
-    """An opened results file. Its methods know a controller by its number in `setup.controllers`."""
+    """An opened results file. Its methods identify a controller by its number: its index in `setup.controllers`."""
 
     _checks_games = True  # Another program may have edited the file, so each game is checked as it is read.
 
@@ -44,12 +44,15 @@ class Store:
         return store
 
     def selection(self) -> str:
-        """Return the JSON of the run's suites, or nothing if the file holds none."""
+        """Return the JSON of the run's suites, or an empty string if the file holds no suites."""
         with reading(self.path):
             return schema.read_selection(self._db)
 
     def real_paths(self, stored: Iterable[str]) -> list[str]:
-        """Return where stored paths lead today. A relative one is taken from the folder of this file."""
+        """Return the real, absolute form of each path that is stored in the results file.
+
+        A relative path is resolved against the folder that now holds the results file.
+        """
         folder = os.path.dirname(os.path.realpath(self.path or ""))
         return [os.path.realpath(os.path.join(folder, path)) for path in stored]
 
@@ -82,12 +85,18 @@ class Store:
             return Counter(dict(self._db.execute(query, self._bounds())))
 
     def refuse_unsound_games(self) -> None:
-        """Check every game at once, as a command must before it writes to the file."""
+        """Raise InputError if any stored game has an invalid value.
+
+        A command must make this check before it writes to the file.
+        """
         if self.count_games(f"({schema.IS_SOUND}) IS NOT 1"):
             raise damaged(self.path, schema.UNSOUND_GAME)
 
     def controller_named(self, name: str | None) -> int:
-        """Return the number of the controller with this label. A file with one current controller needs no label."""
+        """Return the number of the controller that reports show as `name`.
+
+        `name` may be None if the file has only one controller, not counting earlier versions.
+        """
         labels = [controller.label for controller in self.setup.controllers]
         if name is None and len(self.setup.current) == 1:
             return self.setup.current[0]
@@ -100,7 +109,7 @@ class Store:
         self._db.close()
 
     def _bounds(self) -> dict[str, object]:
-        """Return the values of the named parameters in `schema.IS_SOUND`."""
+        """Return the SQL parameters for `schema.IS_SOUND`, the condition that checks a stored game's values."""
         return {"layout_count": self.setup.layout_count, "repeat": self.setup.repeat}
 
 
@@ -132,7 +141,7 @@ def _require_our_format(db: sqlite3.Connection, path: Path) -> None:
 
 
 def _connect_to_read(path: Path) -> sqlite3.Connection:
-    """Connect to a file in the first way that works, and read-only if possible."""
+    """Open an SQLite connection to the file, read-only if possible, and otherwise in the first mode that works."""
     # After a kill, SQLite must first finish or undo what its journal holds, and for that it must write.
     ways = ["mode=ro", "mode=rw"]
     if not os.path.exists(f"{os.path.realpath(path)}-journal"):
@@ -154,7 +163,10 @@ def _connect_to_read(path: Path) -> sqlite3.Connection:
 
 @contextmanager
 def reading(path: Path | None) -> Iterator[None]:
-    """Turn SQLite's errors, and stored values that make no sense, into a message about the file."""
+    """Turn an SQLite error or an invalid stored value into an InputError that names the results file.
+
+    If `path` is None, the store is temporary, and the original exception is raised.
+    """
     try:
         yield
     except (sqlite3.Error, DamagedRecord) as error:

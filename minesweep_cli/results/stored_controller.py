@@ -61,7 +61,7 @@ class StoredController:
 
     @property
     def as_a_rival(self) -> str:
-        """Return the key under which another controller records a sequential test against this one."""
+        """Return the key that identifies this controller in the `sequential_tests` of its rivals."""
         return f"{self.name} {self.identity}"
 
     @property
@@ -74,7 +74,10 @@ class StoredController:
         return f"{self.name}~{self.age}"
 
     def without_games(self) -> "StoredController":
-        """Return the controller with every field reset that describes how its stored games were played."""
+        """Return a copy of the controller without the facts about how its stored games were played.
+
+        The fields that hold those facts are reset to their defaults.
+        """
         return replace(
             self,
             ended_at=None,
@@ -93,7 +96,11 @@ class StoredController:
         return self.version_1_digest == other.version_1_digest
 
     def changes(self, newer: "StoredController") -> str:
-        """Return the files and the packages in which two versions differ, in brackets, or nothing if none is known."""
+        """Describe the files and packages that differ between this version of the controller and a newer version.
+
+        The text is in brackets, after a space, ready to be appended to a message. It is empty if no difference is
+        known.
+        """
         changes = []
         if self.hashes and newer.hashes:
             changes += _file_changes(self.hashes, newer.hashes)
@@ -108,7 +115,7 @@ class StoredController:
 
 
 def controller_difference(before: Sequence[StoredController], now: Sequence[StoredController]) -> str:
-    """Describe the first way in which two lists of controllers differ. Return nothing if they do not."""
+    """Describe the first difference between two lists of controllers. Return "" if there is none."""
     earlier = {each.label: each for each in before}
     in_only_one = sorted(earlier.keys() ^ {each.label for each in now})
     if in_only_one:

@@ -1,4 +1,6 @@
-"""Writes a results file, so that a killed run loses no game that it had stored, and the one file holds every game.
+"""Writes a results file.
+
+If a run is killed, it loses no game that it had stored. The results file alone holds every stored game.
 
 The file uses SQLite's rollback journal. A write-ahead log would keep games in a second file for as long as anybody
 reads, and it does not work over a network file system.
@@ -27,7 +29,7 @@ _WITHOUT_BOARDS = {"mines": "x''", "played": "x''", "opened": "x''", "start": "N
 
 
 class Writer(Store):
-    """A store that can be written. Make one with `create` or `reopen`."""
+    """A results file that is open for writing as well as reading. Make a Writer with `create` or `reopen`."""
 
     # Each stored game was either played by this command, or checked before the file was reopened.
     _checks_games = False
@@ -79,9 +81,10 @@ class Writer(Store):
         return writer
 
     def add(self, games: Mapping[int, Sequence[GameRecord]], *, with_boards: bool = True) -> None:
-        """Store some games of each controller, all or none. A game that is stored already stays as it is.
+        """Store games in one transaction. `games` maps each controller's number to its game records.
 
-        The boards are most of a game's size, so a temporary store may do without them.
+        A game that is stored already stays as it is. If `with_boards` is false, each game's board, moves and printed
+        output are left out. They are most of a game's size, and a temporary store may not need them.
         """
         left_out = {} if with_boards else _WITHOUT_BOARDS
         columns = ", ".join(schema.GAME_COLUMNS)
@@ -155,7 +158,7 @@ def _remove(path: str, endings: Iterable[str]) -> None:
 
 @contextmanager
 def _writing(path: Path | None) -> Iterator[None]:
-    """Turn a failure to write into a message about the file."""
+    """Turn an SQLite or operating system error into an error that tells the user why the file cannot be written."""
     try:
         yield
     except (sqlite3.Error, OSError) as error:

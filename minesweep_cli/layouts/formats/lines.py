@@ -38,7 +38,7 @@ class Line(NamedTuple):
 
 
 class BoardText(NamedTuple):
-    """The lines of a board's file, with the checks whose errors name one of those lines."""
+    """Holds the numbered lines of a board's file, and checks them. Each error names the file and the line."""
 
     # This is the file's name, with which each error message begins.
     where: str
@@ -85,7 +85,10 @@ class BoardText(NamedTuple):
         raise self.error(rows[height], f"{said}, but the file goes on; mend the size, or give each board its own file")
 
     def layout(self, rows: list[Line], mine_signs: str) -> Layout:
-        """Return the layout that the rows draw. The caller has checked their cells, and that they are of one length."""
+        """Return the layout that the rows depict, in which each character in `mine_signs` is a mine.
+
+        The caller has checked that every cell is valid, and that all the rows have the same length.
+        """
         # If there are too many rows, the error names the first one past the limit.
         self.check_size(rows[min(len(rows) - 1, MAX_SIDE)], len(rows), len(rows[0].text))
         cells = "".join(row.text for row in rows)

@@ -128,7 +128,7 @@ def _read(data: bytes, place: Callable[[int], str]) -> Layout:
 
 
 def is_hex_in_pairs(lines: list[str], text: str) -> bool:
-    """Tell whether every word of the lines has two characters, and the text in hex looks like an MBF board."""
+    """Tell whether the text looks like an MBF board in hex, and every word in `lines` is two characters long."""
     return all(len(word) == 2 for line in lines for word in line.split()) and resembles(_bytes_from_hex(_digits(text)))
 
 

@@ -13,7 +13,7 @@ _LEGEND = "write H or 0 to 8 for a safe cell, and M, m, F or ? for a mine"
 
 
 def recognise(lines: list[str], text: str) -> TextParser | None:
-    """Return the `.mine` parser if the first line is such a header, whether whole or cut short."""
+    """Return the `.mine` parser if the first line is a WIDTHxHEIGHTxMINES header, even a truncated one."""
     return read_mine_file if _DAMAGED_OR_WHOLE_HEADER.fullmatch(lines[0]) else None
 
 

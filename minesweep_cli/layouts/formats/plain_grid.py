@@ -122,7 +122,7 @@ def _without_sides(board: BoardText, row: Line) -> Line:
 
 
 def _check_signs(board: BoardText, rows: list[Line]) -> None:
-    """Raise InputError if a row has a sign that is unknown or ambiguous, or has nothing between two separators."""
+    """Raise InputError if a row has an unknown or ambiguous character, or an empty cell between two separators."""
     for row in rows:
         ambiguous = re.search("[xX9]", row.text)
         if ambiguous and not row.text.strip(f"*.0123456789xX{SEPARATORS}"):
@@ -188,7 +188,7 @@ def _rows_with_spaces_as_cells(
 ) -> list[Line]:
     """Return the rows of a grid in which a space is a safe cell.
 
-    An editor may have stripped the spaces at the end of a row. If a header gives the width, they are put back.
+    An editor may have stripped the spaces at the end of a row. If a header gives the width, those spaces are restored.
     """
     board.check_cells(lines, "*.012345678 ", _LEGEND)
     if header:

@@ -1,4 +1,4 @@
-"""Tells a board's format from the content of its file, and returns the parser for that format.
+"""Detects a board's format from the content of its file, and returns the parser for that format.
 
 A damaged board is still given to the parser of its own format, which can then say what is wrong with it.
 """
@@ -18,7 +18,7 @@ from minesweep_cli.text import quoted
 # This parser already holds a file's content. It takes only the file's name, for its error messages.
 Parser = Callable[[str], Layout | list[Layout]]
 
-# These functions are asked in turn. Each gets a file's first lines, without blank lines and comments, and its whole
+# These functions are tried in order. Each gets a file's first lines, without blank lines and comments, and its whole
 # text. A file that none of them recognises may still be a plain grid.
 _TEXT_FORMATS = (mine_file.recognise, kata.recognise, world.recognise, mbf.recognise)
 _TEXT_PARSERS: dict[str, TextParser] = {
@@ -53,10 +53,10 @@ def parser_for(board_format: str, data: bytes, where: str) -> Parser:
 
 
 def recognise(data: bytes, text: str | None, *, strict: bool = False) -> Parser | None:
-    """Return the parser for a file's content, or None if the content is in none of these formats.
+    """Return the parser for a file's content, or None if no board format is detected. YAML is not handled here.
 
-    `text` is the decoded `data`, or None if the data is not text. With `strict`, a plain grid must begin with a row.
-    Without it, a file also passes for a grid if most of its lines are rows.
+    `text` is the decoded `data`, or None if the data is not text. If `strict` is true, a plain grid must begin with a
+    row. Otherwise a file also counts as a grid if most of its lines are rows.
     """
     if mbf.is_whole(data):
         return partial(mbf.read_binary, data)
@@ -71,7 +71,7 @@ def recognise(data: bytes, text: str | None, *, strict: bool = False) -> Parser 
 
 
 def _text_parser(text: str, strict: bool) -> TextParser | None:
-    """Return the parser of the text format that the head of the text shows, or None if it shows none."""
+    """Detect a board format from the first lines of the text, and return its parser, or None if none is detected."""
     head = uncommented(text[:_HEAD_CHARACTERS].split("\n", _HEAD_LINES)[:_HEAD_LINES])
     filled = [line for line in head if not line.is_blank()]
     lines = [line.text for line in filled]
@@ -110,7 +110,10 @@ def _is_grid(lines: list[str], strict: bool) -> bool:
 
 
 def _has_board_below_title(filled: list[Line], text: str) -> bool:
-    """Tell whether a valid board follows the first few lines of the text. `filled` holds its first non-blank lines."""
+    """Tell whether the text is a title of a few lines, followed by a valid board.
+
+    `filled` holds the first non-blank lines of the text.
+    """
     top = next((line for line in filled[:_TITLE_LINES] if _ROW.fullmatch(line.text)), None)
     if top is None or top is filled[-1]:
         return False

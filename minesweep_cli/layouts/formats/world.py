@@ -22,7 +22,7 @@ def recognise(lines: list[str], text: str) -> TextParser | None:
 
 
 def read_world(text: str, where: str) -> Layout:
-    """Return the layout of a world, with its start."""
+    """Parse a board in UC Irvine's "world" format, and return its layout, including the starting cell."""
     board = board_text(text, where)
     header, *rest = board.filled()
     size = PAIR.fullmatch(header.text)
@@ -60,7 +60,10 @@ def read_world(text: str, where: str) -> Layout:
 
 
 def _is_world(lines: list[str]) -> bool:
-    """Tell whether lines that begin with two numbers are a world, perhaps a damaged one, and not a plain grid."""
+    """Tell whether the lines are a board in UC Irvine's "world" format, perhaps damaged, rather than a plain grid.
+
+    The caller has checked that the first line is two numbers.
+    """
     rest = "".join(lines[1:])
     if any(sign in rest for sign in "*.|"):
         return False
@@ -79,6 +82,6 @@ def _is_world(lines: list[str]) -> bool:
 
 
 def _is_grid_of_two_columns(lines: list[str]) -> bool:
-    """Tell whether every line is two spaced cells, each 0 or 1."""
+    """Tell whether every line consists of two cells separated by whitespace, each of them 0 or 1."""
     rows = [line.split() for line in lines]
     return all(len(cells) == 2 and set(cells) <= {"0", "1"} for cells in rows)
