@@ -85,15 +85,19 @@ def _with_distinct_names(singles: list[Suite]) -> list[Entry]:
     """Return the entries of these single-entry suites, renamed so that no two layouts have the same name.
 
     An entry whose name clashes is renamed to its file's stem. If it still clashes, it is renamed to the file's whole
-    name, which is unique in the folder.
+    name. Raise InputError if even that leaves a clash.
     """
     entries = [suite.entries[0] for suite in singles]
     untried_names = [[suite.path.stem, suite.path.name] for suite in singles]
     while clashes := list(Names(entries).clashes()):
         clashing = {clash.first for clash in clashes} | {clash.second for clash in clashes}
-        for index in clashing:
-            if untried_names[index]:
-                entries[index] = entries[index]._replace(name=untried_names[index].pop(0))
+        renamable = [index for index in clashing if untried_names[index]]
+        if not renamable:
+            clash = clashes[0]
+            files = f"{singles[clash.first].path} and {singles[clash.second].path}"
+            raise InputError(f'{files} both give a layout named "{clash.name}"; rename one of the files')
+        for index in renamable:
+            entries[index] = entries[index]._replace(name=untried_names[index].pop(0))
     return entries
 
 

@@ -55,6 +55,15 @@ def test_names_that_clash_in_a_folder_give_way_to_file_names(minesweep):
     assert names("maps") == [("maps", ["a.yaml", "a.yml", "b.yaml", "c", "kept"])]
 
 
+def test_a_clash_that_no_file_name_mends_is_refused(minesweep):
+    for file in ("a.yaml", "a.yml"):
+        minesweep.write(f"maps/{file}", "generate: {count: 1}")
+    for file in ("a.txt", "a.yaml-1"):
+        minesweep.write(f"maps/{file}", "*..\n...\n...\n")
+    with pytest.raises(InputError, match=r'a\.yaml and .*a\.yaml-1 both give a layout named "a\.yaml-1"; rename one'):
+        names("maps")
+
+
 @pytest.mark.parametrize("source", ["begginer", "", "a" * 5000], ids=["typo", "empty", "long"])
 def test_an_unknown_source_lists_the_bundled_names(source):
     with pytest.raises(InputError, match="beginner, contest, expert, intermediate, patterns, standard"):
