@@ -52,10 +52,11 @@ class Blunder:
 
     @cached_property
     def proof(self) -> Proof | None:
-        """Return the clues that show a better move.
+        """Return the proof that the controller overlooked, which names the clues that prove a cell safe or a mine.
 
-        Return None if the blunder came before a protected first click, or if the position is past the solver's budget.
-        Only a limited number of each game's blunders get a proof, so the others give None too.
+        Return None if the blunder came before a first click that is guaranteed to be safe, or if solving the position
+        exceeds the solver's budget. Also return None if `is_worth_a_proof` is false, since only a limited number of
+        each game's blunders get a proof.
         """
         if not self.is_worth_a_proof or self.precedes_a_safe_first_click:
             return None
@@ -85,9 +86,10 @@ class _Exercise(NamedTuple):
 
 
 def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[list[tuple[str, Layout]], int]:
-    """Return a named layout for each position in which a blunder was made, and the number of those positions.
+    """Turn each distinct position in which a blunder was made into a layout that begins at that position.
 
-    The layouts with the fewest undecided cells come first, and only the first MAX_LAYOUTS are returned.
+    Return a list of `(name, layout)` pairs, and the number of distinct positions. The layouts with the fewest cells
+    that are neither open nor proven come first, and the list is cut to MAX_LAYOUTS.
     """
     seen: set[int] = set()
     exercises: list[_Exercise] = []

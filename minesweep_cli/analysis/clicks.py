@@ -23,7 +23,7 @@ class Click(NamedTuple):
     least_risk: float  # This was the risk of the safest cell.
     is_flag: bool = False
     is_wrong_flag: bool = False
-    # This many hidden cells were neither provably safe nor provably mines. It may be left 0 unless the move blundered.
+    # This many hidden cells were neither provably safe nor provably mines. It is only sure to be set for a blunder.
     undecided: int = 0
 
     @property
@@ -63,8 +63,8 @@ class Judge:
     def clicks(self, is_wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Click | None]:
         """Yield a judgement of each recorded move, in order.
 
-        Yield None for a move whose position is past the solver's budget, and for a move whose number, counted from 1,
-        `is_wanted` rejects.
+        `is_wanted` is called with each move's number, counted from 1. Yield None in place of the judgement if
+        `is_wanted` returns False, or if solving the position exceeds the solver's budget.
         """
         for number, move in enumerate(unpack(self._record.played), 1):
             cell = cell_of(move)
@@ -87,10 +87,10 @@ class Judge:
             self._position.see(opened_cells(self._game.changes))
 
     def risks(self) -> tuple[dict[int, float], float]:
-        """Return the chances of mines just before the guess or blunder that `clicks` has last yielded.
+        """Return each hidden cell's chance of a mine, just before the guess or blunder that `clicks` last yielded.
 
-        The first value maps each hidden cell that is proven or touches a clue to its chance. The second is the chance
-        on every other hidden cell.
+        The result is a pair. Its first item is a dict with the chance for each hidden cell that is proven or touches a
+        clue. Its second item is the one chance that all other hidden cells share.
         """
         assert self._odds
         states = enumerate(self._position.state)
@@ -128,7 +128,12 @@ class Judge:
         return Click(cell, risk, safest, least_risk, use_flag, is_wrong_flag, undecided=position.unknown)
 
     def _safest_choice(self, odds: Odds, cell: int, risk: float, use_flag: bool) -> tuple[int, float]:
-        """Return the cell to compare a move on `cell` with, and the risk of opening that cell."""
+        """Return the safest cell that the player could have opened instead of this move, and that cell's risk.
+
+        If a provably safe cell was available, the risk is 0. The result names `cell` itself if opening that cell would
+        have been safe. It also names `cell`, with its own risk, if no cell was safe and either the move is a flag or
+        only mines are hidden.
+        """
         safe = self._position.safe - self._flagged
         if safe:
             return (min(safe) if risk else cell), 0.0

@@ -54,7 +54,7 @@ class Explanation:
 
     @property
     def luck(self) -> float:
-        """Return how many fewer mines the controller hit than its risks would lead one to expect."""
+        """Return the expected number of mines hit, given the controller's risks, minus the number actually hit."""
         return self.mines_expected - self.mines_hit
 
     @property
@@ -101,7 +101,10 @@ class Explanation:
             yield loss
 
     def note_proof(self, blunder: Blunder) -> None:
-        """Count the reasoning and the pattern that a blunder missed. Proofs are slow, so `findings` makes none."""
+        """Find the proof that a blunder overlooked, and add its kind of reasoning and its pattern to the totals.
+
+        Finding a proof is slow, so `findings` does not call this method itself.
+        """
         if proof := blunder.proof:
             self.missed_reasoning[proof.reasoning.name.lower()] += 1
             if proof.pattern:

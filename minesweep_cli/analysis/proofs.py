@@ -28,7 +28,10 @@ class Prover:
     """Finds short proofs about the hidden cells of one position. Any of its methods may raise BudgetExceeded."""
 
     def __init__(self, view: Sequence[str], mine_count: int) -> None:
-        """`view` has a string for each row, with a digit for an open cell and `?` or `F` for a hidden one."""
+        """Prepare to find proofs in the position `view`.
+
+        `view` has a string for each row, with a digit for an open cell and `?` or `F` for a hidden one.
+        """
         self._rows, self._cols = len(view), len(view[0])
         self._shown = "".join(view)
         # This position knows which cells are open, but none of their counts. Each attempt at a proof adds some counts.
@@ -64,7 +67,7 @@ class Prover:
         return None
 
     def _obvious(self, safe: Collection[int], reasoning: Reasoning) -> list[int]:
-        """Return those of the safe cells that follow from one step of this reasoning, without a chain of steps."""
+        """Return the cells in `safe` that `reasoning` proves in a single step, without a chain of deductions."""
         found: set[int] = set()
         if reasoning is Reasoning.ONE_CELL:
             found = self._safe_by_one_clue()
@@ -137,7 +140,7 @@ class Prover:
         return clues
 
     def _deduced_from(self, clues: list[int], reasoning: Reasoning) -> Position:
-        """Return a position in which all that this reasoning proves from these clues alone is marked."""
+        """Apply `reasoning` to these clues alone, and return a position with the proven safe cells and mines marked."""
         position = self._blank.copy()
         position.see([(clue, int(self._shown[clue])) for clue in clues])
         if reasoning is Reasoning.SEVERAL_CELLS:

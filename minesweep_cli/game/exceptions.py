@@ -28,12 +28,18 @@ STANDARD_EXCEPTIONS = frozenset([*_PYTHON, *_JAVA_AND_DOTNET.split()])
 
 
 def exception_named_in(headline: str) -> str:
-    """Return the name with which a line such as `java.lang.Error: oops` begins, without Java's standard packages."""
+    """Return the exception's name from a line such as `java.lang.Error: oops`, which gives `Error`.
+
+    The prefixes `java.lang.`, `java.util.` and `java.io.` are removed. Any other package stays in the name.
+    """
     first_word = re.split(r"[:\s]", headline)[0]
     return re.sub(r"^java\.(lang|util|io)\.", "", first_word)
 
 
 def standard_exception(headline: str) -> str:
-    """Return the standard exception with which the first line of a crash begins, or an empty string."""
+    """Return the exception's name from the first line of a crash message, if it is a standard exception.
+
+    Return an empty string if the name is not among the standard exceptions of Python, Java and .NET.
+    """
     name = exception_named_in(headline)
     return name if name in STANDARD_EXCEPTIONS else ""

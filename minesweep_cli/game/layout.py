@@ -35,7 +35,10 @@ def neighbours(rows: int, cols: int, cell: int) -> list[int]:
 
 
 def window(size: int, focus: int, room: int) -> range:
-    """Return which of a board's `size` rows, or columns, to draw: at most `room` of them, around the one at `focus`."""
+    """Return the range of rows, or of columns, to draw when there is space for only `room` of them.
+
+    The board has `size` rows or columns. The range is centred on the index `focus`, as far as the board's edges allow.
+    """
     first = max(0, min(focus - room // 2, size - room))
     return range(first, min(size, first + room))
 
@@ -58,7 +61,10 @@ class Layout(NamedTuple):
         return self.opened if self.start is None else (self.start, *self.opened)
 
     def mines_after(self, first_cell: int) -> tuple[int, ...]:
-        """Return where the mines lie once a game's first move has opened `first_cell`, which may move some of them."""
+        """Return the cells of the mines after the game's first move has opened `first_cell`.
+
+        If the layout guarantees a safe first click, or a 0, any mines in the way are moved to other cells.
+        """
         if self.first_click == "any":
             return self.mines
         clear = {first_cell}

@@ -20,7 +20,7 @@ class Frame(NamedTuple):
 
 
 class Trace(NamedTuple):
-    """Says where in its code a controller was when it failed. The controller can forge all of it."""
+    """Holds the stack trace of a controller's failure. The controller can forge every field, so none can be trusted."""
 
     # This is a Python stack trace as the user sees it. It is empty if the frames were found in the controller's output.
     text: str = ""
@@ -35,10 +35,11 @@ _NO_TRACE = Trace()
 
 
 class Fault(Exception):
-    """Raised when a controller fails to load, or loses a game in a way that the rules of the board do not cover.
+    """Raised when a controller fails to load, or loses a game by a failure such as a crash, a timeout or a bad answer.
 
-    The code that notices the fault fills in what it knows, and the referee adds the rest. Only `our_words` is certain
-    to hold nothing that the controller chose. Code reads the separate fields, and `detail` joins them for the user.
+    The code that notices the fault fills in the fields that it knows, and the referee adds the rest. `our_words` is the
+    only field that is certain to hold no text chosen by the controller. Other code reads the separate fields, and
+    `detail` joins them into one text for the user.
     """
 
     def __init__(
@@ -68,7 +69,7 @@ class Fault(Exception):
 
     @classmethod
     def in_our_words(cls, outcome: Outcome, words: str) -> "Fault":
-        """Return a fault whose message quotes nothing of the controller's."""
+        """Return a fault whose message, `words`, was written by minesweep and holds no text from the controller."""
         return cls(outcome, words, our_words=words)
 
     @property

@@ -63,7 +63,7 @@ def changed_cells(changes: Iterable[int]) -> list[int]:
 
 
 def chosen_cells(changes: Iterable[int], rows: int, cols: int) -> list[int]:
-    """Return the cells that the changes open, without those that a flood opened from a neighbour."""
+    """Return the cells that these packed changes open, except those that opened automatically as neighbours of a 0."""
     chosen = []
     flooded: set[int] = set()
     for cell, count in opened_cells(changes):
@@ -90,7 +90,10 @@ class LargeTurn(NamedTuple):
 
 
 def arrange(changes: Sequence[int], listed: Iterable[int]) -> LargeTurn:
-    """Return a turn's packed changes as a LargeTurn. `listed` is the cells that the controller is to be told of."""
+    """Convert a turn's packed changes into a LargeTurn, which a worker can apply faster.
+
+    `listed` holds the cells that will be reported to the controller as changed.
+    """
     flagged, starts, ends, numbered, counts = (array("i") for _ in range(5))
     end = -1  # The current span ends before this cell.
     for change in sorted(changes):

@@ -72,12 +72,19 @@ class GameRecord(NamedTuple):
 
     @property
     def ended_on_a_move(self) -> bool:
-        """Tell whether a move decided the game. Any other game ended because no valid move came."""
+        """Tell whether a move ended the game, by winning it, hitting a mine or completing a wrong set of flags.
+
+        Every other game ended because the controller failed to make a further valid move.
+        """
         return self.outcome in ("won", "mine", "wrong_flags")
 
     @property
     def deciding_move(self) -> int:
-        """Return the number, from 1, of the move that ended the game, or of the move that failed to come."""
+        """Return the number of the move that ended the game, counted from 1.
+
+        If the game ended because the controller failed to make a valid move, return the number that its next move would
+        have had.
+        """
         if self.ended_on_a_move:
             return max(1, self.moves)
         return self.moves + 1
@@ -89,10 +96,10 @@ def batch_number(machine: int, run: int, serial: int) -> int:
 
 
 def machine_of(batch: int) -> int:
-    """Return the part of a batch's number that is equal for all batches that one machine played."""
+    """Return the bits of a batch number that identify the machine that played the batch of games."""
     return batch >> 40
 
 
 def run_of(batch: int) -> int:
-    """Return the part of a batch's number that is equal for all batches that one machine played in one run."""
+    """Return the bits of a batch number that identify the run that the batch belongs to, and the machine."""
     return batch >> 24

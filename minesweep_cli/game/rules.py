@@ -53,13 +53,19 @@ class Game:
 
     @property
     def cleared(self) -> float:
-        """Return what share of the safe cells that were hidden when play began is open now. A won game gives 1."""
+        """Return the fraction of the safe cells that the player has opened. A won game gives 1.
+
+        Cells that were already open before the first move are left out of the calculation.
+        """
         if self.outcome == "won":
             return 1.0
         return 1 - self._safe_left / self._safe_at_start if self._safe_at_start else 0.0
 
     def play(self, moves: Iterable[int]) -> None:
-        """Apply one answer of a controller, which is a sequence of packed moves. Moves after the end are dropped."""
+        """Apply one answer of a controller, which is a sequence of packed moves.
+
+        If a move ends the game, the remaining moves are dropped.
+        """
         self.changes = []
         self._turn += 1
         state = self._state

@@ -129,5 +129,8 @@ class View:
 
 @lru_cache(maxsize=1)
 def _points(rows: int, cols: int) -> list[tuple[int, int]]:
-    """Return the `(y, x)` of each cell. These are made before a game, so that no turn has to make or free one."""
+    """Return a `(y, x)` tuple for each cell of the board.
+
+    The tuples are made before a game, so that no time is spent on allocating or freeing them during a turn.
+    """
     return list(product(range(rows), range(cols)))

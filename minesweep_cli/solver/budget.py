@@ -4,9 +4,10 @@ DEFAULT_BUDGET = 3_000_000  # The Python solver takes a few seconds for this man
 
 
 class ImpossiblePosition(ValueError):
-    """No arrangement of mines fits the position.
+    """Raised when no arrangement of mines fits the position.
 
-    `clue` is the `(y, x)` of a clue that clashes with the cells around it, or None if the mine total is what clashes.
+    `clue` is the `(y, x)` of a clue that contradicts the cells around it. It is None if the clues contradict the
+    board's total number of mines instead.
     """
 
     def __init__(self, message: str, clue: tuple[int, int] | None = None) -> None:

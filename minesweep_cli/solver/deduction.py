@@ -84,9 +84,10 @@ def grade(layout: Layout) -> Grade:
 
 
 def _easiest_step(position: Position) -> Reasoning | None:
-    """Reason until a cell is safe or every mine is found, and return the reasoning needed, or None if none works.
+    """Try ever harder kinds of reasoning until a cell is proven safe or every mine is found.
 
-    Finding the last mine is enough, because flags on all the mines win without any use of the mine total.
+    Return the kind of reasoning that succeeded, or None if none did. Finding the last mine counts as success, because a
+    player can win by flagging all the mines, without any use of the mine total.
     """
     if position.safe or not position.mines_left:
         return Reasoning.ONE_CELL
@@ -99,7 +100,10 @@ def _easiest_step(position: Position) -> Reasoning | None:
 
 
 class Verdict(NamedTuple):
-    """Says whether a layout can be won without a guess, the hardest reasoning used, and how many cells that opens."""
+    """Summarises an attempt to win a layout without guessing.
+
+    It holds whether the attempt won, the hardest kind of reasoning that it needed, and how many cells it opened.
+    """
 
     no_guess: bool
     hardest: Reasoning | None  # This is None if no move was made.
@@ -107,7 +111,10 @@ class Verdict(NamedTuple):
 
 
 def verdict_on(layout: Layout) -> Verdict:
-    """Find out whether a layout with a start can be won without a guess. This is faster than `grade`, but says less."""
+    """Find out whether a layout can be won without a guess. The layout must have a start cell.
+
+    This is faster than `grade`, but does not return the game or its final position.
+    """
     assert layout.start is not None
     if kernel:
         answer = kernel.grade(layout.rows, layout.cols, layout.mines, layout.start, Budget().steps)
@@ -119,13 +126,16 @@ def verdict_on(layout: Layout) -> Verdict:
 
 
 def has_coin_toss(layout: Layout) -> bool:
-    """Tell quickly whether a layout holds a two-cell coin toss, which forces a guess. False proves nothing.
+    """Tell quickly whether a layout forces a 50:50 guess between two adjacent cells.
 
-    A mine and a safe cell that lie side by side could trade places unseen, if there are only mines and walls beyond
-    both ends of the pair. The layout's start must show a 0, so that it cannot be part of such a pair.
+    A result of False does not prove that the layout can be won without a guess.
+
+    Take a mine and a safe cell that lie side by side. If the three cells beyond each end of the pair are all mines or
+    off the board, the two could trade places without changing any other cell's count. The layout's start cell must show
+    a 0, so that it cannot be part of such a pair.
     """
     # A set of cells is one integer with a bit for each cell, so that one shift moves the whole board by a step.
-    stride = layout.cols + 1  # A column of wall parts each row from the next.
+    stride = layout.cols + 1  # An extra, empty column separates each row from the next.
     digits = bytearray(b"0" * stride * layout.rows)
     for mine in layout.mines:
         digits[mine + mine // layout.cols + 1] = ord("1")

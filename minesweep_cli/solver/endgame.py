@@ -20,7 +20,7 @@ Choice = tuple[int, int, list[int]]
 
 
 class BestPlay(NamedTuple):
-    """Says which cell perfect play opens next, and in how many of the possible arrangements it goes on to win."""
+    """Holds the best cell to open next, and the number of arrangements of mines in which perfect play then wins."""
 
     cell: int | None  # This is None if no cell would tell the player enough to win more than one arrangement.
     wins: int
@@ -57,7 +57,10 @@ def _split_by_count(arrangements: int, neighbours_mined_in: list[int]) -> list[i
 
 
 class _Search:
-    """Searches the game tree, and remembers how many wins each set of arrangements is worth."""
+    """Searches the game tree for perfect play.
+
+    For each set of possible arrangements of mines, it caches the number of arrangements in which perfect play wins.
+    """
 
     def __init__(self, budget: Budget, steps_per_choice: int) -> None:
         self._budget = budget
@@ -65,7 +68,11 @@ class _Search:
         self._wins: dict[int, int] = {}
 
     def best(self, arrangements: int, choices: list[Choice]) -> tuple[int | None, int]:
-        """Return the best cell to open when only these arrangements are possible, and how many of them that wins."""
+        """Return the best cell to open, and the number of arrangements in which perfect play then wins.
+
+        `arrangements` is the set of the arrangements of mines that are still possible, with one bit for each. The cell
+        is None if no cell leads to a win in more than one arrangement.
+        """
         self._budget.spend(len(choices) * self._steps_per_choice)
         # A cell that can show only one count tells the player nothing, now or later, so it is dropped.
         useful: list[Choice] = []
@@ -97,7 +104,10 @@ class _Search:
         return best_cell, most_wins
 
     def _count_wins(self, arrangements: int, choices: list[Choice]) -> int:
-        """Return how many of a set of arrangements perfect play wins."""
+        """Return the number of arrangements in which perfect play wins.
+
+        `arrangements` is the set of the arrangements of mines that are still possible, with one bit for each.
+        """
         if not arrangements & (arrangements - 1):  # Only one bit is set, so the player knows every mine.
             return 1
         if arrangements not in self._wins:
@@ -112,7 +122,10 @@ def _list_arrangements(position: Position, odds: Odds, bits: dict[int, int], bud
 
     @cache
     def ways_from(index: int, mines: int) -> list[int]:
-        """Return the ways to put this many mines in the regions from `index` on and on the cells that touch no clue."""
+        """Return every way to place this many mines on the regions `by_region[index:]` and the interior together.
+
+        The interior is the unknown cells that touch no clue.
+        """
         if index == len(by_region):
             return list(map(sum, combinations(interior, mines)))
         found = []

@@ -16,7 +16,10 @@ from minesweep_cli.solver.tosses import toss_bonuses, unavoidable_guess
 
 
 class Effort(NamedTuple):
-    """Holds the settings of the search for a guess. The kernel reads the fields in this order."""
+    """Holds the settings of the search for the best guess.
+
+    The C kernel reads the fields by position, so their order matters.
+    """
 
     # The whole game tree is searched once no more than this many arrangements of mines remain.
     endgame_arrangements: int = 4000
@@ -56,7 +59,10 @@ _MAX_MINES = 2000  # With more mines left there is no look-ahead, as comparing p
 
 
 def best_guess(position: Position, budget: Budget, effort: Effort) -> int:
-    """Return the cell to open, in a position in which all that can be proven has been, and no cell is safe."""
+    """Return the best cell to guess.
+
+    The position must have no provably safe cell, and all its provable mines must be marked already.
+    """
     odds = Odds(position, budget)
     if position.mines_left > _MAX_MINES:
         return _candidates(position, odds, effort)[0]
@@ -71,7 +77,10 @@ def best_guess(position: Position, budget: Budget, effort: Effort) -> int:
 
 
 def _look_ahead(position: Position, odds: Odds, budget: Budget, effort: Effort) -> int:
-    """Return the candidate guess that is worth most. If the budget runs out, return the best one found so far."""
+    """Rate each candidate guess by looking one move ahead, and return the guess with the highest rating.
+
+    If the budget runs out, return the best guess found so far.
+    """
     candidates = _candidates(position, odds, effort)
     best, best_worth = candidates[0], 0.0
     with suppress(BudgetExceeded):
@@ -120,9 +129,10 @@ def _interior_candidates(position: Position, odds: Odds, effort: Effort) -> list
 
 
 def _worth(position: Position, odds: Odds, cell: int, to_beat: float, budget: Budget, effort: Effort) -> float:
-    """Estimate the chance to survive a guess and to get further, by solving the position for each count it could show.
+    """Estimate the chance that a guess on `cell` is safe and lets the player make progress.
 
-    Return 0 as soon as it is clear that the estimate cannot exceed `to_beat`.
+    The estimate comes from solving the position once for each count that the cell could show. Return 0 as soon as it is
+    clear that the estimate cannot exceed `to_beat`.
     """
     untried = 1 - odds.risk(cell)  # This is the chance of all the counts that have not been tried yet.
     worth = 0.0

@@ -1,8 +1,8 @@
 """This module computes the exact chance of a mine on every unknown cell.
 
-`regions.py` counts the arrangements of each region of clues by itself. Here the mine total joins those counts: the
-mines that the regions leave over must lie in the interior, which is the unknown cells that touch no clue. The twin in C
-is `kernel/odds.h`.
+`regions.py` splits the clues into independent regions, and counts the arrangements of mines in each region separately.
+This module combines those counts, using the board's total number of mines. Any mines that are not in a region must lie
+in the interior, which is the unknown cells that touch no clue. The same code in C is `kernel/odds.h`.
 """
 
 from functools import cached_property, lru_cache
@@ -17,14 +17,15 @@ _comb = lru_cache(maxsize=1024)(comb)
 
 
 class Odds:
-    """Holds the risk of each unknown cell of a position, which is its exact chance of being a mine.
+    """Holds each unknown cell's risk, which is the exact chance that the cell is a mine.
 
-    The frontier is the unknown cells that touch a clue. The others form the interior, and all have the same risk.
+    The unknown cells that touch a clue form the frontier. The other unknown cells form the interior, and they all have
+    the same risk.
     """
 
     def __init__(self, position: Position, budget: Budget) -> None:
         self.regions = list(regions_of(position, budget))
-        self.groups: list[tuple[float, list[int]]] = []  # Each entry is a risk and a group of frontier cells with it.
+        self.groups: list[tuple[float, list[int]]] = []  # Each entry is (a risk, frontier cells that have that risk).
         # These cells are proven by whole-number counts. A risk of 0.0 proves nothing, as a tiny one may round to that.
         self.safe: list[int] = []
         self.mines: list[int] = []
@@ -63,15 +64,15 @@ class Odds:
         return self.frontier.get(cell, self.interior_risk)
 
     def safest(self, position: Position) -> int:
-        """Return the unknown cell with the least risk, or the first of them if several are equal."""
+        """Return the unknown cell that is least likely to be a mine. In a tie, return the first in reading order."""
         return min(position.unknown_cells(), key=self.risk)
 
     def _join(self, varying: list[tuple[Region, Counts]], spare: int, budget: Budget) -> list[int]:
-        """Find the risks in the regions whose number of mines can vary.
+        """Record the risks of the cells in the `varying` regions, whose number of mines is not fixed.
 
-        `spare` is the number of mines that are left if every region holds as few as it can. In each list here, index j
-        is for the case that regions take j of those spare mines. The list that is returned has the weight of each such
-        case, which is in proportion to its number of arrangements.
+        `spare` is the number of mines that are left over if every region holds as few as it can. Return a list whose
+        item j is proportional to the number of arrangements in which the regions hold j of those spare mines. The local
+        lists are indexed by a number of spare mines too.
         """
         span = sum(len(counts.arrangements) - 1 for _, counts in varying)
         first = max(0, spare - self.interior_size)
@@ -106,10 +107,10 @@ class Odds:
         return weighted
 
     def _add_groups(self, region: Region, counts: Counts, outside: list[int], total: int) -> None:
-        """Record the risk of each of the region's groups of cells.
+        """Record the chance of a mine for each group of cells in the region.
 
-        `outside[j]` weighs the ways to fill the rest of the board if this region holds j more mines than it must.
-        `total` is the weight of all arrangements.
+        `outside[j]` is proportional to the number of ways to fill the rest of the board, if this region holds j more
+        mines than its minimum. `total` is the number of all arrangements, on the same scale.
         """
         for cells, mined in zip(region.groups, counts.mined, strict=True):
             ways = sum(map(mul, mined, outside))
@@ -120,7 +121,10 @@ class Odds:
                 self.mines += cells
 
     def _weigh_interior(self, position: Position, weighted: list[int], spare: int) -> None:
-        """Record the risk of the interior cells. `weighted[j]` weighs the case that they hold `spare - j` mines."""
+        """Record the chance of a mine on the interior cells, which are the unknown cells that touch no clue.
+
+        `weighted[j]` is proportional to the number of arrangements in which the interior holds `spare - j` mines.
+        """
         mined = sum(weight * (spare - j) for j, weight in enumerate(weighted))
         all_mined = self._total * self.interior_size
         self.interior_risk = mined / all_mined

@@ -1,7 +1,7 @@
 """This module keeps track of what is known of a board, and applies the two rules that need only one clue.
 
-If a clue has all its mines, its other neighbours are safe. If it lacks as many mines as it has unknown neighbours, they
-are all mines. The twin in C is `kernel/position.h`.
+If all of a clue's mines have been found, its other neighbours are safe. If the number of mines that a clue still needs
+equals the number of its unknown neighbours, all those neighbours are mines. The same code in C is `kernel/position.h`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -54,7 +54,10 @@ class Position:
         return [self.state[cell + step] for step in self.steps[cell]].count(MINE)
 
     def see(self, opened: Sequence[tuple[int, int]]) -> None:
-        """Take in newly opened cells, given as `(cell, count)`, and decide all that follows from single clues."""
+        """Record newly opened cells, and mark the safe cells and mines that single clues then prove.
+
+        Each item of `opened` is `(cell, count)`.
+        """
         state, clues, all_steps = self.state, self.clues, self.steps  # Local names are faster in the loops.
         changed_clues: list[int] = []
         for cell, _ in opened:
@@ -81,7 +84,10 @@ class Position:
         self._apply_rules(changed_clues)
 
     def decide(self, safe: Iterable[int], mines: Iterable[int]) -> None:
-        """Mark cells that harder reasoning has proven, and decide all that then follows from single clues."""
+        """Mark the given cells as safe or as mines, and then mark any further cells that single clues prove.
+
+        The caller has proven the given cells, for example by combining several clues.
+        """
         changed_clues: list[int] = []
         self._mark(safe, 0, changed_clues)
         self._mark(mines, 1, changed_clues)
@@ -91,7 +97,10 @@ class Position:
         return clash_at(clue, self.cols)
 
     def _apply_rules(self, changed_clues: list[int]) -> None:
-        """Apply the two one-clue rules to the changed clues, and to every clue that this changes in turn."""
+        """Mark the unknown neighbours of each changed clue, if that clue alone proves them all safe or all mines.
+
+        Marking a cell changes the other clues around it, so those clues are checked too.
+        """
         clues = self.clues
         for clue in changed_clues:  # `_mark` appends to this list during the loop.
             if clue not in clues:
@@ -106,7 +115,7 @@ class Position:
                 self._mark(cells, 1 if need else 0, changed_clues)
 
     def _mark(self, cells: Iterable[int], mines_each: int, changed_clues: list[int]) -> None:
-        """Mark those of the cells that are still unknown: as mines if `mines_each` is 1, and as safe if it is 0."""
+        """Mark the cells as mines if `mines_each` is 1, or as safe if it is 0. Known cells are skipped."""
         state = self.state
         for cell in cells:
             if not state[cell]:
@@ -120,7 +129,10 @@ class Position:
                 self._remove_from_clues(cell, mines_each, changed_clues)
 
     def _remove_from_clues(self, cell: int, mines: int, changed_clues: list[int]) -> None:
-        """Remove a cell that is known to hold 0 or 1 mines from the clues around it, and list those as changed."""
+        """Remove a newly known cell from the clues around it, and append those clues to `changed_clues`.
+
+        `mines` is 1 if the cell is a mine, and 0 if it is safe.
+        """
         clues = self.clues
         removed = {cell}
         for step in self.steps[cell]:

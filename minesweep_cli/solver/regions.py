@@ -30,14 +30,20 @@ _CACHE_STEPS = 300_000
 
 
 class NoArrangement(Exception):
-    """No arrangement of mines fits a region. `clue` is one of the clues at which the sweep found that out."""
+    """Raised when no arrangement of mines fits a region of linked clues.
+
+    `clue` is one of the clues that were being checked when the contradiction was found.
+    """
 
     def __init__(self, clue: Clue) -> None:
         self.clue = clue
 
 
 class Region:
-    """Solves clues that share unknown cells, directly or through other clues, without regard to the mine total."""
+    """Holds the possible arrangements of mines around one set of linked clues, ignoring the board's total of mines.
+
+    Two clues are linked if they share an unknown cell, or if both are linked to a third clue.
+    """
 
     def __init__(self, clues: Sequence[Clue], budget: Budget) -> None:
         steps_before = budget.left
@@ -59,9 +65,10 @@ class Region:
         return self._counts
 
     def _prune(self) -> int:
-        """Drop the edges that lead to no complete arrangement, and return the number of arrangements.
+        """Drop the edges of the region's graph that lead to no complete arrangement, and return the arrangement count.
 
-        This also fills `safe` and `mines`, with the groups that turn out to be always empty or always full.
+        This also adds to `safe` the cells that are never mines, and to `mines` the cells that are mines in every
+        arrangement.
         """
         ahead = {0: 1}  # This maps each state after the current group to the number of ways to finish from there.
         for index in reversed(range(len(self.groups))):
@@ -109,9 +116,11 @@ class Counts:
 
 
 def _count_forwards(region: Region, slot: int, budget: Budget) -> list[_Tally]:
-    """Sweep over the region's groups of cells, and count the partial arrangements that reach each state.
+    """Go through the region's groups of cells in order, and count the ways to place mines on the groups so far.
 
-    Return one `_Tally` for the point before each group, and a final one for the point after the last group.
+    The ways are counted separately for each state, which says how many mines each partly filled clue has been given.
+    Return one `_Tally` of these counts for the point before each group, and a final one for the point after the last
+    group. `slot` is the number of bits that each count takes in a packed integer.
     """
     tallies = [(0, {0: 1})]
     for cells, edges in zip(region.groups, region.layers, strict=True):
@@ -127,10 +136,13 @@ def _count_forwards(region: Region, slot: int, budget: Budget) -> list[_Tally]:
 
 
 def _count_mined(region: Region, tallies: list[_Tally], slot: int, fewest: int) -> list[int]:
-    """Return, for each group, the packed counts of the arrangements that have a mine on one given cell of the group.
+    """For each group of cells, count the region's arrangements that have a mine on one given cell of the group.
 
-    This walks backwards. At each group it joins the ways to get there, which it pops from `tallies`, with the ways to
-    finish from there. The lowest slot of each result is for `fewest` mines.
+    Each result packs several counts into one integer, with `slot` bits for each. The lowest bits count the arrangements
+    with `fewest` mines, the next bits count those with one mine more, and so on.
+
+    This function goes through the groups backwards. At each group it multiplies the ways to fill the earlier groups,
+    which it pops from `tallies`, by the ways to fill the remaining groups.
     """
     mined_by_group = []
     low, ahead = 0, {0: 1}
@@ -151,7 +163,11 @@ def _count_mined(region: Region, tallies: list[_Tally], slot: int, fewest: int) 
 
 
 def _trimmed(low: int, counts: dict[int, int], slot: int) -> _Tally:
-    """Return the tally without the low slots that are empty for every state, as those would slow every product."""
+    """Return `(low, counts)` with the counts packed into shorter integers, which are faster to multiply.
+
+    Each value of `counts` packs the numbers of arrangements with `low` mines, `low + 1` mines and so on, in `slot` bits
+    each. If the first few of these numbers are zero in every value, they are shifted out, and `low` is raised to match.
+    """
     union = 0
     for packed in counts.values():
         union |= packed
@@ -163,9 +179,10 @@ def _trimmed(low: int, counts: dict[int, int], slot: int) -> _Tally:
 
 
 def _in_sweep_order(clues: Sequence[Clue]) -> list[Group]:
-    """Return the groups of a region's cells, in an order that leaves few clues unfinished at any one time.
+    """Group a region's cells by the clues that they touch, and return the groups in the order in which to process them.
 
-    The order always goes on with the unfinished clue that has the fewest groups left, and finishes that clue.
+    A clue is unfinished while some of its groups have been processed, but not all. To keep few clues unfinished at a
+    time, the order always continues with the remaining groups of the unfinished clue that has the fewest groups left.
     """
     clues_of: dict[int, tuple[int, ...]] = {}
     for index, (cells, _) in enumerate(clues):
@@ -194,7 +211,11 @@ def _in_sweep_order(clues: Sequence[Clue]) -> list[Group]:
 
 
 def _layers(clues: Sequence[Clue], groups: list[Group], budget: Budget) -> Iterator[list[Edge]]:
-    """Sweep over the groups, and yield the edges for each. Raise NoArrangement at a group that has no edge."""
+    """Build the graph of a region's arrangements, and yield one list of edges for each group of cells.
+
+    An edge is `(state before the group, mines put in the group, state after the group)`. A state says how many mines
+    each partly filled clue has been given. Raise NoArrangement if no number of mines fits some group.
+    """
     room = [len(cells) for cells, _ in clues]  # This counts the cells of each clue that the sweep has yet to take.
     shifts: dict[int, int] = {}  # This says where in a state the four bits of each unfinished clue lie.
     spare_shifts: list[int] = []  # Finished clues leave their bits to later ones, which keeps the states short.
@@ -236,7 +257,7 @@ def _layers(clues: Sequence[Clue], groups: list[Group], budget: Budget) -> Itera
 
 
 class _Cache(dict[frozenset[Clue], Region]):
-    """Remembers solved regions by their clues, since a move changes few of a position's regions."""
+    """Maps a set of linked clues to its solved Region. Most regions are unchanged by a move, and so can be reused."""
 
     steps = 0
 
@@ -268,7 +289,10 @@ def regions_of(position: Position, budget: Budget) -> Iterator[Region]:
 
 
 def _cells_then_need(clue: Clue) -> tuple[list[int], int]:
-    """Return a key for sorting clues. With a fixed order, a region costs the same steps however it came about."""
+    """Return a key that sorts clues by their unknown cells, and then by the number of mines that they still need.
+
+    With its clues in a fixed order, a region takes the same number of steps to solve, whichever moves led to it.
+    """
     cells, need = clue
     return sorted(cells), need
 

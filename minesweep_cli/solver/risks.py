@@ -60,7 +60,10 @@ def _replay_for_guesses(record: GameRecord, moves: Sequence[int], first_is_safe:
 
 
 def _guess_at(position: Position, cell: int) -> Guess | None:
-    """Return a click on the cell as a Guess, or None if its result is certain or the position is past the budget."""
+    """Return the chance that a click on the cell hits a mine, and the base-2 logarithm of the arrangement count.
+
+    Return None if the cell is provably safe or provably a mine, or if solving the position exceeds the solver's budget.
+    """
     budget = Budget()
     try:
         if position.state[cell] == UNKNOWN:

@@ -1,9 +1,9 @@
-"""This module holds the solver as controllers use it.
+"""This module holds `Solver`, the class through which controllers use the solver.
 
 A cell is `(y, x)` here. In the package's other modules it is one integer, `y * cols + x`.
 
-Each question goes first to the kernel, which is the solver's fast twin in C. If the kernel declines a question, the
-Python code answers that one and all later ones about the same board.
+Each question goes first to the kernel, which is a faster C version of the solver. If the kernel declines a question,
+the Python code answers that question and all later questions about the same board.
 """
 
 from collections.abc import Iterable, Sequence
@@ -32,10 +32,16 @@ _early_guesses: dict[tuple[object, ...], int] = {}
 
 
 class Solver:
-    """Follows one board and answers questions about it. Each may raise ImpossiblePosition or BudgetExceeded."""
+    """Tracks one board during a game, and answers questions about its safe cells, mines and probabilities.
+
+    Any question may raise ImpossiblePosition or BudgetExceeded.
+    """
 
     def __init__(self, rows: int, cols: int, mines: int, *, budget: int = DEFAULT_BUDGET) -> None:
-        """Start with every cell hidden. `budget` is the number of steps that each question may take."""
+        """Start with every cell hidden.
+
+        `budget` is the most steps of work that one call of a method such as `safe_cells` may take.
+        """
         self._rows, self._cols = rows, cols
         self._mines = mines
         self._budget = budget
@@ -49,7 +55,10 @@ class Solver:
             self._python_position = Position(rows, cols, mines)
 
     def __getstate__(self) -> dict[str, Any]:
-        """Return the state for `copy` and `pickle`. The kernel's object cannot be copied, so a Position replaces it."""
+        """Return the state for `copy` and `pickle`.
+
+        The C kernel's solver object cannot be copied, so the state holds an equivalent Python Position in its place.
+        """
         return vars(self) | {"_kernel": None, "_python_position": self._python_position or self._kernel_position()}
 
     @classmethod
@@ -68,7 +77,10 @@ class Solver:
         return solver
 
     def update(self, mines: Grid) -> None:
-        """Take in the cells that `mines.changed` lists. Call this once in every `reveal`."""
+        """Tell the solver about the newly opened cells, which `mines.changed` lists.
+
+        A controller should call this once in every call of its `reveal`, with the grid that `reveal` received.
+        """
         if self._kernel:
             clashing_clue = self._kernel.update(mines)
             if clashing_clue >= 0:
@@ -126,10 +138,10 @@ class Solver:
         return divmod(cell, self._cols)
 
     def rough_guess(self) -> tuple[int, int]:
-        """Return a quick, inexact guess, for a position that is past the budget.
+        """Return a quick, inexact guess, for a position that is too hard to solve exactly within the budget.
 
-        Each clue asks for mines on some share of its hidden neighbours. A cell's risk is taken to be the largest share
-        among the clues beside it, and the cell with the least risk is chosen.
+        Each clue needs mines on some fraction of its unknown neighbours. A cell's risk is taken to be the largest such
+        fraction among the clues beside it, and the cell with the least risk is chosen.
         """
         position = self._position
         hidden = sorted(position.safe) or position.unknown_cells()
@@ -144,14 +156,18 @@ class Solver:
 
     @property
     def _position(self) -> Position:
-        """Return the Python code's position. If the kernel has followed the board so far, this takes over from it."""
+        """Return the Position on which the Python solver works.
+
+        If the C kernel has tracked the board so far, its knowledge is copied into a new Position, and this solver stops
+        using the kernel.
+        """
         if self._python_position is None:
             self._python_position = self._kernel_position()
             self._kernel = None
         return self._python_position
 
     def _kernel_position(self) -> Position:
-        """Return a new Position that holds all that the kernel knows."""
+        """Return a new Position with the open cells, safe cells and mines that the C kernel knows of."""
         assert self._kernel
         states, counts = self._kernel.knowledge()
 
@@ -173,7 +189,7 @@ class Solver:
         return self._as_points(cell for cell, state in enumerate(self._position.state) if state == wanted)
 
     def _remembered_guess(self, effort: guessing.Effort) -> int:
-        """Return what `_guess` returns, from memory if any solver in this process has met the same position."""
+        """Return the result of `_guess`, using a cache of positions that all the solvers in this process share."""
         known: tuple[object, ...]
         if self._kernel:
             known = self._kernel.knowledge()

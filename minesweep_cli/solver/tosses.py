@@ -12,7 +12,10 @@ from minesweep_cli.solver.position import MINE, Position
 
 
 class TossShape(NamedTuple):
-    """Describes a small coin toss by the `(dy, dx)` of its cells, counted from its top left cell."""
+    """Describes a coin toss, which is a few cells whose mines can lie in two ways that no clue can tell apart.
+
+    Each cell is given as its `(dy, dx)` offset from the top left cell of the toss.
+    """
 
     # `mines` and `safe` give one of the two ways in which the mines can lie. The other way exchanges the two lists.
     mines: list[tuple[int, int]]
@@ -40,9 +43,10 @@ def unavoidable_guess(position: Position) -> int | None:
 
 
 def _guess_in_a_pair(position: Position) -> int | None:
-    """Return one of two cells that hold at most one mine between them, and that no other cell can tell apart.
+    """Find a pair of cells that no other cell's count can tell apart, and return the first cell of the pair.
 
-    Either both are safe, or they are a coin toss. Return None if there is no such pair.
+    Both cells must touch the same clue, which needs one more mine, so the pair holds at most one mine. Either both
+    cells are safe, or choosing between them is a 50:50 guess. Return None if there is no such pair.
     """
     state, steps = position.state, position.steps
     witnesses: dict[int, set[int]] = {}  # A cell's witnesses are its neighbours that show a count, or may yet show one.
@@ -58,11 +62,11 @@ def _guess_in_a_pair(position: Position) -> int | None:
 
 
 def _guess_in_a_chain(position: Position) -> int | None:
-    """Return a cell of a chain that is a coin toss, or None if there is no such chain.
+    """Return a cell from a chain of cells that forces a 50:50 guess, or None if there is no such chain.
 
-    A clue that says "exactly one of these two cells is a mine" links the two. Along a chain of links, mines and safe
-    cells alternate, so the mines lie on one of the chain's two sides. That is a coin toss if both sides have equally
-    many cells, and if no cell outside the chain can tell the sides apart.
+    Two cells are linked if a clue says that exactly one of them is a mine. Along a chain of links, mines and safe cells
+    alternate. So the chain splits into two sets of cells, called its sides, and one side holds all its mines. The guess
+    is forced if both sides have equally many cells, and if no cell outside the chain can tell the sides apart.
     """
     links: dict[int, list[int]] = {}
     for cells, _ in position.clues.values():
@@ -83,7 +87,11 @@ def _guess_in_a_chain(position: Position) -> int | None:
 
 
 def _has_a_witness(position: Position, sides: dict[int, int]) -> bool:
-    """Tell whether a cell outside a chain could show which of the chain's sides, +1 or -1, holds the mines."""
+    """Tell whether the count of some cell outside a chain could reveal where the chain's mines are.
+
+    A chain is a set of cells in which mines and safe cells alternate. `sides` maps each of its cells to +1 or -1, and
+    the mines are either all the +1 cells or all the -1 cells.
+    """
     difference: dict[int, int] = {}
     for cell, side in sides.items():
         for step in position.steps[cell]:
@@ -94,10 +102,14 @@ def _has_a_witness(position: Position, sides: dict[int, int]) -> bool:
 def toss_bonuses(
     position: Position, odds: Odds, candidates: list[int], budget: Budget, most_unknown_witnesses: int
 ) -> dict[int, float]:
-    """Return a factor of 1 or more for each candidate guess, which favours cells in or beside a possible coin toss.
+    """Return a factor of 1 or more for each candidate guess, by which to multiply its rating.
 
-    An arrangement of mines that holds a coin toss is half lost already, so hitting a mine in it costs only half a game.
-    A toss is considered only if it needs at most `most_unknown_witnesses` more of the cells around it to be mines.
+    Cells in or beside a possible coin toss get larger factors. A coin toss is a few cells that force a 50:50 guess. If
+    the mines form a coin toss, the game will be lost half the time anyway, so hitting a mine in that case costs only
+    half a game.
+
+    A toss forms only if certain cells around it are mines. It is considered only if at most `most_unknown_witnesses` of
+    those cells are still unknown.
     """
     bonuses = dict.fromkeys(candidates, 1.0)
     for corner in position.unknown_cells():

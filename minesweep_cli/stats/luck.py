@@ -1,8 +1,10 @@
-"""Takes the luck of guesses out of win rates.
+"""Adjusts win rates to remove the effect of lucky and unlucky guesses.
 
-A game's adjusted score is `won + Σ chance·(died − risk)`, summed over its guesses. Here `risk` is the probability that
-the guess hits a mine, and `died` is 1 if it did. Each term has mean zero, whatever `chance` is, as long as `chance`
-does not depend on the game's own mines. The variance is least if it is the chance of winning after surviving the guess.
+A game's adjusted score is `won + Σ chance·(died − risk)`, summed over its guesses. Here `won` is 1 for a won game,
+`risk` is the probability that the guess hits a mine, and `died` is 1 if the guess did hit one.
+
+`chance` is a weight. Each term has mean zero for any weight that does not depend on the game's own mines. The score has
+the least variance if the weight is the probability of winning the game after surviving the guess.
 """
 
 from collections.abc import Hashable, Iterable, Sequence
@@ -37,7 +39,7 @@ def situation(board: Hashable, risk: float, bits: float) -> Situation:
 
 @dataclass(slots=True)
 class _Guesses:
-    """Counts the guesses that a controller survived in one situation, and after how many of them it won the game."""
+    """Counts the guesses of one kind that a controller survived, and how many of them were in games that it won."""
 
     survived: int = 0
     won: int = 0
@@ -53,7 +55,10 @@ class Chances:
         self._seen: dict[Situation, _Guesses] = {}
 
     def add(self, where: Situation, won: bool) -> None:
-        """Count a guess that the controller survived, in its own situation and in each wider one."""
+        """Record a guess that the controller survived, and whether the controller then won the game.
+
+        `where` is a tuple that describes the guess in ever finer detail. The guess is counted under each prefix of it.
+        """
         for depth in range(1, len(where) + 1):
             wider = where[:depth]
             seen = self._seen.get(wider)
@@ -64,9 +69,11 @@ class Chances:
                 seen.won += 1
 
     def after(self, where: Situation, without: "Chances | None" = None) -> float:
-        """Return the chance of winning after surviving a guess in this situation, ignoring the guesses in `without`.
+        """Estimate the chance that the controller wins a game after surviving a guess in the situation `where`.
 
-        The estimate starts from 0, which leaves a score unadjusted. So a controller that never wins gets no noise.
+        The guesses that `without` has recorded are left out of the estimate. The estimate's prior is 0, and a chance of
+        0 leaves a game's score unadjusted. So the adjustment adds no noise to the scores of a controller that never
+        wins.
         """
         chance = 0.0
         for depth, weight in enumerate(_PRIOR_WEIGHTS, 1):
@@ -79,7 +86,7 @@ class Chances:
 
 @dataclass(slots=True)
 class Mean:
-    """Sums up one score for each layout, and gives the mean score with its confidence interval."""
+    """Accumulates scores, one for each layout, and computes their mean and its confidence interval."""
 
     layout_count: int = 0  # This is the number of scores.
     total: float = 0.0
@@ -87,7 +94,7 @@ class Mean:
 
     @classmethod
     def of(cls, values: Iterable[float]) -> "Mean":
-        """Return the mean of these scores."""
+        """Return a new Mean to which all these scores have been added."""
         mean = cls()
         for value in values:
             mean.add(value)
@@ -106,7 +113,10 @@ class Mean:
 
     @property
     def scatter(self) -> float:
-        """Return the sum of the squared distances from the mean, plus an allowance for rare scores not yet seen."""
+        """Return the sum of the scores' squared deviations from their mean, plus the constant UNSEEN.
+
+        The constant allows for rare, extreme scores that the sample may have missed.
+        """
         return max(0.0, self.squares - self.total * self.value) + UNSEEN
 
     @property
@@ -123,10 +133,16 @@ class Mean:
 
 
 class AdjustedPair(PairedTest):
-    """Compares two controllers by their luck-adjusted scores. The counts of who won which layouts stay as played."""
+    """Compares two controllers by their luck-adjusted scores.
+
+    The numbers of layouts on which each controller did better are not adjusted: they come from the actual wins.
+    """
 
     def __init__(self, played: PairedTest, gains: Mean) -> None:
-        """`gains` sums up, over the layouts, the second controller's adjusted score minus the first controller's."""
+        """Build the adjusted comparison from `played`, which compares the same controllers by their actual wins.
+
+        `gains` has a value for each layout: the second controller's adjusted score minus the first controller's.
+        """
         super().__init__(played.layout_count, played.only_first, played.only_second)
         self._gains = gains
 
@@ -158,9 +174,10 @@ class Luck:
     variance: float = 0.0  # This is the variance of `mines`, if the controller cannot see where the mines are.
 
     def add(self, risks: Sequence[float], died: bool, repeat: int) -> None:
-        """Count a game whose guesses had these risks. `died` says whether the last guess hit a mine.
+        """Record a game whose guesses had these risks. `died` says whether the last guess hit a mine.
 
-        The game's board is played `repeat` times, and the variance allows for all those games having the same luck.
+        `repeat` is the number of times that the game's board is played. Those games may all have the same luck, so this
+        game's variance is multiplied by `repeat`.
         """
         self.mines += sum(risks) - int(died)
         self.variance += repeat * sum([risk * (1 - risk) for risk in risks])

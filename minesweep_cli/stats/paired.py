@@ -25,9 +25,10 @@ def wilson(rate: float, layouts: int) -> tuple[float, float]:
 
 @lru_cache(maxsize=4096)
 def mcnemar(only_first: int, only_second: int) -> float:
-    """Return the exact two-sided p-value for two controllers that each won this many layouts which the other lost.
+    """Return the exact two-sided p-value of McNemar's test, for two controllers that played the same layouts.
 
-    This is McNemar's test: the probability that tosses of a fair coin split at least this unevenly.
+    `only_first` counts the layouts that only the first controller won, and `only_second` those that only the second
+    won. The p-value is the probability that tosses of a fair coin split at least as unevenly as these two counts.
     """
     tosses = only_first + only_second
     fewer = min(only_first, only_second)
@@ -48,7 +49,10 @@ def mcnemar(only_first: int, only_second: int) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[bool]:
-    """Tell for each p-value whether it is significant, with a 5% chance of any false alarm among all (Holm 1979)."""
+    """Tell for each p-value whether it is significant after Holm's correction for multiple tests (Holm 1979).
+
+    The chance of one or more false positives among all the tests is at most 5%.
+    """
     is_significant = [False] * len(p_values)
     smallest_first = sorted(range(len(p_values)), key=lambda test: p_values[test])
     for passed_count, test in enumerate(smallest_first):
@@ -62,7 +66,8 @@ def holm(p_values: Sequence[float]) -> list[bool]:
 class PairedTest:
     """Compares two controllers that played the same layouts.
 
-    A controller leads on a layout if it won more of that layout's repeats. Its lead is the difference of the win rates.
+    Each layout may be played several times. A controller "leads" on a layout if it has the higher win rate there, and
+    the size of its lead is the difference between the two win rates.
     """
 
     layout_count: int = 0  # Both controllers played this many layouts.
@@ -73,7 +78,10 @@ class PairedTest:
     squares: float = 0.0  # This is the sum of the squares of both controllers' leads.
 
     def add(self, gain: float, layouts: int = 1) -> None:
-        """Count this many layouts on which the second controller's win rate minus the first controller's is `gain`."""
+        """Record the result of a layout, or of several `layouts` that had the same result.
+
+        `gain` is the second controller's win rate on the layout minus the first controller's.
+        """
         self.layout_count += layouts
         self.squares += gain * gain * layouts
         if gain > 0:
@@ -99,11 +107,12 @@ class PairedTest:
 
     @property
     def _tosses(self) -> tuple[float, float]:
-        """Return how many tosses of a coin each controller's leads are worth.
+        """Return the two counts for McNemar's test, which treats each layout that is not a draw as a coin toss.
 
-        Without repeats, each lead is one toss. With repeats, leads differ in size, and count as the tosses that have
-        the same mean and variance. Counting them alike would be wrong, as the steadier of two equal controllers may
-        lead on far more layouts.
+        If each layout is played once, the counts are the numbers of layouts that only the first and only the second
+        controller won. If layouts are repeated, the leads in win rate differ in size. They are then converted to the
+        numbers of coin tosses that have the same mean and variance. Counting each lead as one toss would be wrong, as
+        the steadier of two equally strong controllers may lead on far more layouts.
         """
         if not self.squares:
             return 0.0, 0.0
@@ -112,11 +121,13 @@ class PairedTest:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Return the 95% confidence interval of the difference. It leaves out zero exactly when the p-value is small.
+        """Return the 95% confidence interval of the difference in win rate.
 
-        The interval is Bonett and Price's (2012), with the variance taken from the squares of the leads. Its end nearer
-        to zero is replaced by the test-based limit in two cases: the test is significant and that limit is tighter, or
-        the test is not significant and the interval would still leave out zero.
+        The interval excludes zero exactly when the p-value is below ALPHA. It is Bonett and Price's interval (2012),
+        with the variance taken from the squared differences on each layout. To make it agree with the p-value, the end
+        that is nearer to zero is replaced by `_test_based_limit` in two cases. In the first, the difference is
+        significant and that limit is tighter. In the second, the difference is not significant but the interval would
+        exclude zero.
         """
         layout_count = self.layout_count + 2  # Bonett and Price add one imaginary win for each controller.
         centre = abs(self.second_lead - self.first_lead) / layout_count
@@ -130,7 +141,10 @@ class PairedTest:
         return (near, far) if self.difference >= 0 else (-far, -near)
 
     def _test_based_limit(self) -> float:
-        """Return the 95% lower limit of the difference's size that follows from the p-value alone (Miettinen 1976)."""
+        """Return a lower 95% confidence limit for the absolute difference in win rate.
+
+        The limit is derived from the observed difference and its p-value, by the method of Miettinen (1976).
+        """
         from statistics import NormalDist  # This module is slow to import, and a leaderboard does not need it.
 
         one_sided = min(0.49, max(self.p_value, 1e-300) / 2)
@@ -139,9 +153,9 @@ class PairedTest:
 
     @property
     def layouts_to_settle(self) -> int | None:
-        """Return how many layouts would make the difference seen so far significant, four times in five (Connor 1987).
+        """Return how many layouts are needed for an 80% chance of a significant result (Connor 1987).
 
-        Return None if there is no difference.
+        This assumes that the difference seen so far is the true difference. Return None if there is no difference.
         """
         first, second = self._tosses
         if abs(first - second) < _ROUNDING_ERROR:

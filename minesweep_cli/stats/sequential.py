@@ -27,8 +27,8 @@ _FALSE_ALARM = 0.025  # This is the chance that an equal candidate is called bet
 _MISS = 0.05  # This is the chance that a difference as large as the margin goes unnoticed.
 _RATIO_TO_ACCEPT = (1 - _MISS) / _FALSE_ALARM
 _LOG_RATIO_TO_REJECT = log(_MISS / (1 - _FALSE_ALARM))
-# A difference far beyond the margin shows sooner in the winnings of a gambler who bets on the leader on every layout.
-# Three gamblers stake these shares of their money, and each one's winnings make up a tenth of the evidence.
+# A difference far beyond the margin is detected sooner from the winnings of a gambler who bets on the leader on every
+# layout. Three gamblers stake these shares of their money, and each one's winnings make up a tenth of the evidence.
 _STAKES = (0.2, 0.4, 0.7)
 _WEIGHT_OF_A_BET = 0.1
 _SIGNS: dict[Verdict, int] = {"better": 1, "worse": -1}
@@ -36,7 +36,10 @@ _RATE_EVIDENCE = log(1000)  # A win rate is clearly off a threshold if chance wo
 
 
 class _ThreeWayTest:
-    """Turns likelihood ratios into a verdict. Each subclass computes those ratios in its own way."""
+    """Decides whether a candidate controller is better than a baseline, worse, or within a margin of it.
+
+    This base class turns likelihood ratios into that verdict. Each subclass computes the ratios in its own way.
+    """
 
     def __init__(self, margin: float) -> None:
         self.verdict: Verdict | None = None  # "inconclusive" means that the difference is smaller than the margin.
@@ -61,12 +64,21 @@ class _ThreeWayTest:
         return self.verdict
 
     def _log_winnings(self, sign: int) -> Iterator[float]:
-        """Yield the logarithm of the winnings of each of three gamblers who bet that the gains have this sign."""
+        """Yield three measures of the evidence that the candidate is far better (`sign` 1) or far worse (`sign` -1).
+
+        Each measure is the logarithm of the factor by which a gambler's money has grown, from betting on that result on
+        every layout. The three gamblers bet with different stakes. A subclass may use likelihood ratios in place of
+        such bets.
+        """
         raise NotImplementedError
 
 
 class SequentialTest(_ThreeWayTest):
-    """Tests gains from -1 to 1 one by one, and assumes nothing else about their distribution."""
+    """Compares a candidate controller with a baseline, one layout at a time, until there is a verdict.
+
+    Each layout gives a gain, which is the candidate's win rate minus the baseline's. The test assumes only that the
+    gains lie between -1 and 1.
+    """
 
     def __init__(self, margin: float) -> None:
         super().__init__(margin)
@@ -74,7 +86,10 @@ class SequentialTest(_ThreeWayTest):
         self._layout_count = 0
 
     def add(self, gain: float) -> Verdict | None:
-        """Count the candidate's win rate minus the baseline's on the next layout, and return the verdict, if any."""
+        """Record the next layout's gain, and return the verdict, or None if there is no verdict yet.
+
+        The gain is the candidate's win rate on that layout minus the baseline's.
+        """
         self._gains[gain] += 1
         self._layout_count += 1
         # A draw moves the evidence very little, so after a draw it is weighed only at every tenth layout.
@@ -88,10 +103,11 @@ class SequentialTest(_ThreeWayTest):
             yield sum(count * log(1 + sign * stake * gain) for gain, count in self._gains.items())
 
     def _misfit(self, mean: float) -> float:
-        """Return how badly this mean fits the gains seen so far, as the log-likelihood that is lost by assuming it.
+        """Return how badly `mean` fits the gains seen so far, where a gain is a layout's difference in win rate.
 
-        This is Owen's empirical likelihood. The result is the maximum of a concave function of the Lagrange multiplier
-        `tilt`. Newton's method finds that maximum, within bounds that narrow at each step.
+        The result is the log-likelihood of the best-fitting mean minus the log-likelihood of `mean`, by Owen's
+        empirical likelihood. It is the maximum of a concave function of the Lagrange multiplier `tilt`. Newton's method
+        finds that maximum, within bounds that narrow at each step.
         """
         deviations = [(gain - mean, count) for gain, count in self._gains.items()]
         # The bracket allows for gains of 1 and -1, which are possible whether or not they have been seen.
@@ -117,14 +133,20 @@ class SequentialTest(_ThreeWayTest):
 
 
 class AdjustedSequentialTest(_ThreeWayTest):
-    """Tests luck-adjusted gains one by one. They may have any size, so this test takes them to be normal."""
+    """Compares a candidate controller with a baseline by their luck-adjusted scores, one layout at a time.
+
+    The difference between two such scores is unbounded, so this test assumes that it is normally distributed.
+    """
 
     def __init__(self, margin: float) -> None:
         super().__init__(margin)
         self._gains = Mean()
 
     def add(self, gain: float) -> Verdict | None:
-        """Count the candidate's score minus the baseline's on the next layout, and return the verdict, if any."""
+        """Record the next layout's gain, and return the verdict, or None if there is no verdict yet.
+
+        The gain is the candidate's luck-adjusted score on that layout minus the baseline's.
+        """
         self._gains.add(gain)
         return self._decide(self._log_ratio)
 
@@ -134,9 +156,10 @@ class AdjustedSequentialTest(_ThreeWayTest):
             yield self._log_ratio(sign * large_gain)
 
     def _log_ratio(self, mean: float) -> float:
-        """Return the logarithm of the likelihood ratio of this mean gain against a mean gain of zero.
+        """Return the log-likelihood ratio of two hypotheses: that the true mean gain is `mean`, and that it is zero.
 
-        Both likelihoods use the variance that the gains have if their mean is zero.
+        A gain is the candidate's score on a layout minus the baseline's. Both likelihoods use the same variance, which
+        is estimated on the assumption that the mean gain is zero.
         """
         gains = self._gains
         log_ratio = mean * (gains.total - gains.layout_count * mean / 2) * gains.layout_count / (gains.squares + UNSEEN)
@@ -144,10 +167,17 @@ class AdjustedSequentialTest(_ThreeWayTest):
 
 
 class StoppingRule:
-    """Ends a comparison once it has a verdict, and the candidate is clearly above or below any required win rate."""
+    """Decides when a comparison of a candidate controller with a baseline may stop.
+
+    The sequential test must have reached a verdict. If a minimum win rate is required, the candidate must also be
+    clearly above or clearly below that rate.
+    """
 
     def __init__(self, margin: float, min_win_rate: float | None, *, adjusted: bool = False) -> None:
-        """`margin` is the least difference in win rate that matters. `adjusted` says that scores are luck-adjusted."""
+        """Start a comparison in which `margin` is the smallest difference in win rate that matters.
+
+        `adjusted` says that `add` will be given luck-adjusted scores in place of plain win rates.
+        """
         self.test = AdjustedSequentialTest(margin) if adjusted else SequentialTest(margin)
         self.is_adjusted = adjusted
         self.is_done = False
@@ -165,7 +195,10 @@ class StoppingRule:
             self.is_done = self._is_win_rate_clear()
 
     def _is_win_rate_clear(self) -> bool:
-        """Tell whether the candidate is clearly above or clearly below the required win rate, if there is one."""
+        """Tell whether the candidate's win rate is clearly above or clearly below the required minimum.
+
+        Return True if no minimum is required.
+        """
         if not self._min_win_rate:
             return True
         rate = max(0.0, self._candidate_wins / self._layout_count)
@@ -175,7 +208,10 @@ class StoppingRule:
 
 
 def in_order(order: Order) -> Iterator[int]:
-    """Yield the indexes of all layouts so that, wherever a test stops, each stratum has given its fair share of them.
+    """Yield the indexes of all layouts, in the order in which the sequential test takes them.
+
+    `order` lists the strata, which are ranges of similar layouts. The strata are interleaved, so that whenever the test
+    stops, it has seen about the same fraction of each stratum.
 
     A stored run resumes in this order, so the order must never change.
     """
@@ -184,7 +220,10 @@ def in_order(order: Order) -> Iterator[int]:
 
 
 def _spread_evenly(start: int, stop: int, is_shuffled: bool) -> Iterator[tuple[float, int]]:
-    """Yield each index of a stratum, paired with the moment, between 0 and 1, at which the test takes that layout."""
+    """Yield `(key, index)` for each layout index in `range(start, stop)`, in a fixed shuffled order if `is_shuffled`.
+
+    The keys rise in even steps between 0 and 1. Merging several ranges by their keys therefore interleaves them evenly.
+    """
     indexes = sorted(range(start, stop), key=_fixed_draw) if is_shuffled else range(start, stop)
     phase = _fixed_draw(-start - 1)  # The key is negative, so that it differs from every key of the shuffle.
     for step, index in enumerate(indexes):
@@ -197,7 +236,7 @@ def _fixed_draw(key: int) -> float:
 
 
 def _divergence(seen: float, true: float) -> float:
-    """Return the Kullback–Leibler divergence of a win rate that was seen from the true win rate."""
+    """Return the Kullback–Leibler divergence of the observed win rate `seen` from the win rate `true`."""
     divergence = 0.0
     for seen_share, true_share in ((seen, true), (1 - seen, 1 - true)):  # These are the shares of wins and of losses.
         if seen_share <= 0:

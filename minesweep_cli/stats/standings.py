@@ -1,4 +1,7 @@
-"""Tells which leads on a leaderboard are beyond chance: leads in wins, and leads in time where the wins are equal."""
+"""Decides which differences between the controllers on a leaderboard are statistically significant.
+
+Controllers are compared by their wins, and by their times where the wins are equal.
+"""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations, product
@@ -14,7 +17,7 @@ Pairings = dict[int, dict[int, PairedTest]]
 
 LEAST_TIME_RATIO = 1.25  # Two processes that run the same code can differ by nearly this factor for a whole run.
 # The logarithm of a time ratio usually varies from batch to batch with this standard deviation. That assumption counts
-# for as much as a few batches do, so it gives way when a run has many.
+# for as much as `_USUAL_WEIGHT` batches do, so it has little effect when a run has many batches.
 _USUAL_SPREAD = 0.35
 _USUAL_WEIGHT = 3
 
@@ -53,7 +56,7 @@ def adjust_pairings(pairings: Pairings, scores: Mapping[int, Mapping[int, float]
 
 
 def real_leads(pairings: Pairings) -> set[tuple[int, int]]:
-    """Return `(winner, loser)`, as controllers' numbers, for each lead that is significant.
+    """Return the numbers `(winner, loser)` of each pair of controllers whose difference in wins is significant.
 
     The test is corrected for the number of pairs that are compared.
     """
@@ -70,8 +73,10 @@ def real_leads(pairings: Pairings) -> set[tuple[int, int]]:
 def time_lead(games: Sequence[tuple[float, int, int]]) -> int:
     """Return 1 if the first of two controllers is clearly the quicker, -1 if the second is, and 0 if neither is.
 
-    A lead is clear if it is at least LEAST_TIME_RATIO, beyond chance. `games` has an item for each layout that both
-    won: the logarithm of the second's time divided by the first's, the first's batch number, and the second's.
+    A controller is clearly quicker if, with 95% confidence, it is quicker by a factor of at least LEAST_TIME_RATIO.
+
+    `games` has a tuple for each layout that both controllers won. The tuple holds `log(second's time / first's time)`,
+    the batch number of the first controller's game, and the batch number of the second controller's game.
     """
     if not games:
         return 0
@@ -93,9 +98,10 @@ def _scores_at(indexes: Sequence[int], scores: Mapping[int, float]) -> tuple[flo
 
 
 def _medians_of_batches(games: Sequence[tuple[float, int, int]]) -> list[float]:
-    """Group the games by batch, and return the median logarithm of the time ratio in each group.
+    """Group the games by the batch in which they were played, and return each group's median log time ratio.
 
-    The two controllers have different batches. The grouping follows the controller that has fewer.
+    Each item of `games` holds the logarithm of the ratio of two controllers' times, and then each controller's batch
+    number. The two controllers' batches differ, so the games are grouped by those of the controller with fewer batches.
     """
     by_batch_of_first: dict[int, list[float]] = {}
     by_batch_of_second: dict[int, list[float]] = {}
@@ -113,7 +119,7 @@ def _median(values: list[float]) -> float:
 
 
 def _t95(degrees_of_freedom: int) -> float:
-    """Return the value that Student's t exceeds in size 5% of the time.
+    """Return the critical value of Student's t distribution for a two-sided test at the 5% level.
 
     The value comes from Fisher's series, which is within 1% for three or more degrees of freedom.
     """

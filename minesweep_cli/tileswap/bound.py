@@ -1,11 +1,13 @@
 """This module computes a lower bound on the swaps that a TileSwap board needs, and how each swap changes that bound.
 
-A line here is the border between two adjacent rows or two adjacent columns. On a solved board, the rows above a line
-hold as many tiles of each colour as there are such rows. Every tile too many must cross the line, and a swap carries
-one tile down across one line. The same goes for columns. No swap crosses two lines, so the needs of all lines add up.
+A "line" here is the border between two adjacent rows or two adjacent columns. On a solved board, the n rows above a
+line hold exactly n tiles of each colour. Any excess tile must therefore cross the line, and one swap carries only one
+tile down across it. The same goes for columns. No swap crosses two lines, so the numbers of swaps that the lines need
+can be added up.
 
-The "surplus" is a flat list. Its entry `line + colour` is how many tiles of that colour too many lie above the line, or
-to its left, and is negative if there are too few. So a line is named by the index at which its entries begin.
+The "surplus" is a flat list with an entry for each line and colour. A line is identified by the index at which its
+entries begin. `surplus[line + colour]` is the number of excess tiles of that colour above the line, or to its left. It
+is negative if there are too few tiles of that colour.
 """
 
 from collections.abc import Iterator, Sequence
@@ -17,7 +19,11 @@ _ENTRIES_PER_LINE = MAX_SIZE + 1  # Colours count from 1, so each line's first e
 
 
 def surplus_of(board: Sequence[int]) -> list[int]:
-    """Return, for each line between columns and then between rows, how many tiles of each colour must cross it."""
+    """Return the board's surplus, which says how many tiles of each colour must cross each line to solve the board.
+
+    A line is the border between two adjacent columns or rows. The lines between columns come first in the list. An
+    entry is positive for tiles that must move right or down, and negative for tiles that must move left or up.
+    """
     size = size_of(board)
     columns = [board[n::size] for n in range(size)]
     rows = [board[n * size : (n + 1) * size] for n in range(size)]
@@ -32,14 +38,15 @@ def surplus_of(board: Sequence[int]) -> list[int]:
 
 
 def lower_bound(surplus: list[int]) -> int:
-    """Return a number of swaps that any solution needs at least. One swap changes this number by at most one."""
+    """Return a lower bound on the number of swaps in any solution. One swap changes this bound by at most one."""
     return sum(map(abs, surplus)) // 2
 
 
 def bound_changes(board: Sequence[int], surplus: list[int]) -> Iterator[tuple[int, Swap, int]]:
-    """Yield `(change, swap, line)` for each swap of two different colours.
+    """Yield `(change, swap, line)` for each legal swap of two tiles that differ in colour.
 
-    `change` is what the swap adds to the lower bound: -1, 0 or 1. `line` is the line that the two tiles cross.
+    `change` is -1, 0 or 1, and is what the swap adds to the lower bound on the number of swaps still needed. `line`
+    identifies the border between two rows or two columns that the tiles cross.
     """
     for first, second, line in _swaps_with_lines(size_of(board)):
         leaving, arriving = board[first], board[second]
@@ -53,7 +60,11 @@ def bound_changes(board: Sequence[int], surplus: list[int]) -> Iterator[tuple[in
 
 
 def surplus_after(surplus: list[int], board: Sequence[int], swap: Swap, line: int) -> list[int]:
-    """Return the surplus as it is after a swap across this line. `surplus` and `board` are from before the swap."""
+    """Return a copy of `surplus` that is updated for one swap.
+
+    The surplus counts the tiles of each colour that must still cross each border between two rows or two columns.
+    `line` identifies the border that this swap crosses. `surplus` and `board` are from before the swap.
+    """
     surplus = surplus.copy()
     surplus[line + board[swap[0]]] -= 1
     surplus[line + board[swap[1]]] += 1
@@ -62,7 +73,10 @@ def surplus_after(surplus: list[int], board: Sequence[int], swap: Swap, line: in
 
 @cache
 def _swaps_with_lines(size: int) -> list[tuple[int, int, int]]:
-    """Return the two tiles of each legal swap, with the line that lies between them."""
+    """Return `(first tile, second tile, line)` for each legal swap.
+
+    `line` identifies the border between two rows or two columns that separates the tiles.
+    """
     found = []
     for first, second in legal_swaps(size):
         row, col = divmod(first, size)

@@ -1,6 +1,7 @@
-"""This module solves any TileSwap board quickly, though not in the fewest swaps, by settling its tiles one by one.
+"""This module solves any TileSwap board quickly, though not in the fewest swaps, by fixing its tiles one by one.
 
-Any full rows without a repeat can be completed to a solved board, so only the current row needs any foresight.
+A tile is "settled" once it has its final colour. If the finished rows repeat no colour in any row or column, they can
+always be extended to a solved board. So the algorithm needs to look ahead only to the end of the current row.
 """
 
 from collections.abc import Sequence
@@ -10,9 +11,10 @@ from minesweep_cli.tileswap.puzzle import Board, Swap, size_of
 
 
 def fill(board: Board) -> list[Swap]:
-    """Return swaps that solve the board. They settle the tiles in reading order, each with the nearest fitting colour.
+    """Return swaps that solve the board by filling its places in reading order, each with the nearest colour that fits.
 
-    For the board after the first of these swaps, this function returns exactly the remaining ones. Hints rely on that.
+    If the first swap is made and this function is called on the new board, it returns exactly the remaining swaps. The
+    hints rely on that property.
     """
     size = size_of(board)
     colours = list(board)
@@ -42,7 +44,10 @@ def fits(settled: Sequence[int], colour: int, size: int) -> bool:
 
 
 def _step_towards(source: int, target: int, size: int) -> int:
-    """Return the next tile on the way from `source` to `target`. Going sideways first avoids the settled tiles."""
+    """Return the neighbour of `source` that is one step closer to `target`.
+
+    The path goes sideways first and then up. It thus avoids the tiles before `target`, which have their final colours.
+    """
     if source % size < target % size:
         return source + 1
     if source % size > target % size:
@@ -52,13 +57,16 @@ def _step_towards(source: int, target: int, size: int) -> int:
 
 @cache
 def _nearest_first(tile: int, size: int) -> list[int]:
-    """Return this tile and all later ones, sorted by the number of swaps that would bring each to this tile's place."""
+    """Return `tile` and all the tiles after it in reading order, sorted by their Manhattan distance from `tile`.
+
+    That distance is the number of swaps needed to bring a tile to the place of `tile`.
+    """
     return sorted(range(tile, size * size), key=lambda at: at // size - tile // size + abs(at % size - tile % size))
 
 
 @lru_cache(maxsize=20_000)
 def _can_match(barred: tuple[frozenset[int], ...], size: int) -> bool:
-    """Tell whether several places can all have different colours, when `barred[place]` is ruled out for each.
+    """Tell whether each of several places can be given a different colour, if `barred[place]` holds its banned colours.
 
     This is bipartite matching, by augmenting paths.
     """

@@ -1,7 +1,8 @@
 """This module suggests the next swap in a game of TileSwap.
 
-A planned hint needs no memory of earlier hints. It always shortens a solution that is computed from the board alone, so
-a player who follows such hints cannot go round in circles.
+A greedy hint looks only one swap ahead. A planned hint is a step towards a complete solution, and needs no memory of
+earlier hints. Each planned hint shortens a solution that is computed from the board alone, so a player who follows
+planned hints cannot go round in circles.
 """
 
 from functools import lru_cache
@@ -48,7 +49,10 @@ def _hint_on_a_small_board(board: Board) -> Swap:
 
 
 def _hint_on_a_large_board(board: Board) -> Swap:
-    """Return a swap after which `_plan` gives a shorter solution than it does for this unsolved board."""
+    """Return a swap that brings an unsolved board closer to a win.
+
+    The distance to a win is measured as the length of the quick solution that `_plan` finds.
+    """
 
     def swaps_needed_after(swap: Swap) -> int:
         return len(_plan(swapped(board, swap)))
@@ -69,9 +73,11 @@ def _swaps_that_lower_repeats(board: Board) -> list[Swap]:
 def _plan(board: Board) -> list[Swap]:
     """Return the shorter of two quick solutions of the board.
 
-    One is `fill` alone. The other first makes swaps that reduce the lower bound for as long as there are any, and then
-    uses `fill`. If a player makes the first swap of either solution, the remaining swaps are one of the two solutions
-    of the new board. So the plan always gets shorter when a player follows it.
+    The first solution comes from `fill`, which puts the tiles in place one by one. The second solution makes swaps that
+    reduce the lower bound on the solution's length until no such swap is left, and then finishes with `fill`.
+
+    If a player makes the first swap of either solution, the remaining swaps are one of the two solutions of the new
+    board. So the plan always gets shorter when a player follows it.
     """
     direct = fill(board)
     descent = []

@@ -15,7 +15,7 @@ Swap = tuple[int, int]
 
 
 class PuzzleError(ValueError):
-    """The rules do not allow a board or a move. The message is written for the player."""
+    """Raised for a board or a move that the rules do not allow. The message is written for the player."""
 
 
 def size_of(board: Sequence[int]) -> int:
@@ -38,7 +38,11 @@ def swapped(board: Board, swap: Swap) -> Board:
 
 
 def repeats(board: Board) -> int:
-    """Count the tiles that repeat an earlier colour of their row, plus those that do so in their column. 0 is a win."""
+    """Return the number of repeated colours on the board, which is 0 if the board is solved.
+
+    A tile counts once if its colour occurs earlier in its row, and once more if its colour occurs earlier in its
+    column.
+    """
     size = size_of(board)
     distinct = sum(len(set(board[n * size : (n + 1) * size])) + len(set(board[n::size])) for n in range(size))
     return 2 * len(board) - distinct

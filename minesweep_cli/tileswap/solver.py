@@ -1,6 +1,7 @@
-"""This module solves a TileSwap board: in the fewest swaps where that can be proven, and otherwise in few.
+"""This module finds a short solution of a TileSwap board, and the shortest one where the search can afford it.
 
-Its limits count swaps and boards, not time, so a board has the same solution on every machine.
+The searches are limited by the number of swaps and boards that they examine, not by time, so a board has the same
+solution on every machine.
 """
 
 from heapq import nsmallest
@@ -41,7 +42,10 @@ def fewest_swaps(board: Board, at_most: int = 999) -> list[Swap] | None:
     failed: dict[Board, int] = {}  # This maps a board to the most spare swaps with which its search has failed.
 
     def search(board: Board, surplus: list[int], bound: int, spare: int) -> list[Swap] | None:
-        """Return a solution with at most `spare` swaps more than the board's lower bound, or None."""
+        """Return a solution of at most `bound + spare` swaps, or None if the search finds no such solution.
+
+        `bound` is a lower bound on the number of swaps that the board needs.
+        """
         nonlocal boards_left
         if not bound:
             return []
@@ -67,7 +71,10 @@ def fewest_swaps(board: Board, at_most: int = 999) -> list[Swap] | None:
 
 
 class _Node(NamedTuple):
-    """Holds a board that the beam search has reached, with its lower bound and the swaps that led there."""
+    """Holds a board that the beam search has reached, and the swaps that led to it.
+
+    `bound` is a lower bound on the number of swaps that the board still needs, and is computed from `surplus`.
+    """
 
     board: Board
     surplus: list[int]
@@ -96,7 +103,11 @@ def _beam_search(start: Board) -> list[Swap]:
 
 
 def _next_beam(beam: list[_Node], width: int, seen: set[Board]) -> list[_Node]:
-    """Return up to `width` new boards that are one swap beyond the beam, best first, and add them to `seen`."""
+    """Do one round of the beam search: return up to `width` boards that are one swap away from a board in `beam`.
+
+    The most promising boards come first. Boards that are already in `seen` are skipped, and the returned boards are
+    added to `seen`.
+    """
     options = []
     for node in beam:
         board, surplus, bound, _ = node

@@ -1,4 +1,4 @@
-"""This module makes the board on which TileSwap starts, at random or from typed text. It also reads typed moves."""
+"""This module makes the starting board of a TileSwap game, at random or from typed text. It also parses typed moves."""
 
 import re
 from collections import Counter

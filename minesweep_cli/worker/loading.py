@@ -18,25 +18,37 @@ from minesweep_cli.worker.seeding import seed_generators
 from minesweep_cli.worker.tracebacks import crash
 
 # Garbage is collected before and after a game on a board of at least this many cells, so that it is not collected on
-# the clock. On a smaller board, a full collection would take long beside the rest of the game.
+# the clock. On a smaller board, a full collection would be slow compared with the rest of the game.
 _CELLS_WORTH_A_COLLECTION = 5000
 
 
 class Adapter(Protocol):
-    """Translates between the referee and a controller of one interface. Each module in `adapters` has one."""
+    """Translates between the referee and the controllers of one interface.
+
+    Each interface has a module in the package `adapters`, with a class that implements this protocol.
+    """
 
     def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
         """Get the controller ready for a game with that number of mines. The clock is not running yet."""
 
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
-        """Show the controller the packed cells that changed since its last answer, and return its packed moves."""
+        """Tell the controller which cells changed since its last answer, and return its next moves.
+
+        Each change and each move is packed into one integer, as `game.packing` describes.
+        """
 
     def answer_large(self, turn: LargeTurn) -> Sequence[int]:
-        """Do what `answer` does, for a turn in which so many cells changed that the referee arranged them first."""
+        """Tell the controller about a turn in which many cells changed, and return its packed moves.
+
+        This does the same as `answer`, but the referee has converted the changes into a form that is faster to apply.
+        """
 
 
 def large_turn_for(interface: str, changes: Sequence[int], rows: int, cols: int) -> LargeTurn:
-    """Arrange the changes for the adapter of that interface. The referee calls this before it starts the clock."""
+    """Convert a turn's packed changes into the LargeTurn that the adapter for this interface expects.
+
+    The referee calls this before it starts the controller's clock.
+    """
     if interface == "native":
         return arrange(changes, listed=changed_cells(changes))
     if interface == "cs50":
@@ -45,9 +57,10 @@ def large_turn_for(interface: str, changes: Sequence[int], rows: int, cols: int)
 
 
 class LoadedController:
-    """Holds a Python controller behind its adapter. Every method raises Fault if the controller raises an exception.
+    """Wraps a Python controller and the adapter for its interface.
 
-    Each method has its own `try`, since a shared wrapper would cost time in every move.
+    Every method raises Fault if the controller raises an exception. Each method has its own `try` for that, since a
+    shared wrapper would cost time in every move.
     """
 
     def __init__(
@@ -91,7 +104,11 @@ class LoadedController:
         self._last_board_was_large = is_large
 
     def _collect_garbage(self, is_large: bool) -> None:
-        """Free the last game's grid now, and keep the collector from walking over a large grid on the clock."""
+        """Collect garbage between games, so that the collector does not use up the controller's time during a move.
+
+        This frees the last game's grid. If the new board is large and freezing is allowed, it also calls `gc.freeze`,
+        so that later collections skip the new grid.
+        """
         if self._may_freeze:
             gc.unfreeze()
         gc.collect()
@@ -115,9 +132,10 @@ class LoadedController:
             raise crash(error) from None
 
     def serve(self, requests: int, replies: int) -> bytes:
-        """Let the adapter answer small turns straight from the pipes, if it has a `serve` method for that.
+        """Let the adapter answer turns directly on the pipes, if it has a `serve` method for that.
 
-        It stops at the first message of another kind. Return the bytes of that message that it has already read.
+        The adapter handles only turns in which few cells changed, and stops at the first other message. Return the part
+        of that message that the adapter has already read.
         """
         serve: Callable[[int, int], bytes] | None = getattr(self._adapter, "serve", None)
         if serve is None:
@@ -149,11 +167,14 @@ def refuse_unknown(parameters: Collection[str], target: Callable[..., Any], give
 
 
 class UnknownParameter(str):
-    """Holds the message that a controller lacks a parameter. The type marks the mistake as the user's own."""
+    """Holds the error message for a parameter that the user passed but the controller does not take.
+
+    The message has its own type so that callers can tell that the mistake is the user's, and not the controller's.
+    """
 
 
 def unknown_parameter(parameters: Collection[str], known: Collection[str]) -> str:
-    """Return the message for the first of the parameters that is not a known one, or an empty string."""
+    """Return an error message for the first name in `parameters` that is not in `known`, or "" if all are known."""
     takes = f"its parameters are {', '.join(known)}" if known else "it takes none"
     for name in parameters:
         if name not in known:

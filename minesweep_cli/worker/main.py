@@ -20,7 +20,10 @@ _BUFFER_BYTES_PER_CELL = 8  # A turn that opens a whole board needs about 5 byte
 
 
 def main() -> None:
-    """Obey the order that the referee sends on standard input. This function never returns."""
+    """Read this worker's settings from standard input, apply its limits, and run the controller or other program.
+
+    The referee sends the settings as a `wire.Order`. This function never returns.
+    """
     _, payload = wire.receive(0)
     order: wire.Order = marshal.loads(payload)
     die_with(order["parent"])
@@ -59,7 +62,10 @@ def _become(command: list[str]) -> None:
 
 
 def _hide_the_pipes() -> tuple[int, int]:
-    """Move the referee's two pipes out of reach of `input` and `print`, and return their new descriptors."""
+    """Move the referee's two pipes from standard input and output to new descriptors, and return those descriptors.
+
+    This keeps a controller's `input` and `print` from disturbing the messages on the pipes.
+    """
     requests = os.dup(0)
     replies = os.dup(1)
     with open(os.devnull) as nothing:

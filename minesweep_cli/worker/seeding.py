@@ -10,7 +10,10 @@ from typing import Any
 
 
 class _NumpySeeder:
-    """This import hook seeds `numpy.random` as soon as a controller imports it. Importing it ourselves is too slow."""
+    """This import hook seeds `numpy.random` as soon as a controller imports it.
+
+    Importing NumPy in advance, only to seed it, would be too slow.
+    """
 
     seed = 0
 
@@ -44,7 +47,10 @@ def seed_generators(seed: int) -> None:
 
 @contextmanager
 def keeping_generators() -> Iterator[None]:
-    """Restore the generators afterwards, so that a controller in the user's process does not disturb their state."""
+    """Save the state of the global random generators of Python and NumPy, and restore it when the `with` block ends.
+
+    A controller that runs in the user's own process then does not disturb the user's random numbers.
+    """
     python_state = random.getstate()
     numpy_random = sys.modules.get("numpy.random")
     numpy_state = numpy_random.get_state() if numpy_random else None

@@ -24,7 +24,10 @@ _reserve = [bytes(4 << 20)]
 
 
 def is_ours(filename: str) -> bool:
-    """Tell whether a frame's file belongs to Python's import system or to minesweep, apart from bundled controllers."""
+    """Tell whether a stack frame's file is part of minesweep or of Python's import system.
+
+    The controllers that are bundled with minesweep do not count as part of it.
+    """
     if filename.startswith(_PACKAGE + "bundle"):
         return False
     return filename.startswith((_PACKAGE, "<frozen importlib"))
@@ -50,7 +53,7 @@ def out_of_memory() -> Fault:
 
 
 def _fault_for(error: BaseException, words: str) -> Fault:
-    """Return an exception's fault, still without its traceback. `words` is the exception's own message."""
+    """Return the Fault that describes an exception, without a traceback. `words` is the exception's own message."""
     if isinstance(error, MemoryError):
         return out_of_memory()
     name = type(error).__name__
@@ -68,7 +71,7 @@ def _fault_for(error: BaseException, words: str) -> Fault:
 
 
 def _remove_our_frames(report: "TracebackException") -> None:
-    """Remove minesweep's frames from a traceback, and from those of all exceptions that are linked to it."""
+    """Remove minesweep's own frames from a traceback, including the tracebacks of chained and grouped exceptions."""
     pending = [report]
     while pending:
         part = pending.pop()
@@ -78,7 +81,10 @@ def _remove_our_frames(report: "TracebackException") -> None:
 
 
 def _frames_of(report: "TracebackException") -> tuple[Frame, ...]:
-    """Return the frames in the order in which Python prints them: those of an exception's cause come first."""
+    """Return a traceback's frames in the order in which Python prints them.
+
+    If the exception was caused by another exception, the frames of that cause come first.
+    """
     frames: list[Frame] = []
     part: TracebackException | None = report
     while part is not None:

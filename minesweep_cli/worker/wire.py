@@ -86,7 +86,11 @@ def receive(fd: int, data: bytes = b"") -> tuple[int, bytes]:
 
 
 def receive_head(fd: int, data: bytes) -> tuple[int, int, bytes]:
-    """Return the next message's kind, the length of its payload, and as much of the payload as is read already."""
+    """Read the header of the next message, and return its kind, its payload's length, and the payload's first bytes.
+
+    `data` is the beginning of the message, if the caller has already read some of it. The bytes that are returned are
+    those that were read along with the header, and may be none, some or all of the payload.
+    """
     while len(data) < _HEAD.size:
         data += _read(fd, _FIRST_READ)
     kind, length = _HEAD.unpack_from(data)
@@ -96,7 +100,7 @@ def receive_head(fd: int, data: bytes) -> tuple[int, int, bytes]:
 
 
 def receive_payload(fd: int, length: int, beginning: bytes) -> bytes:
-    """Read the rest of a payload whose `beginning` came with the head, and return the whole payload."""
+    """Read the rest of a message's payload, and return all of it. `beginning` is the part that is already read."""
     if len(beginning) == length:
         return beginning
     payload = bytearray(beginning)
@@ -128,7 +132,11 @@ def _read(fd: int, most: int) -> bytes:
 
 
 def pack_fault(fault: Fault) -> bytes:
-    """Return the payload of a FAULT message. It has no field for `our_words`, as the controller could forge that."""
+    """Return the payload of a FAULT message.
+
+    The payload leaves out `fault.our_words`. That field must hold only minesweep's own text, and a controller can forge
+    anything that its worker sends.
+    """
     fields = [fault.outcome, fault.kind, fault.exception, fault.message, fault.trace.text]
     fields += [f"{frame.line} {frame.file}" for frame in fault.trace.frames[-_MAX_FRAMES:]]
     return _SEPARATOR.join(field.encode(errors="backslashreplace")[:_MAX_FIELD_BYTES] for field in fields)

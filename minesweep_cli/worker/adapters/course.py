@@ -1,7 +1,8 @@
-"""Holds what is shared by the adapters for bots from university courses.
+"""Holds the code that is shared by the adapters for bots from university courses.
 
-In those courses a 0 does not open its neighbours, and a bot hears only of the one cell that it chose. Our referee does
-open them, so an adapter remembers their counts until the bot chooses those cells.
+In those courses, opening a 0 does not open its neighbours, and a bot is told the count of only the cell that it chose.
+Our referee does open the neighbours of a 0. So an adapter stores the counts of those cells, and tells the bot each
+count when the bot chooses that cell.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -20,7 +21,8 @@ HIDDEN = 255  # This stands in `counts` for a cell that the referee has not open
 def load_class(path: str, name: str, parameters: dict[str, Any], given: int) -> Callable[..., Any]:
     """Run a bot's file, and return the constructor of the named class with the user's parameters bound to it.
 
-    The course itself passes the first `given` arguments to the constructor.
+    `given` is the number of leading arguments that the course's interface passes to the constructor. The user's
+    parameters may not name those arguments.
     """
     found = getattr(Source(path).run(), name, None)
     if not callable(found):
@@ -54,7 +56,7 @@ class CourseAdapter:
         return self.next_moves()
 
     def see(self, changes: Sequence[int]) -> None:
-        """Note the counts of the cells that were opened. The bot hears nothing yet."""
+        """Store the counts of the cells that the referee has opened, without telling the bot about them yet."""
         for cell, count in opened_cells(changes):
             self.counts[cell] = count
 
@@ -65,20 +67,24 @@ class CourseAdapter:
     def turns(self) -> Iterator[list[int]]:
         """Play one game. Yield an empty list once the bot is constructed, and then each list of packed moves.
 
-        When the generator goes on after a move, `counts` holds what that move opened.
+        When the generator is resumed after a move, `self.counts` includes the counts of the cells that the move opened.
         """
         raise NotImplementedError
 
     def win_if_cleared(self) -> Iterator[list[int]]:
         """Yield the move that claims the win, if the bot has chosen every safe cell.
 
-        A cell that only our referee's flood has opened does not count: in its course, the bot would have to choose it.
+        A cell does not count if our referee opened it only as the neighbour of a 0. Under the course's rules, the bot
+        would have to choose that cell itself.
         """
         if len(self.uncovered) == self.rows * self.cols - self.mines:
             yield [ALL_UNCOVERED]
 
     def move(self, use_flag: bool, cell: Any, wanted: str) -> int:
-        """Return the packed move for a bot's (row, column), or raise a Fault that says that `wanted` was expected."""
+        """Return the packed move for the `(row, column)` that a bot chose.
+
+        Raise Fault if `cell` is not a pair of integers. `wanted` describes the expected form, for the fault's message.
+        """
         try:
             y, x = cell
             return pack_move(use_flag, index(y), index(x), self.rows, self.cols)

@@ -12,7 +12,11 @@ _WANTED = "(row, column)"
 
 
 class Adapter(CourseAdapter):
-    """Asks a bot for a safe move or else a random one, and tells it the count of each cell that it chose."""
+    """Runs the games of a bot for the course CS50 AI.
+
+    On each turn, the adapter asks the bot for a safe move, and for a random move if the bot has no safe one. It then
+    tells the bot the count of the chosen cell.
+    """
 
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         self._new_bot = load_class(path, "MinesweeperAI", parameters, given=2)
@@ -55,7 +59,10 @@ class Adapter(CourseAdapter):
         raise Fault("resigned")
 
     def _tell(self, bot: Any, cell: int) -> Iterator[list[int]]:
-        """Tell the bot the count of a cell that it has uncovered. If that was the last safe cell, yield the win."""
+        """Tell the bot the count of a cell that it has uncovered.
+
+        If that cell was the last safe one, first yield the move that claims the win.
+        """
         self.uncovered.add(cell)
         yield from self.win_if_cleared()
         bot.add_knowledge(divmod(cell, self.cols), self.counts[cell])

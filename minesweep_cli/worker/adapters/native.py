@@ -1,4 +1,7 @@
-"""Plays controllers of our own interface: `minesweeper_controller.py` has `reveal`, as a method or as a function."""
+"""Runs controllers that are written for minesweep's own interface.
+
+Such a controller is a file `minesweeper_controller.py` that defines `reveal`, as a method or as a function.
+"""
 
 import re
 import reprlib
@@ -41,7 +44,10 @@ class Adapter:
         self._rows, self._cols = rows, cols
 
     def _fresh_reveal(self) -> Callable[[Grid], Any]:
-        """Return `reveal` from a new instance of the class or a new run of the file, so a game starts afresh."""
+        """Return a fresh `reveal` for a new game.
+
+        A method is taken from a new instance of the controller's class. A function is taken from a new run of its file.
+        """
         owner = self._class(**self._parameters) if self._class else self._source.run()
         reveal: Callable[..., Any] = owner.reveal
         if self._parameters and not self._class:
@@ -61,12 +67,16 @@ class Adapter:
         return read_answer(self._reveal(self._view.update_large(turn)), self._rows, self._cols)
 
     def serve(self, requests: int, replies: int) -> bytes:
-        """Have the C kernel answer small turns until another message comes. Return the bytes read of that message."""
+        """Let the C kernel handle turns in which few cells changed, until any other message arrives.
+
+        The kernel reads each turn from the pipe `requests`, calls `reveal`, and writes the moves to `replies`. Return
+        the part of the other message that the kernel has already read.
+        """
         if _serve is None:
             return b""
 
         def send(answer: Any) -> None:
-            """Send an answer that the kernel could not pack by itself."""
+            """Pack an answer of the controller's that the C kernel could not pack, and send it to the referee."""
             wire.send(replies, wire.MOVES, pack(read_answer(answer, self._rows, self._cols)))
 
         view = self._view
@@ -77,7 +87,10 @@ class Adapter:
 
 
 def _controller_class(module: ModuleType) -> type[Any] | None:
-    """Return the controller's class, or None if it has a function `reveal`. Raise Fault if it is unclear what plays."""
+    """Return the class in the module whose `reveal` method is to play, or None if a function `reveal` is to play.
+
+    Raise Fault if the module has no `reveal`, or if several classes have one and it is unclear which is meant.
+    """
     candidates: list[type] = []
     for value in vars(module).values():
         is_own_class = isinstance(value, type) and value.__module__ == module.__name__
@@ -139,7 +152,10 @@ def read_answer(answer: Any, rows: int, cols: int) -> Sequence[int]:
 
 
 def not_a_move(answer: object, where: str = "", wanted: str = "(use_flag, y, x), as in (False, 0, 3)") -> Fault:
-    """Return the fault for an answer that is not a move. Its message quotes the answer, and says what is `wanted`."""
+    """Return the fault for an answer that is not a move.
+
+    The fault's message quotes the answer, and then gives `wanted` as the correct form of a move.
+    """
     shortener = reprlib.Repr()
     shortener.maxother = 80
     # An object's address is removed, as it would make the same bug look different in each game.

@@ -32,7 +32,7 @@ class AI:
 
 
 class Action:
-    """Stands in for the class of an agent's answers in the course's `Action.py`."""
+    """Stands in for the class in the course's `Action.py`. An agent returns an instance of it as its move."""
 
     def __init__(self, action: AI.Action, x: int = 1, y: int = 1) -> None:
         self._action = action
@@ -50,7 +50,7 @@ class Action:
 
 
 class Shell(NamedTuple):
-    """Says how the course's game loop for one language differs from those for the other languages."""
+    """Holds the rules that differ between the course's game loops for Python, Java and C++."""
 
     origin: int  # This is the number of the first row and the first column.
     extra_moves: int | None  # An agent has 2 * rows * cols moves and this many more. None means that there is no limit.
@@ -68,9 +68,10 @@ _NO_NUMBER = -1  # An agent is told this in place of a count if its last action 
 
 
 class Rules(CourseAdapter):
-    """Plays an agent by the rules of one of the course's shells. `new_agent` is the agent's constructor.
+    """Runs an agent's games by the rules of one of the course's game loops, which the course calls shells.
 
-    The course's flags can be taken back and decide nothing, so the referee never hears of them.
+    `new_agent` is the agent's constructor. In the course, flags can be removed and do not affect the result, so an
+    agent's flags are never sent to the referee.
     """
 
     def __init__(self, shell: Shell, new_agent: Callable[..., Any]) -> None:
@@ -90,7 +91,10 @@ class Rules(CourseAdapter):
         yield from self._ask_until_the_end(agent, self.counts[start])
 
     def _ask_until_the_end(self, agent: Any, number: int) -> Iterator[list[int]]:
-        """Ask the agent for actions, and yield those that the referee must see. `number` is the start cell's count."""
+        """Ask the agent for actions until the game ends, and yield the packed moves that the referee must see.
+
+        `number` is the count that the start cell shows, which the agent is told first.
+        """
         shell = self._shell
         limit = self._move_limit()
         moves = 0
@@ -147,7 +151,10 @@ class Rules(CourseAdapter):
 
 
 class Adapter(Rules):
-    """Plays the class `MyAI` of a Python agent. It supplies the course's `AI.py` and `Action.py` if need be."""
+    """Loads the class `MyAI` from a Python agent's file, and runs its games.
+
+    If the agent's folder lacks the course's `AI.py` or `Action.py`, this adapter supplies a stand-in for that module.
+    """
 
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         for stand_in in (AI, Action):

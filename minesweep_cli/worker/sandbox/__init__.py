@@ -16,7 +16,7 @@ _CAPABILITY_VERSION_3 = 0x20080522
 
 
 class Rights(NamedTuple):
-    """Says what a process in the sandbox may do beyond what a Python controller may."""
+    """Holds the extra permissions of a process in the sandbox. By default it has none of them."""
 
     may_exec: bool = False  # The process may replace itself with another program.
     may_fork: bool = False  # It may start processes. Only compilers may, as they run none of a controller's code.
@@ -40,7 +40,10 @@ def unavailable() -> str:
 
 
 def _obstacle_in_a_trial() -> str:
-    """Try the sandbox, and return what went wrong, if anything. A container may forbid what its kernel offers."""
+    """Try the sandbox on a temporary thread, and return what went wrong, or an empty string if it worked.
+
+    This test is needed because a container may block features that the Linux kernel supports.
+    """
     from threading import Thread
 
     obstacle = "a trial of it did not end"

@@ -46,7 +46,12 @@ def abi() -> int:
 
 
 def restrict(readable: list[str], listable: list[str], scratch: str, *, may_exec: bool, may_connect: bool) -> None:
-    """Let this thread only read the `readable` paths, list the `listable` folders, and write in `scratch`."""
+    """Restrict this thread's access to files and to the network.
+
+    Afterwards the thread may read the `readable` paths, list the `listable` folders, and read and write in `scratch`
+    and /dev/null. It may open nothing else. `may_exec` lets it also execute the readable files. Where Landlock can
+    restrict TCP, the thread may not bind a port, and may connect only if `may_connect` is true.
+    """
     version = abi()
     all_rights = (1 << _RIGHTS_KNOWN.get(version, _RIGHTS_KNOWN_LATER)) - 1
     forbidden_tcp = 0

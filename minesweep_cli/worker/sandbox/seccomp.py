@@ -1,7 +1,7 @@
 """Limits the system calls that a controller in the sandbox may make, through the system's libseccomp.
 
-A call that is not listed fails, and so does any that a later kernel adds. `timer_create` is left out on purpose:
-its signal could wake a controller that the referee has stopped.
+A system call that this module does not list fails, so calls that future versions of Linux add will fail too.
+`timer_create` is left out on purpose: its signal could wake a controller that the referee has stopped.
 """
 
 import ctypes
@@ -79,7 +79,11 @@ def library() -> ctypes.CDLL | None:
 
 
 class Filter:
-    """Holds the rules for system calls, which take effect when `load` is called. `Rights` explains the arguments."""
+    """Holds the rules that say which system calls are allowed. The rules take effect when `load` is called.
+
+    The constructor's arguments allow the process to run another program, to start processes, and to connect to IP
+    addresses. They are the fields of `sandbox.Rights`.
+    """
 
     def __init__(self, *, may_exec: bool, may_fork: bool, may_connect: bool) -> None:
         lib = library()
@@ -97,7 +101,7 @@ class Filter:
         self._add_file_rules(is_compiler=may_fork)
 
     def load(self) -> None:
-        """Apply the rules for good, to this thread and to all that it starts."""
+        """Apply the rules permanently to this thread, and to every thread and process that it starts."""
         _check(self._lib.seccomp_load(self._context))
 
     def _add_network_rules(self, may_connect: bool) -> None:
@@ -163,7 +167,7 @@ def _argument_is(index: int, value: int) -> bytes:
 
 
 def _argument_is_not(index: int, value: int) -> bytes:
-    """Return the condition that a call's argument at this index has any other value."""
+    """Return the condition that a system call's argument at this index differs from `value`."""
     return _CONDITION.pack(index, _NOT_EQUAL, value, 0)
 
 

@@ -9,7 +9,10 @@ _RECURSIVE_LOCK = 0  # This is the `kind` that `multiprocessing` gives to an RLo
 
 
 def install(scratch: str) -> None:
-    """Put the replacements in place. `scratch` is the folder in which the controller may write."""
+    """Replace the parts of Python's library that would fail in the sandbox with versions that work there.
+
+    `scratch` is the folder in which the controller may write.
+    """
     vars(import_module("_multiprocessing"))["SemLock"] = _ThreadSemaphore
     for name in ("chmod", "utime"):  # `shutil.copy` and `shelve` call these on the files that they make.
         setattr(os, name, _doing_nothing_in(scratch, getattr(os, name)))
@@ -33,7 +36,8 @@ def _is_inside(folder: str, path: Any) -> bool:
 class _ThreadSemaphore:
     """Replaces the semaphore behind the locks of `multiprocessing`, with the same attributes and methods.
 
-    The real one needs to write in /dev/shm. The sandbox allows no second process, so serving threads is enough.
+    The real semaphore needs to write in /dev/shm. This replacement works only between threads, which is enough because
+    the sandbox allows no second process.
     """
 
     SEM_VALUE_MAX = 2**31 - 1
