@@ -151,7 +151,7 @@ def _with_these_controllers(
 ) -> tuple[list[StoredController], list[int]]:
     """Return the file's list of controllers, with the command's controllers added to it or updated in it.
 
-    The second value gives the position in that list of each of the command's controllers.
+    The second value gives the number of each of the command's controllers, which is its place in that list.
     """
     rows, held = list(stored.setup.controllers), stored.count_games()
     if options.resume:  # The labels are known to be the same, and the controllers may have moved to another machine.

@@ -125,7 +125,7 @@ def _cells_and_mines(placed: PlanEntry) -> tuple[int, int]:
 
 
 def _index_at(place: int, entries: Sequence[PlanEntry]) -> int:
-    """Convert a layout's position within these entries of the plan, counted from 0, to its index in the whole run."""
+    """Convert a layout's place within these entries of the plan, counted from 0, to its index in the whole run."""
     for placed in entries:
         if place < placed.entry.total:
             break

@@ -18,7 +18,7 @@ from minesweep_cli.solver.tosses import toss_bonuses, unavoidable_guess
 class Effort(NamedTuple):
     """Holds the settings of the search for the best guess.
 
-    The C kernel reads the fields by position, so their order matters.
+    The C kernel reads the fields in order, so their order must not change.
     """
 
     # The whole game tree is searched once no more than this many arrangements of mines remain.

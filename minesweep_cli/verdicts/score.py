@@ -84,7 +84,7 @@ class Score:
         return below + (above - below) * (place % 1)
 
     def _nth_time(self, quicker_wins: int) -> float:
-        """Return the time of the won game at position `quicker_wins`, where the quickest won game is at position 0."""
+        """Return the time of one won game, chosen by its rank in speed. `quicker_wins` is 0 for the quickest win."""
         counted = 0
         for each_bin in sorted(self.won_times):
             counted += self.won_times[each_bin]

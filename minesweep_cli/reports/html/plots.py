@@ -27,7 +27,7 @@ NamedScore = tuple[str, Score]
 
 
 class Row(NamedTuple):
-    """Holds one row of a plot. `dot`, `interval` and `line` are positions on the axis, from 0 (left) to 1 (right)."""
+    """Holds one row of a plot. `dot`, `interval` and `line` are points on the axis, from 0 (left) to 1 (right)."""
 
     name: str
     figure: str  # This is printed beside the row.
@@ -96,7 +96,7 @@ def times(scores: Sequence[NamedScore]) -> Plot | None:
 def _time_row(name: str, score: Score, place: Callable[[float], float]) -> Row:
     """Return the plot row that holds the histogram of one controller's winning times.
 
-    `place` converts the base-10 logarithm of a time to a position on the axis, from 0 to 1.
+    `place` converts the base-10 logarithm of a time to a point on the axis, from 0 to 1.
     """
     median = score.won_seconds(0.5)
     if not median:
