@@ -247,7 +247,7 @@ def read_sources(typed: Sequence[str], board_format: str | None = None) -> list[
 
 
 def select(sources: list[Source], games: int | None, seed: int | str | None) -> Selection:
-    """Return the layouts of a new run."""
+    """Return the layouts of a new run, given its values of `--layouts`, `--games` and `--seed`."""
     stages = [[source.total(games) for source in sources]]
     selection = Selection(sources, games=games, seed=chosen_seed(seed), seed_is_secret=seed == RANDOM, stages=stages)
     refuse_hopeless(selection.suites)
@@ -255,7 +255,10 @@ def select(sources: list[Source], games: int | None, seed: int | str | None) -> 
 
 
 def chosen_seed(seed: int | str | None) -> int | None:
-    """Return the number that a value of `--seed` stands for."""
+    """Return the seed that `--seed` asks for: its number, or a new secret seed if it is the word `random`.
+
+    Return None if the option was not given, and raise InputError if its number is out of range.
+    """
     if seed == RANDOM:
         return _secret_seed()
     if seed is not None and not (isinstance(seed, int) and MIN_SEED <= seed <= MAX_SEED):

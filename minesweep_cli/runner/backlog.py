@@ -87,9 +87,10 @@ class Backlog:
         return self.left > 0 or bool(self._taken_as_trials)
 
     def take(self, size: int) -> Portion | None:
-        """Take the games for one batch: every trial that is due, and then other games until there are `size` in all.
+        """Take the games for one batch, or return None if it turns out that no game is left.
 
-        Return None if it turns out that no game is left.
+        The batch begins with every trial that is due. A trial is a game that decides whether a controller that times
+        out is withdrawn from a suite. Other games follow, until there are `size` in all.
         """
         trials = self._take_trials()
         others = self._take_in_turn(size - len(trials))
@@ -122,7 +123,7 @@ class Backlog:
         self.left += len(unplayed)
 
     def _take_trials(self) -> list[int]:
-        """Take the next trial in each suite that is still undecided."""
+        """Take the next trial game of each suite from which the controller may yet be withdrawn for timing out."""
         trials = [self._plan.number_of(index, repeat=1) for index in self._withdrawal.next_trials()]
         for number in trials:
             if number not in self._taken_as_trials and self._is_wanted(number):

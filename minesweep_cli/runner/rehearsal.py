@@ -41,7 +41,11 @@ class Processes(Enum):
 
 
 def rehearsal_indexes(plan: Plan, copies: Copies) -> list[int]:
-    """Return indexes of different boards from all over the run, or no indexes if the run is too small to rehearse."""
+    """Choose the layouts for a rehearsal, which tests whether a controller keeps state from one game to the next.
+
+    Return the indexes of distinct boards that are spread through the run. Return an empty list if the run has so few
+    games that the test is not worth its time.
+    """
     first_of_each_suite: dict[str, int] = {}
     for placed in plan.entries:
         first_of_each_suite.setdefault(placed.suite, placed.first_index)
@@ -89,7 +93,7 @@ class _Take(NamedTuple):
 
 
 class _NotWorthFinishing(Exception):
-    """Ends a rehearsal when new processes for the whole run would cost less than the rest of the rehearsal."""
+    """Raised to stop testing a controller for leftover state, when it is cheaper to give each game a new process."""
 
 
 class Rehearsal:

@@ -18,7 +18,10 @@ TRIALS = 5
 
 
 class Withdrawal:
-    """Decides, suite by suite, whether one controller is withdrawn, and says which trials that decision still needs."""
+    """Decides, suite by suite, whether one controller times out so often that it should stop playing that suite.
+
+    The decision rests on a few games, called trials. If all of them time out, the controller is withdrawn.
+    """
 
     def __init__(self, trials: dict[str, list[int]]) -> None:
         """Start with the controller withdrawn from no suite.
@@ -32,11 +35,11 @@ class Withdrawal:
 
     @property
     def is_decided(self) -> bool:
-        """Tell whether every suite is decided, for or against withdrawal, so that no more trials are needed."""
+        """Tell whether we know, for every suite, if the controller keeps playing it or is withdrawn for timing out."""
         return not self._untried
 
     def next_trials(self) -> list[int]:
-        """Return the index of the layout to try next in each suite that is still undecided."""
+        """Return the index of the next layout to play in each suite from which the controller may yet be withdrawn."""
         return [indexes[0] for indexes in self._untried.values()]
 
     def add(self, records: Iterable[GameRecord]) -> None:
@@ -52,7 +55,10 @@ class Withdrawal:
                 del self._untried[record.suite]
 
     def _add_timeout(self, record: GameRecord) -> None:
-        """Count a timeout if its game was a trial, and withdraw the controller if that was the suite's last trial."""
+        """Note a game that timed out. Withdraw the controller from the suite if all its trials have now timed out.
+
+        The trials are the few games that decide on withdrawal. A timeout in any other game is ignored.
+        """
         untried = self._untried[record.suite]
         was_a_trial = record.layout_index in untried and record.repeat == 1 and not record.withdrawn
         if not was_a_trial:
@@ -64,9 +70,10 @@ class Withdrawal:
 
 
 def trial_indexes(plan: Plan) -> dict[str, list[int]]:
-    """Return the indexes of each suite's trial layouts, in the order in which to try them.
+    """Return the indexes of each suite's trial layouts, in the order in which to play them.
 
-    A suite with fewer than five layouts has no trials, and neither has a run of a single layout.
+    A controller that times out on all of a suite's trial layouts is withdrawn from that suite. A suite with fewer than
+    five layouts has no trials, and neither has a run of a single layout.
     """
     is_a_shard = plan.indexes.step > 1
     if len(plan.indexes) <= 1 and not is_a_shard:
