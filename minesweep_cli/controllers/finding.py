@@ -1,4 +1,4 @@
-"""Turns the paths and names that a user typed into named controllers, by searching folders for their main files."""
+"""Finds the controllers that a user asked for by path or by name, and gives each a name for the leaderboard."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence

@@ -30,7 +30,7 @@ class Settings(NamedTuple):
     first_click: FirstClick = "safe"
 
     def overridden(self, fields: Fields, reader: Reader) -> "Settings":
-        """Return these settings, with the values that `fields` gives in place of the defaults."""
+        """Return a copy of these settings, changed by any rows, cols, start or first_click among the YAML `fields`."""
         rows = reader.integer(fields["rows"], "rows", 1, MAX_SIDE) if "rows" in fields else self.rows
         cols = reader.integer(fields["cols"], "cols", 1, MAX_SIDE) if "cols" in fields else self.cols
         start = _given(fields, "start")

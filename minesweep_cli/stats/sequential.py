@@ -103,11 +103,13 @@ class SequentialTest(_ThreeWayTest):
             yield sum(count * log(1 + sign * stake * gain) for gain, count in self._gains.items())
 
     def _misfit(self, mean: float) -> float:
-        """Return how badly `mean` fits the gains seen so far, where a gain is a layout's difference in win rate.
+        """Return how strongly the layouts seen so far speak against the claim that the true mean gain is `mean`.
+
+        A layout's gain is the candidate's win rate on it minus the baseline's.
 
         The result is the log-likelihood of the best-fitting mean minus the log-likelihood of `mean`, by Owen's
-        empirical likelihood. It is the maximum of a concave function of the Lagrange multiplier `tilt`. Newton's method
-        finds that maximum, within bounds that narrow at each step.
+        empirical likelihood. That is the maximum of a concave function of one Lagrange multiplier, which the code calls
+        `tilt`. Newton's method finds the maximum, within bounds that narrow at each step.
         """
         deviations = [(gain - mean, count) for gain, count in self._gains.items()]
         # The bracket allows for gains of 1 and -1, which are possible whether or not they have been seen.

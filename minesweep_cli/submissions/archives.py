@@ -118,5 +118,5 @@ def without_environments(entries: Iterable[Entry]) -> list[Entry]:
 
 
 def bot_folders(entries: Iterable[Entry]) -> set[tuple[str, ...]]:
-    """Return the paths of the folders that directly hold an entry with the name of a controller's file."""
+    """Return the archive's folders that hold a bot's main file, such as minesweeper_controller.py, going by names."""
     return {entry.parts[:-1] for entry in entries if could_be_a_controller(entry.parts[-1])}
