@@ -20,6 +20,7 @@ from minesweep_cli.worker.tracebacks import crash
 # Garbage is collected before and after a game on a board of at least this many cells, so that it is not collected on
 # the clock. On a smaller board, a full collection would be slow compared with the rest of the game.
 _CELLS_WORTH_A_COLLECTION = 5000
+_BUFFERED_FILE_TYPES = (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)
 
 
 class Adapter(Protocol):
@@ -185,7 +186,7 @@ def unknown_parameter(parameters: Collection[str], known: Collection[str]) -> st
 def flush_files() -> None:
     """Flush every open file in this process. A controller that keeps a log expects that, as at the end of a script."""
     for thing in gc.get_objects():
-        if type(thing) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+        if type(thing) in _BUFFERED_FILE_TYPES:
             with suppress(OSError, ValueError):
                 thing.flush()
 

@@ -12,7 +12,6 @@ from minesweep_cli.errors import RunnerError
 from minesweep_cli.referee import processes
 from minesweep_cli.runner.job import REPORT_SECONDS, Batch, Job, Played
 from minesweep_cli.runner.pools import BATCHES_PER_JOB
-from minesweep_cli.worker.loading import flush_files
 
 
 class JobProcess:
@@ -110,4 +109,3 @@ class InlinePool:
 
     def close(self) -> None:
         self._job.close()
-        flush_files()
