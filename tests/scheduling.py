@@ -13,8 +13,9 @@ from minesweep_cli.layouts.plan import Plan, PlanEntry
 from minesweep_cli.layouts.suite import Entry
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.runner import scheduler
+from minesweep_cli.runner.backlog import Backlog
 from minesweep_cli.runner.job import Played
-from minesweep_cli.runner.scheduler import Backlog, Scheduler
+from minesweep_cli.runner.scheduler import Scheduler
 from minesweep_cli.runner.withdrawal import Withdrawal, trial_indexes, unplayed_timeout
 
 NO_COPIES = Copies()

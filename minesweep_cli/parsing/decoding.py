@@ -97,6 +97,7 @@ def _tidy(text: str) -> str:
     # Files that were concatenated keep a byte-order mark where each of them began.
     text = text.replace("\n" + _BYTE_ORDER_MARK, "\n")
     trimmed = text.rstrip("\n")
+    # A tool that writes whole blocks pads the end of a file with NUL characters.
     if trimmed.endswith((_CTRL_Z, "\0")):
         return trimmed.rstrip(_CTRL_Z + "\0")
     return text
