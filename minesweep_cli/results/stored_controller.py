@@ -17,6 +17,15 @@ class SequentialSettings:
     adjust_luck: bool
 
 
+@dataclass(frozen=True)
+class Person:
+    """Holds what a course site's download said about the person who handed in a controller."""
+
+    site: str = ""  # This names the course site, such as "canvas" or "moodle". A plain zip or folder has none.
+    id: str = ""  # This is the person's id on that site, if it gave one.
+    late: bool | None = False  # This is None if an earlier release collected the work, and did not record this.
+
+
 @dataclass(frozen=True, kw_only=True)
 class StoredController:
     """One version of a controller. The names of these fields are part of the format of results files."""
@@ -26,6 +35,7 @@ class StoredController:
     variant: str = ""  # This spells its git revision and its parameters, as in "@HEAD:depth=2".
     # These paths lead to the controller. One is absolute, and one starts at the results file. A bundled one has none.
     locations: tuple[str, ...] = ()
+    person: Person | None = None  # Only a controller that `minesweep collect` unpacked has a person.
     age: int = 0  # This counts the newer versions of the controller in the same file.
     # If its label would read as a git revision, such as `bot@HEAD~1`, the name gets brackets: `(bot@HEAD)~1`.
     in_brackets: bool = False
