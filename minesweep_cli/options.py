@@ -17,9 +17,11 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import FirstClick
 from minesweep_cli.layouts.formats import BOARD_FORMATS
 from minesweep_cli.referee.settings import Isolation
+from minesweep_cli.rubric import Rubric
 from minesweep_cli.text import flag
 
 Size = NewType("Size", int)  # A size is a number of bytes, which users type as 512MiB or 2GiB.
+RankBy = Literal["median", "mean"]  # This says which time of won games ranks controllers that win equally often.
 
 _SIZE = r"(?P<number>\d{1,15}(\.\d+)?) *((?P<prefix>[kmgt])(?P<unit>ib?|b)?|b)?"
 _MIB = 1024**2
@@ -30,6 +32,7 @@ _LEAST_MEMORY = 32 * _MIB
 class Group(Enum):
     """Lists the headings under which `--help` groups the options."""
 
+    GENERAL = "Options"
     GAMES = "Which games"
     GATES = "Verdict and gates"
     REPORT = "The report"
@@ -47,6 +50,7 @@ class Effect(Enum):
     # The option picks a part of the run. `--update` inherits its value, and a printed rerun command omits it.
     PART = auto()
     STOPS = auto()  # The option decides when a comparison stops. `--update` does not inherit its value.
+    RANKS = auto()  # The option decides the ranks. `--update` and `report` inherit its value, unless another is typed.
     GAMES = auto()  # The option can change a game. `--update` inherits its value, and refuses any other.
     LIMIT = auto()  # The option is treated as in GAMES, except that `--retry-faults` may increase its value.
     RIGHT = auto()  # The option grants controllers a right. The file records it, but only the user can grant it.
@@ -77,6 +81,7 @@ _PLAYING = ("run", "tournament", "compare", "api")
 _PLAYING_AND_CHECK = (*_PLAYING, "check")
 _LEADERBOARDS = ("run", "tournament", "report")
 _ALL_REPORTS = (*_LEADERBOARDS, "compare")
+_GRADING = (*_LEADERBOARDS, "grade")
 _ABOVE_ZERO = Range(0, excludes_least=True)
 
 
@@ -96,6 +101,7 @@ class Row(NamedTuple):
     short: str | None = None
     within: Range | None = None
     choices: Sequence[str] = ()
+    is_typed: bool = True  # This is false for an option that only the file of `--config` can set.
     type: Any = None  # This is filled in from the annotation in `Options`.
 
 
@@ -111,11 +117,16 @@ class Options:
     Each field is the command-line option of the same name. The fields are in the order in which `--help` lists them.
     """
 
+    config: str | None = _row(
+        None, Group.GENERAL, "Take options from this YAML file; typed ones replace them.",
+        commands=[*_ALL_REPORTS, "check", "grade"], metavar="FILE", is_path=True)
+
     layouts: tuple[str, ...] = _row(
         (), Group.GAMES, "A file, a folder or a bundled name; repeatable.  [default: {default_suite}]", Effect.LAYOUTS,
-        metavar="SUITE")
+        commands=_PLAYING_AND_CHECK, metavar="SUITE")
     board_format: str | None = _row(
-        None, Group.GAMES, "Read layout files as this, whatever they look like.", Effect.LAYOUTS, choices=BOARD_FORMATS)
+        None, Group.GAMES, "Read layout files as this, whatever they look like.", Effect.LAYOUTS,
+        commands=_PLAYING_AND_CHECK, choices=BOARD_FORMATS)
     games: int | None = _row(
         None, Group.GAMES, "The first N layouts of each --layouts.", Effect.LAYOUTS,
         metavar="N", within=Range(1, 100_000_000))
@@ -124,12 +135,15 @@ class Options:
         metavar="N|random")
     first_click: FirstClick | None = _row(
         None, Group.GAMES, "What generated boards keep clear.  [default: the suite's; with a CS171 agent, opening]",
-        Effect.LAYOUTS, choices=("safe", "opening", "any"))
+        Effect.LAYOUTS, commands=_PLAYING_AND_CHECK, choices=("safe", "opening", "any"))
     bot_seed: int = _row(0, Group.GAMES, "Seed the controllers' randomness.", Effect.GAMES, metavar="N")
     repeat: int = _row(1, Group.GAMES, "Play each layout N times.", Effect.GAMES, metavar="N", within=Range(1, 10_000))
     only: str | None = _row(
         None, Group.GAMES, "Play one layout, as the whole run would.", Effect.PART, metavar="LAYOUT")
 
+    rank_by: RankBy | None = _row(
+        None, Group.GATES, "The time of won games that ranks equal wins.  [default: median]", Effect.RANKS,
+        commands=[*_LEADERBOARDS, "api"], choices=get_args(RankBy))
     sequential: bool = _row(
         False, Group.GATES, "Stop as soon as the evidence suffices; --games is the cap.", commands=["compare"])
     margin: float | None = _row(
@@ -137,7 +151,7 @@ class Options:
         Effect.STOPS, commands=["compare"], metavar="RATE", within=Range(0.0001, 0.5))
     adjust_luck: bool = _row(
         False, Group.GATES, "Judge by win rates with the luck of guesses taken out.", Effect.STOPS,
-        commands=[*_ALL_REPORTS, "api"])
+        commands=[*_ALL_REPORTS, "grade", "api"])
     min_win_rate: float | None = _row(
         None, Group.GATES, "Exit with status 1 below this, such as 0.9.",
         commands=_ALL_REPORTS, metavar="RATE", within=Range(0, 1))
@@ -161,6 +175,15 @@ class Options:
     each: str | None = _row(
         None, Group.REPORT, "Write that for everyone, a file each.",
         commands=["report"], metavar="FOLDER", is_path=True)
+    rubric: Rubric = _row((), Group.REPORT, "The points for each suite.", commands=_GRADING, is_typed=False)
+    late_penalty: float = _row(
+        0.0, Group.REPORT, "The share of its mark that late work loses.",
+        commands=_GRADING, metavar="SHARE", within=Range(0, 1))
+    gradebook: str | None = _row(
+        None, Group.REPORT, "Print this sheet of Canvas's or Moodle's with the marks filled in.",
+        commands=["grade"], metavar="SHEET", is_path=True)
+    column: str | None = _row(
+        None, Group.REPORT, "The column of --gradebook to fill in.", commands=["grade"], metavar="NAME")
     verbose: bool = _row(
         False, Group.REPORT, "Show what controllers print.", commands=["run", "tournament", "compare"], short="-v")
 
@@ -233,7 +256,10 @@ class Options:
 
 TABLE: dict[str, Row] = {each.name: each.metadata["row"]._replace(type=each.type) for each in fields(Options)}
 # A results file keeps the options that have these effects, and calls them its settings.
-STORED = (Effect.PART, Effect.STOPS, Effect.GAMES, Effect.LIMIT, Effect.RIGHT)
+STORED = (Effect.PART, Effect.STOPS, Effect.RANKS, Effect.GAMES, Effect.LIMIT, Effect.RIGHT)
+FILE_MODES = ("resume", "update", "overwrite")
+# The options within each of these groups are alternatives, so a typed one replaces any other that `--config` sets.
+ALTERNATIVES = (FILE_MODES, ("hide_boards", "show_boards"), ("per_game", "per_suite"))
 
 
 def names_with(*effects: Effect) -> list[str]:
@@ -260,7 +286,7 @@ def is_higher(limit: float | None, other: float | None) -> bool:
 
 
 def _refuse_contradictions(options: Options) -> None:
-    modes = [flag(name) for name in ("resume", "update", "overwrite") if getattr(options, name)]
+    modes = [flag(name) for name in FILE_MODES if getattr(options, name)]
     if modes and not options.out:
         raise InputError(f"{modes[0]} needs a file; add --out FILE")
     if len(modes) > 1:

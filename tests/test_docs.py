@@ -87,4 +87,4 @@ def test_shell_completion(minesweep, typed, offered):
 def test_help_groups_the_options(name):
     command = cli.get_command(None, name)
     first, *groups = re.split(r"\n\n(?=[A-Z][\w ]+:\n)", command.get_help(click.Context(command)))[1:]
-    assert len(groups) == 7 and len(re.findall(r"^  -", first, re.MULTILINE)) == 2
+    assert len(groups) == 7 and len(re.findall(r"^  -", first, re.MULTILINE)) == 3

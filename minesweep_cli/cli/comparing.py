@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, INTERRUPTED, tell
+from minesweep_cli.cli.options import was_typed
 from minesweep_cli.cli.playing import play_and_report, play_with_progress, read_options
 from minesweep_cli.cli.printing import hides_boards, print_faults
 from minesweep_cli.cli.progress import track
@@ -123,10 +124,13 @@ def _play_alone(request: Request) -> None:
 
 def _stored_games(request: Request, resources: ExitStack) -> _Games:
     """Read the baseline and the candidate from their results files, for a comparison in which nothing is played."""
-    for name in request.given:
-        if "run" in TABLE[name].commands and "report" not in TABLE[name].commands:
+    given = {}
+    for name, value in request.given.items():
+        if "run" not in TABLE[name].commands or "report" in TABLE[name].commands:
+            given[name] = value
+        elif was_typed(name):  # The file of --config may hold such an option for other commands.
             raise InputError(f"{flag(name)} is for playing, and results files are played already; leave it out")
-    options = Options(**request.given)
+    options = Options(**given)
     if len(request.names) > 2:
         raise InputError("--controller is given more than twice; give the baseline's name, then the candidate's")
     # If --controller is given only once, that name is used for both files.

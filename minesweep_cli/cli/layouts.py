@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import click
@@ -13,6 +14,7 @@ from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.options import board_format_option, format_option, seed_option
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import MAX_SIDE, Layout
+from minesweep_cli.signatures import is_sqlite
 from minesweep_cli.text import command_line, one_line
 
 if TYPE_CHECKING:
@@ -37,7 +39,7 @@ class _Shown(NamedTuple):
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @board_format_option
 def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
-    """List the bundled suites, or those in the given files and folders.
+    """List the bundled suites, or those in the given files, folders and results files.
 
     \b
     Example:
@@ -46,7 +48,6 @@ def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
     """
     from rich.cells import cell_len
 
-    from minesweep_cli.layouts.finding import find_suites
     from minesweep_cli.reports.terminal.layouts import first_clicks, sizes
 
     if not sources:
@@ -54,7 +55,7 @@ def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
         board_format = None
     table = [("suite", "layouts", "rows×cols/mines", "first click")]
     for source in sources:
-        for suite in find_suites(source, board_format):
+        for suite in _suites_of(source, board_format):
             table.append((one_line(suite.name), f"{suite.total:,}", sizes(suite), first_clicks(suite)))
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
     for name, layout_count, size, first_click in table:
@@ -69,7 +70,7 @@ def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
 @seed_option("Draw other boards, as a run does.")
 @board_format_option
 def show(source: str, wanted: str | None, games: int | None, seed: int | str | None, board_format: str | None) -> None:
-    """Draw the boards of SOURCE: a file, a folder or a bundled name.
+    """Draw the boards of SOURCE: a file, a folder, a results file or a bundled name.
 
     * is a mine, S the start and O an opened cell. Where the first click is "safe" or "opening", the mines that it
     would hit lie elsewhere in that game.
@@ -99,13 +100,37 @@ def show(source: str, wanted: str | None, games: int | None, seed: int | str | N
         tell(f"\nThe first {_SHOWN} of {layout_count:,} layouts. See others with --games N or --layout NAME.")
 
 
+def _suites_of(source: str, board_format: str | None) -> list["Suite"]:
+    """Return the suites of a layout file, a folder or a bundled name, or those that a results file's run played."""
+    if is_sqlite(Path(source)):
+        from minesweep_cli.results.played_suites import played_suites
+
+        return played_suites(Path(source))
+    from minesweep_cli.layouts.finding import find_suites
+
+    return find_suites(source, board_format)
+
+
 def _select_suites(
     sources: Iterable[str], games: int | None, seed: int | str | None, board_format: str | None
 ) -> list["Suite"]:
     """Return the suites that a run would play with these values of `--layouts`, `--games` and `--seed`."""
-    from minesweep_cli.layouts.selection import read_sources, select
+    from minesweep_cli.layouts.selection import Source, read_sources, select
 
-    selection = select(read_sources(list(sources), board_format), games, seed)
+    read = []
+    for source in dict.fromkeys(sources):
+        if not is_sqlite(Path(source)):
+            read += read_sources([source], board_format)
+        elif seed is not None:
+            raise InputError(f"{source}: holds the boards that were played, and --seed would draw others; leave it out")
+        else:
+            played = Source(source, _suites_of(source, board_format))
+            if games and games > played.total(None):
+                raise InputError(
+                    f"{source}: --games is more than its number of layouts, {played.total(None):,}; lower it"
+                )
+            read.append(played)
+    selection = select(read, games, seed)
     selection.refuse_an_idle_seed()
     if selection.seed_is_secret:
         tell(f"These are the boards of --seed {selection.seed}.")
@@ -309,19 +334,19 @@ def _read_start(text: str, rows: int, cols: int) -> int:
 def import_boards(sources: tuple[str, ...], name: str | None, board_format: str | None) -> None:
     """Print one suite of the boards in the given files and folders.
 
-    It reads MBF (binary or hex), UC Irvine worlds, .mine files, plain grids, kata files and YAML.
+    It reads MBF (binary or hex), UC Irvine worlds, .mine files, plain grids, kata files, YAML and results files.
     Each layout is named after its file. If any file is wrong, nothing is printed.
 
     \b
     Example:
       minesweep layouts import record.mbf pocket.txt > boards.yaml
       minesweep layouts import Problems/ --name course > course.yaml
+      minesweep layouts import final.db > final.yaml
     """
-    from minesweep_cli.layouts.finding import find_suites
     from minesweep_cli.layouts.writing import merged_yaml
 
     _check_name(name)
-    suites = [suite for source in sources for suite in find_suites(source, board_format)]
+    suites = [suite for source in sources for suite in _suites_of(source, board_format)]
     sys.stdout.write(merged_yaml(suites, name or None))
     boards = (entry.source for suite in suites for entry in suite.entries)
     generators = (board for board in boards if not isinstance(board, Layout))

@@ -7,9 +7,10 @@ from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args
 
 import click
+from click.core import ParameterSource
 
 from minesweep_cli import bundled
-from minesweep_cli.options import TABLE, Group, Row, Size, parse_size, spelled
+from minesweep_cli.options import ALTERNATIVES, TABLE, Group, Row, Size, parse_size, spelled
 from minesweep_cli.text import flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -18,10 +19,15 @@ RESULTS_FILE = click.Path(readable=False, path_type=Path)
 
 
 class Grouped(click.Command):
-    """A click command whose `--help` groups the options under headings, as `minesweep_cli.options` assigns them."""
+    """A click command that takes `--config`, and whose `--help` groups the options under headings."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if path := ctx.params["config"]:
+            ctx.params |= _from_config(path, ctx)
+        return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Options": [], **{group.value: [] for group in Group}}
+        sections: dict[str, list[tuple[str, str]]] = {group.value: [] for group in Group}
         for param in self.get_params(ctx):
             if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
                 sections[_heading_of(param)].append(record)
@@ -34,7 +40,29 @@ class Grouped(click.Command):
 def _heading_of(option: click.Option) -> str:
     if option.name == "format_name":
         return Group.REPORT.value
-    return TABLE[option.name].group.value if option.name in TABLE else "Options"
+    return TABLE[option.name].group.value if option.name in TABLE else Group.GENERAL.value
+
+
+def was_typed(name: str) -> bool:
+    """Tell whether the user typed the current command's option or argument of this name on the command line."""
+    return click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE
+
+
+def _from_config(path: str, ctx: click.Context) -> dict[str, Any]:
+    """Return the command's parameters that the file of `--config` sets, and that no typed option replaces."""
+    from minesweep_cli.config import read_config  # A command without a file is spared this import.
+
+    values = read_config(path, ctx.command.name or "")
+    format_name = values.pop("format", None)
+    for param in ctx.command.params:
+        if param.name == "format_name" and isinstance(param.type, click.Choice) and format_name in param.type.choices:
+            values["format_name"] = format_name
+    if any(map(was_typed, ("path", "paths"))):
+        values.pop("controller", None)
+    for group in ALTERNATIVES:
+        if any(map(was_typed, group)):
+            values = {name: value for name, value in values.items() if name not in group}
+    return {name: value for name, value in values.items() if not was_typed(name)}
 
 
 def options_of(command_name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Callable[[Command], Command]:
@@ -42,7 +70,7 @@ def options_of(command_name: str, default_suite: str = bundled.DEFAULT_SUITE) ->
 
     def decorate(command: Command) -> Command:
         for name, row in reversed(TABLE.items()):
-            if command_name in row.commands:
+            if command_name in row.commands and row.is_typed:
                 command = table_option(name, default_suite)(command)
         return command
 

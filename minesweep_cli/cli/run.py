@@ -15,13 +15,14 @@ from minesweep_cli.text import printable
 @click.option(
     "--controller",
     "-c",
+    multiple=True,
     metavar="PATH",
     shell_complete=complete_controller,
     help="Its file, its folder, or a bundled name; PATH@REVISION from git; PATH:NAME=VALUE with parameters.",
 )
 @format_option(*FORMATS)
 @options_of("run")
-def run(path: str | None, controller: str | None, format_name: str, **given: Any) -> None:
+def run(path: str | None, controller: tuple[str, ...], format_name: str, **given: Any) -> None:
     """Play one controller, and list its first losses.
 
     \b
@@ -31,18 +32,18 @@ def run(path: str | None, controller: str | None, format_name: str, **given: Any
     from minesweep_cli.cli.playing import play_and_report
     from minesweep_cli.runner.prepared import Purpose
 
-    source = controller or path
-    if not source or (controller and path):
+    sources = [*controller, path] if path else controller
+    if len(sources) != 1:
         raise click.UsageError("Give one controller, as --controller PATH. `tournament` plays several.")
-    play_and_report([source], typed(given), format_name, Purpose())
+    play_and_report(sources, typed(given), format_name, Purpose())
 
 
 @click.command(cls=Grouped)
 @click.argument("paths", nargs=-1, metavar="[PATH]...", shell_complete=complete_controller)
-@click.option("--controller", "-c", "named", multiple=True, metavar="PATH", help="The same as a PATH.")
+@click.option("--controller", "-c", multiple=True, metavar="PATH", help="The same as a PATH.")
 @format_option(*FORMATS)
 @options_of("tournament")
-def tournament(paths: tuple[str, ...], named: tuple[str, ...], format_name: str, **given: Any) -> None:
+def tournament(paths: tuple[str, ...], controller: tuple[str, ...], format_name: str, **given: Any) -> None:
     """Play controllers on the same layouts, and rank them.
 
     A PATH is a controller, a folder to search, or a bundled name. The default is ./controllers, else the
@@ -55,20 +56,22 @@ def tournament(paths: tuple[str, ...], named: tuple[str, ...], format_name: str,
     from minesweep_cli.cli.playing import play_and_report
     from minesweep_cli.runner.prepared import Purpose
 
-    play_and_report(paths + named, typed(given), format_name, Purpose(is_tournament=True))
+    play_and_report(paths + controller, typed(given), format_name, Purpose(is_tournament=True))
 
 
 @click.command(cls=Grouped)
 @click.argument("path", type=click.Path(readable=False))
-@options_of("check")
+@options_of("check", default_suite="boards of five sizes")
 def check(path: str, **given: Any) -> None:
     """Try a controller before handing it in. Each point gets a pass or a hint.
 
-    The status is 1 if a fault cost it a game, and 2 if it does not load.
+    It plays up to three boards of each size in each suite. The status is 1 if a fault cost it a game, and 2 if it
+    does not load.
 
     \b
     Example:
       minesweep check mybot --move-timeout 2
+      minesweep check mybot --config course.yaml
     """
     from minesweep_cli.cli.playing import Notices, read_options
     from minesweep_cli.controllers.finding import Finder

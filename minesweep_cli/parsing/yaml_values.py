@@ -13,6 +13,8 @@ _Word = TypeVar("_Word", bound=str)
 # An integer may have thousands separators, and may end in ".0" or ".00". It is decimal even with leading zeros.
 # "1.000" does not match, because it means one in some countries and a thousand in others.
 _INTEGER = re.compile(r"([+-]?(?:\d{1,40}|[1-9]\d{0,2}(?:[,_' \u202f]\d{3}){1,12}))(?:\.00?)?")
+# A decimal number may have a comma for its point, unless that comma could separate thousands, as in "1,000".
+_DECIMAL = re.compile(r"(?P<number>[+-]?(?:\d+\.?\d*|\.\d+|0,\d+|\d+,\d\d?)(?:e[+-]?\d\d?)?) ?(?P<percent>%?)")
 _TRUE_WORDS = ("true", "yes", "y", "on", "1")
 _FALSE_WORDS = ("false", "no", "n", "off", "0")
 
@@ -64,6 +66,14 @@ class Reader(NamedTuple):
         if number is None or not low <= number <= high:
             raise self._wrong_value(node, what, f"a whole number from {low:,} to {high:,}")
         return number
+
+    def number(self, node: Node, what: str, *, may_be_a_percentage: bool = False) -> float:
+        """Return the node's decimal number. A percentage, such as 80%, is returned as a share of 1."""
+        found = _DECIMAL.fullmatch(node.text.strip().lower()) if isinstance(node, Scalar) else None
+        if not found or (found["percent"] and not may_be_a_percentage):
+            raise self._wrong_value(node, what, "a number, such as 2 or 0.5")
+        number = float(found["number"].replace(",", "."))
+        return number / 100 if found["percent"] else number
 
     def boolean(self, node: Node, what: str) -> bool:
         word = node.text.strip().lower() if isinstance(node, Scalar) else ""

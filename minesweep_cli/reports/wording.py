@@ -18,6 +18,13 @@ from minesweep_cli.verdicts.score import Score
 
 _TOO_CLOSE = "≈"  # This follows a rank whose lead over the next row may be chance.
 _MAX_SUITES_IN_A_TITLE = 4
+_RULES_OF_RANK = {
+    "median": (
+        "Ranked by win rate, then by the median time of won games, unless the layouts that both won show the other "
+        "to be clearly quicker."
+    ),
+    "mean": "Ranked by wins, then by the mean time of won games.",
+}
 
 
 def percent(rate: float, sign: str = "%") -> str:
@@ -59,10 +66,10 @@ def rate_heading(score: Score) -> str:
     return "adjusted rate" if score.adjusted else "win rate"
 
 
-def columns(score: Score) -> list[str]:
-    """Return the headings of a leaderboard's columns. `score` is the score of any one of its rows."""
-    rate = rate_heading(score)
-    return ["#", "controller", "wins/games", rate, "95% interval", "moves", "median ms", "p95 ms", "losses"]
+def columns(row: Standing) -> list[str]:
+    """Return the headings of a leaderboard's columns, given any one of its rows."""
+    rate = rate_heading(row.tally.total)
+    return ["#", "controller", "wins/games", rate, "95% interval", "moves", f"{row.rank_by} ms", "p95 ms", "losses"]
 
 
 def cells(row: Standing) -> list[str]:
@@ -83,7 +90,7 @@ def cells(row: Standing) -> list[str]:
         percent(score.judged_rate),
         f"{percent(low, '')}–{percent(high, '')}",
         f"{score.mean_moves:.1f}",
-        milliseconds(score.won_seconds(0.5)),
+        milliseconds(row.ranked_seconds),
         milliseconds(score.won_seconds(0.95)),
         ", ".join(losses) or "-",
     ]
@@ -111,7 +118,7 @@ def title(report: Report) -> str:
 
 def notes(report: Report) -> list[str]:
     """Return the sentences below a leaderboard: how to read it, and each reason to trust it less."""
-    return ["Times are per game, over won games. Equal win rates are ranked by median time.", *run_notes(report)]
+    return [f"Times are per game, over won games. {_RULES_OF_RANK[report.rank_by]}", *run_notes(report)]
 
 
 def run_notes(report: Report) -> list[str]:
@@ -148,7 +155,7 @@ def _row_notes(report: Report) -> list[str]:
     """Return the notes about individual controllers, for example that one did not load or has games missing."""
     lines = []
     ranked = [row for row in report.standings if row.rank and row.tally.total.games]
-    if len(ranked) > 1 and any(row.missing for row in ranked):
+    if len(ranked) > 1 and any(row.missing for row in ranked) and report.rank_by == "median":
         lines.append("Where games are missing, ranks go by the layouts that two controllers have both played.")
     some_have_every_game = any(not row.missing for row in ranked)
     for row in report.standings:

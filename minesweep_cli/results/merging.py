@@ -108,11 +108,12 @@ def _joined(setups: Sequence[Setup]) -> Setup:
             joined = joined.with_host(host, protections)
         for controller in setup.controllers:
             rows_by_label.setdefault(controller.label, []).append(controller)
+    rank_by = next((setup.settings["rank_by"] for setup in setups if setup.settings["rank_by"]), None)
     return replace(
         joined,
         controllers=tuple(map(_joined_controller, rows_by_label.values())),
         games=joined.layout_count * joined.repeat if joined.shards > 1 else joined.games,
-        settings=joined.settings | {"shard": None},
+        settings=joined.settings | {"shard": None, "rank_by": rank_by},
         layout_files=list(dict.fromkeys(path for setup in setups for path in setup.layout_files)),
         layout_prints=sorted({each for setup in setups for each in setup.layout_prints}),
         for_marks=any(setup.for_marks for setup in setups),

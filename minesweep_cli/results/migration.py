@@ -23,6 +23,7 @@ from minesweep_cli.layouts.copies import Copies, board_key, find_copies
 from minesweep_cli.layouts.plan import make_plan
 from minesweep_cli.layouts.secrecy import secrecy_of
 from minesweep_cli.layouts.selection import Selection, Source, select
+from minesweep_cli.layouts.suite import Entry, Suite
 from minesweep_cli.options import TABLE, Effect, names_with
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup, read_setup, stored_forms
@@ -130,6 +131,23 @@ def selection_given_again(store: Store, sources: Sequence[Source]) -> Selection:
     if make_plan(selection, 1).digests() != (store.setup.boards_digest, store.setup.names_digest):
         raise InputError(f"{store.path}: the layouts differ from those of its games; {advice}")
     return selection
+
+
+def suites_from_its_games(store: Store, path: Path) -> list[Suite]:
+    """Rebuild the suites of the version 1 results file at this path from its games, since it holds no suites.
+
+    Only the layouts that were played can be rebuilt. Their mines lie where they lay after some game's first click.
+    """
+    games: dict[int, GameRecord] = {}
+    for number in range(len(store.setup.controllers)):
+        for game in store.games(number, "repeat = 1"):
+            games.setdefault(game.layout_index, game)
+    if not games:
+        raise InputError(f"{path}: is of version 1, which holds boards only in its games, and has none; --resume it")
+    entries: dict[str, list[Entry]] = {}
+    for _, game in sorted(games.items()):
+        entries.setdefault(game.suite, []).append(Entry(game.layout_name, layout_of(game)))
+    return [Suite(name, tuple(of_suite), path) for name, of_suite in entries.items()]
 
 
 def _execute_all(db: sqlite3.Connection, statements: Iterable[str]) -> None:

@@ -133,8 +133,9 @@ class Setup:
         """Return the names of the settings in which two runs differ.
 
         Isolation is left out, because runs may differ in it. A results file then records the weaker isolation.
+        The rule for ranks is left out too, because it changes no game.
         """
-        names = sorted(set(names_with(*STORED)) - {"isolation"})
+        names = sorted(set(names_with(*STORED)) - {"isolation", *names_with(Effect.RANKS)})
         return [name for name in names if _meaning(name, self.settings) != _meaning(name, other.settings)]
 
     def setting_difference(self, other: "Setup", name: str) -> str:

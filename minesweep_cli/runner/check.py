@@ -15,6 +15,7 @@ from minesweep_cli.runner.prepared import Purpose
 from minesweep_cli.text import count
 
 _SUITE = Path(__file__).with_name("check.yaml")
+_MOST_SIZES_NAMED = 3
 _OUT_OF_MEMORY = ("MemoryError", "OutOfMemoryError", "OutOfMemoryException")  # These are Python's, Java's and .NET's.
 
 
@@ -27,11 +28,11 @@ class Finding(NamedTuple):
 
 
 def check_controller(controller: ControllerSpec, options: Options, observer: Observer) -> Iterator[Finding]:
-    """Test the controller on a few small games, and yield the result of each test.
+    """Test the controller on a few boards of each size, and yield the result of each test.
 
     Raise InputError if the controller does not load.
     """
-    options = replace(options, layouts=(str(_SUITE),), jobs=1)
+    options = replace(options, layouts=options.layouts or (str(_SUITE),), jobs=1)
     games, carries_over = _play(controller, options, observer)
     yield Finding("loads")
     faults = [game for game in games if game.detail and not _is_past_a_limit(game)]
@@ -47,7 +48,7 @@ def check_controller(controller: ControllerSpec, options: Options, observer: Obs
 def _play(controller: ControllerSpec, options: Options, observer: Observer) -> tuple[list[GameRecord], bool]:
     """Play the test suite. Return the games, and whether the controller keeps state from one game to the next."""
     with ExitStack() as resources:
-        run = prepare([controller], options, Purpose(needs_boards=True, rehearses_long_games=True), resources)
+        run = prepare([controller], options, Purpose(needs_boards=True, is_check=True), resources)
         played = play(run, observer, resources)
         if played.was_interrupted:
             raise KeyboardInterrupt
@@ -59,10 +60,12 @@ def _is_past_a_limit(game: GameRecord) -> bool:
 
 
 def _legal_moves(faults: list[GameRecord], games: list[GameRecord]) -> Finding:
-    topic = "makes legal moves on boards of five sizes"
+    sizes = list(dict.fromkeys(map(_size, games)))
+    named_sizes = count(len(sizes), "size") if len(sizes) > _MOST_SIZES_NAMED else ", ".join(sizes)
+    topic = f"makes legal moves on boards of {named_sizes}"
     if faults:
         hint = _where(faults) + faults[0].detail
-        if all(game.rows != game.cols for game in faults):
+        if any(game.rows == game.cols for game in games) and all(game.rows != game.cols for game in faults):
             hint += "\nSquare boards went well. Are rows and columns swapped?"
         return Finding(topic, hint, loses_games=True)
     resigned = [game for game in games if game.outcome == "resigned"]
@@ -95,9 +98,14 @@ def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Optio
     return Finding(topic)
 
 
-def _where(games: list[GameRecord]) -> str:
-    """Return the start of a hint about these failed games, in the form `OUTCOME in N games, first on "LAYOUT": `.
+def _size(game: GameRecord) -> str:
+    return f"{game.rows}×{game.cols}"
 
-    The outcome and the layout that it names are those of the first game.
+
+def _where(games: list[GameRecord]) -> str:
+    """Return the start of a hint about these failed games, as in `crash in 3 games, first on "big-1" (99×99): `.
+
+    The outcome, the layout and the size that it names are those of the first game.
     """
-    return f'{games[0].outcome} in {count(len(games), "game")}, first on "{games[0].layout_name}": '
+    first = games[0]
+    return f'{first.outcome} in {count(len(games), "game")}, first on "{first.layout_name}" ({_size(first)}): '

@@ -41,4 +41,5 @@ def _settings_of(file: Path) -> dict[str, Any]:
     if not is_sqlite(file):
         return {}
     with closing(Store.open(file)) as store:
-        return {name: store.setup.settings[name] for name in names_with(Effect.PART, Effect.GAMES, Effect.LIMIT)}
+        inherited = names_with(Effect.PART, Effect.RANKS, Effect.GAMES, Effect.LIMIT)
+        return {name: store.setup.settings[name] for name in inherited}

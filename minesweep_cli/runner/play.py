@@ -43,7 +43,7 @@ def play(run: PreparedRun, observer: Observer, resources: ExitStack) -> PlayedRu
     for notice in run.notices:
         observer.notice(notice)
     with closing(_open_pool(run, observer)) as pool:
-        scheduler = Scheduler(run.plan, run.setup.copies, pool, rehearses_long_games=run.purpose.rehearses_long_games)
+        scheduler = Scheduler(run.plan, run.setup.copies, pool, rehearses_long_games=run.purpose.is_check)
         loaded = load_controllers(run, scheduler, observer.notice)
         # The file is opened only now, so that a controller that does not load leaves it as it was.
         store = resources.enter_context(closing(_open_store(run, loaded)))

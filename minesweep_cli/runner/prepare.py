@@ -11,6 +11,7 @@ from minesweep_cli.controllers.identity import EditWatch, identify
 from minesweep_cli.controllers.spec import ControllerSpec, Identity
 from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.plan import Plan, make_plan
+from minesweep_cli.layouts.sampling import a_few_of_each_size
 from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import MAX_GAMES
 from minesweep_cli.options import Options
@@ -45,14 +46,17 @@ def _prepare_from_files(
     options, raised_limits = updating.split_off_raised_limits(options, files.continued)
     settings = rights.referee_settings(options)
 
-    # Choose the games. --only plays one game of an earlier run again, so it keeps the boards that the command names.
-    for_marks = purpose.gives_marks or (not options.only and any(map(rights.is_collected, controllers)))
+    # Choose the games. --only and `check` play games again, so they keep the boards that the command names.
+    plays_games_again = options.only or purpose.is_check
+    for_marks = purpose.gives_marks or (not plays_games_again and any(map(rights.is_collected, controllers)))
     has_agent = any(each.is_cs171_agent for each in controllers)
     selection = choose_layouts(options, files, purpose.default_suite, for_marks=for_marks, has_agent=has_agent)
+    if purpose.is_check:
+        selection = a_few_of_each_size(selection)
     plan = _plan(selection, options, len(controllers))
 
     # List each controller's files. Start watching them for edits before hashing them, so that no edit goes unnoticed.
-    layout_files = secrets.find_layout_files(selection, files.all)
+    layout_files = secrets.find_layout_files(selection, files.all, options)
     controllers = secrets.with_their_files(controllers, layout_files, files.all, options, settings)
     watches = [EditWatch(each, it_may_write=settings.isolation != "sandbox") for each in controllers]
     if file or files.rival:

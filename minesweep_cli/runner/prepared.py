@@ -26,8 +26,9 @@ class Purpose(NamedTuple):
     is_tournament: bool = False  # A tournament goes on without a controller that does not load.
     gives_marks: bool = False  # The report is a grade, which needs the sandbox and boards that no one can look up.
     needs_boards: bool = False  # The report reads the mines and the moves of single games.
-    # The test for state that outlives a game is finished even if a new process for each game would cost less.
-    rehearses_long_games: bool = False
+    # `check` plays only a few boards of each size. It also finishes the test for state that outlives a game, even if a
+    # new process for each game would cost less.
+    is_check: bool = False
     default_suite: str = bundled.DEFAULT_SUITE  # This suite is played if no layouts are named or stored.
     rival: Contender | None = None  # The run's only controller is compared with this rival's stored games.
     rival_is_baseline: bool = True

@@ -22,10 +22,11 @@ class LayoutFiles(NamedTuple):
     prints: frozenset[str]  # These fingerprints find the files again after a move, and find their copies.
 
 
-def find_layout_files(selection: Selection, stores: Sequence[Store]) -> LayoutFiles:
+def find_layout_files(selection: Selection, stores: Sequence[Store], options: Options) -> LayoutFiles:
     """Return the layout files that the run uses, and those that are recorded in the results files that it reads.
 
-    The files of bundled suites are left out, as they are public and need not be hidden from controllers.
+    The files of bundled suites are left out, as they are public and need not be hidden from controllers. The file of
+    `--config` counts as a layout file, because it may hold the seed.
     """
     found: list[str] = []
     prints: set[str] = set()
@@ -34,6 +35,8 @@ def find_layout_files(selection: Selection, stores: Sequence[Store]) -> LayoutFi
         prints.update(store.setup.layout_prints)
     for source in selection.sources:
         found += source.files
+    if options.config:
+        found.append(os.path.realpath(options.config))
     installed = set(map(str, bundled.suites().values()))
     paths = [path for path in dict.fromkeys(found) if path not in installed and os.path.exists(path)]
     prints.update(signatures.fingerprint(Path(path)) for path in paths if signatures.head_of(Path(path), 1))

@@ -230,10 +230,11 @@ def _joined(before: Setup, fresh: Setup, rows: Sequence[StoredController]) -> Se
     """
     if fresh.games > before.games:  # A sequential test that has ended saw none of the new games.
         rows = [replace(row, ended_at=None) for row in rows]
+    rank_by = fresh.settings["rank_by"] or before.settings["rank_by"]
     setup = replace(
         fresh,
         controllers=tuple(_with_brackets(rows)),
-        settings=fresh.settings | {"isolation": before.settings["isolation"]},
+        settings=fresh.settings | {"isolation": before.settings["isolation"], "rank_by": rank_by},
         hosts=before.hosts,
         shards=max(before.shards, fresh.shards),
     )

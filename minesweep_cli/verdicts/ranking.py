@@ -3,10 +3,11 @@
 from bisect import insort
 from collections.abc import Mapping, Sequence
 from functools import cmp_to_key
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from math import inf
 from typing import Literal, NamedTuple
 
+from minesweep_cli.options import RankBy
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.stats.paired import PairedTest
@@ -28,6 +29,13 @@ class Standing(NamedTuple):
     beats: frozenset[int]  # The controller leads these rivals by more than chance, with all pairs tested at once.
     has_next: bool  # A ranked controller that has games follows this one.
     lead: Lead | None  # This says what puts the controller ahead of that next one, if anything does beyond chance.
+    rank_by: RankBy
+
+    @property
+    def ranked_seconds(self) -> float | None:
+        """Return the mean or the median time of the won games, whichever of the two the leaderboard is ranked by."""
+        score = self.tally.total
+        return score.mean_won_seconds if self.rank_by == "mean" else score.won_seconds(0.5)
 
     @property
     def undecided(self) -> bool:
@@ -39,7 +47,7 @@ class Standing(NamedTuple):
         return self.has_next and self.lead != "wins"
 
 
-def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int) -> list[Standing]:
+def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int, rank_by: RankBy) -> list[Standing]:
     """Return the leaderboard, with the controllers ranked by win rate and then by time.
 
     Time is needed to break ties, because all good controllers win every board that needs no guess.
@@ -63,7 +71,7 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int) -> list[Stand
         adjusted = {number: setup.copies.means(tallies[number].adjusted_by_index()) for number in pairings}
         adjust_pairings(pairings, adjusted)
     ordering = _Ordering(tallies, pairings, planned)
-    order = ordering.by_wins_and_time(ranked)
+    order = ordering.by_wins_and_mean(ranked) if rank_by == "mean" else ordering.by_wins_and_median(ranked)
     leads_in_wins = real_leads(pairings)
 
     def standing(number: int, place: int | None, below: int | None = None) -> Standing:
@@ -83,16 +91,25 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int) -> list[Stand
             beats=frozenset(rival for rival in rivals if (number, rival) in leads_in_wins),
             has_next=below in rivals,
             lead=lead,
+            rank_by=rank_by,
         )
 
-    standings = []
+    standings: list[Standing] = []
     for place, (number, below) in enumerate(zip_longest(order, order[1:]), 1):
-        standings.append(standing(number, place, below))
+        is_tied = rank_by == "mean" and standings and _mean_key(standings[-1].tally) == _mean_key(tallies[number])
+        standings.append(standing(number, standings[-1].rank if is_tied else place, below))
     for number in unranked:
         standings.append(standing(number, None))
     for number in broken:
         standings.append(standing(number, len(standings) + 1))
     return standings
+
+
+def _mean_key(tally: Tally) -> tuple[float, float]:
+    """Return the sort key for `--rank-by mean`: the most wins first, and then the lowest mean time of won games."""
+    score = tally.total
+    wins = score.judged_rate * score.games if score.adjusted else score.wins
+    return -wins, inf if score.mean_won_seconds is None else score.mean_won_seconds
 
 
 class _Ordering:
@@ -103,11 +120,19 @@ class _Ordering:
         self._pairings = pairings
         # These are the win rates of the controllers that have played all planned games, and so the same layouts.
         self._rates = {n: tally.total.judged_rate for n, tally in tallies.items() if tally.total.games == planned}
-        self.leads_in_time: set[tuple[int, int]] = (
-            set()
-        )  # Each pair is a controller, and one that is shown to be slower.
+        # Each pair is a controller, and one that is shown to be slower.
+        self.leads_in_time: set[tuple[int, int]] = set()
 
-    def by_wins_and_time(self, numbers: Sequence[int]) -> list[int]:
+    def by_wins_and_mean(self, numbers: Sequence[int]) -> list[int]:
+        """Return the controllers' numbers from first to last, and fill `leads_in_time`. No test changes the order."""
+        order = sorted(numbers, key=lambda number: _mean_key(self._tallies[number]))
+        for above, below in pairwise(order):
+            is_quicker = time_lead(self._tallies[above].times_against(self._tallies[below])) > 0
+            if is_quicker and not self._lead_in_wins(above, below):
+                self.leads_in_time.add((above, below))
+        return order
+
+    def by_wins_and_median(self, numbers: Sequence[int]) -> list[int]:
         """Return the controllers' numbers from first to last, and fill `leads_in_time`."""
         order = [number for number in numbers if number in self._rates]
         order.sort(key=lambda number: (-self._rates[number], self._tallies[number].total.won_seconds(0.5) or inf))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.options import Options
+from minesweep_cli.options import Options, RankBy
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
 from minesweep_cli.stats.standings import time_lead
@@ -47,6 +47,10 @@ class Report:
         """Return how many layouts each controller was to play."""
         games = max(row.tally.total.games + row.missing for row in self.standings)
         return (games or self.setup.games) // self.setup.repeat
+
+    @property
+    def rank_by(self) -> RankBy:
+        return self.standings[0].rank_by
 
     @property
     def is_adjusted(self) -> bool:
@@ -111,11 +115,12 @@ def make_report(
         luck.refuse_unless_uniform(setup, store.path)
         with track(games, "games adjusted") as advance:
             tallies = {number: luck.with_luck_out(tally, store, number, advance) for number, tally in tallies.items()}
-    standings = rank(setup, tallies, _planned_games(setup, shown))
+    rank_by = options.rank_by or setup.settings["rank_by"] or "median"
+    standings = rank(setup, tallies, _planned_games(setup, shown), rank_by)
     return Report(
         setup=setup,
         standings=standings,
-        suite_standings=_rank_each_suite(setup, tallies),
+        suite_standings=_rank_each_suite(setup, tallies, rank_by),
         histories=_histories(standings),
         source=GameSource(store),
         gates=Gates.of(options),
@@ -138,16 +143,14 @@ def only_controller(report: Report, number: int) -> Report:
 
 def _own_row(standings: Sequence[Standing], number: int) -> list[Standing]:
     """Return a leaderboard cut down to the row of one controller. It is empty if that controller is not on it."""
-    earlier_versions_above = 0
+    earlier_versions_ranks = [row.rank for row in standings if row.controller.age and row.rank]
     for row in standings:
         if row.number == number:
             place = row.rank
             # A current controller's rank does not count the earlier versions above it.
             if place and not row.controller.age:
-                place -= earlier_versions_above
+                place -= len([other for other in earlier_versions_ranks if other < place])
             return [row._replace(rank=place, pairings={}, beats=frozenset())]
-        if row.controller.age and row.rank:
-            earlier_versions_above += 1
     return []
 
 
@@ -171,7 +174,7 @@ def _planned_games(setup: Setup, shown: Sequence[int]) -> int:
     return max(controller.ended_at or setup.games for controller in current)
 
 
-def _rank_each_suite(setup: Setup, tallies: Mapping[int, Tally]) -> dict[str, list[Standing]]:
+def _rank_each_suite(setup: Setup, tallies: Mapping[int, Tally], rank_by: RankBy) -> dict[str, list[Standing]]:
     """Return a leaderboard for each suite, which ranks the controllers that have played in that suite.
 
     The result is empty if the run has only one suite.
@@ -183,7 +186,7 @@ def _rank_each_suite(setup: Setup, tallies: Mapping[int, Tally]) -> dict[str, li
         in_suite = {number: tally.of_suite(suite) for number, tally in tallies.items() if tally.by_suite[suite].games}
         if in_suite:
             most_played = max(tally.total.games for tally in in_suite.values())
-            leaderboards[suite] = rank(setup, in_suite, planned.get(suite) or most_played)
+            leaderboards[suite] = rank(setup, in_suite, planned.get(suite) or most_played, rank_by)
     return leaderboards
 
 

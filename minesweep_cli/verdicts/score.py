@@ -12,9 +12,8 @@ from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.paired import wilson
 
-BINS_PER_E = (
-    500  # Times are counted in bins on a logarithmic scale. With this many to a factor of e, each is 0.2% wide.
-)
+# Times are counted in bins on a logarithmic scale. With this many to a factor of e, each is 0.2% wide.
+BINS_PER_E = 500
 # The share of a board that a game cleared is multiplied by this, and summed as an integer. The sum is then the same in
 # any order of games.
 _PARTS = 2**50
@@ -39,6 +38,7 @@ class Score:
     win_rate: float  # Every board has the same weight in this, however many copies it has.
     has_copies: bool
     seconds: float
+    mean_won_seconds: float | None  # This is the mean time of the won games, or None if no game was won.
     mean_moves: float
     mean_cleared: float
     won_times: Mapping[int, int]  # This counts the won games in each bin of `time_bin`.
@@ -103,6 +103,7 @@ class ScoreKeeper:
         self._won_times = Counter[int]()
         self._moves = 0
         self._seconds = 0.0
+        self._won_seconds = 0.0
         self._cleared_parts = 0
         self._replayed = 0
         self._withdrawn_from: set[str] = set()
@@ -113,7 +114,9 @@ class ScoreKeeper:
     def add(self, records: Sequence[GameRecord]) -> None:
         # Every game of every run passes through here, and one comprehension for each sum is quicker than one loop.
         self._outcomes.update([record.outcome for record in records])
-        self._won_times.update([time_bin(record.seconds) for record in records if record.outcome == "won"])
+        won_times = [record.seconds for record in records if record.outcome == "won"]
+        self._won_times.update(map(time_bin, won_times))
+        self._won_seconds += sum(won_times)
         self._moves += sum([record.moves for record in records])
         self._seconds += sum([record.seconds for record in records])
         self._cleared_parts += sum([round(record.cleared * _PARTS) for record in records])
@@ -127,15 +130,17 @@ class ScoreKeeper:
 
     def score(self) -> Score:
         games = self._outcomes.total()
+        wins = self._outcomes["won"]
         games_on_single_boards = games - self._copied_games.total()
         return Score(
             games=games,
-            wins=self._outcomes["won"],
+            wins=wins,
             outcomes={outcome: self._outcomes[outcome] for outcome in OUTCOMES if self._outcomes[outcome]},
             boards=ceil(games_on_single_boards / self._repeat) + len(self._copied_games),
             win_rate=self._win_rate(),
             has_copies=bool(self._copied_games),
             seconds=self._seconds,
+            mean_won_seconds=self._won_seconds / wins if wins else None,
             mean_moves=self._moves / (games or 1),
             mean_cleared=self._cleared_parts / _PARTS / (games or 1),
             won_times=dict(self._won_times),

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
 from minesweep_cli.game.outcome import OUTCOMES
+from minesweep_cli.reports import layout_times
 from minesweep_cli.reports.formats import json as json_report
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.tally import LayoutKey
 
 # Spreadsheets and scripts find a column by its place, so a new one always goes last in its table.
 _FIGURES = (
@@ -80,10 +82,20 @@ def _leaderboard_columns(report: Report) -> list[str]:
     if report.is_adjusted:
         columns += _ADJUSTED
     if report.per_suite:
-        return [*columns, "isolation", "carries_over"]
+        return [*columns, "isolation", "carries_over", "mean_won_seconds"]
     if report.gates.max_blunders is not None:
         columns += ["blunders", "unjudged"]
-    return [*columns, "isolation", "suites", "carries_over"]
+    return [*columns, "isolation", "suites", "carries_over", "mean_won_seconds", *_layout_columns(report)]
+
+
+def _layout_columns(report: Report) -> dict[str, LayoutKey]:
+    """Return the layouts that get a column, by that column's name.
+
+    Only `--rank-by mean` adds these columns, so that the columns of other runs do not depend on their layouts.
+    """
+    if report.rank_by != "mean":
+        return {}
+    return {f"seconds_on_{layout.layout_name}": layout for layout in layout_times.shown_layouts(report)}
 
 
 def _leaderboard_rows(report: Report) -> list[dict[str, Any]]:
@@ -91,8 +103,12 @@ def _leaderboard_rows(report: Report) -> list[dict[str, Any]]:
     run_fields = {key: summary[key] for key in ("complete", "allow_network", "isolation")}
     run_fields["suites"] = ", ".join(summary["suites"])
     rows = []
-    for controller in summary["controllers"]:
+    layout_columns = _layout_columns(report)
+    for standing, controller in zip(report.standings, summary["controllers"], strict=True):
         row = _flattened(controller) | run_fields
+        for column, layout in layout_columns.items():
+            score = standing.tally.by_layout.get(layout)
+            row[column] = (layout_times.losses(score) or score.mean_won_seconds) if score else None
         if report.per_suite:
             for suite in controller["suites"]:
                 rows.append(row | _flattened(suite) | {"name": controller["name"], "suite": suite["name"]})
@@ -126,7 +142,7 @@ def _flattened(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")  # The stream turns this into the platform's own line ending.
-    writer.writerow(columns)
+    writer.writerow(map(_cell, columns))
     for row in rows:
         writer.writerow([_cell(row[name]) for name in columns])
 

@@ -1,14 +1,16 @@
 """Writes results as JSON. Users' programs read the fields, so a field may be added but never renamed or removed."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
+from minesweep_cli.reports.layout_times import shown_layouts
 from minesweep_cli.reports.wording import own_faults
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 from minesweep_cli.verdicts.score import Score
+from minesweep_cli.verdicts.tally import LayoutKey
 
 if TYPE_CHECKING:
     from minesweep_cli.submissions.collecting import Collected
@@ -73,6 +75,7 @@ def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
 
 def summary(report: Report) -> dict[str, Any]:
     """Return the JSON fields of a leaderboard, without the list of individual games."""
+    layouts = shown_layouts(report)
     return {
         "format": 1,
         "complete": not report.unplayed,
@@ -81,7 +84,8 @@ def summary(report: Report) -> dict[str, Any]:
         "allow_network": report.setup.settings["allow_network"],
         "hosts": len(report.setup.hosts),
         "suites": report.setup.suites,
-        "controllers": [_controller(row, report) for row in report.standings],
+        "rank_by": report.rank_by,
+        "controllers": [_controller(row, report, layouts) for row in report.standings],
     }
 
 
@@ -102,7 +106,7 @@ def games(report: Report) -> Iterator[dict[str, Any]]:
         }
 
 
-def _controller(row: Standing, report: Report) -> dict[str, Any]:
+def _controller(row: Standing, report: Report, layouts: Sequence[LayoutKey]) -> dict[str, Any]:
     fields = {
         "name": row.controller.label,
         "rank": row.rank,
@@ -118,7 +122,18 @@ def _controller(row: Standing, report: Report) -> dict[str, Any]:
         fields["faults"] = own_faults(row)
     if row.tally.by_suite or report.per_suite:
         fields["suites"] = [{"name": name, **_score(score)} for name, score in row.tally.each_suite().items()]
+    if layouts:
+        fields["layouts"] = [_layout(layout, score) for layout, score in sorted(row.tally.by_layout.items())]
     return fields
+
+
+def _layout(layout: LayoutKey, score: Score) -> dict[str, Any]:
+    return {
+        "name": layout.layout_name,
+        "games": score.games,
+        "wins": score.wins,
+        "mean_won_seconds": score.mean_won_seconds,
+    }
 
 
 def _score(score: Score) -> dict[str, Any]:
@@ -136,6 +151,7 @@ def _score(score: Score) -> dict[str, Any]:
         "withdrawn_from": sorted(score.withdrawn_from),
         "replayed": score.replayed,
         "mean_cleared": score.mean_cleared,
+        "mean_won_seconds": score.mean_won_seconds,
     }
     if score.blunders:
         fields["blunders"] = score.blunders.made

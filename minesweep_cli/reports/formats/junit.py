@@ -8,11 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import Literal, NamedTuple, TextIO
 
-from minesweep_cli.reports import comparison_wording, wording
+from minesweep_cli.reports import comparison_wording, layout_times, wording
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.tally import LayoutKey
 
 
 class _Mark(NamedTuple):
@@ -49,7 +50,8 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     notes = wording.notes(report)
     if report.alone_among:
         notes += "\n".join(wording.own_faults(report.standings[0])).splitlines()
-    suites = [_suite("minesweep", [_controller(report, row) for row in report.standings])]
+    layouts = layout_times.shown_layouts(report)
+    suites = [_suite("minesweep", [_controller(report, row, layouts) for row in report.standings])]
     if per_game:
         for row in sorted(report.standings, key=lambda row: row.number):
             score = row.tally.total
@@ -81,8 +83,8 @@ def comparison(result: Comparison, out: TextIO) -> None:
     _write(title, [_suite(f"minesweep.{result.candidate.name}", cases)], notes, out)
 
 
-def _controller(report: Report, row: Standing) -> _Case:
-    """Return the test case for one controller.
+def _controller(report: Report, row: Standing, layouts: Sequence[LayoutKey]) -> _Case:
+    """Return the test case for one controller, whose output has its figures and its result on each of `layouts`.
 
     The case is marked as an error if the controller did not load. It is marked as a failure if the controller failed a
     gate, which is a check such as `--min-win-rate`.
@@ -91,8 +93,10 @@ def _controller(report: Report, row: Standing) -> _Case:
     if error := row.controller.load_error:
         return _Case(name, mark=_Mark("error", "not_loaded", error.partition("\n")[0]))
     score = row.tally.total
-    headings = ["rank", *wording.columns(score)[1:]]
+    headings = ["rank", *wording.columns(row)[1:]]
     lines = [f"{heading}: {cell}" for heading, cell in zip(headings, wording.cells(row), strict=True)]
+    for layout in layouts:
+        lines.append(f"ms on {layout.layout_name}: {layout_times.time_or_losses(row.tally.by_layout.get(layout))}")
     failed_gates = list(report.failures(row))
     mark = _Mark("failure", failed_gates[0], report.failure(row)) if failed_gates else None
     return _Case(name, score.seconds, mark, lines)

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports import comparison_wording, wording
+from minesweep_cli.reports import comparison_wording, layout_times, wording
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
@@ -36,6 +36,9 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     for suite, standings in report.suite_standings.items():
         _heading(suite, out)
         _scores(standings, out)
+    if layouts := layout_times.shown_layouts(report):
+        _heading(layout_times.TITLE, out)
+        _table(layout_times.headings(layouts), layout_times.rows(report, layouts), out, left=(0,))
     if report.alone_among:
         for fault in wording.own_faults(report.standings[0]):
             _code_block(fault, out)
@@ -66,7 +69,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
 
 
 def _scores(standings: Sequence[Standing], out: TextIO) -> None:
-    _table(wording.columns(standings[0].tally.total), map(wording.cells, standings), out, left=(0, 1, 8))
+    _table(wording.columns(standings[0]), map(wording.cells, standings), out, left=(0, 1, 8))
 
 
 def _first_losses(report: Report, out: TextIO) -> None:

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import TextIO
 
+from rich.cells import cell_len
 from rich.table import Table
 
 from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports import comparison_wording, wording
+from minesweep_cli.reports import comparison_wording, layout_times, wording
 from minesweep_cli.reports.terminal.screen import LEGEND, Screen, draw_game, grid
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import command_line, one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
-from minesweep_cli.verdicts.tally import LayoutKey
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
@@ -23,13 +23,10 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     screen.show()
     for note in wording.notes(report):
         screen.show(note, "dim")
-    playing = [row for row in report.standings if row.tally.total.games]
     for suite, standings in report.suite_standings.items():
         screen.show(f"\n{one_line(suite)}", "bold")
         screen.show(_scores(standings))
-    if report.setup.repeat > 1 and any(row.tally.by_layout for row in playing):
-        screen.show("\nBy layout", "bold")
-        screen.show(_layout_times(playing))
+    _layout_times(report, screen)
     if report.alone_among:
         for fault in wording.own_faults(report.standings[0]):
             screen.line(f"\n{fault}")
@@ -42,7 +39,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
 
 def _scores(standings: Sequence[Standing]) -> Table:
     """Return the table of ranks and scores. To save width, its headings and its lists of losses take several lines."""
-    headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.columns(standings[0].tally.total)]
+    headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.columns(standings[0])]
     rows = []
     for standing in standings:
         *cells, losses = wording.cells(standing)
@@ -55,18 +52,29 @@ def _scores(standings: Sequence[Standing]) -> Table:
     return table
 
 
-def _layout_times(playing: Sequence[Standing]) -> Table:
-    """Return a table of each controller's wins and mean time on each layout."""
-    rows = []
-    layouts = {layout for row in playing for layout in row.tally.by_layout}
-    for index, layout_name in sorted(layouts):
-        label = one_line(layout_name)
-        for row in playing:
-            if score := row.tally.by_layout.get(LayoutKey(index, layout_name)):
-                time = wording.milliseconds(score.mean_seconds)
-                rows.append([label, one_line(row.controller.label), f"{score.wins}/{score.games}", time])
-                label = ""  # Only the first of a layout's rows names the layout.
-    return grid(["layout", "controller", "wins/games", "mean ms"], rows, left=(0, 1))
+def _layout_times(report: Report, screen: Screen) -> None:
+    """Show each controller's time on each layout. Columns that do not fit the screen go into further tables."""
+    layouts = layout_times.shown_layouts(report)
+    if not layouts:
+        return
+    names, *columns = zip(layout_times.headings(layouts), *layout_times.rows(report, layouts), strict=True)
+    room = screen.console.width - min(_width(names), screen.console.width // 2)
+    groups: list[list[Sequence[str]]] = []
+    for column in columns:
+        if not groups or sum(map(_width, [*groups[-1], column])) > room:
+            groups.append([])
+        groups[-1].append(column)
+    screen.show(f"\n{layout_times.TITLE}", "bold")
+    for group in groups:
+        if group is not groups[0]:
+            screen.show()
+        headings, *rows = zip(names, *group, strict=True)
+        screen.show(grid(headings, rows))
+
+
+def _width(column: Sequence[str]) -> int:
+    """Return how many characters a table's column takes, with the gap beside it."""
+    return max(map(cell_len, column)) + 2
 
 
 def _board_of_a_single_layout(report: Report, screen: Screen) -> None:

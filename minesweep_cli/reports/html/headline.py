@@ -62,8 +62,8 @@ def _rate(score: Score) -> str:
 def _lead(leader: Standing, rival: Standing) -> str:
     """Return a phrase that gives the size of one controller's lead over another.
 
-    The phrase compares their win rates, or their median times if the win rates are equal. If the two played different
-    numbers of games, it compares their win rates on the layouts that both played.
+    The phrase compares their win rates, or their times if the win rates are equal. If the two played different numbers
+    of games, it compares their win rates on the layouts that both played.
     """
     ours, theirs = leader.tally.total, rival.tally.total
     rival_name = rival.controller.label
@@ -73,8 +73,8 @@ def _lead(leader: Standing, rival: Standing) -> str:
         return f"{lead_in_points(paired)} points of win rate against {rival_name}, on the {shared} that both played"
     if ours.judged_rate != theirs.judged_rate:
         return f"{_rate(ours)} against {percent(theirs.judged_rate)} for {rival_name}"
-    quicker, slower = (milliseconds(score.won_seconds(0.5)) for score in (ours, theirs))
-    return f"a median of {quicker} ms against {slower} ms for {rival_name}, both winning {_rate(ours)}"
+    quicker, slower = milliseconds(leader.ranked_seconds), milliseconds(rival.ranked_seconds)
+    return f"a {leader.rank_by} of {quicker} ms against {slower} ms for {rival_name}, both winning {_rate(ours)}"
 
 
 def failed_gates(failures: Mapping[str, str], gates: Gates, score: Score, slowdown: float | None = None) -> list[str]:

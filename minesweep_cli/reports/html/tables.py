@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from minesweep_cli.reports import comparison_wording, wording
 from minesweep_cli.reports.html.replays import GamePair, Sample, game_anchor, layout_anchor
+from minesweep_cli.reports.layout_times import layouts_among, losses, time_or_losses
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count
 from minesweep_cli.verdicts.comparison import Comparison
@@ -83,7 +84,7 @@ def _scores(title: str, standings: Sequence[Standing]) -> Table:
     "cleared" is the mean share of the initially hidden safe cells that the controller opened. The column comes after
     the 95% interval.
     """
-    headings = wording.columns(standings[0].tally.total)
+    headings = wording.columns(standings[0])
     headings[0] = "rank"
     cleared_column = headings.index("moves")
     headings.insert(cleared_column, "cleared")
@@ -115,7 +116,7 @@ def _layout_times(controllers: Sequence[tuple[str, _LayoutScores]]) -> Table | N
     """Return a table with a row for each named controller and a column for each layout, or None if no game was won."""
     if not any(score.wins for _, scores in controllers for score in scores.values()):
         return None
-    layouts = sorted({layout for _, scores in controllers for layout in scores})
+    layouts = layouts_among(scores for _, scores in controllers)
     quickest = {}
     if len(controllers) > 1:
         for layout in layouts:
@@ -136,14 +137,9 @@ def _time_cell(score: Score | None, quickest_seconds: float | None) -> Cell | st
 
     The cell shows the mean time if the controller won every game on that layout, and otherwise how often it won.
     """
-    if score is None:
-        return "-"
-    if not score.wins:
-        return "lost"
-    if score.wins < score.games:
-        return f"won {score.wins}/{score.games}"
-    text = wording.milliseconds(score.mean_seconds)
-    return Cell(f"★ {text}", css_class="best") if score.mean_seconds == quickest_seconds else text
+    if score and not losses(score) and score.mean_seconds == quickest_seconds:
+        return Cell(f"★ {time_or_losses(score)}", css_class="best")
+    return time_or_losses(score)
 
 
 def head_to_head(ranked: Sequence[Standing]) -> Table | None:
