@@ -52,6 +52,7 @@ _MARKS = (
     _Mark("JSON", '{ "format": 1, "probabilities":'),
     _Mark("JSON", '{ "format": 1, "controller":'),
     _Mark("JSON", '{ "format": 1, "submissions":'),
+    _Mark("JSON", '{ "format": 1, "grades":'),
     _Mark("Gradescope", '{ "score": <number>, "output": "…"output_format": "text"'),
     # A long "output" pushes "output_format" beyond the bytes that are read.
     _Mark("Gradescope", '{ "score": <number>, "output": "', min_length=3000),
@@ -59,6 +60,7 @@ _MARKS = (
     _Mark("CSV", "name,suite,games,wins,"),
     _Mark("CSV", "controller,suite,layout,repeat,outcome,"),
     _Mark("CSV", "verdict,passed,complete,"),
+    _Mark("CSV", "name,id,late,score,max_score,"),
     _Mark("JUnit", '<?xml …<testsuites …<testsuite name="minesweep'),
     _Mark("page", "<!DOCTYPE html>…Content-Security-Policy…default-src…; style-src…sha256-…; script-src"),
     _Mark("page", "<!doctype html>…Content-Security-Policy…default-src…; style-src…sha256-…; script-src"),
@@ -66,6 +68,7 @@ _MARKS = (
     _Mark("leaderboard", ": <number> layout…# controller wins/games", within=2000),
     _Mark("comparison", " points of win rate on <number> layout…(95% interval…baseline:", within=1000),
     _Mark("comparison", " points of adjusted win rate on <number> layout…(95% interval…baseline:", within=1000),
+    _Mark("marks", "Marks of <number> entrant…name id"),
     _Mark("check", "pass loads pass makes legal moves"),
     _Mark("check", "pass loads hint makes legal moves"),
     _Mark("explain", "risky forced other mines mines controller games blunder"),
@@ -124,7 +127,7 @@ def _mark_patterns() -> list[tuple[_Mark, re.Pattern[str]]]:
     """Pair each entry of `_MARKS` with its compiled regular expression, which matches the output of `_plain_words`."""
     patterns = []
     for mark in _MARKS:
-        escaped = re.escape(mark.words).replace(r"\ ", " ?").replace("<number>", r"\d[\d,]*")
+        escaped = re.escape(mark.words).replace(r"\ ", " ?").replace("<number>", r"\d[\d,.]*")
         first, *later = escaped.split("…")
         # The atomic groups (?>...) never backtrack, so no file can make the search slow.
         source = f"(?>.{{0,{mark.within}}}?{first})" + "".join(f"(?>.*?{phrase})" for phrase in later)

@@ -46,6 +46,10 @@ def commands():
     yield "analyze position.txt --mines 1 --format json", "JSON"
     yield "layouts check boards.yaml --format json", "JSON"
     yield "collect handed_in --into class --format json", "JSON"
+    yield "grade r.db --config course.yaml", "marks"
+    yield "grade r.db --config course.yaml --format csv", "CSV"
+    yield "grade r.db --config course.yaml --format json", "JSON"
+    yield "report r.db --config course.yaml --controller exact --format gradescope", "Gradescope"
     yield "check exact", "check"
     yield "check outside", "check"
 
@@ -61,6 +65,7 @@ def played(tmp_path_factory):
     shell.bot("handed_in/ann", WINNER)
     shell.write("position.txt", "1?\n11\n")
     shell.write("boards.yaml", BOARDS)
+    shell.write("course.yaml", "rubric: {beginner: 12.5}")
     shell("tournament", "loser", "flagger", "--layouts", "boards.yaml", "--repeat", 2, "--out", "boards.db")
     return shell
 

@@ -33,6 +33,7 @@ _COMMANDS = {
     "replay": "replay",
     "merge": "results",
     "collect": "collect",
+    "grade": "grade",
     "new": "new",
     "check": "run",
     "tileswap": "tileswap",

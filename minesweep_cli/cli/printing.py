@@ -19,6 +19,7 @@ from minesweep_cli.results.store import Store
 from minesweep_cli.signatures import is_report
 from minesweep_cli.text import count, file_name, one_line
 from minesweep_cli.verdicts.faults import Faults
+from minesweep_cli.verdicts.grades import refuse_ungraded
 from minesweep_cli.verdicts.hiding import is_hidden_by_default, report_without_boards
 from minesweep_cli.verdicts.report import Report, make_report, only_controller
 
@@ -37,6 +38,10 @@ def report_to_show(
     ranked. If `only` is a controller's number, the report shows that controller alone, with its rank among the others.
     """
     report = make_report(store, options, numbers, track)
+    is_handed_back = only is not None or options.each or format_name == "gradescope"
+    if options.rubric and is_handed_back:
+        rows = report.current if only is None else [row for row in report.standings if row.number == only]
+        refuse_ungraded(report.setup, rows, options)
     if hides_boards([report.setup], options, format_name, shows_several=only is None and len(report.current) > 1):
         report = report_without_boards(report)
     return report if only is None else only_controller(report, only)
@@ -55,6 +60,12 @@ def hides_boards(setups: Sequence[Setup], options: Options, format_name: str, *,
         return False
     tell("The boards are hidden, so that late entries cannot read them; --show-boards shows them.")
     return True
+
+
+def warn_of_public_boards(setup: Setup) -> None:
+    """Print a warning if marks are given for boards that a controller could have looked up."""
+    if setup.secrecy == "public":
+        tell("Warning: these games were played on public boards; for marks, play them anew with --seed random.")
 
 
 def print_report(report: Report, options: Options, format_name: str) -> None:

@@ -42,8 +42,8 @@ def report(file: Path, controller: str | None, format_name: str, **given: Any) -
         if number is not None and number not in store.setup.current:  # An earlier version is ranked among all versions.
             options = replace(options, history=True)
         shown = printing.report_to_show(store, options, format_name, only=number)
-        if format_name == "gradescope" and store.setup.secrecy == "public":
-            tell("Warning: these games were played on public boards; for marks, play them anew with --seed random.")
+        if format_name == "gradescope":
+            printing.warn_of_public_boards(store.setup)
         if options.each:
             printing.write_each(shown, options, format_name, Path(options.each))
         else:

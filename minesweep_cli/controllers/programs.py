@@ -43,7 +43,8 @@ def _command(controller: ControllerSpec, builder: Builder, memory: int) -> Progr
         return Program([sys.executable, *arguments], [], {})
     own = _with_windows_ending(controller.path.parent / name)
     if not os.path.isfile(own) and not os.path.dirname(name):
-        program = installed(name, "it is neither in the controller's folder nor on the PATH; install it")
+        # The author may have mistyped the name, so the fault is not put down to the machine.
+        program = installed(name, "it is neither in the controller's folder nor on the PATH; install it", "ordinary")
         return with_arguments(program, *arguments)
     if executable := shutil.which(own):
         # This path is not made readable, since it could name a rival's program.

@@ -9,7 +9,7 @@ Outcome = Literal["won", "mine", "wrong_flags", "stalled", "timeout", "crash", "
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 
 # A fault has a kind of its own only if some code treats it differently from other faults with the same outcome.
-Kind = Literal["ordinary", "out_of_memory", "unknown_parameter", "slow_compiler"]
+Kind = Literal["ordinary", "out_of_memory", "unknown_parameter", "slow_compiler", "missing_tool"]
 
 
 class Frame(NamedTuple):

@@ -71,6 +71,15 @@ def decode(data: bytes, where: str) -> str:
     return text
 
 
+def decode_exactly(data: bytes) -> tuple[str, str]:
+    """Return a file's text and its encoding, for a caller that writes the file out again.
+
+    Encoding the text with the error handler "surrogateescape" gives back every byte, even if the encoding is misjudged.
+    """
+    encoding = _detect_encoding(data)
+    return data.decode(encoding, "replace" if encoding in _WIDE_ENCODINGS else "surrogateescape"), encoding
+
+
 def unify_line_ends(text: str) -> str:
     """Return the text with every kind of line end replaced by a line feed."""
     for line_end in _LINE_ENDS:

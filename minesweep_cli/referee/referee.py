@@ -188,7 +188,7 @@ class Referee:
         reason = fault.message_and_trace if fault.last_output else fault.detail
         # An unknown parameter ends a whole tournament, so a worker's claim of one counts only if the user gave any.
         is_unknown_parameter = fault.kind == "unknown_parameter" and bool(self._controller.parameters)
-        return LoadFailure(fault.detail, reason, is_unknown_parameter)
+        return LoadFailure(fault.detail, reason, is_unknown_parameter, lacks_a_tool=fault.kind == "missing_tool")
 
     def _add_advice(self, fault: Fault) -> None:
         """Add advice to the fault if its likely cause is a file that we hid, or something that the sandbox refused."""

@@ -28,8 +28,9 @@ from minesweep_cli.options import TABLE, Effect, names_with
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup, read_setup, stored_forms
 from minesweep_cli.results.store import Store, decoded
-from minesweep_cli.results.stored_controller import ANY_RIVAL, SequentialSettings, StoredController
+from minesweep_cli.results.stored_controller import ANY_RIVAL, Person, SequentialSettings, StoredController
 from minesweep_cli.results.stored_selection import selection_from_json
+from minesweep_cli.signatures import COLLECTED
 
 _TABLES_FROM_1_TO_2 = (
     "ALTER TABLE games ADD COLUMN batch INTEGER NOT NULL DEFAULT 0",
@@ -87,7 +88,7 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
     else:
         schema.write_selection(db, _selection_in_todays_keys(schema.read_selection(db)))
         setup = _with_facts_from_its_suites(setup, selection_from_json(schema.read_selection(db)))
-    schema.write_setup(db, _with_older_games(setup).to_json())
+    schema.write_setup(db, _with_older_games(_with_people(setup, store)).to_json())
 
     db.execute(schema.NOTE_EDITS)
     db.execute(f"PRAGMA user_version = {schema.VERSION}")
@@ -249,6 +250,14 @@ def _with_facts_from_its_suites(setup: Setup, selection: Selection) -> Setup:
         rerun_options={name: value for name, value in setup.rerun_options.items() if name not in layout_options},
         rerun_boards="file",
     )
+
+
+def _with_people(setup: Setup, store: Store) -> Setup:
+    """Return the setup with a person for each controller that `collect` unpacked. Older versions stored no lateness."""
+    for number, controller in enumerate(setup.controllers):
+        if any(os.path.exists(Path(folder, COLLECTED)) for folder in store.real_paths(controller.locations)):
+            setup = setup.with_controller(number, person=Person(late=None))
+    return setup
 
 
 def _with_older_games(setup: Setup) -> Setup:

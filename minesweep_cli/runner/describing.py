@@ -21,7 +21,9 @@ from minesweep_cli.results.setup import Setup, stored_forms
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.runner.choosing_layouts import layouts_file
+from minesweep_cli.runner.rights import collected_folder
 from minesweep_cli.runner.secrets import LayoutFiles
+from minesweep_cli.submissions.record import person_in
 
 
 def describe(
@@ -92,11 +94,13 @@ def with_secrets(setup: Setup, layout_files: LayoutFiles, stores: Sequence[Store
 
 def _stored_controller(controller: ControllerSpec, out: str | None) -> StoredController:
     identity = controller.identity
+    folder = collected_folder(controller)
     return StoredController(
         name=controller.name,
         source=controller.source,
         variant=controller.variant,
         locations=tuple(stored_forms(controller.location, out)) if controller.location and out else (),
+        person=person_in(folder) if folder else None,
         digest=identity.digest,
         version_1_digest=identity.version_1_digest,
         hashes=dict(identity.hashes),

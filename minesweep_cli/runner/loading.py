@@ -49,9 +49,11 @@ def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> 
             setup = setup.with_host(*result.host)
         if failure := result.load_failure:
             notify(_message_on(failure, entrant, run))
-            setup = setup.with_controller(entrant.number, load_error=failure.detail, load_reason=failure.reason)
+            setup = setup.with_controller(
+                entrant.number, load_error=failure.detail, load_reason=failure.reason, lacks_a_tool=failure.lacks_a_tool
+            )
             continue
-        setup = setup.with_controller(entrant.number, load_error="", load_reason="")
+        setup = setup.with_controller(entrant.number, load_error="", load_reason="", lacks_a_tool=False)
         if result.processes is Processes.SHARED:
             setup = setup.with_controller(entrant.number, shared_a_process=True)
         elif result.processes is Processes.NEW_AS_IT_CARRIES_OVER:
@@ -82,8 +84,10 @@ def _message_on(failure: LoadFailure, entrant: Entrant, run: PreparedRun) -> str
     controller = entrant.controller
     where = controller.source if controller.variant else short_path(controller.path)
     message = f"{where} does not load: {failure.detail}"
-    # A tournament ranks such a controller last. That would be unfair if it has loaded before, or the user mistyped.
-    if not run.purpose.is_tournament or entrant.stored_games or failure.is_unknown_parameter:
+    # A tournament ranks such a controller last, and a run for marks gives it 0. That would be unfair if it has loaded
+    # before, or the user mistyped.
+    goes_on = run.purpose.is_tournament or run.purpose.gives_marks
+    if not goes_on or entrant.stored_games or failure.is_unknown_parameter:
         raise InputError(message)
     return message
 

@@ -23,7 +23,7 @@ from minesweep_cli.runner.choosing_layouts import choose_layouts, layouts_file, 
 from minesweep_cli.runner.describing import describe, with_secrets
 from minesweep_cli.runner.prepared import Entrant, PreparedRun, Purpose, ResultsFiles
 from minesweep_cli.temporary import remove_abandoned
-from minesweep_cli.verdicts.pairs import Contender
+from minesweep_cli.verdicts.grades import obstacle_in_the_run
 
 
 def prepare(
@@ -71,7 +71,7 @@ def _prepare_from_files(
     for store in filter(None, (files.continued, files.rival)):
         lacking.append(rights.Lacking.of(store, setup))
         setup = lacking[-1].added_to(setup)
-    _refuse_what_cannot_be_judged(setup, controllers, options, purpose.rival)
+    _refuse_what_cannot_be_judged(setup, controllers, options, purpose)
     update = updating.fit(files.continued, setup, controllers, plan, options, raised_limits)
     _refuse_new_agents(controllers, update, selection, options, files.continued)
     entrants = _entrants(controllers, watches, update, plan)
@@ -130,13 +130,16 @@ def _plan(selection: Selection, options: Options, controllers: int) -> Plan:
 
 
 def _refuse_what_cannot_be_judged(
-    setup: Setup, controllers: Sequence[ControllerSpec], options: Options, rival: Contender | None
+    setup: Setup, controllers: Sequence[ControllerSpec], options: Options, purpose: Purpose
 ) -> None:
     """Raise now the errors that the report would otherwise raise after all the games had been played."""
     if options.adjust_luck:
         from minesweep_cli.verdicts.luck import refuse_unless_uniform  # Other runs never load the solver.
 
         refuse_unless_uniform(setup, path=None)
+    if purpose.gives_marks and options.rubric and (obstacle := obstacle_in_the_run(setup, options.rubric)):
+        raise InputError(obstacle)
+    rival = purpose.rival
     if not rival:
         return
     path = rival.store.path

@@ -18,18 +18,22 @@ def stored_numbers(
     """Return each controller's number in the results file, or None for a controller that the file does not hold.
 
     `described` holds each of the controllers in the form in which it would be stored. A controller is matched to a
-    stored row by its path. If no row has that path, the controller may have moved, and only then is it matched by name.
+    stored row by its path, unless a course site's ids say that the row is somebody else's. If no row has that path, the
+    controller may have moved, and only then is it matched by its person's id, or else by name.
     """
     unclaimed = {number: store.setup.controllers[number] for number in store.setup.current}
     numbers: list[int | None] = []
-    for controller in controllers:
-        number = _at_the_same_path(controller, unclaimed, store)
+    for controller, new in zip(controllers, described, strict=True):
+        number = _at_the_same_path(controller, _not_somebody_elses(unclaimed, new), store)
         numbers.append(number)
         if number is not None:
             del unclaimed[number]  # `compare bot bot` has two rows with one path, and each is claimed once.
     for place, controller in enumerate(controllers):
         if numbers[place] is None and controller.location:
-            number = _moved_namesake(controller, described[place], unclaimed, store)
+            new = described[place]
+            number = _of_the_same_person(new, unclaimed)
+            if number is None:
+                number = _moved_namesake(controller, new, _not_somebody_elses(unclaimed, new), store)
             numbers[place] = number
             if number is not None:
                 del unclaimed[number]
@@ -54,6 +58,27 @@ def unused_name(controller: ControllerSpec, taken: set[str]) -> str:
         number += 1
         numbered = f"{name}#{number}"
     return numbered
+
+
+def _site_id(row: StoredController) -> tuple[str, str] | None:
+    """Return the course site and the id of the person who handed in a controller, or None if they are not known."""
+    return (row.person.site, row.person.id) if row.person and row.person.id else None
+
+
+def _not_somebody_elses(rows: dict[int, StoredController], new: StoredController) -> dict[int, StoredController]:
+    """Return the rows, without those whose id on a course site differs from the id of the `new` controller's person."""
+    if not _site_id(new):
+        return rows
+    return {number: row for number, row in rows.items() if _site_id(row) in (None, _site_id(new))}
+
+
+def _of_the_same_person(new: StoredController, rows: dict[int, StoredController]) -> int | None:
+    if not _site_id(new):
+        return None
+    for number, row in rows.items():
+        if _site_id(row) == _site_id(new) and row.variant == new.variant:
+            return number
+    return None
 
 
 def _at_the_same_path(controller: ControllerSpec, rows: dict[int, StoredController], store: Store) -> int | None:

@@ -116,10 +116,18 @@ def people_among(locations: Sequence[str]) -> int:
 
 def is_collected(controller: ControllerSpec) -> bool:
     """Tell whether the controller is in a folder written by the `collect` command, which gathers submissions."""
+    return collected_folder(controller) is not None
+
+
+def collected_folder(controller: ControllerSpec) -> Path | None:
+    """Return the person's folder, written by `collect`, in which the controller lies, or None if there is none.
+
+    The outermost such folder counts, because a submission may hold a forged record further in.
+    """
     if not controller.location:
-        return False
+        return None
     home = Path(controller.location)
-    return any(os.path.exists(folder / COLLECTED) for folder in (home, *home.parents))
+    return next((folder for folder in (*reversed(home.parents), home) if os.path.exists(folder / COLLECTED)), None)
 
 
 def without_the_sandbox(controllers: Sequence[ControllerSpec], *, is_contest: bool, gives_marks: bool) -> str:

@@ -10,6 +10,7 @@ from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.verdicts.comparison import Comparison, Side
 from minesweep_cli.verdicts.faults import FaultCounter, Faults
 from minesweep_cli.verdicts.games import without_its_board
+from minesweep_cli.verdicts.grades import Grade
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 
@@ -40,6 +41,7 @@ def report_without_boards(report: Report) -> Report:
         suite_standings={suite: _hidden_rows(rows) for suite, rows in report.suite_standings.items()},
         histories=[_hidden_rows(rows) for rows in report.histories],
         source=report.source._replace(has_boards=False),
+        grades={number: _hidden_grade(grade) for number, grade in report.grades.items()},
     )
 
 
@@ -78,6 +80,10 @@ def _hidden_controller(controller: StoredController) -> StoredController:
         return controller
     reason = _FOLDERS.sub("", controller.load_reason)
     return replace(controller, load_error=reason, load_reason=reason)
+
+
+def _hidden_grade(grade: Grade) -> Grade:
+    return replace(grade, reason=_FOLDERS.sub("", grade.reason))
 
 
 def _hidden_faults(faults: Faults) -> Faults:

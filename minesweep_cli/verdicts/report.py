@@ -11,8 +11,10 @@ from minesweep_cli.options import Options, RankBy
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
 from minesweep_cli.stats.standings import time_lead
+from minesweep_cli.verdicts.field import Field, field_of
 from minesweep_cli.verdicts.games import GameSource
 from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.grades import Grade, grades_of
 from minesweep_cli.verdicts.progress import Advance, Track, untracked
 from minesweep_cli.verdicts.ranking import Standing, rank
 from minesweep_cli.verdicts.score import Blunders
@@ -30,7 +32,14 @@ class Report:
     source: GameSource
     gates: Gates
     per_suite: bool  # The user asked for each controller's figures in each suite.
+    grades: Mapping[int, Grade]  # With a rubric, this holds the grade of each controller that can be given one.
     alone_among: int = 0  # In one controller's own report, this counts the controllers among which it is ranked.
+    field: Field | None = None  # In one controller's own report, this holds the best and median figures of everyone.
+
+    @property
+    def own_grade(self) -> Grade | None:
+        """Return the grade of the report's only controller. A report of several controllers shows nobody's grade."""
+        return self.grades.get(self.standings[0].number) if len(self.standings) == 1 else None
 
     @property
     def current(self) -> list[Standing]:
@@ -125,6 +134,7 @@ def make_report(
         source=GameSource(store),
         gates=Gates.of(options),
         per_suite=options.per_suite,
+        grades=grades_of(setup, standings, options),
     )
 
 
@@ -138,6 +148,7 @@ def only_controller(report: Report, number: int) -> Report:
         suite_standings={suite: rows for suite, rows in suite_standings.items() if rows},
         histories=[versions for versions in report.histories if versions[0].controller.name == controller.name],
         alone_among=len(report.standings if controller.age else report.current),
+        field=field_of(report.standings, report.grades),
     )
 
 

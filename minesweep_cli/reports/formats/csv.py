@@ -36,6 +36,11 @@ _COMPARISON_COLUMNS = (
 )
 _ADJUSTED = ("adjusted_win_rate", "adjusted_win_rate_ci_low", "adjusted_win_rate_ci_high", "too_lucky")
 _SUITE_COLUMNS = ("name", "suite", *_FIGURES, "withdrawn", "rank", "error", "complete", "mean_cleared")
+_GRADE_COLUMNS = ("score", "max_score", "late_points")
+_FIELD_COLUMNS = (
+    *("field_entrants", "field_score_best", "field_score_median", "field_win_rate_best", "field_win_rate_median"),
+    *("field_seconds_best", "field_seconds_median"),
+)
 _GAME_COLUMNS = (
     *("controller", "suite", "layout", "repeat", "outcome", "moves", "ignored", "seconds", "reason"),
     "cleared",
@@ -53,7 +58,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     if per_game:
         _write_games(report, out)
     else:
-        _write(_leaderboard_columns(report), _leaderboard_rows(report), out)
+        write(_leaderboard_columns(report), _leaderboard_rows(report), out)
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
@@ -64,7 +69,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
     columns += ["isolation", "suites"]
     row = _flattened(json_report.verdict(result))
     row["suites"] = ", ".join(result.suites)
-    _write(columns, [row], out)
+    write(columns, [row], out)
 
 
 def _write_games(report: Report, out: TextIO) -> None:
@@ -72,7 +77,7 @@ def _write_games(report: Report, out: TextIO) -> None:
     isolation = report.setup.settings["isolation"]
     if isolation != "sandbox":
         columns.append("isolation")
-    _write(columns, (game | {"isolation": isolation} for game in json_report.games(report)), out)
+    write(columns, (game | {"isolation": isolation} for game in json_report.games(report)), out)
 
 
 def _leaderboard_columns(report: Report) -> list[str]:
@@ -85,7 +90,12 @@ def _leaderboard_columns(report: Report) -> list[str]:
         return [*columns, "isolation", "carries_over", "mean_won_seconds"]
     if report.gates.max_blunders is not None:
         columns += ["blunders", "unjudged"]
-    return [*columns, "isolation", "suites", "carries_over", "mean_won_seconds", *_layout_columns(report)]
+    columns += ["isolation", "suites", "carries_over", "mean_won_seconds"]
+    if report.field:
+        columns += _FIELD_COLUMNS
+    if report.own_grade:
+        columns += _GRADE_COLUMNS
+    return [*columns, *_layout_columns(report)]
 
 
 def _layout_columns(report: Report) -> dict[str, LayoutKey]:
@@ -102,6 +112,10 @@ def _leaderboard_rows(report: Report) -> list[dict[str, Any]]:
     summary = json_report.summary(report)
     run_fields = {key: summary[key] for key in ("complete", "allow_network", "isolation")}
     run_fields["suites"] = ", ".join(summary["suites"])
+    if report.field:
+        run_fields |= _flattened(summary["field"], "field_")
+    if report.own_grade:
+        run_fields |= {key: summary["grade"][key] for key in _GRADE_COLUMNS}
     rows = []
     layout_columns = _layout_columns(report)
     for standing, controller in zip(report.standings, summary["controllers"], strict=True):
@@ -140,7 +154,8 @@ def _flattened(fields: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return columns
 
 
-def _write(columns: Sequence[str], rows: Iterable[dict[str, Any]], out: TextIO) -> None:
+def write(columns: Sequence[str], rows: Iterable[dict[str, Any]], out: TextIO) -> None:
+    """Write a header, and then each row's values for these columns."""
     writer = csv.writer(out, lineterminator="\n")  # The stream turns this into the platform's own line ending.
     writer.writerow(map(_cell, columns))
     for row in rows:

@@ -1,11 +1,15 @@
-"""Writes Gradescope's `results.json` for one controller. Each suite is a test, and each won game earns a point."""
+"""Writes Gradescope's `results.json` for one controller.
+
+Each suite is a test. Its points are those of the rubric; without a rubric, each won game earns a point.
+"""
 
 import json
 from typing import Any, TextIO
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.reports import wording
+from minesweep_cli.reports import grade_wording, wording
 from minesweep_cli.text import one_line
+from minesweep_cli.verdicts.grades import Part
 from minesweep_cli.verdicts.report import Report
 from minesweep_cli.verdicts.score import Score
 
@@ -17,21 +21,32 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         )
     [row] = report.standings
     total = row.tally.total
-    tests = [
-        _suite_test(suite, score, report.setup.suite_games.get(suite, 0))
-        for suite, score in row.tally.each_suite().items()
-    ]
+    grade = report.own_grade
+    if grade:
+        tests = [_graded_test(part) for part in grade.parts]
+    else:
+        planned = report.setup.suite_games
+        tests = [_suite_test(suite, score, planned.get(suite, 0)) for suite, score in row.tally.each_suite().items()]
     ranked_figures = [{"name": "Win rate (%)", "value": round(100 * total.judged_rate, 2), "order": "desc"}]
-    if median := total.won_seconds(0.5):
-        ranked_figures.append({"name": "Median time (ms)", "value": round(1000 * median, 2), "order": "asc"})
+    if seconds := row.ranked_seconds:
+        name = f"{row.rank_by.capitalize()} time (ms)"
+        ranked_figures.append({"name": name, "value": round(1000 * seconds, 2), "order": "asc"})
+    mark_and_field = ["\n".join(lines) for lines in grade_wording.paragraphs(report)]
     document = {
-        "score": total.wins,
-        "output": "\n\n".join([*wording.run_notes(report), *wording.own_faults(row)]),
+        "score": grade.score if grade else total.wins,
+        "output": "\n\n".join([*mark_and_field, *wording.run_notes(report), *wording.own_faults(row)]),
         "output_format": "text",
         "tests": tests,
         "leaderboard": ranked_figures,
     }
     out.write(json.dumps(document, indent=2) + "\n")
+
+
+def _graded_test(part: Part) -> dict[str, Any]:
+    """Return the Gradescope test for one suite of the rubric."""
+    test = _suite_test(part.rule.suite, part.games, planned_games=0)
+    output = f"{test['output']}\n{grade_wording.how_it_came_about(part)}"
+    return test | {"score": part.points, "max_score": part.rule.points, "output": output}
 
 
 def _suite_test(suite: str, score: Score, planned_games: int) -> dict[str, Any]:

@@ -6,7 +6,7 @@ The page never holds what a controller printed. The package `reports/html` works
 from collections.abc import Callable
 from typing import TextIO
 
-from minesweep_cli.reports import comparison_wording, wording
+from minesweep_cli.reports import comparison_wording, grade_wording, wording
 from minesweep_cli.reports.html import headline, plots, replays, tables
 from minesweep_cli.reports.html.page import render
 from minesweep_cli.text import count
@@ -33,6 +33,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         "conclusion": headline.conclusion(report),
         "failures": failures,
         "notes": wording.notes(report),
+        "mark_and_field": grade_wording.paragraphs(report),
         "win_rates": plots.win_rates(scores),
         "times": plots.times(scores),
         "layout_times": tables.layout_times(playing),

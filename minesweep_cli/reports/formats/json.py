@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, TextIO
 from minesweep_cli.reports.layout_times import shown_layouts
 from minesweep_cli.reports.wording import own_faults
 from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.field import Field, Spread
+from minesweep_cli.verdicts.grades import Grade
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 from minesweep_cli.verdicts.score import Score
@@ -76,7 +78,7 @@ def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
 def summary(report: Report) -> dict[str, Any]:
     """Return the JSON fields of a leaderboard, without the list of individual games."""
     layouts = shown_layouts(report)
-    return {
+    fields = {
         "format": 1,
         "complete": not report.unplayed,
         "isolation": report.setup.settings["isolation"],
@@ -87,6 +89,51 @@ def summary(report: Report) -> dict[str, Any]:
         "rank_by": report.rank_by,
         "controllers": [_controller(row, report, layouts) for row in report.standings],
     }
+    if report.own_grade:
+        fields["grade"] = grade_fields(report.own_grade)
+    if report.field:
+        fields["field"] = _field(report.field)
+    return fields
+
+
+def grade_fields(grade: Grade) -> dict[str, Any]:
+    """Return the JSON fields of one entrant's grade."""
+    suites = []
+    for part in grade.parts:
+        suites.append(
+            {
+                "name": part.rule.suite,
+                "games": part.games.games,
+                "wins": part.games.wins,
+                "win_rate": part.games.judged_rate,
+                "score": part.points,
+                "max_score": part.rule.points,
+            }
+        )
+    return {
+        "name": grade.name,
+        "id": grade.person.id or None,
+        "late": grade.person.late,
+        "score": grade.score,
+        "max_score": grade.max_score,
+        "late_points": grade.late_points,
+        "reason": grade.reason or None,
+        "suites": suites,
+    }
+
+
+def _field(field: Field) -> dict[str, Any]:
+    return {
+        "entrants": field.entrants,
+        "score": _spread(field.score),
+        "win_rate": _spread(field.win_rate),
+        "seconds": _spread(field.seconds),
+        "suites": [{"name": name, "win_rate": _spread(rates)} for name, rates in field.suite_win_rates.items()],
+    }
+
+
+def _spread(spread: Spread | None) -> dict[str, float | None]:
+    return {"best": spread.best, "median": spread.median} if spread else {"best": None, "median": None}
 
 
 def games(report: Report) -> Iterator[dict[str, Any]]:

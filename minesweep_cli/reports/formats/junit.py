@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import Literal, NamedTuple, TextIO
 
-from minesweep_cli.reports import comparison_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, grade_wording, layout_times, wording
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
@@ -48,6 +48,8 @@ class _Suite(NamedTuple):
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     """Write a test case for each controller. With `per_game`, add a test suite of each controller's games."""
     notes = wording.notes(report)
+    for lines in grade_wording.paragraphs(report):
+        notes += lines
     if report.alone_among:
         notes += "\n".join(wording.own_faults(report.standings[0])).splitlines()
     layouts = layout_times.shown_layouts(report)

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports import comparison_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, grade_wording, layout_times, wording
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
@@ -33,6 +33,9 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     for row in report.standings:
         _bold_paragraph(report.failure(row), out)
     _paragraphs(wording.notes(report), out)
+    for heading, *lines in grade_wording.paragraphs(report):
+        _heading(heading, out)
+        _paragraphs(lines, out)
     for suite, standings in report.suite_standings.items():
         _heading(suite, out)
         _scores(standings, out)

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.table import Table
 
 from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports import comparison_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, grade_wording, layout_times, wording
 from minesweep_cli.reports.terminal.screen import LEGEND, Screen, draw_game, grid
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import command_line, one_line
@@ -23,6 +23,9 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     screen.show()
     for note in wording.notes(report):
         screen.show(note, "dim")
+    for heading, *lines in grade_wording.paragraphs(report):
+        screen.show(f"\n{heading}", "bold")
+        screen.show("\n".join(lines))
     for suite, standings in report.suite_standings.items():
         screen.show(f"\n{one_line(suite)}", "bold")
         screen.show(_scores(standings))
