@@ -6,7 +6,7 @@ runs the game, and a skeleton, which is a bot that does nothing yet. Both often 
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,15 +17,18 @@ from minesweep_cli.controllers.spec import COURSE_INTERFACES
 # A notice describes a bot that was passed over in one of these ways.
 _SKELETON = "an untouched skeleton"
 _BACKUP = "a backup"
+_PACKED = "a copy in an archive"
 _STRAY = "a copy outside the course's shell"
 _ANOTHER = "another bot"
 
-_COMMENTS = re.compile(r'""".*?"""|/\*.*?\*/|(?://|#)[^\n]*', re.DOTALL)
-# A CS171 skeleton leaves the game at once, and a CS50 skeleton raises NotImplementedError.
-_DOES_NOTHING = re.compile(
-    r"getAction\s*\([^)]*\)[^:{;]*[:{]\s*return\b[^;\n]*\bLEAVE\b(?![^;\n]*\belse\b)"
-    r"|def make_safe_move\(self\):\s*raise NotImplementedError"
+_COMMENTS = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|/\*.*?\*/|(?://|#)[^\n]*', re.DOTALL)
+# This matches the head of a definition of `getAction`, up to its body, in Python or else in Java or C++.
+_GET_ACTION = re.compile(r"def\s+getAction\s*\([^()]*\)[^:()]*:|getAction\s*\([^()]*\)[\w\s]*\{")
+# This matches a statement that returns the action LEAVE and can return nothing else, in any of the three languages.
+_RETURN_LEAVE = re.compile(
+    r"\s*return\s*(new\s+)?([\w.:]*Action\s*)?[({]\s*[\w.:]*LEAVE[\s,\d-]*[)}][ \t]*(;|$)", re.MULTILINE
 )
+_CS50_SKELETON = re.compile(r"def make_safe_move\(self\):\s*raise NotImplementedError")
 _BACKUP_WORD = re.compile(
     r"(?<![a-z])(back[ _-]?ups?|bak|old|older|copy|archived?|previous|orig|original|drafts?|v\d+)(?![a-z])"
 )
@@ -51,13 +54,24 @@ class Choice(NamedTuple):
         return f"chose {', '.join(map(shown, self.files))}; passed over {others}"
 
 
-def choose(files: Sequence[Path], root: Path, *, only_one: bool = False) -> Choice:
-    """Choose among the main files of the bots in the submission at `root`. At least one bot is always chosen."""
+def choose(
+    files: Sequence[Path], root: Path, *, only_one: bool = False, archive_depths: Mapping[Path, int] | None = None
+) -> Choice:
+    """Choose among the main files of the bots in the submission at `root`. At least one bot is always chosen.
+
+    `archive_depths` gives the number of nested archives, such as zips, out of which each file was unpacked.
+    """
     choice = Choice(list(files), {})
     if len(files) < 2:
         return choice
     choice = _passing_over(choice, [file for file in choice.files if is_skeleton(file)], _SKELETON)
-    choice = _passing_over(choice, [file for file in choice.files if _is_backup(file, root)], _BACKUP)
+    # A folder that holds all the bots, such as `bot_v2`, does not tell which of them is a backup.
+    shared = Path(os.path.commonpath([file.parent for file in choice.files]))
+    top = shared if shared.is_relative_to(root) else root
+    choice = _passing_over(choice, [file for file in choice.files if _is_backup(file, top)], _BACKUP)
+    if archive_depths:
+        least_depth = min(archive_depths[file] for file in choice.files)
+        choice = _passing_over(choice, [file for file in choice.files if archive_depths[file] > least_depth], _PACKED)
     if any(map(_is_in_a_shell, choice.files)):
         strays = [file for file in choice.files if is_course_bot(file) and not _is_in_a_shell(file)]
         choice = _passing_over(choice, strays, _STRAY)
@@ -108,9 +122,11 @@ def is_skeleton(file: Path) -> bool:
     """Tell whether a file is a course bot as the course hands it out, which makes no move."""
     if not is_course_bot(file):
         return False
-    found = _DOES_NOTHING.search(_code_of(file))
-    # A bot that returns `done ? LEAVE : move` does play.
-    return found is not None and "?" not in found[0]
+    code = _code_of(file)
+    if interface_of(file) == "cs50":
+        return _CS50_SKELETON.search(code) is not None
+    bodies = [head.end() for head in _GET_ACTION.finditer(code)]
+    return bool(bodies) and all(_RETURN_LEAVE.match(code, body) for body in bodies)
 
 
 def is_a_courses_repository(folder: Path, files: Sequence[Path]) -> bool:
@@ -138,9 +154,12 @@ def _is_in_a_shell(file: Path) -> bool:
 
 
 def _is_backup(file: Path, root: Path) -> bool:
-    """Tell whether a folder between `root` and a file is named like a backup, as `old` and `MyBotBackup` are."""
-    folders = file.parent.relative_to(root).as_posix()
-    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", folders).lower()
+    """Tell whether a folder between `root` and a file is named like a backup, as `old` and `MyBotBackup` are.
+
+    The file's own name counts too if its author was free to choose it, as in `my_bot_old.py`.
+    """
+    named = file.parent if interface_of(file) else file
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", named.relative_to(root).as_posix()).lower()
     return _BACKUP_WORD.search(words) is not None
 
 

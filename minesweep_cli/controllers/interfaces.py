@@ -200,14 +200,18 @@ def _optional_text(fields: Mapping[str, Node], key: str, reader: Reader) -> str:
 
 
 def _named_file(manifest: Path, node: Node, reader: Reader) -> Path:
-    """Return the main file that a manifest's `file` names, which must lie in or below the manifest's folder."""
+    """Return the main file that a manifest's `file` names, which must lie in or below the manifest's folder.
+
+    A Python file may have any name. If that name is no other interface's, the file plays as a native controller.
+    """
     typed = reader.text(node, "file").replace("\\", "/").replace("\0", "")
     file = Path(os.path.abspath(manifest.parent / typed))
     home = os.path.realpath(manifest.parent)
     # The file's folder becomes readable in the sandbox, so that folder must not be a rival's either.
     if not all(Path(os.path.realpath(each)).is_relative_to(home) for each in (file, file.parent)):
         raise reader.error(node.line, f"the file {quoted(typed)} is outside this folder; name one in it")
-    if not os.path.isfile(file) or not interface_of(file) or file == manifest:
+    can_play = interface_of(file) is not None or file.suffix.lower() == ".py"
+    if not os.path.isfile(file) or not can_play or file == manifest:
         raise reader.error(node.line, f"{quoted(typed)} is no controller's file; name one such as src/MyAI.py")
     return file
 
