@@ -84,10 +84,11 @@ class Builder(NamedTuple):
         raise faults[0]
 
 
-def sources_of(controller: ControllerSpec, suffixes: Collection[str]) -> dict[str, bytes]:
+def sources_of(controller: ControllerSpec, suffixes: Collection[str], prefix: str = "") -> dict[str, bytes]:
     """Return the content, by name, of the controller's files that have these suffixes. The main file comes first.
 
-    Hidden files and .NET's build output are passed over.
+    Only names that begin with `prefix`, such as "jars/", are taken. Hidden files and .NET's build output are passed
+    over.
     """
     main = controller.path.name
     if main not in controller.files.names:
@@ -98,7 +99,7 @@ def sources_of(controller: ControllerSpec, suffixes: Collection[str]) -> dict[st
     total_size = 0
     for name in (main, *others):
         file = controller.path.parent / name
-        if file.suffix.lower() not in suffixes or name.startswith((".", "bin/", "obj/")):
+        if file.suffix.lower() not in suffixes or not name.startswith(prefix) or name.startswith((".", "bin/", "obj/")):
             continue
         try:
             total_size += file.stat().st_size

@@ -17,11 +17,13 @@ from minesweep_cli.controllers.sources import text_to_compile
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.outcome import Fault
 
+JARS_FOLDER = "jars"  # A Java agent keeps its libraries in a folder of this name.
 _SHELL_FILES = ("main", "world", "manualai", "randomai")  # The shell's sources have these names, in lower case.
 _JAVA_OPTIONS = ("-XX:+UseSerialGC", "-XX:-UsePerfData")  # With these, Java uses one core and writes no file in /tmp.
 _JAVAC_OPTIONS = (
     *(f"-J{option}" for option in (*_JAVA_OPTIONS, "-XX:TieredStopAtLevel=1", "-Xmx512m")),
     *("-proc:none", "-nowarn", "-encoding", "UTF-8", "-sourcepath", ".", "-d", "."),
+    "-Xprefer:source",  # A jar may hold an old build of the agent's own classes.
 )
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".h", ".tpp", ".inc", ".inl")
 
@@ -69,8 +71,10 @@ def _with_windows_ending(program: Path) -> Path:
 def _java_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
     """Compile a Java bot for the CS171 course together with our host program, and return the command that runs it."""
     advice = "Java agents need a JDK; install one (Debian, Ubuntu: apt install default-jdk-headless)"
-    compiler = with_arguments(installed("javac", advice), *_JAVAC_OPTIONS)
+    javac = installed("javac", advice)
     java = installed("java", advice)
+    jars = _jars(controller)
+    compiler = with_arguments(javac, *_JAVAC_OPTIONS, "-cp", os.pathsep.join([".", *jars]))
     texts = _source_texts(controller, [".java"])
     texts["MyAI.java"] = texts.pop(controller.path.name)  # Java needs the file's name in exactly this case.
     # If the agent declares a package, our classes are put into the same package.
@@ -89,10 +93,23 @@ def _java_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Pr
     # may be old copies. The second compiles all files beside the agent, since a class may lie in any of them.
     beside = [f"{folder}/{name}" for name in texts if "/" not in name and not _belongs_to_the_shell(name)]
     attempts = [with_arguments(compiler, f"{folder}/MinesweepHost.java"), with_arguments(compiler, *beside)]
-    built = builder.build({f"{folder}/{name}": text.encode() for name, text in texts.items()}, attempts)
+    sources = {f"{folder}/{name}": text.encode() for name, text in texts.items()}
+    built = builder.build(sources | jars, attempts)
     heap_mib = max(16, memory * 3 // 5 // 1024**2)  # The other two fifths are left for the virtual machine itself.
     options = (*_JAVA_OPTIONS, "-Xms16m", f"-Xmx{heap_mib}m")
-    return with_arguments(java, *options, "-cp", built, host_class, reading=[built])
+    class_path = os.pathsep.join(str(built / name) for name in (".", *jars))
+    return with_arguments(java, *options, "-cp", class_path, host_class, reading=[built])
+
+
+def _jars(controller: ControllerSpec) -> dict[str, bytes]:
+    """Return the content of each library in a Java agent's `jars` folder, by the name that it gets in the build.
+
+    The libraries are numbered, since their own names might hold a character that is special in a class path.
+    """
+    contents = sources_of(controller, [".jar"], prefix=f"{JARS_FOLDER}/").values()
+    # A jar is a zip. Any other file, such as a placeholder of Git LFS, would stop the compiler even if it is unused.
+    jars = [content for content in contents if content.startswith(b"PK")]
+    return {f"library-{number}.jar": content for number, content in enumerate(jars)}
 
 
 def _cpp_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
