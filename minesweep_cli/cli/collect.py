@@ -20,8 +20,8 @@ _PATH = click.Path(readable=False, path_type=Path)
 def collect(downloads: tuple[Path, ...], into: Path, encoding: str | None, format_name: str) -> None:
     """Unpack submissions into a folder for each person.
 
-    A DOWNLOAD is a Canvas or Moodle zip, or a zip or folder with one folder or zip for each person. The status is 1
-    if anyone has nothing playable.
+    A DOWNLOAD is a zip or a folder from Canvas, Moodle, Gradescope, Blackboard or Brightspace, or one with a folder
+    or an archive for each person. Each person's latest work plays. The status is 1 if anyone has nothing playable.
 
     \b
     Example:

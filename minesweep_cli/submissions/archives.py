@@ -1,9 +1,13 @@
 """Lists the files of a zip or of a folder in one common form, without reading them yet."""
 
+import calendar
+import lzma
 import os
 import re
 import stat
+import tarfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -16,6 +20,27 @@ from minesweep_cli.submissions.zip_names import member_names
 _JUNK = re.compile(r"__MACOSX|__pycache__|site-packages|\.git|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini")
 # A virtual environment has these files and folders at its top.
 _PARTS_OF_AN_ENVIRONMENT = {"bin", "lib", "lib64", "include", "scripts", "share", *SIGNS_OF_AN_ENVIRONMENT}
+ARCHIVE_SUFFIXES = (".zip", ".tar.gz", ".tgz", ".tar")
+# We cannot unpack a file with one of these suffixes. Each has the name of its format.
+_UNREADABLE_FORMATS = {".rar": "RAR", ".7z": "7-Zip", ".tar.bz2": "bzip2", ".tar.xz": "xz", ".tar.zst": "Zstandard"}
+# A zip states each member's compression method as a number. `zipfile` cannot read these methods.
+_UNREADABLE_METHODS = {1: "Shrink", 6: "Implode", 9: "Deflate64", 93: "Zstandard", 95: "XZ", 98: "PPMd"}
+# Reading a damaged or encrypted archive may raise any of these.
+DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    IndexError,
+)
+
+
+class UnknownMethod(RuntimeError):
+    """Raised on opening a zip's member whose compression method we cannot read. The message is the method's name."""
 
 
 class Entry(NamedTuple):
@@ -28,14 +53,34 @@ class Entry(NamedTuple):
     open: Callable[[], IO[bytes]] | None = None
     is_link: bool = False
     is_executable: bool = False
+    # This is the date that a zip gives the file, in seconds. It is 0 for any other file.
+    modified: int = 0
+
+
+def is_archive(name: str) -> bool:
+    """Tell whether a file's name is that of an archive that we can unpack."""
+    return name.lower().endswith(ARCHIVE_SUFFIXES)
+
+
+def unreadable_format(name: str) -> str:
+    """Return the format, such as "RAR", of a file that is named like an archive that we cannot unpack, or else ""."""
+    for suffix, format_name in _UNREADABLE_FORMATS.items():
+        if name.lower().endswith(suffix):
+            return format_name
+    return ""
+
+
+def is_junk(parts: tuple[str, ...]) -> bool:
+    """Tell whether a path is, or lies in, something that a tool left behind, such as __MACOSX."""
+    return any(map(_JUNK.fullmatch, parts))
 
 
 def zip_entries(archive: zipfile.ZipFile, encoding: str | None) -> list[Entry]:
     """Return the entries of a zip, without junk such as __MACOSX. `encoding` is that of its names, or None to guess."""
     entries = []
     for member, name in zip(archive.infolist(), member_names(archive, encoding), strict=True):
-        parts = _path_parts(name)
-        if not parts or any(map(_JUNK.fullmatch, parts)):
+        parts = path_parts(name)
+        if not parts or is_junk(parts):
             continue
         mode = member.external_attr >> 16  # The upper half of the attributes is the Unix file mode.
         if stat.S_ISLNK(mode):
@@ -44,11 +89,28 @@ def zip_entries(archive: zipfile.ZipFile, encoding: str | None) -> list[Entry]:
             entries.append(Entry(parts))
         else:
             is_executable = bool(mode & stat.S_IXUSR)
-            entries.append(Entry(parts, member.file_size, partial(archive.open, member), is_executable=is_executable))
+            opener = partial(_open_member, archive, member)
+            entries.append(Entry(parts, member.file_size, opener, is_executable=is_executable, modified=_date(member)))
     return entries
 
 
-def _path_parts(name: str) -> tuple[str, ...]:
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        return archive.open(member)
+    except NotImplementedError:
+        method = member.compress_type
+        raise UnknownMethod(_UNREADABLE_METHODS.get(method, f"method {method}")) from None
+
+
+def _date(member: zipfile.ZipInfo) -> int:
+    """Return the date of a zip's member in seconds, or 0 if it has none. A zip without dates says 1980."""
+    year, month = member.date_time[:2]
+    if year <= 1980 or not 1 <= month <= 12:
+        return 0
+    return calendar.timegm(member.date_time)
+
+
+def path_parts(name: str) -> tuple[str, ...]:
     """Split a path at its slashes. An absolute path keeps an empty first part, so that it can be refused later."""
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if not name or name.startswith("/"):
@@ -60,12 +122,12 @@ class FolderEntries:
     """The entries below a folder. The folder is walked anew on each iteration, so no list of them stays in memory."""
 
     def __init__(self, root: Path) -> None:
-        self._root = root
+        self.root = root
 
     def __iter__(self) -> Iterator[Entry]:
         """Yield the files and links. A link to a file within the root counts as an ordinary file."""
-        real_root = os.path.realpath(self._root)
-        for folder, subfolders, files in os.walk(self._root):
+        real_root = os.path.realpath(self.root)
+        for folder, subfolders, files in os.walk(self.root):
             names = [*sorted(subfolders), *sorted(files)]
             if any(sign in names for sign in SIGNS_OF_AN_ENVIRONMENT):
                 # A virtual environment is skipped whole, unless it was made in the bot's own folder.
@@ -75,7 +137,7 @@ class FolderEntries:
             subfolders[:] = sorted(set(subfolders) & set(names))  # `os.walk` enters only the folders in this list.
             for name in names:
                 path = Path(folder, name)
-                parts = path.relative_to(self._root).parts
+                parts = path.relative_to(self.root).parts
                 if os.path.isfile(path) and Path(os.path.realpath(path)).is_relative_to(real_root):
                     yield file_entry(path, parts)
                 elif os.path.islink(path):

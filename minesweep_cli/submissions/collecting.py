@@ -2,36 +2,29 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import ExitStack, suppress
 from importlib import metadata
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from minesweep_cli.controllers.choosing import choose, is_skeleton
-from minesweep_cli.controllers.finding import controllers_in
 from minesweep_cli.controllers.interfaces import MANIFEST_FILE, followed, interface_of
+from minesweep_cli.controllers.programs import JARS_FOLDER
 from minesweep_cli.errors import InputError
 from minesweep_cli.parsing.decoding import to_text
 from minesweep_cli.parsing.yaml_quoting import yaml_text
 from minesweep_cli.signatures import COLLECTED
-from minesweep_cli.submissions.downloads import Submission, read_download
-from minesweep_cli.submissions.folders import choose_folder_names, update_folder
+from minesweep_cli.submissions.bots import Chosen, OtherBot, choose_bot
+from minesweep_cli.submissions.downloads import read_download
+from minesweep_cli.submissions.folders import hashes_of, update_folder
+from minesweep_cli.submissions.matching import choose_folder_names
+from minesweep_cli.submissions.record import Origin, read_record
+from minesweep_cli.submissions.submission import Submission
 from minesweep_cli.submissions.total import refuse_too_large
-from minesweep_cli.submissions.unpacking import File, Files, Refused, Unpacked
-from minesweep_cli.temporary import TemporaryFolder
-from minesweep_cli.text import one_line
+from minesweep_cli.submissions.unpacking import File, Files, all_files, unpack
 
 # This matches a line of requirements.txt that names a package, and captures that name.
 _REQUIREMENT = re.compile(r"^ *([A-Za-z0-9][\w.-]*) *(?:[\[<>=!~;@#].*)?$", re.MULTILINE)
-
-
-class OtherBot(NamedTuple):
-    """A bot in a submission that was not chosen to play. `kind` gives the reason, such as that it is a backup."""
-
-    file: str
-    kind: str
 
 
 class Collected(NamedTuple):
@@ -47,13 +40,19 @@ class Collected(NamedTuple):
     passed_over: Sequence[OtherBot] = ()
     # A requirements.txt names these packages, and they are not installed.
     missing_packages: Sequence[str] = ()
-    # These symbolic links were left out of the folder.
+    # These links were left out of the folder.
     links: Sequence[str] = ()
     changed: bool = True
     # This is true if the submission replaces one that an earlier `collect` wrote.
     replaces: bool = False
     # These are the new names of the user's own or edited files that were in the way.
     moved_aside: Sequence[str] = ()
+    # This is the person's id on the course site, if the download gives one.
+    id: str | None = None
+    # This is true if the folder was left as it is, because it holds later work than the download does.
+    kept_newer: bool = False
+    # These are remarks for the user, such as that an archive was not unpacked.
+    notes: Sequence[str] = ()
 
 
 def collect(
@@ -63,54 +62,74 @@ def collect(
 
     `encoding` is that of the file names in zips, or None to guess it. `notice` receives messages for the user.
     """
-    downloads = list(dict.fromkeys(downloads))
+    downloads = list({os.path.realpath(download): download for download in downloads}.values())
     with ExitStack() as open_zips:
-        people: dict[str, Submission] = {}
-        namesakes = Counter[str]()
+        submissions = []
         for download in downloads:
             if Path(os.path.realpath(into)).is_relative_to(os.path.realpath(download)):
                 raise InputError(f"--into {into}: lies in the download {download}; choose a folder outside it")
-            for person in read_download(download, encoding, open_zips, notice):
-                # A later submission under the same key replaces the earlier one.
-                people[_person_key(person, namesakes)] = person
-        refuse_too_large(downloads, people.values(), encoding)
+            submissions += read_download(download, encoding, open_zips, notice)
+        people = _latest_of_each_person(submissions)
+        refuse_too_large(downloads, people, encoding)
+
+        def hashes_of_person(index: int) -> set[str]:
+            return set(hashes_of(all_files(unpack(people[index].attempts, encoding))).values())
+
         try:
             into.mkdir(parents=True, exist_ok=True)
-            folder_names = choose_folder_names(people, into)
+            names = choose_folder_names([person.origin for person in people], into, hashes_of_person)
         except OSError as error:
             raise InputError(f"--into {into}: cannot be written ({error.strerror}); choose another folder") from None
-        return [_collect_person(key, person, into / folder_names[key], encoding) for key, person in people.items()]
+        return [_collect_person(person, into / name, encoding) for person, name in zip(people, names, strict=True)]
 
 
-def _person_key(person: Submission, namesakes: Counter[str]) -> str:
-    """Return the key by which a later `collect` recognises this person's folder.
+def _latest_of_each_person(submissions: Iterable[Submission]) -> list[Submission]:
+    """Return each person's latest submission. If it is not known which of two is later, the one listed last is taken.
 
-    The key is NAME/ID if the course site gives an id. Otherwise it is NAME/-1, NAME/-2 and so on, counted in
-    `namesakes`, so that two people of one name are never merged.
+    Submissions of a plain download are never taken for one person's, since a name may be shared.
     """
-    if person.site_id:
-        return f"{person.name}/{person.site_id}"
-    namesakes[person.name] += 1
-    return f"{person.name}/-{namesakes[person.name]}"
+    latest: dict[Hashable, Submission] = {}
+    for index, submission in enumerate(submissions):
+        origin = submission.origin
+        person: Hashable = index
+        if origin.id or origin.email:
+            person = (origin.site, origin.id or origin.email)
+        elif origin.site:
+            person = (origin.site, origin.name, origin.item)
+        if person not in latest or not origin.is_older_than(latest[person].origin):
+            latest[person] = submission
+    return list(latest.values())
 
 
-def _collect_person(key: str, person: Submission, folder: Path, encoding: str | None) -> Collected:
+def _collect_person(person: Submission, folder: Path, encoding: str | None) -> Collected:
     """Write one person's folder. A submission that cannot be unpacked gets a manifest that states the problem."""
-    row = Collected(folder.name, person.late)
-    files: Files = {}
+    attempts = unpack(person.attempts, encoding)
+    files = all_files(attempts)
     try:
-        unpacked = Unpacked(person.entries(), encoding)
-        files = _clear_of_our_names(unpacked.files)
-        row = row._replace(links=unpacked.links, missing_packages=_missing_packages(files))
-        row = _with_chosen_bot(row, files)
-    except Refused as refusal:
-        row = row._replace(problem=str(refusal))
+        chosen = choose_bot(attempts)
     except OSError as error:
-        row = row._replace(problem=f"it cannot be unpacked here ({error.strerror}); check its files' names")
+        chosen = Chosen(problem=f"it cannot be unpacked here ({error.strerror}); check its files' names")
         files = {}
+    files, chosen = _clear_of_our_names(_with_jars(files, chosen), chosen)
+    row = Collected(
+        name=folder.name,
+        late=bool(person.origin.late),
+        id=person.origin.id or None,
+        links=[link for attempt in attempts for link in attempt.links],
+        missing_packages=_missing_packages(files),
+        **chosen._asdict(),
+    )
     files[MANIFEST_FILE] = _manifest(row)
+
+    origin = person.origin
+    record = read_record(folder)
+    if record and origin.is_older_than(record.origin):
+        if record.hashes != hashes_of(files):
+            return _row_of_kept_folder(folder, record.origin)
+        origin = record.origin
+        row = row._replace(late=bool(origin.late), id=origin.id or None)
     try:
-        update = update_folder(folder, key, files)
+        update = update_folder(folder, origin, files)
         row = row._replace(changed=update.changed, replaces=update.replaces, moved_aside=update.moved_aside)
         return _with_users_choice(row, folder)
     except OSError as error:
@@ -119,16 +138,46 @@ def _collect_person(key: str, person: Submission, folder: Path, encoding: str | 
         ) from None
 
 
-def _clear_of_our_names(files: Files) -> Files:
-    """Return a submission's files, arranged so that none clashes with the two files that `collect` writes itself.
+def _row_of_kept_folder(folder: Path, origin: Origin) -> Collected:
+    """Return the row of a person whose folder stays as it is, because it holds later work than the download does."""
+    problem = followed(folder / MANIFEST_FILE).manifest.problem or None
+    row = Collected(folder.name, bool(origin.late), id=origin.id or None, problem=problem)
+    return _with_users_choice(row._replace(changed=False, kept_newer=True), folder)
+
+
+def _with_jars(files: Files, chosen: Chosen) -> Files:
+    """Return a submission's files, with a copy of a Java agent's libraries in the agent's own folder.
+
+    The course's shell keeps `jars` beside `src`, but a controller is made only of the files in and below its folder.
+    """
+    home = PurePosixPath(chosen.file or "").parent
+    if chosen.interface != "uci_java" or home.name != "src":
+        return files
+    own_jars = home / JARS_FOLDER
+    if any(PurePosixPath(name).is_relative_to(own_jars) for name in files):
+        return files
+    copies = {}
+    for name, file in files.items():
+        path = PurePosixPath(name)
+        if path.parent == home.parent / JARS_FOLDER and path.suffix.lower() == ".jar":
+            copies[str(own_jars / path.name)] = file
+    return files | copies
+
+
+def _clear_of_our_names(files: Files, chosen: Chosen) -> tuple[Files, Chosen]:
+    """Return a submission's files and its bots, arranged so that none clashes with the two files that we write.
 
     `collect` writes a manifest, and a record whose file name is the value of COLLECTED. A submitted file with the
     record's name is dropped. A submission that has a manifest of its own is moved into a subfolder.
     """
     files = {name: file for name, file in files.items() if name.partition("/")[0].lower() != COLLECTED}
-    if any(name.lower().startswith("minesweeper_controller.y") for name in files):
-        return {f"submission/{name}": file for name, file in files.items()}
-    return files
+    if not any(name.lower().startswith("minesweeper_controller.y") for name in files):
+        return files, chosen
+    moved = chosen._replace(
+        file=chosen.file and f"submission/{chosen.file}",
+        passed_over=[OtherBot(f"submission/{file}", kind) for file, kind in chosen.passed_over],
+    )
+    return {f"submission/{name}": file for name, file in files.items()}, moved
 
 
 def _manifest(row: Collected) -> File:
@@ -138,40 +187,6 @@ def _manifest(row: Collected) -> File:
     """
     last_line = f"problem: {yaml_text(row.problem)}" if row.problem else f"file: {yaml_text(row.file or '')}"
     return File(f"name: {yaml_text(row.name)}\n{last_line}\n".encode())
-
-
-def _with_chosen_bot(row: Collected, files: Files) -> Collected:
-    """Choose which bot among a person's files will play, and return the person's row with that choice filled in.
-
-    If no bot can play, the row gets the reason instead. The choice is made in a temporary copy of the files, so that
-    a bot that the user added to the person's folder is never chosen.
-    """
-    if not files:
-        return row._replace(problem="it is empty")
-    with closing(TemporaryFolder()) as copy:
-        root = copy.path
-        for name, submitted in files.items():
-            (root / name).parent.mkdir(parents=True, exist_ok=True)
-            (root / name).write_bytes(submitted.content)
-        found = controllers_in(root, deep=True)
-        if not found:
-            listed = ", ".join(list(files)[:5])
-            if len(files) > 5:
-                listed += ", …"
-            problem = f"no controller among {listed}; its file needs a name such as MyAI.py"
-            return row._replace(problem=one_line(problem))
-        [chosen], passed_over = choose(found, root, only_one=True)
-        file, manifest = followed(chosen)
-        row = row._replace(
-            interface=interface_of(file),
-            file=chosen.relative_to(root).as_posix(),
-            passed_over=[OtherBot(other.relative_to(root).as_posix(), kind) for other, kind in passed_over.items()],
-        )
-        if manifest.problem:
-            return row._replace(problem=manifest.problem)
-        if is_skeleton(file):
-            return row._replace(problem="it is the course's untouched skeleton")
-        return row
 
 
 def _with_users_choice(row: Collected, folder: Path) -> Collected:
@@ -184,10 +199,11 @@ def _with_users_choice(row: Collected, folder: Path) -> Collected:
         others = [other for other in row.passed_over if other.file != chosen]
         if row.file:
             our_choice, _ = followed(folder / row.file)
-            if our_choice.resolve() == file.resolve():
+            if our_choice.resolve() == file.resolve() and not row.problem:
                 return row
-            others.append(OtherBot(row.file, "overruled in the manifest"))
-        return row._replace(file=chosen, interface=interface_of(file), problem=None, passed_over=others)
+            if row.file != chosen:
+                others.append(OtherBot(row.file, "overruled in the manifest"))
+        return row._replace(file=chosen, interface=interface_of(file) or "native", problem=None, passed_over=others)
     return row
 
 

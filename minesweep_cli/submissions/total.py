@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.submissions.downloads import Submission
-from minesweep_cli.submissions.unpacking import Refused, Unpacked
+from minesweep_cli.submissions.submission import Submission
+from minesweep_cli.submissions.unpacking import unpack
 from minesweep_cli.text import one_line
 
 MAX_TOTAL = 10 * 1024**3
@@ -25,10 +24,9 @@ def refuse_too_large(downloads: Sequence[Path], people: Iterable[Submission], en
     total = 0
     sizes = []
     for person in people:
-        with suppress(Refused, OSError):  # Such a person is refused alone, and none of their files is written.
-            size = Unpacked(person.entries(), encoding, only_sizes=True).size_on_disk
-            sizes.append((size, person.name))
-            total += size
+        size = sum(attempt.size_on_disk for attempt in unpack(person.attempts, encoding, only_sizes=True))
+        sizes.append((size, person.origin.name))
+        total += size
         if total > MAX_TOTAL:
             limit = f"{MAX_TOTAL >> 30} GiB"
         elif total > ALWAYS_ALLOWED and total > MAX_GROWTH * packed_size():

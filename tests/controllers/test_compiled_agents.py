@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import zipfile
 
 import pytest
 from helpers import BEST_ISOLATION, by_name
@@ -143,3 +145,19 @@ def test_a_compile_error_is_a_load_error_and_a_compiler_cannot_read_the_suite(mi
 def test_a_missing_compiler_is_named(minesweep):
     for file, advice in (("MyAI.java", "default-jdk-headless"), ("MyAI.cpp", "apt install g++")):
         assert advice in minesweep("run", minesweep.write(f"bot/{file}", ""), status=2, env={"PATH": ""}).stderr
+
+
+def test_a_java_agent_is_compiled_and_run_with_its_jars(minesweep, suite):
+    library = minesweep.write("Two.java", "package lib; public class Two { public static int get() { return 2; } }")
+    old_steps = minesweep.write("Steps.java", "package src; class Steps {}")
+    subprocess.run(["javac", "-d", "classes", library, old_steps], cwd=minesweep.folder, check=True)
+    minesweep.write("download/ann/src/MyAI.java", JAVA.replace("rows == 2", "rows == lib.Two.get()"))
+    minesweep.write("download/ann/src/Steps.java", JAVA_STEPS)
+    jars = minesweep.write("download/ann/jars/broken.jar", "no jar").parent
+    with zipfile.ZipFile(jars / "two 1.0.jar", "w") as jar:
+        for name in ("lib/Two.class", "src/Steps.class"):
+            # The class of Steps looks newer than its source, which must be compiled all the same.
+            jar.writestr(zipfile.ZipInfo(name, (2099, 1, 1, 0, 0, 0)), (jars / "../../../classes" / name).read_bytes())
+    minesweep("collect", "download", "--into", "class")
+    report = minesweep.json("run", "class/ann", "--layouts", suite, "--games", 1, "--load-timeout", 90, *BEST_ISOLATION)
+    assert by_name(report)["ann"]["wins"] == 1

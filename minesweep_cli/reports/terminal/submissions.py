@@ -42,6 +42,8 @@ def _notes(row: Collected) -> Iterator[str]:
     """Yield each remark that is printed below the table about this person."""
     if row.problem:
         yield row.problem
+    if row.kept_newer:
+        yield "the folder holds later work than this download, and is kept; to go back, move it away and collect again"
     if row.replaces:
         yield "this replaces an earlier submission"
     if row.moved_aside:
@@ -52,3 +54,4 @@ def _notes(row: Collected) -> Iterator[str]:
         yield f"its requirements.txt names {', '.join(row.missing_packages)}, not installed here"
     if row.links:
         yield f"left out {count(len(row.links), 'link')}, first {row.links[0]}"
+    yield from row.notes
