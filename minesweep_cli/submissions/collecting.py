@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from minesweep_cli.signatures import COLLECTED
 from minesweep_cli.submissions.bots import Chosen, OtherBot, choose_bot
 from minesweep_cli.submissions.downloads import read_download
 from minesweep_cli.submissions.folders import hashes_of, update_folder
-from minesweep_cli.submissions.matching import choose_folder_names
+from minesweep_cli.submissions.matching import choose_folder_names, latest_of_each_person
 from minesweep_cli.submissions.record import Origin, read_record
 from minesweep_cli.submissions.submission import Submission
 from minesweep_cli.submissions.total import refuse_too_large
@@ -69,7 +70,7 @@ def collect(
             if Path(os.path.realpath(into)).is_relative_to(os.path.realpath(download)):
                 raise InputError(f"--into {into}: lies in the download {download}; choose a folder outside it")
             submissions += read_download(download, encoding, open_zips, notice)
-        people = _latest_of_each_person(submissions)
+        people = latest_of_each_person(submissions)
         refuse_too_large(downloads, people, encoding)
 
         def hashes_of_person(index: int) -> set[str]:
@@ -81,24 +82,6 @@ def collect(
         except OSError as error:
             raise InputError(f"--into {into}: cannot be written ({error.strerror}); choose another folder") from None
         return [_collect_person(person, into / name, encoding) for person, name in zip(people, names, strict=True)]
-
-
-def _latest_of_each_person(submissions: Iterable[Submission]) -> list[Submission]:
-    """Return each person's latest submission. If it is not known which of two is later, the one listed last is taken.
-
-    Submissions of a plain download are never taken for one person's, since a name may be shared.
-    """
-    latest: dict[Hashable, Submission] = {}
-    for index, submission in enumerate(submissions):
-        origin = submission.origin
-        person: Hashable = index
-        if origin.id or origin.email:
-            person = (origin.site, origin.id or origin.email)
-        elif origin.site:
-            person = (origin.site, origin.name, origin.item)
-        if person not in latest or not origin.is_older_than(latest[person].origin):
-            latest[person] = submission
-    return list(latest.values())
 
 
 def _collect_person(person: Submission, folder: Path, encoding: str | None) -> Collected:
@@ -126,6 +109,7 @@ def _collect_person(person: Submission, folder: Path, encoding: str | None) -> C
     if record and origin.is_older_than(record.origin):
         if record.hashes != hashes_of(files):
             return _row_of_kept_folder(folder, record.origin)
+        # The files are the same, so there is nothing to report. The record keeps what the later download said.
         origin = record.origin
         row = row._replace(late=bool(origin.late), id=origin.id or None)
     try:
@@ -199,10 +183,9 @@ def _with_users_choice(row: Collected, folder: Path) -> Collected:
         others = [other for other in row.passed_over if other.file != chosen]
         if row.file:
             our_choice, _ = followed(folder / row.file)
-            if our_choice.resolve() == file.resolve() and not row.problem:
-                return row
-            if row.file != chosen:
-                others.append(OtherBot(row.file, "overruled in the manifest"))
+            if our_choice.resolve() == file.resolve():
+                return row._replace(problem=None)
+            others.append(OtherBot(row.file, "overruled in the manifest"))
         return row._replace(file=chosen, interface=interface_of(file) or "native", problem=None, passed_over=others)
     return row
 
@@ -213,4 +196,9 @@ def _missing_packages(files: Files) -> list[str]:
     for name, file in files.items():
         if name.rpartition("/")[2].lower() == "requirements.txt":
             required.update(_REQUIREMENT.findall(to_text(file.content)))
-    return sorted(package for package in required if not any(metadata.distributions(name=package)))
+    return sorted(package for package in required if not _is_installed(package))
+
+
+@cache
+def _is_installed(package: str) -> bool:
+    return any(metadata.distributions(name=package))

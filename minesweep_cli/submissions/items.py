@@ -2,7 +2,7 @@
 
 import os
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -37,7 +37,7 @@ class Item(NamedTuple):
         """Return the items that lie directly in this folder."""
         if isinstance(self.below, FolderEntries):
             return _items_of_folder(self.below.root)
-        return _items_of_zip(self.below)
+        return items_of_zip(self.below)
 
     def head(self, size: int) -> bytes:
         """Return up to `size` bytes from the start of this file. A folder or a damaged file gives no bytes."""
@@ -55,7 +55,7 @@ def top_items(download: Path, encoding: str | None, open_zips: ExitStack) -> lis
     if os.path.isdir(download):
         return _items_of_folder(download)
     try:
-        return _items_of_zip(zip_entries(open_zips.enter_context(zipfile.ZipFile(download)), encoding))
+        return items_of_zip(zip_entries(open_zips.enter_context(zipfile.ZipFile(download)), encoding))
     except OSError as error:
         raise InputError(f"{download}: cannot be read ({error.strerror}); give a zip or a folder") from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
@@ -79,7 +79,8 @@ def _items_of_folder(folder: Path) -> list[Item]:
     return items
 
 
-def _items_of_zip(entries: Iterable[Entry]) -> list[Item]:
+def items_of_zip(entries: Iterable[Entry]) -> list[Item]:
+    """Return the items at the top of these entries, without the hidden ones."""
     files: dict[str, Entry] = {}
     folders: dict[str, list[Entry]] = {}
     for entry in entries:
@@ -95,3 +96,9 @@ def _items_of_zip(entries: Iterable[Entry]) -> list[Item]:
     items = [Item(name, file) for name, file in files.items()]
     items += [Item(name, below=below) for name, below in folders.items()]
     return sorted(items, key=lambda item: natural_order(item.name))
+
+
+def without(items: Sequence[Item], unwanted: Sequence[Item]) -> list[Item]:
+    """Return the items that are not among the unwanted ones."""
+    unwanted_ids = set(map(id, unwanted))  # A zip may hold a file and a folder of one name, so names would not do.
+    return [item for item in items if id(item) not in unwanted_ids]

@@ -1,4 +1,4 @@
-"""Decides which folder each person gets: the one that an earlier `collect` wrote for them, or else a new one.
+"""Recognises a person in several downloads, and in the folder that an earlier `collect` wrote for them.
 
 A person who has an id is recognised by the site and the id. Any other sign counts only if it fits exactly one person
 and one folder, so that two people are never swapped or merged on a guess.
@@ -11,14 +11,32 @@ from pathlib import Path
 
 from minesweep_cli.controllers.interfaces import MANIFEST_FILE
 from minesweep_cli.submissions.record import Origin, Record, read_record
+from minesweep_cli.submissions.submission import Submission
 from minesweep_cli.text import file_name, natural_order
 
 # A sign gives the same value for two submissions of one person, or None if it does not apply.
 _Sign = Callable[[Origin], Hashable | None]
 
 
+def latest_of_each_person(submissions: list[Submission]) -> list[Submission]:
+    """Return each person's latest submission. If it is not known which of two is later, the one listed last is taken.
+
+    Two submissions of plain downloads are never taken for one person's, since people may share a name.
+    """
+    for sign in (_id, _email, _item_on_a_site):
+        latest: dict[Hashable, Submission] = {}
+        for index, submission in enumerate(submissions):
+            person = sign(submission.origin) or index
+            if person not in latest or not submission.origin.is_older_than(latest[person].origin):
+                latest[person] = submission
+        submissions = list(latest.values())
+    return submissions
+
+
 def choose_folder_names(people: Sequence[Origin], into: Path, hashes_of: Callable[[int], set[str]]) -> list[str]:
     """Return the name of each person's folder within `into`, in the order of `people`.
+
+    A person who has a folder keeps it. Anyone else gets a name that nothing in `into` has yet.
 
     `hashes_of` takes an index into `people`, and returns the SHA-256 of each of that person's files. It is slow, so it
     is called only for namesakes who have no id.
@@ -128,6 +146,10 @@ def _name(origin: Origin) -> Hashable | None:
 
 def _item(origin: Origin) -> Hashable | None:
     return (_name(origin), origin.item) if _name(origin) else None
+
+
+def _item_on_a_site(origin: Origin) -> Hashable | None:
+    return _item(origin) if origin.site else None
 
 
 def _download_and_item(origin: Origin) -> Hashable | None:

@@ -24,7 +24,7 @@ class Origin(NamedTuple):
     order: int | None = None
     # Only Gradescope gives an email address.
     email: str = ""
-    # This is the name of the person's file or folder at the top of the download, or of one of them.
+    # This names one of the person's files or folders at the top of the download.
     item: str = ""
     # This is the real path of the download.
     download: str = ""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from minesweep_cli.controllers.interfaces import could_be_a_controller
 from minesweep_cli.submissions.archives import Entry, is_archive
 from minesweep_cli.submissions.record import Origin
+from minesweep_cli.text import natural_order
 
 CODE_SUFFIXES = (".py", ".java", ".cpp", ".hpp", ".h", ".cs", ".dll", ".js", ".yaml", ".yml")
 # This splits a file's name into its stem and its whole extension, such as ".tar.gz".
@@ -54,9 +55,16 @@ def attempts_of(uploads: Sequence[Upload], *, on_canvas: bool = False) -> list[l
     attempts = []
     later_names: set[str] = set()
     for _, entries in sorted(entries_by_time.items(), reverse=True):
+        entries += _copies_under_standard_names(entries)
         attempts.append([entry for entry in entries if entry.parts[0] not in later_names])
         later_names.update(entry.parts[0] for entry in entries)
     return attempts
+
+
+def is_a_later_version(entry: Entry) -> bool:
+    """Tell whether a file's name marks it as a later version of another, as `bot (1).zip` and `bot_v2.zip` do."""
+    _, version = _family_and_version(entry)
+    return version > 0
 
 
 def _split(name: str) -> tuple[str, str]:
@@ -71,10 +79,14 @@ def _family_and_version(entry: Entry) -> tuple[str, int]:
         return "/".join(entry.parts), 0
     stem, extension = _split(entry.parts[0])
     version = 0
-    for mark in (_BROWSER_MARK, _VERSION_MARK):
-        if found := mark.search(stem):
-            stem = stem[: found.start()]
-            version += int(found[1])
+    if found := _BROWSER_MARK.search(stem):
+        stem = stem[: found.start()]
+        version += int(found[1])
+    found = _VERSION_MARK.search(stem)
+    # Whoever hands in MyAI.py and MyAI_v2.py together means the standard name to play.
+    if found and not could_be_a_controller(stem[: found.start()] + extension):
+        stem = stem[: found.start()]
+        version += int(found[1])
     return stem + extension, version
 
 
@@ -82,7 +94,7 @@ def _renamed(entry: Entry, on_canvas: bool) -> list[Entry]:
     """Return an uploaded file under each name that it should have in the person's folder.
 
     Code and archives lose the marks that a browser or Canvas added. A data file such as table-1.txt may have been
-    numbered by its author, so it is kept under both names. MyAI_v2.py is kept as MyAI.py too, since only that can play.
+    numbered by its author, so it is kept under both names.
     """
     if len(entry.parts) > 1:
         return [entry]
@@ -94,7 +106,19 @@ def _renamed(entry: Entry, on_canvas: bool) -> list[Entry]:
     names = [stem + extension]
     if not name.lower().endswith(CODE_SUFFIXES) and not is_archive(name):
         names.append(name)
-    without_version = _VERSION_MARK.sub("", stem) + extension
-    if could_be_a_controller(without_version):
-        names.append(without_version)
     return [entry._replace(parts=(each,)) for each in dict.fromkeys(names)]
+
+
+def _copies_under_standard_names(attempt: Sequence[Entry]) -> list[Entry]:
+    """Return a copy named MyAI.py of a file such as MyAI_v2.py, if the attempt has no MyAI.py. Only that name can play.
+
+    The same holds for the other standard names of a main file. Of several versions, the highest is copied.
+    """
+    files = {entry.parts[0]: entry for entry in attempt if len(entry.parts) == 1}
+    copies = {}
+    for name in sorted(files, key=natural_order):
+        stem, extension = _split(name)
+        standard_name = _VERSION_MARK.sub("", stem) + extension
+        if could_be_a_controller(standard_name) and standard_name not in files:
+            copies[standard_name] = files[name]._replace(parts=(standard_name,))
+    return list(copies.values())

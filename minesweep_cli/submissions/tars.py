@@ -23,14 +23,14 @@ class TooLarge(Exception):
 
 
 class TooManyMembers(Exception):
-    """Raised when the headers of a tar's members are over our limit."""
+    """Raised when a tar has more members than the caller allows, or when their headers are over our limit."""
 
 
 class Tar:
     """A tar archive whose members have been listed. Its files can be read as long as `file` stays open."""
 
-    def __init__(self, file: IO[bytes], encoding: str | None, max_bytes: int) -> None:
-        """List the archive in `file`, which may be at most `max_bytes` long once it is decompressed.
+    def __init__(self, file: IO[bytes], encoding: str | None, max_bytes: int, max_members: int) -> None:
+        """List the archive in `file`, which may have `max_members` members and `max_bytes` bytes once decompressed.
 
         `encoding` is that of names which are not in UTF-8, or None if it is not known.
         """
@@ -40,7 +40,11 @@ class Tar:
         # Closing the archive would do nothing, as it does not own its file.
         self._archive = tarfile.TarFile(fileobj=reader, encoding="utf-8")
         self.entries: list[Entry] = []
+        self.member_count = 0
         for member in self._archive:
+            self.member_count += 1
+            if self.member_count > max_members:
+                raise TooManyMembers
             if member.size < 0 or len(self._archive.pax_headers) > _MAX_GLOBAL_FIELDS:
                 raise tarfile.ReadError("a header is damaged")
             self._add(member, encoding)

@@ -33,6 +33,8 @@ MAX_ARCHIVES_DEEP = 3
 # on the size of all a submission's archives, and the second on the entries of one archive or folder.
 _MAX_ARCHIVE_BYTES = 512 * 1024**2
 _MAX_LISTED = 100_000
+# Listing a tar is slow, so all of a submission's tars share this limit on their members.
+_MAX_TAR_MEMBERS = 30_000
 _MAX_NAME_BYTES = 250
 # Even a tiny file takes this much of a disk.
 _DISK_BLOCK = 4096
@@ -43,8 +45,8 @@ _WORLD_FILE = re.compile(r"\D*\d.*\.txt")
 _MAX_WORLD_FILES = 100
 # A script, a Linux program and a macOS program each begin with one of these.
 _PROGRAM_MAGIC = (b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe")
-# No part of a path may be empty, be "..", be a drive such as "C:", or hold a zero byte.
-_FORBIDDEN_NAME = re.compile(r"|\.\.|[A-Za-z]:|.*\0.*", re.DOTALL)
+# No part of a path may be empty, be "." or "..", be a drive such as "C:", or hold a zero byte.
+_FORBIDDEN_NAME = re.compile(r"|\.\.?|[A-Za-z]:|.*\0.*", re.DOTALL)
 _FORBIDDEN_ON_WINDOWS = re.compile(r'.*[<>:"|?*].*|.*[. ]', re.DOTALL)
 
 
@@ -124,6 +126,7 @@ class _Unpacker:
         self._file_count = 0
         self._bytes = 0
         self._archive_bytes = 0
+        self._tar_members = 0
 
     def read(self, entries: Iterable[Entry]) -> Attempt:
         """Return the content of one attempt, or raise _Refused."""
@@ -228,12 +231,14 @@ class _Unpacker:
         # A tar that cannot be listed may have used up any amount of time, so it is charged a share of the limit.
         self._archive_bytes += min(room, MAX_BYTES)
         try:
-            tar = Tar(file, self._encoding, room)
+            tar = Tar(file, self._encoding, room, _MAX_TAR_MEMBERS - self._tar_members)
         except TooLarge:
             raise _Refused(_TOO_LARGE) from None
         except TooManyMembers:
+            self._tar_members = _MAX_TAR_MEMBERS
             raise _Refused(_TOO_MANY) from None
         self._archive_bytes += tar.size - min(room, MAX_BYTES)
+        self._tar_members += tar.member_count
         return tar.entries
 
 

@@ -116,7 +116,7 @@ def test_older_work_does_not_play_for_a_latest_upload_that_cannot_be_read(course
 
 def test_a_python_file_that_defines_reveal_plays_under_its_own_name(minesweep):
     download = {
-        "ann/my_bot.py": "import helper\nclass Bot:\n  def reveal(self, mines: dict[int, int]): return helper.reveal(0)",
+        "ann/my_bot.py": "import helper\nclass Bot:\n  def reveal(self, grid: dict[int, int]): return helper.reveal(0)",
         "ann/helper.py": WINNER + "longer = 1\n" * 20,
         "ann/my_bot_old.py": LOSER + "longer = 1\n" * 20,
         "ann/test_bot.py": LOSER + "longer = 1\n" * 20,
@@ -154,3 +154,9 @@ def test_a_repository_plays_its_src_beside_an_older_zip_and_thousands_of_worlds(
 def test_numbered_data_files_in_a_bots_folder_stay(course):
     course.collect({f"ann/{BOT}": WINNER} | {f"ann/patterns/{number}.txt": "" for number in range(150)})
     assert len(files_in(course.into / "ann/patterns")) == 150
+
+
+def test_in_one_folder_a_later_version_of_an_archive_plays_but_a_standard_name_beats_a_version(course):
+    moodle = {"Ann_1_assignsubmission_file/MyAI.py": NEW, "Ann_1_assignsubmission_file/MyAI_v2.py": OLD}
+    plain = {"bob/bot.zip": OLD_ZIP, "bob/bot_v2.zip": NEW_ZIP, "cy/MyAI.py": NEW, "cy/MyAI_v2.py": OLD}
+    assert [course.playing(row) for row in course.collect(moodle, plain).values()] == [NEW] * 3

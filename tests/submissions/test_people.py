@@ -287,7 +287,7 @@ def test_each_submitter_of_a_gradescope_export_gets_a_folder(course):
 
 @pytest.mark.parametrize(
     ("metadata", "words"),
-    [("a: b\nc: [", "submission_metadata.yml:3: is not valid"), ("", "lists no"), ("[" * 9999, "levels deep")],
+    [("a: b\nc: [", "submission_metadata.yml:3: is not valid"), ("", "lists no"), ("- " * 300, "levels deep")],
     ids=["unclosed", "empty", "deep"],
 )
 def test_damaged_gradescope_metadata_is_named(course, metadata, words):
@@ -336,3 +336,29 @@ def test_a_class_of_200_is_collected_in_seconds(course):
     began = time.process_time()
     assert course.ids(download) == {f"team_{n}": str(500 + n) for n in range(200)}
     assert time.process_time() - began < 10
+
+
+def test_a_download_inside_a_download_is_no_person(course):
+    canvas = {"ann_501_9001_bot.py": WINNER, "bob_502_9002_bot.py": WINNER}
+    download = course.unpacked("download", canvas | {"submissions.zip": zipped(canvas)})
+    assert list(course.collect(download)) == ["ann", "bob"]
+    assert "give each as a DOWNLOAD of its own: submissions.zip" in course.notices[0]
+    with pytest.raises(InputError, match="holds no submissions"):
+        course.collect({f"{folder}/{name}": WINNER for folder in ("early", "late") for name in canvas})
+
+
+def test_a_folder_of_one_persons_project_is_not_split(course):
+    download = course.unpacked("clones", {f"ann/bot/{BOT}": WINNER, "ann/tools/plot.py": ""})
+    assert list(course.collect(download)) == ["ann"]
+
+
+def test_an_odd_name_stops_nobody_else(course):
+    rows = course.collect({"ann_501_9001_.": "", "bob_502_9002_bot.py": WINNER, "1_" * 30_000: ""})
+    assert "can be no file's" in rows["ann"].problem and not rows["bob"].problem
+
+
+def test_one_person_in_two_downloads_is_one_row_without_an_id_too(course):
+    team = "Default team_assignsubmission_file"
+    assert list(course.collect({f"{team}_a.py": WINNER}, {f"{team}_b.py": WINNER})) == ["Default team"]
+    corrected = METADATA.replace(":sid:\n", ":sid: 321\n")
+    assert len(course.collect(gradescope(METADATA), gradescope(corrected))) == 4

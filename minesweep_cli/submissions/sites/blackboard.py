@@ -11,7 +11,7 @@ from minesweep_cli.submissions.record import Origin
 from minesweep_cli.submissions.submission import Submission, Upload, attempts_of
 
 # The head of a name is TITLE_USERNAME. Both parts may hold underscores.
-_NAME = re.compile(r"(?P<head>.+?_.+?)_attempt_(?P<date>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<original>.+))")
+_NAME = re.compile(r"(?P<head>.[^_]*_.+?)_attempt_(?P<date>[0-9]{4}(?:-[0-9]{2}){5})(?:\.txt|_(?P<original>.+))")
 # The first line of a receipt is like "Name: Ann Doe (adoe)".
 _USERNAME_IN_A_RECEIPT = re.compile(r".*\((.+)\)\s*$", re.MULTILINE)
 

@@ -29,6 +29,8 @@ _DATE = re.compile(
 _LEAST_USUAL_ID = 100
 # More people than this hardly ever share a name in one class.
 _MAX_NAMESAKES = 2
+# No real name is longer than this, and a far longer one would take long to read in every way.
+_MAX_NAME_LENGTH = 1000
 
 
 class Reading(NamedTuple):
@@ -55,6 +57,8 @@ def likely_readings(names: Sequence[str]) -> dict[str, list[Reading]]:
 
 def _possible_readings(name: str) -> list[Reading]:
     """Return every reading of one name, going by that name alone."""
+    if len(name) > _MAX_NAME_LENGTH:
+        return []
     if found := _ANONYMOUS.fullmatch(name):
         return [_reading("canvas_anonymous", found["name"], found)]
     dates = [range(*date.span()) for date in _DATE.finditer(name)]

@@ -9,7 +9,7 @@ from minesweep_cli.submissions.record import Origin
 from minesweep_cli.submissions.submission import Submission, Upload, attempts_of
 
 # The default team, which holds everyone who is in no group, has no id.
-_NAME = re.compile(r"(?P<name>.+?)_(?:(?P<id>[0-9]*)_)?assignsubmission_[a-z]+(?:_(?P<original>.*))?")
+_NAME = re.compile(r"(?P<item>(?P<name>.+?)_(?:(?P<id>[0-9]*)_)?assignsubmission_[a-z]+)(?:_(?P<original>.*))?")
 # A zip may date each file by the moment of packing it, so dates that are this close say nothing about the uploads.
 _SAME_ATTEMPT_SECONDS = 60
 
@@ -21,13 +21,13 @@ def recognised(items: Sequence[Item]) -> list[Item]:
 def submissions(items: Sequence[Item]) -> list[Submission]:
     """Return each person's submission. Moodle's names give no order, so the dates in the zip take its place."""
     entries_by_person: dict[tuple[str, str], list[Entry]] = {}
-    item_names = {}
+    item_names: dict[tuple[str, str], str] = {}
     for item in items:
         found = _NAME.fullmatch(item.name)
         assert found
         person = (found["name"], found["id"] or "")
         entries_by_person.setdefault(person, []).extend(item.entries_as(found["original"]))
-        item_names[person] = item.name
+        item_names.setdefault(person, found["item"])
     result = []
     for (name, site_id), entries in entries_by_person.items():
         newest = max((entry.modified for entry in entries), default=0)

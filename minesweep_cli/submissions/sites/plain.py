@@ -6,7 +6,7 @@ from minesweep_cli.controllers.interfaces import could_be_a_controller
 from minesweep_cli.submissions.archives import ARCHIVE_SUFFIXES, unreadable_format
 from minesweep_cli.submissions.items import Item
 from minesweep_cli.submissions.record import Origin
-from minesweep_cli.submissions.submission import CODE_SUFFIXES, Submission
+from minesweep_cli.submissions.submission import CODE_SUFFIXES, Submission, Upload, attempts_of, is_a_later_version
 
 
 def recognised(items: Sequence[Item]) -> list[Item]:
@@ -30,7 +30,10 @@ def _submission(item: Item) -> Submission:
     For example, kim_MyAI.py becomes the file MyAI.py of a person named kim, and kim.zip also belongs to kim.
     """
     if not item.file:
-        return Submission(Origin(item.name, item=item.name), [item.below])
+        origin = Origin(item.name, item=item.name)
+        if any(each.file and is_a_later_version(each.file) for each in item.inside()):
+            return Submission(origin, attempts_of([Upload(0, entry) for entry in item.below]))
+        return Submission(origin, [item.below])  # The folder is then walked only when its files are needed.
     owner, _, rest = item.name.rpartition("_")
     if owner and could_be_a_controller(rest):
         return Submission(Origin(owner, item=item.name), [item.entries_as(rest)])
