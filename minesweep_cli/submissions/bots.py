@@ -16,8 +16,6 @@ from minesweep_cli.text import one_line, quoted
 
 _REVEAL = re.compile(r"^[ \t]*def[ \t]+reveal[ \t]*\(([^)]{0,1000})\)", re.MULTILINE)
 _TEST_FILE = re.compile(r"tests?(_.*)?\.py|.*_tests?\.py", re.IGNORECASE)
-# The choice of a bot depends only on files with these suffixes.
-_SUFFIXES_THAT_MATTER = (".py", ".java", ".cpp", ".cs", ".dll", ".yaml", ".yml")
 _MAX_NAMES_IN_A_PROBLEM = 5
 
 
@@ -77,12 +75,17 @@ def defines_reveal(source: str) -> bool:
     return False
 
 
+def _matters(name: str) -> bool:
+    """Tell whether the choice of a bot can depend on a file of this name."""
+    return name.lower().endswith((".py", ".java", ".cpp", ".cs", ".dll", ".yaml", ".yml"))
+
+
 @contextmanager
 def _copy_of(files: Files) -> Iterator[Path]:
     """Yield a temporary folder that holds those of the files on which the choice of a bot depends."""
     with closing(TemporaryFolder()) as copy:
         for name, file in files.items():
-            if name.lower().endswith(_SUFFIXES_THAT_MATTER):
+            if _matters(name):
                 (copy.path / name).parent.mkdir(parents=True, exist_ok=True)
                 (copy.path / name).write_bytes(file.content)
         yield copy.path
@@ -90,12 +93,15 @@ def _copy_of(files: Files) -> Iterator[Path]:
 
 def _bots_of_each(attempts: Sequence[Attempt], root: Path) -> list[list[str]]:
     """Return the main files of the bots of each attempt. `root` holds a copy of the files of all the attempts."""
-    if len(attempts) == 1:
-        bots = [_bots_in(root, attempts[0].files)]
-    else:
-        # Each attempt is searched alone, since a search takes only one kind of bot from a folder.
-        bots = []
-        for attempt in attempts:
+    with_code = [attempt for attempt in attempts if any(map(_matters, attempt.files))]
+    bots: list[list[str]] = []
+    for attempt in attempts:
+        if not any(map(_matters, attempt.files)):
+            bots.append([])
+        elif len(with_code) == 1:
+            bots.append(_bots_in(root, attempt.files))
+        else:
+            # Each attempt is searched alone, since a search takes only one kind of bot from a folder.
             with _copy_of(attempt.files) as own_root:
                 bots.append(_bots_in(own_root, attempt.files))
     every_bot = [root / name for names in bots for name in names]

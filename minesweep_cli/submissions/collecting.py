@@ -18,11 +18,12 @@ from minesweep_cli.signatures import COLLECTED
 from minesweep_cli.submissions.bots import Chosen, OtherBot, choose_bot
 from minesweep_cli.submissions.downloads import read_download
 from minesweep_cli.submissions.folders import hashes_of, update_folder
-from minesweep_cli.submissions.matching import choose_folder_names, latest_of_each_person
+from minesweep_cli.submissions.matching import choose_folder_names, latest_of_each_person, unmatched_old_folders
 from minesweep_cli.submissions.record import Origin, read_record
 from minesweep_cli.submissions.submission import Submission
 from minesweep_cli.submissions.total import refuse_too_large
 from minesweep_cli.submissions.unpacking import File, Files, all_files, unpack
+from minesweep_cli.text import one_line
 
 # This matches a line of requirements.txt that names a package, and captures that name.
 _REQUIREMENT = re.compile(r"^ *([A-Za-z0-9][\w.-]*) *(?:[\[<>=!~;@#].*)?$", re.MULTILINE)
@@ -81,6 +82,9 @@ def collect(
             names = choose_folder_names([person.origin for person in people], into, hashes_of_person)
         except OSError as error:
             raise InputError(f"--into {into}: cannot be written ({error.strerror}); choose another folder") from None
+        if old_folders := unmatched_old_folders(into, names):
+            words = "an earlier release wrote these folders, and they fit nobody here; remove any that repeats a person"
+            notice(one_line(f"{into}: {words}: {', '.join(old_folders)}."))
         return [_collect_person(person, into / name, encoding) for person, name in zip(people, names, strict=True)]
 
 

@@ -6,7 +6,7 @@ and one folder, so that two people are never swapped or merged on a guess.
 
 import os
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from pathlib import Path
 
 from minesweep_cli.controllers.interfaces import MANIFEST_FILE
@@ -60,6 +60,12 @@ def choose_folder_names(people: Sequence[Origin], into: Path, hashes_of: Callabl
         wanted = f"{person.name}-{person.id}" if is_shared and person.id else person.name
         names.append(matches.folders.get(index) or file_name(wanted, taken))
     return names
+
+
+def unmatched_old_folders(into: Path, chosen: Collection[str]) -> list[str]:
+    """Return the folders in `into` that an earlier release wrote, other than those that were `chosen` for people."""
+    others = [name for name in sorted(os.listdir(into), key=natural_order) if name not in chosen]
+    return [name for name in others if (record := read_record(into / name)) and record.origin.late is None]
 
 
 class _Matches:
@@ -161,9 +167,11 @@ def _has_old_name_and_id(person: Origin, old: Origin) -> bool:
 
 
 def _has_old_item(person: Origin, old: Origin) -> bool:
-    """Tell whether an earlier release read `old` out of this person's file or folder name, which we read otherwise."""
+    """Tell whether an earlier release took the name and the id in `old` from this person's file or folder name."""
     if old.id:
         return person.item.startswith((f"{old.name}_{old.id}_", f"{old.name}_LATE_{old.id}_"))
+    if person.site in ("blackboard", "brightspace"):  # Each attempt was taken for a person.
+        return old.name.startswith(person.item)
     return old.name in (person.item, person.item.partition(".")[0])
 
 

@@ -24,7 +24,7 @@ class Origin(NamedTuple):
     order: int | None = None
     # Only Gradescope gives an email address.
     email: str = ""
-    # This names one of the person's files or folders at the top of the download.
+    # This is the name, or the start of the name, of one of the person's files or folders at the top of the download.
     item: str = ""
     # This is the real path of the download.
     download: str = ""

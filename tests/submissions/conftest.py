@@ -1,3 +1,5 @@
+"""Gives the tests of `minesweep collect` a folder to collect into."""
+
 import pytest
 from submissions.making import Course
 

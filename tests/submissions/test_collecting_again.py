@@ -184,3 +184,18 @@ def test_a_folder_that_an_earlier_release_wrote_stays_its_persons(minesweep, cou
 def test_an_earlier_releases_id_of_another_site_is_another_person(minesweep, course):
     minesweep.write("class/Ann Doe/.collected.json", json.dumps({"person": "Ann Doe/501", "files": {}}))
     assert list(course.collect({f"bob_501_9001_{BOT}": WINNER})) == ["bob"]
+
+
+@pytest.mark.parametrize(
+    ("form", "name"),
+    [
+        ("HW_ann_attempt_2026-03-0{}-10-00-00", "HW_ann_attempt_2026-03-03-10-00-00_MyAI.py"),
+        ("501-7 - Ann - Oct {}, 2025 922 AM", f"501-7 - Ann - Oct 3, 2025 922 AM/{BOT}"),
+    ],
+)
+def test_the_spare_folders_that_an_earlier_release_made_of_attempts_are_named(minesweep, course, form, name):
+    first, second = form.format(1), form.format(2)
+    for folder in (first, second):
+        minesweep.write(f"class/{folder}/.collected.json", json.dumps({"person": f"{folder}/-1", "files": {}}))
+    assert list(course.collect({name: WINNER})) == [first]
+    assert second in course.notices[0] and first not in course.notices[0]

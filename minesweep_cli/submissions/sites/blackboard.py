@@ -29,7 +29,8 @@ def submissions(items: Sequence[Item]) -> list[Submission]:
     for found, item in sorted(matches, key=lambda match: match[0]["date"]):
         username = _username(found["head"], titles)
         order = int(found["date"].replace("-", ""))
-        origins[username] = Origin(username, "blackboard", username, order=order, item=item.name)
+        before_the_date = item.name[: found.start("date")]
+        origins[username] = Origin(username, "blackboard", username, order=order, item=before_the_date)
         entries = item.entries_as(found["original"]) if found["original"] else []
         uploads.setdefault(username, []).extend(Upload(order, entry) for entry in entries)
     return [Submission(origins[username], attempts_of(uploads[username])) for username in sorted(origins)]

@@ -31,7 +31,8 @@ def submissions(items: Sequence[Item]) -> list[Submission]:
     for found, item in sorted(matches, key=lambda match: _order(match[0])):
         person = (found["name"], found["id"])
         order = _order(found)
-        origins[person] = Origin(found["name"], "brightspace", found["id"], order=order, item=item.name)
+        before_the_date = item.name[: found.start("month")]
+        origins[person] = Origin(found["name"], "brightspace", found["id"], order=order, item=before_the_date)
         uploads.setdefault(person, []).extend(Upload(order, entry) for entry in item.entries_as(found["original"]))
     return [Submission(origins[person], attempts_of(uploads[person])) for person in sorted(origins)]
 
