@@ -130,25 +130,11 @@ class _Unpacker:
 
     def read(self, entries: Iterable[Entry]) -> Attempt:
         """Return the content of one attempt, or raise _Refused."""
-        with self._uncounted_if_refused():
-            attempt = self._read(entries, folder=(), depth=0)
-            folders = {name[:index] for name in attempt.files for index, sign in enumerate(name) if sign == "/"}
-            if clashes := folders & attempt.files.keys():
-                raise _Refused(f"{quoted(min(clashes))} is both a file and a folder; rename one")
-            return attempt
-
-    @contextmanager
-    def _uncounted_if_refused(self) -> Iterator[None]:
-        """Take back what the `with` block counted if it is refused, so that the person's other files still have room.
-
-        The bytes of archives stay counted, since they bound the time that one person can take.
-        """
-        file_count, size = self._file_count, self._bytes
-        try:
-            yield
-        except _Refused:
-            self._file_count, self._bytes = file_count, size
-            raise
+        attempt = self._read(entries, folder=(), depth=0)
+        folders = {name[:index] for name in attempt.files for index, sign in enumerate(name) if sign == "/"}
+        if clashes := folders & attempt.files.keys():
+            raise _Refused(f"{quoted(min(clashes))} is both a file and a folder; rename one")
+        return attempt
 
     def _read(self, listed: Iterable[Entry], folder: tuple[str, ...], depth: int) -> Attempt:
         """Read the listed entries, with `folder` put before each of their paths.
@@ -189,8 +175,7 @@ class _Unpacker:
                 result.problems.append(_cannot_read(entry, format_name))
         for entry in archives:
             try:
-                with self._uncounted_if_refused():
-                    result.include(self._read_archive(entry, depth + 1))
+                result.include(self._read_archive(entry, depth + 1))
             except _Refused as refusal:
                 if not folders_with_a_bot:
                     raise
@@ -199,12 +184,13 @@ class _Unpacker:
         return result
 
     def _count(self, file_count: int, size: int) -> None:
+        """Count files that are about to be read. Files that are refused are not counted, and leave room for others."""
+        if self._file_count + file_count > MAX_FILES:
+            raise _Refused(_TOO_MANY)
+        if self._bytes + size > MAX_BYTES:
+            raise _Refused(_TOO_LARGE)
         self._file_count += file_count
         self._bytes += size
-        if self._file_count > MAX_FILES:
-            raise _Refused(_TOO_MANY)
-        if self._bytes > MAX_BYTES:
-            raise _Refused(_TOO_LARGE)
 
     def _read_archive(self, entry: Entry, depth: int) -> Attempt:
         """Read the content of a zip or a tar, into a folder that has the archive's name without its suffix."""

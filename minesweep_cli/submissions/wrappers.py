@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from minesweep_cli.controllers.interfaces import could_be_a_controller
 from minesweep_cli.submissions.archives import DAMAGE, is_archive, unreadable_format, zip_entries
 from minesweep_cli.submissions.bots import defines_reveal
-from minesweep_cli.submissions.items import Item, items_of_zip
+from minesweep_cli.submissions.items import Item, items_of_zip, without
 from minesweep_cli.submissions.sites import plain
 from minesweep_cli.submissions.sites.recognition import site_of
 
@@ -22,28 +22,23 @@ def without_wrapper(items: list[Item], *, is_zip: bool) -> list[Item]:
     wrapper = _possible_wrapper(items)
     if not wrapper:
         return items
-    beside = [item for item in items if item is not wrapper]
-    inside = wrapper.inside()
+    beside = without(items, [wrapper])
+    # A folder beside other people's files is usually a person's too. Only a course site's names show that it is not.
+    is_alone = not plain.recognised(beside)
 
-    # A course site's names are unmistakable, so they are looked for below several wrappers.
-    level = inside
+    level = wrapper.inside()
     for _ in range(_MAX_WRAPPERS):
-        if site_of(level):
+        if site_of(level) or (is_alone and sum(map(_holds_work, level)) > 1):
             return level + beside
         inner_wrapper = _possible_wrapper(level)
         if not inner_wrapper or plain.recognised(level) != [inner_wrapper]:
             break
         level = inner_wrapper.inside()
 
-    if plain.recognised(beside):
-        return items
-    with_work = list(filter(_holds_work, inside))
-    if len(with_work) > 1:
-        return inside + beside
     # One bot in one folder may be a class of one, or one person's project. Zipping a folder usually wraps it.
-    is_a_class_of_one = bool(with_work) and not with_work[0].name.lower().endswith(".py")
-    if is_a_class_of_one and (is_zip or beside):
-        return inside + beside
+    holds_a_person = any(_holds_work(item) and not item.name.endswith(".py") for item in wrapper.inside())
+    if is_alone and holds_a_person and (is_zip or beside):
+        return wrapper.inside() + beside
     return items
 
 

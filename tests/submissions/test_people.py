@@ -179,6 +179,7 @@ def test_strays_and_wrappers_do_not_hide_a_canvas_download(course, wrapper, is_z
     [
         (["README.md", f"hw1/ann/{BOT}", f"hw1/bob/{BOT}"], ["ann", "bob"]),
         (["README.md", f"hw1/ann/{BOT}"], ["ann"]),
+        ([f"fall/hw1/ann/{BOT}", f"fall/hw1/bob/{BOT}"], ["ann", "bob"]),
         (["README.md", "hw1/ann.py", "hw1/bob.py"], ["ann", "bob"]),
         (["hw1/ann_MineSweeperController.cs", "hw1/bob_MineSweeperController.cs"], ["ann", "bob"]),
         (["README.md", "ann/my_bot.py", "ann/docs/notes.md"], ["ann"]),
