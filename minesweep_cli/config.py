@@ -38,8 +38,12 @@ def read_config(path: str, command: str) -> dict[str, Any]:
             continue
         name = key.replace("-", "_")
         value = _value(name, key, node, reader)
-        if value is not False and value != () and _applies(name, command):
+        if value is False or value == () or not _applies(name, command):
+            continue
+        if name != _CONTROLLER or command == "tournament":
             values[name] = value
+        elif len(value) == 1:  # `run` plays one controller, so a list of several is meant for `tournament`.
+            values[name] = value[0]
     return values
 
 

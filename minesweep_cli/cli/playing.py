@@ -23,6 +23,7 @@ from minesweep_cli.runner.inheriting import options_from, stored_sources
 from minesweep_cli.runner.play import Observer, PlayedRun, play
 from minesweep_cli.runner.prepare import prepare
 from minesweep_cli.runner.prepared import Purpose
+from minesweep_cli.temporary import TemporaryFolder
 from minesweep_cli.text import one_line
 
 
@@ -48,6 +49,8 @@ def play_and_report(sources: Sequence[str], given: dict[str, Any], format_name: 
         finder = resources.enter_context(Finder(tell))
         if purpose.is_tournament:
             controllers = finder.all(sources, default=stored_sources(options))
+        elif purpose.gives_marks:
+            controllers = _submission(finder, sources[0], resources)
         else:
             controllers = finder.each(sources)
         if purpose.gives_marks and len(controllers) > 1:
@@ -60,6 +63,24 @@ def play_and_report(sources: Sequence[str], given: dict[str, Any], format_name: 
     if played.was_interrupted:
         click.get_current_context().exit(INTERRUPTED)
     apply_gates(report)
+
+
+def _submission(finder: Finder, source: str, resources: ExitStack) -> list[ControllerSpec]:
+    """Return the one controller of a student's submission, whatever the student handed in.
+
+    A submission that is not plainly one controller is unpacked as `minesweep collect` would unpack it. If it holds
+    nothing playable, its controller then fails to load, with the reason.
+    """
+    try:
+        return finder.each([source])
+    except InputError:
+        if not os.path.exists(source):  # A wrong path is the instructor's mistake, and must not become a mark of 0.
+            raise
+    from minesweep_cli.submissions.collecting import collect_one  # Other runs are spared this import.
+
+    temporary = resources.enter_context(closing(TemporaryFolder()))
+    [controller] = finder.each([str(collect_one(Path(source), temporary.path))])
+    return [controller._replace(source=source)]
 
 
 def play_with_progress(

@@ -15,14 +15,13 @@ from minesweep_cli.text import printable
 @click.option(
     "--controller",
     "-c",
-    multiple=True,
     metavar="PATH",
     shell_complete=complete_controller,
     help="Its file, its folder, or a bundled name; PATH@REVISION from git; PATH:NAME=VALUE with parameters.",
 )
 @format_option(*FORMATS)
 @options_of("run")
-def run(path: str | None, controller: tuple[str, ...], format_name: str, **given: Any) -> None:
+def run(path: str | None, controller: str | None, format_name: str, **given: Any) -> None:
     """Play one controller, and list its first losses.
 
     \b
@@ -32,10 +31,10 @@ def run(path: str | None, controller: tuple[str, ...], format_name: str, **given
     from minesweep_cli.cli.playing import play_and_report
     from minesweep_cli.runner.prepared import Purpose
 
-    sources = [*controller, path] if path else controller
-    if len(sources) != 1:
+    source = controller or path
+    if not source or (controller and path):
         raise click.UsageError("Give one controller, as --controller PATH. `tournament` plays several.")
-    play_and_report(sources, typed(given), format_name, Purpose())
+    play_and_report([source], typed(given), format_name, Purpose())
 
 
 @click.command(cls=Grouped)

@@ -24,6 +24,7 @@ class Person:
     site: str = ""  # This names the course site, such as "canvas" or "moodle". A plain zip or folder has none.
     id: str = ""  # This is the person's id on that site, if it gave one.
     late: bool | None = False  # This is None if an earlier release collected the work, and did not record this.
+    order: int | None = None  # Of two submissions by one person, the later has the higher order, if the site tells.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,7 @@ class StoredController:
     # If its label would read as a git revision, such as `bot@HEAD~1`, the name gets brackets: `(bot@HEAD)~1`.
     in_brackets: bool = False
 
+    main_file: str = ""  # This is the name of the file that plays. Older format versions did not store it.
     # This is a hash of the controller's files and parameters. It is empty if the games are from format version 1.
     digest: str = ""
     version_1_digest: str = ""  # This hashes its files as format version 1 did.
@@ -102,6 +104,8 @@ class StoredController:
         """Tell whether two controllers have the same files, parameters and packages, as far as those are known."""
         if self.packages is not None and other.packages is not None and self.packages != other.packages:
             return False
+        if self.main_file and other.main_file and self.main_file != other.main_file:
+            return False
         if self.digest and other.digest:
             return self.digest == other.digest
         return self.version_1_digest == other.version_1_digest
@@ -113,6 +117,8 @@ class StoredController:
         known.
         """
         changes = []
+        if self.main_file and newer.main_file and self.main_file != newer.main_file:
+            changes.append(f"{newer.main_file} plays in place of {self.main_file}")
         if self.hashes and newer.hashes:
             changes += _file_changes(self.hashes, newer.hashes)
         if self.packages is not None and newer.packages is not None:

@@ -101,6 +101,7 @@ def _stored_controller(controller: ControllerSpec, out: str | None) -> StoredCon
         variant=controller.variant,
         locations=tuple(stored_forms(controller.location, out)) if controller.location and out else (),
         person=person_in(folder) if folder else None,
+        main_file=controller.path.name,
         digest=identity.digest,
         version_1_digest=identity.version_1_digest,
         hashes=dict(identity.hashes),

@@ -22,6 +22,7 @@ from minesweep_cli.runner import rights, secrets, updating, warnings
 from minesweep_cli.runner.choosing_layouts import choose_layouts, layouts_file, refuse_agent_without_an_opening
 from minesweep_cli.runner.describing import describe, with_secrets
 from minesweep_cli.runner.prepared import Entrant, PreparedRun, Purpose, ResultsFiles
+from minesweep_cli.runner.recognising import refuse_one_person_twice
 from minesweep_cli.temporary import remove_abandoned
 from minesweep_cli.verdicts.grades import obstacle_in_the_run
 
@@ -65,6 +66,8 @@ def _prepare_from_files(
     # Describe the run, and fit it to the games that are stored already.
     setup = describe(controllers, selection, plan, options, settings, for_marks=for_marks)
     setup = with_secrets(setup, layout_files, files.all, options)
+    if purpose.is_tournament:
+        refuse_one_person_twice(setup.controllers)
     if options.resume and files.continued:
         updating.refuse_any_difference(files.continued, setup)
     lacking = []

@@ -10,6 +10,7 @@ from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.stored_controller import StoredController
+from minesweep_cli.signatures import COLLECTED
 
 
 def stored_numbers(
@@ -31,7 +32,7 @@ def stored_numbers(
     for place, controller in enumerate(controllers):
         if numbers[place] is None and controller.location:
             new = described[place]
-            number = _of_the_same_person(new, unclaimed)
+            number = _of_the_same_person(new, unclaimed, store)
             if number is None:
                 number = _moved_namesake(controller, new, _not_somebody_elses(unclaimed, new), store)
             numbers[place] = number
@@ -72,13 +73,37 @@ def _not_somebody_elses(rows: dict[int, StoredController], new: StoredController
     return {number: row for number, row in rows.items() if _site_id(row) in (None, _site_id(new))}
 
 
-def _of_the_same_person(new: StoredController, rows: dict[int, StoredController]) -> int | None:
-    if not _site_id(new):
-        return None
+def _of_the_same_person(new: StoredController, rows: dict[int, StoredController], store: Store) -> int | None:
+    """Return the number of the row that has the same person's id as the `new` controller, or None if no row has.
+
+    Raise InputError if that row holds later work, which the new controller would otherwise replace.
+    """
     for number, row in rows.items():
-        if _site_id(row) == _site_id(new) and row.variant == new.variant:
-            return number
+        if not (new.person and row.person and _site_id(new) and _site_id(row) == _site_id(new)):
+            continue
+        if row.variant != new.variant:
+            continue
+        if new.person.order and row.person.order and new.person.order < row.person.order:
+            raise InputError(
+                f"{store.path}: holds later work by the same person than {new.source}, from {row.source}; "
+                "`collect` every download into one folder, and play that"
+            )
+        return number
     return None
+
+
+def refuse_one_person_twice(described: Sequence[StoredController]) -> None:
+    """Raise InputError if two of a tournament's controllers were handed in by one person, going by the site's id."""
+    first_of: dict[object, StoredController] = {}
+    for controller in described:
+        if not _site_id(controller):
+            continue
+        first = first_of.setdefault((_site_id(controller), controller.variant), controller)
+        if first is not controller:
+            raise InputError(
+                f"{first.source} and {controller.source} are one person's, who gets one row; `collect` every download "
+                f"into one folder. To play a copy as well, delete its {COLLECTED}"
+            )
 
 
 def _at_the_same_path(controller: ControllerSpec, rows: dict[int, StoredController], store: Store) -> int | None:

@@ -15,15 +15,18 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.parsing.decoding import to_text
 from minesweep_cli.parsing.yaml_quoting import yaml_text
 from minesweep_cli.signatures import COLLECTED
+from minesweep_cli.submissions.archives import FolderEntries, file_entry
 from minesweep_cli.submissions.bots import Chosen, OtherBot, choose_bot
 from minesweep_cli.submissions.downloads import read_download
 from minesweep_cli.submissions.folders import hashes_of, update_folder
+from minesweep_cli.submissions.items import Item
 from minesweep_cli.submissions.matching import choose_folder_names, latest_of_each_person, unmatched_old_folders
 from minesweep_cli.submissions.record import Origin, read_record
+from minesweep_cli.submissions.sites import plain
 from minesweep_cli.submissions.submission import Submission
 from minesweep_cli.submissions.total import refuse_too_large
 from minesweep_cli.submissions.unpacking import File, Files, all_files, unpack
-from minesweep_cli.text import one_line
+from minesweep_cli.text import file_name, one_line
 
 # This matches a line of requirements.txt that names a package, and captures that name.
 _REQUIREMENT = re.compile(r"^ *([A-Za-z0-9][\w.-]*) *(?:[\[<>=!~;@#].*)?$", re.MULTILINE)
@@ -86,6 +89,16 @@ def collect(
             words = "an earlier release wrote these folders, and they fit nobody here; remove any that repeats a person"
             notice(one_line(f"{into}: {words}: {', '.join(old_folders)}."))
         return [_collect_person(person, into / name, encoding) for person, name in zip(people, names, strict=True)]
+
+
+def collect_one(path: Path, into: Path) -> Path:
+    """Unpack one person's folder or file into a new folder within `into`, and return that new folder."""
+    name = os.path.basename(os.path.abspath(path))
+    item = Item(name, below=FolderEntries(path)) if path.is_dir() else Item(name, file_entry(path, (name,)))
+    [person] = plain.submissions([item])
+    folder = into / file_name(person.origin.name, set())
+    _collect_person(person, folder, encoding=None)
+    return folder
 
 
 def _collect_person(person: Submission, folder: Path, encoding: str | None) -> Collected:

@@ -154,7 +154,9 @@ def test_a_comparisons_reports_agree_with_its_status(minesweep, field, sides, ga
 
 def test_markdown_leaderboard(minesweep, field):
     page = Page(minesweep("report", field, "--format", "markdown", "--min-win-rate", 0.5, status=1))
-    assert [row[:3] for row in page.rows[1:]] == [["1", "winner", "8/8"], ["2", "loser", "0/8"], ["3", "broken", "0/0"]]
+    ranks, by_layout = page.rows[1:4], page.rows[4:]
+    assert [row[:3] for row in ranks] == [["1", "winner", "8/8"], ["2", "loser", "0/8"], ["3", "broken", "0/0"]]
+    assert [row[0] for row in by_layout] == ["controller", "winner", "loser"] and by_layout[2][1:] == ["lost"] * 8
     assert "loser won 0 of 8 games, below --min-win-rate 0.5." in page.paragraphs
     assert any(line.startswith("broken did not load") and line.endswith("=no <b>") for line in page.paragraphs)
 

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import zipfile
 
@@ -146,6 +147,19 @@ def test_a_person_stays_one_row_when_the_class_is_collected_into_another_folder(
     copy("tournament", "late", *PLAY[2:])
     by_id = sorted((row["id"], row["score"]) for row in grades(copy).values())
     assert by_id == [("11", 100), ("12", 45), ("13", 90), ("14", 0), ("15", 0), ("21", 0)]
+    assert "holds later work" in copy(*PLAY, status=2).stderr
+    assert "class/cy and late/cy are one person's" in copy(*PLAY, "late", status=2).stderr
+
+
+def test_choosing_another_file_of_the_same_folder_plays_again(copy):
+    collect(
+        copy,
+        {"flo/src/first.py": LOSER + "# This is the longer file.", "flo/src/second.py": WINNER, f"gil/{BOT}": WINNER},
+    )
+    copy(*PLAY)
+    assert scores(copy)["flo"] == 0
+    copy.write("class/flo/minesweeper_controller.yaml", "name: flo\nfile: src/second.py")
+    assert "second.py plays in place of first.py" in copy(*PLAY).stderr and scores(copy)["flo"] == 100
 
 
 def test_somebody_else_in_a_persons_folder_does_not_take_their_row(copy):
@@ -181,7 +195,7 @@ def test_an_own_report_shows_the_mark_and_the_field_without_names(played, format
     text = " ".join(printed.split())
     for words in ("Mark: 45 of 100", "easy: 20 of 40 points", "loses 10%", "Among 5 entrants", "best 100, median 0"):
         assert words in text
-    assert "ann" not in text.replace("annot", "").replace("announce", "") and "exact" not in text
+    assert not re.search(r"\b(ann|cy|di|exact)\b", text.partition("<script")[0])
 
 
 def test_an_own_report_has_the_mark_and_the_field_in_json_and_csv(played):
@@ -211,9 +225,10 @@ def test_gradescope_uses_the_rubric(played):
         ({"essay.pdf": ""}, 0, "essay.pdf"),
         ({"minesweeper_controller.yaml": "]"}, 0, "minesweeper_controller.yaml:1"),
         ({"bot.zip": "not a zip"}, 0, "damaged"),
+        ({"my_bot.py": NARROW}, 50, "hard: 30 of 60"),
         ({f"bot/{BOT}": WINNER, f"other/deeper/{BOT}": LOSER}, 100, "Mark: 100"),
     ],
-    ids=["plays", "syntax", "exits", "empty", "essay", "manifest", "zip", "two"],
+    ids=["plays", "syntax", "exits", "empty", "essay", "manifest", "zip", "lone", "two"],
 )
 def test_gradescope_gets_a_score_and_a_reason_whatever_was_handed_in(minesweep, files, score, reason):
     write_course(minesweep)
