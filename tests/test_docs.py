@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 import pytest
-from helpers import ROOT, linux_only
+from helpers import ROOT, linux_only, needs_sandbox
 
 from minesweep_cli.cli.main import cli
 from minesweep_cli.worker import sandbox
@@ -30,7 +30,7 @@ ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.envir
 def test_examples(page, tmp_path):
     if missing := [program for program in NEEDS.get(page.name, ()) if not shutil.which(program)]:
         pytest.skip(f"needs {', '.join(missing)}")
-    if page.name == "contest.md" and sandbox.unavailable():
+    if page.name == "grading.md" and sandbox.unavailable():
         pytest.skip("needs the sandbox")
     for skipped, language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
         if named := FILE_NAME.match(text):
@@ -42,6 +42,28 @@ def test_examples(page, tmp_path):
             done = subprocess.run(command, cwd=tmp_path, env=env, input="", capture_output=True, encoding="utf-8")
             assert done.returncode == 0, text + done.stderr
             assert "hint  " not in done.stdout, done.stdout
+
+
+@pytest.mark.slow
+@needs_sandbox
+@pytest.mark.skipif(not all(map(shutil.which, ("javac", "g++"))), reason="needs a JDK and g++")
+def test_the_guides_class_goes_from_its_download_to_a_filled_gradebook(tmp_path):
+    """The guide shows a class of 200. This one has its first eight students, among whom is every kind."""
+    subprocess.run([sys.executable, ROOT / "docs/make_class.py", "8"], cwd=tmp_path, check=True)
+    env = ENV | {"XDG_CACHE_HOME": os.environ["XDG_CACHE_HOME"]}
+    sheets = []
+    for _, language, text in BLOCK.findall((ROOT / "docs/contest.md").read_text(encoding="utf-8")):
+        if named := FILE_NAME.match(text):
+            (tmp_path / named[1]).write_text(text + "seed: 1\n", encoding="utf-8")
+        for command in re.findall(r"^\$ (.*)", text, re.MULTILINE) if language == "console" else ():
+            done = subprocess.run(["bash", "-c", command], cwd=tmp_path, env=env, capture_output=True, text=True)
+            assert done.returncode == (1 if " collect " in command else 0), command + done.stderr
+            if "--gradebook" in command:
+                rows = (tmp_path / "filled.csv").read_text(encoding="utf-8").splitlines()[2:]
+                sheets.append([row.rpartition(",")[2] for row in rows])
+    on_time, after_late_work = sheets
+    assert on_time[1:4] == ["", "0", "0"] and on_time[4:] == after_late_work[4:]
+    assert [float(mark) > 0 for mark in after_late_work] == [True, True, True, False, True, True, True, True]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

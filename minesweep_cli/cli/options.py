@@ -59,7 +59,7 @@ def _from_config(path: str, ctx: click.Context) -> dict[str, Any]:
             values["format_name"] = format_name
     if any(map(was_typed, ("path", "paths"))):
         values.pop("controller", None)
-    for group in (*ALTERNATIVES, ("gradebook", "format_name")):
+    for group in (*ALTERNATIVES, ("gradebook", "format_name"), ("each", "controller")):
         if any(map(was_typed, group)):
             values = {name: value for name, value in values.items() if name not in group}
     return {name: value for name, value in values.items() if not was_typed(name)}

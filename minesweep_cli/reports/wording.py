@@ -118,7 +118,10 @@ def title(report: Report) -> str:
 
 def notes(report: Report) -> list[str]:
     """Return the sentences below a leaderboard: how to read it, and each reason to trust it less."""
-    return [f"Times are per game, over won games. {_RULES_OF_RANK[report.rank_by]}", *run_notes(report)]
+    first = "Times are per game, over won games."
+    if len(report.standings) > 1 or report.alone_among > 1:
+        first += f" {_RULES_OF_RANK[report.rank_by]}"
+    return [first, *run_notes(report)]
 
 
 def run_notes(report: Report) -> list[str]:
