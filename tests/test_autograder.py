@@ -25,16 +25,20 @@ def reveal(mines):
     return False, 0, 0
 """
 
-has_compilers = all(map(shutil.which, ("g++", "javac")))  # Without them, setup.sh would install packages.
-pytestmark = [
-    pytest.mark.slow,
-    linux_only,
-    pytest.mark.skipif(not has_compilers or not (ROOT / ".git").exists(), reason="needs a clone, g++ and a JDK"),
-]
+pytestmark = [pytest.mark.slow, linux_only]
+
+
+def has_what_setup_would_install():
+    if not all(map(shutil.which, ("g++", "javac", "/usr/bin/python3"))):
+        return False
+    probe = "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))"
+    return subprocess.run(["/usr/bin/python3", "-c", probe], capture_output=True).returncode == 0
 
 
 @pytest.fixture(scope="module")
 def root():
+    if not has_what_setup_would_install() or not (ROOT / ".git").exists():
+        pytest.skip("needs a clone, g++, a JDK, and a system Python of 3.11 or later with venv")
     # The bot plays as another user, who may not enter pytest's own temporary folders.
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
