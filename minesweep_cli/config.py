@@ -35,7 +35,7 @@ def read_config(path: str, command: str) -> dict[str, Any]:
     values = {}
     for key, node in reader.mapping(root, "the file", _KEYS).items():
         if isinstance(node, Scalar) and node.is_null:
-            continue
+            raise reader.error(node.line, f"{key} has no value; give one, or delete the key")
         name = key.replace("-", "_")
         value = _value(name, key, node, reader)
         if value is False or value == () or not _applies(name, command):

@@ -74,7 +74,7 @@ def test_a_controller_cannot_read_the_file_and_its_seed(minesweep):
 def test_values_are_read_as_people_type_them(tmp_path):
     text = (
         "--Move_Timeout: 2,5\ngames: 1,000\nmemory: 512 MiB\nmin win rate: 80 %\nseed: Random\nfresh-process: no\n"
-        "verbose: Yes\nenv: TOKEN\nallow-read: [data, /usr]\njobs:\nisolation: Process\n"
+        "verbose: Yes\nenv: TOKEN\nallow-read: [data, /usr]\nisolation: Process\n"
         "rubric: {Easy: {Points: 12.5, zero-at: 10%}, hard: 60}"
     )
     assert read(tmp_path, text) == {
@@ -92,7 +92,9 @@ def test_values_are_read_as_people_type_them(tmp_path):
 
 
 def test_every_option_of_the_table_is_a_key(tmp_path):
-    assert read(tmp_path, "".join(f"{name}:\n" for name in TABLE if name != "config")) == {}
+    for name in TABLE.keys() - {"config"}:
+        with pytest.raises(InputError, match=f"c.yaml:1: {name.replace('_', '-')} has no value"):
+            read(tmp_path, f"{name}:")
 
 
 @pytest.mark.parametrize(

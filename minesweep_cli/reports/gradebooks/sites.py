@@ -34,7 +34,7 @@ def recognise(sheet: Sheet, column_name: str | None, where: str) -> Gradebook | 
     header_index = None
     for index, row in enumerate(sheet.rows):
         cells = [cell.casefold() for cell in row.cells]
-        if cells[0] in ("student", "lastname") and "id" in cells:
+        if "id" in cells and ("student" in cells or "lastname" in cells):
             return _canvas(sheet, index, column_name, where)
         if header_index is not None and _MOODLE_ID.fullmatch(cells[0]):
             return _moodle(sheet, header_index, column_name, where)
