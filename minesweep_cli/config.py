@@ -17,7 +17,7 @@ from minesweep_cli.reports.formats import FORMATS
 from minesweep_cli.rubric import Rubric, SuitePoints
 from minesweep_cli.text import quoted
 
-# These two options are keys too, although the table of options does not list them.
+# The file may also set `--format` and `--controller`, although the table of options does not list them.
 _FORMAT = "format"
 _CONTROLLER = "controller"
 _COMMANDS_WITH_A_CONTROLLER = ("run", "tournament")
@@ -68,7 +68,7 @@ def _value(name: str, key: str, node: Node, reader: Reader) -> Any:
     if row.default == ():
         return tuple(_path(each, folder) if row.is_path else each for each in _texts(node, key, reader))
     if row.is_path:
-        return _path(reader.text(node, key), folder)
+        return _path(_text(node, key, reader), folder)
     if row.type is Size:
         return _at_its_line(parse_size, reader.text(node, key), node, reader)
     value = _single_value(name, key, node, reader)
@@ -109,7 +109,14 @@ def _at_its_line(check: Callable[[Any], Any], value: Any, node: Node, reader: Re
 def _texts(node: Node, key: str, reader: Reader) -> list[str]:
     """Return the values of an option that may be repeated. A single value needs no list around it."""
     items = [node] if isinstance(node, Scalar) else reader.sequence(node, key)
-    return [reader.text(item, key) for item in items]
+    return [_text(item, key, reader) for item in items]
+
+
+def _text(node: Node, key: str, reader: Reader) -> str:
+    text = reader.text(node, key)
+    if "\0" in text:
+        raise reader.error(node.line, f"{key} holds a zero byte; write a path with / in place of a backslash")
+    return text
 
 
 def _path(text: str, folder: str) -> str:
@@ -123,7 +130,8 @@ def _path_or_name(text: str, folder: str, bundled_files: dict[str, Path]) -> str
     name = reference.path.lower()
     if name not in bundled_files or os.path.exists(_path(reference.path, folder)):
         return _path(text, folder)
-    if os.path.exists(reference.path):  # The bare name would stand for that file or folder, which may be a student's.
+    # If the working folder holds a file or folder of this name, perhaps a student's, the bare name would mean that one.
+    if os.path.exists(reference.path):
         return str(bundled_files[name]) + reference.suffix
     return text
 

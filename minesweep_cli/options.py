@@ -101,7 +101,7 @@ class Row(NamedTuple):
     short: str | None = None
     within: Range | None = None
     choices: Sequence[str] = ()
-    is_typed: bool = True  # This is false for an option that only the file of `--config` can set.
+    is_config_only: bool = False  # Only the file of `--config` can set the option.
     type: Any = None  # This is filled in from the annotation in `Options`.
 
 
@@ -142,7 +142,7 @@ class Options:
         None, Group.GAMES, "Play one layout, as the whole run would.", Effect.PART, metavar="LAYOUT")
 
     rank_by: RankBy | None = _row(
-        None, Group.GATES, "The time of won games that ranks equal wins.  [default: median]", Effect.RANKS,
+        None, Group.GATES, "Break ties in wins by this time of won games.  [default: median]", Effect.RANKS,
         commands=[*_LEADERBOARDS, "api"], choices=get_args(RankBy))
     sequential: bool = _row(
         False, Group.GATES, "Stop as soon as the evidence suffices; --games is the cap.", commands=["compare"])
@@ -175,12 +175,12 @@ class Options:
     each: str | None = _row(
         None, Group.REPORT, "Write that for everyone, a file each.",
         commands=["report"], metavar="FOLDER", is_path=True)
-    rubric: Rubric = _row((), Group.REPORT, "The points for each suite.", commands=_GRADING, is_typed=False)
+    rubric: Rubric = _row((), Group.REPORT, "The points for each suite.", commands=_GRADING, is_config_only=True)
     late_penalty: float = _row(
         0.0, Group.REPORT, "The share of its mark that late work loses.",
         commands=_GRADING, metavar="SHARE", within=Range(0, 1))
     gradebook: str | None = _row(
-        None, Group.REPORT, "Print this sheet of Canvas's or Moodle's with the marks filled in.",
+        None, Group.REPORT, "Print this Canvas or Moodle sheet with the marks filled in.",
         commands=["grade"], metavar="SHEET", is_path=True)
     column: str | None = _row(
         None, Group.REPORT, "The column of --gradebook to fill in.", commands=["grade"], metavar="NAME")
@@ -246,20 +246,12 @@ class Options:
     @property
     def shard_numbers(self) -> tuple[int, int]:
         """Return the I and the N of `--shard I/N`. A whole run is shard 1 of 1."""
-        if self.shard is None:
-            return 1, 1
-        found = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", self.shard)
-        if not found or not 1 <= int(found[1]) <= int(found[2]):
-            raise InputError(f'--shard is "{self.shard}"; give I/N with I from 1 to N, such as 2/4')
-        return int(found[1]), int(found[2])
+        return (1, 1) if self.shard is None else _parse_shard(self.shard)
 
 
 TABLE: dict[str, Row] = {each.name: each.metadata["row"]._replace(type=each.type) for each in fields(Options)}
 # A results file keeps the options that have these effects, and calls them its settings.
 STORED = (Effect.PART, Effect.STOPS, Effect.RANKS, Effect.GAMES, Effect.LIMIT, Effect.RIGHT)
-FILE_MODES = ("resume", "update", "overwrite")
-# The options within each of these groups are alternatives, so a typed one replaces any other that `--config` sets.
-ALTERNATIVES = (FILE_MODES, ("hide_boards", "show_boards"), ("per_game", "per_suite"))
 
 
 def names_with(*effects: Effect) -> list[str]:
@@ -271,11 +263,20 @@ def check_value(name: str, value: Any) -> None:
     row = TABLE[name]
     if value is None:
         return
+    if name == "shard":
+        _parse_shard(value)
     if row.within and not row.within.holds(value):
         what = "a number of seconds" if row.metavar == "SECONDS" else "a number"
         raise InputError(f"{flag(name)} is {spelled(name, value)}; give {what} {row.within}")
     if row.choices and value not in row.choices:
         raise InputError(f"{flag(name)} is {value}; give one of {', '.join(row.choices)}")
+
+
+def _parse_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*(\d{1,5})\s*/\s*(\d{1,5})\s*", text)
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise InputError(f'--shard is "{text}"; give I/N with I from 1 to N, such as 2/4')
+    return int(found[1]), int(found[2])
 
 
 def is_higher(limit: float | None, other: float | None) -> bool:
@@ -286,7 +287,7 @@ def is_higher(limit: float | None, other: float | None) -> bool:
 
 
 def _refuse_contradictions(options: Options) -> None:
-    modes = [flag(name) for name in FILE_MODES if getattr(options, name)]
+    modes = [flag(name) for name in ("resume", "update", "overwrite") if getattr(options, name)]
     if modes and not options.out:
         raise InputError(f"{modes[0]} needs a file; add --out FILE")
     if len(modes) > 1:

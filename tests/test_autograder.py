@@ -14,8 +14,8 @@ from helpers import ROOT, hide_landlock, linux_only
 BOT = "minesweeper_controller.py"
 EXACT = (ROOT / "controllers/exact" / BOT).read_text(encoding="utf-8")
 FORGER = """
-import os, sys
-for path in (os.environ["AUTOGRADER"] + "/results/results.json", __file__):
+import os
+for path in (os.environ["AUTOGRADER"] + "/results/results.json", os.environ["AUTOGRADER"] + "/source/course.yaml"):
     try:
         open(path, "w").close()
     except PermissionError:
@@ -55,6 +55,7 @@ def results_for(root, files, **options):
         shutil.rmtree(root / name, ignore_errors=True)
         (root / name).mkdir()
     for name, text in files.items():
+        (root / "submission" / name).parent.mkdir(exist_ok=True)
         (root / "submission" / name).write_text(text, encoding="utf-8")
     command = ["bash", root / "source/run_autograder"]
     subprocess.run(command, env=os.environ | {"AUTOGRADER": str(root)}, check=True, **options)
@@ -62,7 +63,7 @@ def results_for(root, files, **options):
 
 
 def test_every_submission_gets_a_score_and_a_reason(root):
-    results = results_for(root, {"my_bot.py": EXACT})
+    results = results_for(root, {"draft/bot.py": "def reveal(mines): pass", "final/my_bot.py": EXACT})
     assert results["score"] > 70 and [test["max_score"] for test in results["tests"]] == [40, 60]
     for files, reason in (({}, "it is empty"), ({BOT: "def reveal(:"}, "SyntaxError"), ({"MyAI.java": "?"}, "error")):
         results = results_for(root, files)
@@ -75,4 +76,5 @@ def test_every_submission_gets_a_score_and_a_reason(root):
         assert results["score"] == 0 and results["tests"][0]["output"].startswith("stalled")
 
     (root / "source/course.yaml").write_text("no such key: 1")
-    assert "ask your instructor" in results_for(root, {BOT: EXACT})["output"]
+    assert "autograder failed" in results_for(root, {BOT: EXACT})["output"]
+    assert os.listdir(root / "results") == ["results.json"]

@@ -31,7 +31,7 @@ CHANGED = {
 @pytest.mark.parametrize("command", ["run", "tournament", "compare", "report", "check", "grade"])
 def test_a_command_has_the_options_that_the_table_gives_it(command):
     has = {param.name for param in cli.get_command(None, command).params} & TABLE.keys()
-    assert has == {name for name, row in TABLE.items() if command in row.commands and row.is_typed}
+    assert has == {name for name, row in TABLE.items() if command in row.commands and not row.is_config_only}
 
 
 def test_a_referees_defaults_are_those_of_the_table():

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from minesweep_cli.cli.options import Grouped, complete_controller, format_option, options_of, typed
+from minesweep_cli.cli.options import Grouped, chosen, complete_controller, format_option, options_of
 from minesweep_cli.reports.formats import FORMATS
 
 _DEFAULT_SUITE = "beginner"  # On `standard` a good controller never guesses, so worse guessing would not show.
@@ -30,4 +30,4 @@ def compare(baseline: str, candidate: str, names: tuple[str, ...], format_name: 
     """
     from minesweep_cli.cli.comparing import Request, compare_and_report
 
-    compare_and_report(Request(baseline, candidate, names, typed(given), format_name, _DEFAULT_SUITE))
+    compare_and_report(Request(baseline, candidate, names, chosen(given), format_name, _DEFAULT_SUITE))

@@ -10,12 +10,20 @@ import click
 from click.core import ParameterSource
 
 from minesweep_cli import bundled
-from minesweep_cli.options import ALTERNATIVES, TABLE, Group, Row, Size, parse_size, spelled
+from minesweep_cli.options import TABLE, Group, Row, Size, parse_size, spelled
 from minesweep_cli.text import flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 RESULTS_FILE = click.Path(readable=False, path_type=Path)
+# The parameters within each of these groups are alternatives, so a typed one replaces any other that `--config` sets.
+_ALTERNATIVES = (
+    ("resume", "update", "overwrite"),
+    ("hide_boards", "show_boards"),
+    ("per_game", "per_suite"),
+    ("gradebook", "format_name"),
+    ("controller", "each", "path", "paths"),
+)
 
 
 class Grouped(click.Command):
@@ -57,9 +65,7 @@ def _from_config(path: str, ctx: click.Context) -> dict[str, Any]:
     for param in ctx.command.params:
         if param.name == "format_name" and isinstance(param.type, click.Choice) and format_name in param.type.choices:
             values["format_name"] = format_name
-    if any(map(was_typed, ("path", "paths"))):
-        values.pop("controller", None)
-    for group in (*ALTERNATIVES, ("gradebook", "format_name"), ("each", "controller")):
+    for group in _ALTERNATIVES:
         if any(map(was_typed, group)):
             values = {name: value for name, value in values.items() if name not in group}
     return {name: value for name, value in values.items() if not was_typed(name)}
@@ -70,7 +76,7 @@ def options_of(command_name: str, default_suite: str = bundled.DEFAULT_SUITE) ->
 
     def decorate(command: Command) -> Command:
         for name, row in reversed(TABLE.items()):
-            if command_name in row.commands and row.is_typed:
+            if command_name in row.commands and not row.is_config_only:
                 command = table_option(name, default_suite)(command)
         return command
 
@@ -80,7 +86,7 @@ def options_of(command_name: str, default_suite: str = bundled.DEFAULT_SUITE) ->
 def table_option(name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Callable[[Command], Command]:
     """Return the `click.option` decorator for the option that has this name in `TABLE`.
 
-    The click option is given no default, so that the function `typed` can tell whether the user gave a value.
+    The click option is given no default, so that the function `chosen` can tell whether the user gave a value.
     """
     row = TABLE[name]
     spellings = [flag(name), row.short] if row.short else [flag(name)]
@@ -99,8 +105,8 @@ def table_option(name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Calla
     )
 
 
-def typed(values: dict[str, Any]) -> dict[str, Any]:
-    """Filter a command's option values, keeping only the options that the user gave on the command line."""
+def chosen(values: dict[str, Any]) -> dict[str, Any]:
+    """Filter a command's option values, keeping only the options that the user typed or set by `--config`."""
     return {name: value for name, value in values.items() if value is not None and value is not False and value != ()}
 
 

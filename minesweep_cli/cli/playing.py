@@ -69,7 +69,7 @@ def _submission(finder: Finder, source: str, resources: ExitStack) -> list[Contr
     """Return the one controller of a student's submission, whatever the student handed in.
 
     A submission that is not plainly one controller is unpacked as `minesweep collect` would unpack it. If it holds
-    nothing playable, its controller then fails to load, with the reason.
+    nothing playable, the returned controller fails to load, and its load error gives the reason.
     """
     try:
         return finder.each([source])

@@ -19,7 +19,7 @@ from minesweep_cli.results.store import Store
 from minesweep_cli.signatures import is_report
 from minesweep_cli.text import count, file_name, one_line
 from minesweep_cli.verdicts.faults import Faults
-from minesweep_cli.verdicts.grades import refuse_ungraded
+from minesweep_cli.verdicts.grades import entrants_among, refuse_ungraded
 from minesweep_cli.verdicts.hiding import is_hidden_by_default, report_without_boards
 from minesweep_cli.verdicts.report import Report, make_report, only_controller
 
@@ -40,7 +40,9 @@ def report_to_show(
     report = make_report(store, options, numbers, track)
     is_handed_back = only is not None or options.each or format_name == "gradescope"
     if options.rubric and is_handed_back:
-        rows = report.current if only is None else [row for row in report.standings if row.number == only]
+        rows = [row for row in report.standings if row.number == only]
+        if only is None:  # Gradescope needs a score in every file, and so also a mark for a bundled controller.
+            rows = report.current if format_name == "gradescope" else entrants_among(report.standings)
         refuse_ungraded(report.setup, rows, options)
     if hides_boards([report.setup], options, format_name, shows_several=only is None and len(report.current) > 1):
         report = report_without_boards(report)

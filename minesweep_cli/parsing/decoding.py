@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from minesweep_cli.errors import InputError
@@ -71,13 +72,18 @@ def decode(data: bytes, where: str) -> str:
     return text
 
 
-def decode_exactly(data: bytes) -> tuple[str, str]:
+def decode_exactly(data: bytes, where: str) -> tuple[str, str]:
     """Return a file's text and its encoding, for a caller that writes the file out again.
 
-    Encoding the text with the error handler "surrogateescape" gives back every byte, even if the encoding is misjudged.
+    Encoding the text with the error handler "surrogateescape" gives back every byte. If it would not, raise InputError,
+    naming the file as `where`.
     """
     encoding = _detect_encoding(data)
-    return data.decode(encoding, "replace" if encoding in _WIDE_ENCODINGS else "surrogateescape"), encoding
+    with suppress(UnicodeError):
+        text = data.decode(encoding, "surrogateescape")
+        if text.encode(encoding, "surrogateescape") == data:
+            return text, encoding
+    raise InputError(f"{where}: cannot be written back in its own encoding; save it as UTF-8")
 
 
 def unify_line_ends(text: str) -> str:

@@ -15,21 +15,21 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
 class Row(NamedTuple):
-    """Holds one row of a sheet. Joining `typed` with the separator, and adding `line_end`, gives back its text."""
+    """Holds one row of a sheet. Joining `raw_cells` with the separator, and adding `line_end`, gives back its text."""
 
-    typed: list[str]  # These are the cells as they stand in the file, with their quotes.
+    raw_cells: list[str]  # These are the cells as they stand in the file, with their quotes.
     line_end: str
 
     def cell(self, column: int) -> str:
         """Return a cell's text without its quotes and the spaces around it. A cell past the row's end is empty."""
-        text = self.typed[column] if column < len(self.typed) else ""
+        text = self.raw_cells[column] if column < len(self.raw_cells) else ""
         if _QUOTED.fullmatch(text):
             text = text[1:-1].replace('""', '"')
         return text.strip()
 
     @property
     def cells(self) -> list[str]:
-        return [self.cell(column) for column in range(len(self.typed))]
+        return [self.cell(column) for column in range(len(self.raw_cells))]
 
 
 class Sheet(NamedTuple):
@@ -45,30 +45,30 @@ class Sheet(NamedTuple):
             rf"(?P<cell>(?:{_QUOTED.pattern})?[^{separator}\r\n]*)(?P<end>{separator}|{_LINE_END.pattern}|\Z)"
         )
         rows = []
-        typed = []
+        raw_cells = []
         for found in cell_pattern.finditer(text):
-            typed.append(found["cell"])
+            raw_cells.append(found["cell"])
             if found["end"] != separator:
-                rows.append(Row(typed, found["end"]))
-                typed = []
+                rows.append(Row(raw_cells, found["end"]))
+                raw_cells = []
         return cls(rows, separator)
 
     def refuse_stray_quotes(self, where: str) -> None:
         """Raise InputError if a cell opens a quote and does not end with it, since the rows after it may be misread."""
         line = 1
         for row in self.rows:
-            if any(cell.startswith('"') and not _QUOTED.fullmatch(cell) for cell in row.typed):
+            if any(cell.startswith('"') and not _QUOTED.fullmatch(cell) for cell in row.raw_cells):
                 raise InputError(f"{where}:{line}: a quote is not closed at its cell's end; download the sheet again")
-            line += 1 + len(_LINE_END.findall(self.separator.join(row.typed)))
+            line += 1 + len(_LINE_END.findall(self.separator.join(row.raw_cells)))
 
     def text_with(self, column: int, texts: Mapping[int, str]) -> str:
         """Return the file's text with new texts in one column. `texts` holds them by row index, and has no quotes."""
         lines = []
         for index, row in enumerate(self.rows):
-            typed = row.typed
+            raw_cells = row.raw_cells
             if index in texts:
-                typed = typed + [""] * (column + 1 - len(typed))
-                needs_quotes = self.separator in texts[index] or typed[column].startswith('"')
-                typed[column] = f'"{texts[index]}"' if needs_quotes else texts[index]
-            lines.append(self.separator.join(typed) + row.line_end)
+                raw_cells = raw_cells + [""] * (column + 1 - len(raw_cells))
+                needs_quotes = self.separator in texts[index] or raw_cells[column].startswith('"')
+                raw_cells[column] = f'"{texts[index]}"' if needs_quotes else texts[index]
+            lines.append(self.separator.join(raw_cells) + row.line_end)
         return "".join(lines)

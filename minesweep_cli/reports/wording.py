@@ -20,8 +20,8 @@ _TOO_CLOSE = "≈"  # This follows a rank whose lead over the next row may be ch
 _MAX_SUITES_IN_A_TITLE = 4
 _RULES_OF_RANK = {
     "median": (
-        "Ranked by win rate, then by the median time of won games, unless the layouts that both won show the other "
-        "to be clearly quicker."
+        "Ranked by win rate, then by median time, unless one of two bots is clearly quicker on the layouts that both "
+        "won."
     ),
     "mean": "Ranked by wins, then by the mean time of won games.",
 }

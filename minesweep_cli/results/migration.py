@@ -88,7 +88,8 @@ def migrate(db: sqlite3.Connection, path: Path) -> None:
     else:
         schema.write_selection(db, _selection_in_todays_keys(schema.read_selection(db)))
         setup = _with_facts_from_its_suites(setup, selection_from_json(schema.read_selection(db)))
-    schema.write_setup(db, _with_older_games(_with_people(setup, store)).to_json())
+        setup = _with_people(setup, store)
+    schema.write_setup(db, _with_older_games(setup).to_json())
 
     db.execute(schema.NOTE_EDITS)
     db.execute(f"PRAGMA user_version = {schema.VERSION}")
@@ -253,9 +254,14 @@ def _with_facts_from_its_suites(setup: Setup, selection: Selection) -> Setup:
 
 
 def _with_people(setup: Setup, store: Store) -> Setup:
-    """Return the setup with a person for each controller that `collect` unpacked. Older versions stored no lateness."""
+    """Return a version 2 setup with a person of unknown lateness for each controller that `collect` may have unpacked.
+
+    A controller is known not to be collected only if its folder is still there, and lacks the record of `collect`.
+    """
     for number, controller in enumerate(setup.controllers):
-        if any(os.path.exists(Path(folder, COLLECTED)) for folder in store.real_paths(controller.locations)):
+        existing = list(filter(os.path.exists, store.real_paths(controller.locations)))
+        is_collected = any(os.path.exists(Path(folder, COLLECTED)) for folder in existing)
+        if not controller.is_bundled and (is_collected or not existing):
             setup = setup.with_controller(number, person=Person(late=None))
     return setup
 

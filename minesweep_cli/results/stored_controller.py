@@ -25,6 +25,7 @@ class Person:
     id: str = ""  # This is the person's id on that site, if it gave one.
     late: bool | None = False  # This is None if an earlier release collected the work, and did not record this.
     order: int | None = None  # Of two submissions by one person, the later has the higher order, if the site tells.
+    name: str = ""  # The download spelled the person's or the team's name like this.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -67,6 +68,11 @@ class StoredController:
     has_older_games: bool = False
     # In format version 2, a retry raised the limits of the whole file, after this controller's faults.
     under_lower_limits: bool = False
+
+    @property
+    def is_bundled(self) -> bool:
+        """Tell whether the controller ships with minesweep. This is known only in a run that has a results file."""
+        return not self.locations
 
     @property
     def identity(self) -> str:

@@ -49,8 +49,10 @@ def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> 
             setup = setup.with_host(*result.host)
         if failure := result.load_failure:
             notify(_message_on(failure, entrant, run))
+            # An autograder must give a score at once, so there a language that the machine lacks earns 0.
+            lacks_a_tool = failure.lacks_a_tool and not run.purpose.gives_marks
             setup = setup.with_controller(
-                entrant.number, load_error=failure.detail, load_reason=failure.reason, lacks_a_tool=failure.lacks_a_tool
+                entrant.number, load_error=failure.detail, load_reason=failure.reason, lacks_a_tool=lacks_a_tool
             )
             continue
         setup = setup.with_controller(entrant.number, load_error="", load_reason="", lacks_a_tool=False)

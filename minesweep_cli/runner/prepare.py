@@ -24,7 +24,7 @@ from minesweep_cli.runner.describing import describe, with_secrets
 from minesweep_cli.runner.prepared import Entrant, PreparedRun, Purpose, ResultsFiles
 from minesweep_cli.runner.recognising import refuse_one_person_twice
 from minesweep_cli.temporary import remove_abandoned
-from minesweep_cli.verdicts.grades import obstacle_in_the_run
+from minesweep_cli.verdicts.grades import obstacle_in_the_run, unplayed_suite
 
 
 def prepare(
@@ -47,9 +47,9 @@ def _prepare_from_files(
     options, raised_limits = updating.split_off_raised_limits(options, files.continued)
     settings = rights.referee_settings(options)
 
-    # Choose the games. --only and `check` play games again, so they keep the boards that the command names.
-    plays_games_again = options.only or purpose.is_check
-    for_marks = purpose.gives_marks or (not plays_games_again and any(map(rights.is_collected, controllers)))
+    # Choose the games. --only and `check` must be repeatable, so they get no secret seed for being collected.
+    must_repeat = options.only or purpose.is_check
+    for_marks = purpose.gives_marks or (not must_repeat and any(map(rights.is_collected, controllers)))
     has_agent = any(each.is_cs171_agent for each in controllers)
     selection = choose_layouts(options, files, purpose.default_suite, for_marks=for_marks, has_agent=has_agent)
     if purpose.is_check:
@@ -84,6 +84,8 @@ def _prepare_from_files(
     if is_contest or for_marks:
         notices += warnings.about_predictable_boards(selection)
     setup = update.setup
+    if unplayed := unplayed_suite(setup, options.rubric):
+        notices.append(f"These games can give no marks, as {unplayed}.")
     if any(entrant.must_load for entrant in entrants):  # Rights matter only if some controller's code is to run.
         for each in lacking:
             each.refuse()

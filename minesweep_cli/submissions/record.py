@@ -49,7 +49,7 @@ def person_in(folder: Path) -> Person | None:
         return None
     if origin.late is None:  # An earlier release did not record the site, without which an id means nothing.
         return Person(late=None)
-    return Person(origin.site, origin.id, origin.late, origin.order)
+    return Person(origin.site, origin.id, origin.late, origin.order, origin.name)
 
 
 def read_record(folder: Path) -> Record | None:

@@ -15,7 +15,7 @@ class Spread(NamedTuple):
 
 
 class Field(NamedTuple):
-    """Holds the best and median figures of the entrants. One with nothing playable counts with a win rate of 0."""
+    """Holds the best and median figures of the entrants. An entrant with nothing playable has a win rate of 0."""
 
     entrants: int
     win_rate: Spread

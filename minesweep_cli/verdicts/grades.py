@@ -59,23 +59,34 @@ def refuse_ungraded(setup: Setup, rows: Sequence[Standing], options: Options) ->
     listed = lines[:_MOST_PEOPLE_LISTED]
     if len(lines) > len(listed):
         listed.append(f"  and {len(lines) - len(listed):,} more")
-    raise InputError("\n".join(["the results are unfinished, so they give no marks yet:", *listed]))
+    raise InputError("\n".join(["no marks can be given yet:", *listed]))
 
 
 def entrants_among(standings: Sequence[Standing]) -> list[Standing]:
-    """Return the rows of the people who are graded: no earlier versions, and no bundled controllers beside them."""
+    """Return the rows of the people who are graded, which leaves out earlier versions and bundled controllers.
+
+    If all the controllers are bundled ones, those are returned.
+    """
     current = [row for row in standings if not row.controller.age]
-    return [row for row in current if row.controller.locations] or current
+    return [row for row in current if not row.controller.is_bundled] or current
 
 
 def obstacle_in_the_run(setup: Setup, rubric: Rubric) -> str:
     """Return why this rubric can give nobody a mark for this run, or an empty string if it can."""
-    for entry in rubric:
-        if not _suite_named(entry.suite, setup):
-            suites = one_line(", ".join(setup.suites))
-            return f"the rubric names {quoted(entry.suite)}, and the run's suites are {suites}; name only those"
+    if unplayed := unplayed_suite(setup, rubric):
+        return f"{unplayed}; name only those"
     if setup.games < setup.layout_count * setup.repeat:
         return "marks need a whole run, and this is only a part; `merge` its shards, or leave out --shard and --only"
+    return ""
+
+
+def unplayed_suite(setup: Setup, rubric: Rubric) -> str:
+    """Return a message if the rubric names a suite that the run does not have, and otherwise an empty string."""
+    for entry in rubric:
+        if not _suite_named(entry.suite, setup):
+            return one_line(
+                f"the rubric names {quoted(entry.suite)}, and the run's suites are {', '.join(setup.suites)}"
+            )
     return ""
 
 
@@ -88,9 +99,9 @@ def _obstacle(row: Standing, setup: Setup, options: Options) -> str:
     games = row.tally.total.games
     is_broken = controller.load_error and not games
     if games < setup.games and not is_broken:
-        return f"{count(setup.games - games, 'game')} not played; play the rest with --update"
+        return f"unfinished, with {count(setup.games - games, 'game')} not played; play the rest with --update"
     if options.late_penalty and controller.person and controller.person.late is None:
-        return "an earlier release did not record lateness; `collect` again, and play with --update"
+        return "an earlier release did not record lateness; `collect` again and --update, or give --late-penalty 0"
     return ""
 
 

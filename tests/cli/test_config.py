@@ -110,6 +110,8 @@ def test_every_option_of_the_table_is_a_key(tmp_path):
         ("update: maybe", "true or false"),
         ("format: pdf", "format must be one of table"),
         ("late_penalty: 10", "--late-penalty is 10; give a number from 0 to 1"),
+        ("shard: 3", "give I/N"),
+        ('out: "a\\0b"', "zero byte"),
         ("margin: 7", "--margin is 7"),
         ("rubric: [easy]", "rubric must"),
         ("rubric: {}", "rubric must"),

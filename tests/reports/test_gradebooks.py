@@ -38,7 +38,7 @@ Teilnehmer/in12,"Bo Lee",Abgegeben,<12>,"100,00",Ja,-
 def grade(name, site, site_id, score):
     return Grade(
         name=name,
-        person=Person(site, site_id),
+        person=Person(site, site_id, name=name),
         parts=(),
         late_penalty=0,
         late_points=0,
@@ -91,13 +91,24 @@ def test_those_who_have_no_row_are_named(tmp_path):
     assert all(name in filled.notices[0] for name in ("gone", "Wu, Di", "anon"))
 
 
-def test_a_teams_number_is_not_taken_for_a_participants(tmp_path):
-    text = (
-        "Identifier,Group,Grade,Maximum Grade\nParticipant 11,Blue,<11>,100.00\nParticipant 12,Blue,<12>,100.00\n"
-        "Participant 5,Blue,,100.00\nParticipant 6,Red,,100.00\nParticipant 7,Red,,100.00\n"
-    )
-    filled = fill(tmp_path, sheet(text), "moodle", more=[grade("Red", "moodle", "5", 50)])
-    assert filled.content.decode() == sheet(text, "87.5", "0") and "Red" in filled.notices[0]
+@pytest.mark.parametrize("team", ["Red", "Team Solo"])
+def test_a_teams_number_is_not_taken_for_a_participants(tmp_path, team):
+    people = [(11, "Blue", "<11>"), (12, "Blue", "<12>"), (5, "Blue", ""), (6, "Red", ""), (7, "Red", "")]
+    rows = [f"Participant {n},Name,{group},{cell},100.00\n" for n, group, cell in [*people, (8, "Team: Solo", "")]]
+    text = "Identifier,Full name,Group,Grade,Maximum Grade\n" + "".join(rows)
+    filled = fill(tmp_path, sheet(text), "moodle", more=[grade(team, "moodle", "5", 50)])
+    assert filled.content.decode() == sheet(text, "87.5", "0") and team in filled.notices[0]
+
+
+def test_a_name_in_somebody_elses_row_does_not_matter(tmp_path):
+    text = MOODLE.replace("Di Wu", "zoe")
+    assert fill(tmp_path, sheet(text), "moodle").content.decode() == sheet(text, "87.5", "0")
+
+
+def test_a_sheet_that_cannot_be_written_back_byte_for_byte_is_refused(tmp_path):
+    for data in (("\\ufeff" + sheet(MOODLE)).encode("utf-16-be"), sheet(MOODLE).encode("utf-16") + b"x"):
+        with pytest.raises(InputError, match="save it as UTF-8"):
+            fill(tmp_path, data, "moodle")
 
 
 def test_a_total_other_than_the_sheets_is_named(tmp_path):

@@ -6,7 +6,9 @@ import zipfile
 
 from helpers import BEST_ISOLATION, by_name, written_suite
 
+from minesweep_cli.results.stored_controller import Person
 from minesweep_cli.submissions import collecting
+from minesweep_cli.submissions.record import person_in
 
 BOT = "minesweeper_controller.py"
 ONE_ROW = ["...*", "....*"]
@@ -94,3 +96,8 @@ class Course:
 
     def folders(self):
         return sorted(path.name for path in self.into.iterdir())
+
+
+def site_id_and_lateness(folder):
+    person = person_in(folder)
+    return Person(person.site, person.id, person.late)

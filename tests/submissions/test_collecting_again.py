@@ -4,10 +4,9 @@ import json
 
 import pytest
 from helpers import BEST_ISOLATION, LOSER, WINNER, linux_only
-from submissions.making import AGENT, BOT, collect, files_in, wins, zipped
+from submissions.making import AGENT, BOT, collect, files_in, site_id_and_lateness, wins, zipped
 
 from minesweep_cli.results.stored_controller import Person
-from minesweep_cli.submissions.record import person_in
 
 
 def test_a_later_download_changes_only_what_differs_and_deletes_nothing_of_others(minesweep):
@@ -116,7 +115,7 @@ def test_the_newer_download_plays_in_any_order(course, site, commands):
         [row] = course.collect(*(downloads[word] for word in command.split())).values()
     assert course.playing(row) == WINNER and course.folders() == [row.name]
     assert (row.kept_newer, row.late, row.id) == (commands == "new, old", site == "canvas", "501")
-    assert person_in(course.into / row.name) == Person(site, "501", site == "canvas")
+    assert site_id_and_lateness(course.into / row.name) == Person(site, "501", site == "canvas")
 
 
 def test_the_table_says_that_newer_work_was_kept(minesweep):
@@ -130,7 +129,7 @@ def test_equal_ids_of_different_sites_are_different_people(course):
     downloads = [{f"ann_501_9001_{BOT}": WINNER}, {f"ann_501_assignsubmission_file/{BOT}": LOSER}]
     assert len(course.collect(*downloads)) == 2
     course.collect({f"anon_501_9002_{BOT}": LOSER})
-    assert sorted(person_in(course.into / name).site for name in course.folders()) == [
+    assert sorted(site_id_and_lateness(course.into / name).site for name in course.folders()) == [
         "canvas",
         "canvas_anonymous",
         "moodle",
@@ -142,7 +141,7 @@ def test_the_record_changes_with_lateness_or_the_id_and_the_manifest_does_not(co
     manifest = (course.into / "red/minesweeper_controller.yaml").read_text()
     for head, person in {"red_LATE_501": Person("canvas", "501", True), "red_502": Person("canvas", "502")}.items():
         assert not course.collect({f"{head}_9001_{BOT}": WINNER})["red"].changed
-        assert person_in(course.into / "red") == person
+        assert site_id_and_lateness(course.into / "red") == person
     assert (course.into / "red/minesweeper_controller.yaml").read_text() == manifest
 
 
@@ -176,9 +175,9 @@ def test_a_new_namesake_in_a_plain_download_does_not_take_the_folder(course):
 def test_a_folder_that_an_earlier_release_wrote_stays_its_persons(minesweep, course, old_key, name, person):
     minesweep.write("class/theirs/.collected.json", json.dumps({"person": old_key, "files": {}}))
     minesweep.write("class/other/.collected.json", json.dumps({"person": "other/-1", "files": {}}))
-    assert person_in(course.into / "theirs") == Person(late=None)
+    assert site_id_and_lateness(course.into / "theirs") == Person(late=None)
     assert list(course.collect({name: WINNER})) == ["theirs"]
-    assert person_in(course.into / "theirs") == person and course.folders() == ["other", "theirs"]
+    assert site_id_and_lateness(course.into / "theirs") == person and course.folders() == ["other", "theirs"]
 
 
 def test_an_earlier_releases_id_of_another_site_is_another_person(minesweep, course):

@@ -4,11 +4,10 @@ import time
 
 import pytest
 from helpers import LOSER, WINNER
-from submissions.making import AGENT, BOT, collect, files_in, wins, zipped
+from submissions.making import AGENT, BOT, collect, files_in, site_id_and_lateness, wins, zipped
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.results.stored_controller import Person
-from minesweep_cli.submissions.record import person_in
 
 
 def test_a_canvas_download_plays_under_everyones_name(minesweep):
@@ -108,7 +107,7 @@ def test_a_wrong_download_is_named(minesweep):
 def test_ordinary_names_that_look_like_canvas_are_people_without_ids(course, stems):
     download = {f"{stem}.zip": zipped({BOT: WINNER}) for stem in stems}
     assert course.ids(download | {"README.md": ""}) == dict.fromkeys(stems)
-    assert {person_in(course.into / stem) for stem in stems} == {Person("", "", False)}
+    assert {site_id_and_lateness(course.into / stem) for stem in stems} == {Person("", "", False)}
 
 
 @pytest.mark.parametrize(
@@ -193,7 +192,7 @@ def test_a_wrapper_folder_is_no_person_but_a_project_is(course, names, people, i
 
 def test_an_anonymous_id_is_no_canvas_user_id(course):
     course.collect({"LATE_anon_x7K9a_901_bot.py": WINNER, "anon_12345_902_7_bot.py": WINNER, "anon_Qq1_text.html": ""})
-    assert {name: person_in(course.into / name) for name in course.folders()} == {
+    assert {name: site_id_and_lateness(course.into / name) for name in course.folders()} == {
         "anon_12345": Person("canvas_anonymous", "12345", False),
         "anon_Qq1": Person("canvas_anonymous", "Qq1", False),
         "anon_x7K9a": Person("canvas_anonymous", "x7K9a", True),
@@ -223,7 +222,7 @@ def test_every_form_of_moodle(course):
         "Red-Ann Doe": "14",
         "Red-Bo Lee": "15",
     }
-    assert {person_in(course.into / name).site for name in rows} == {"moodle"}
+    assert {site_id_and_lateness(course.into / name).site for name in rows} == {"moodle"}
     course.collect(download, download)
     assert course.folders() == sorted(rows)
 
@@ -283,7 +282,9 @@ def test_each_submitter_of_a_gradescope_export_gets_a_folder(course):
     assert course.playing(rows["Ann Doe"]) == course.playing(rows["Zoë"]) == WINNER
     assert rows["Di"].problem == "it is empty"
     course.collect(gradescope(METADATA.replace(":sid:\n", ":sid: 321\n")))
-    assert course.folders() == sorted(rows) and person_in(course.into / "Cy") == Person("gradescope", "321", False)
+    assert course.folders() == sorted(rows) and site_id_and_lateness(course.into / "Cy") == Person(
+        "gradescope", "321", False
+    )
 
 
 @pytest.mark.parametrize(
@@ -303,7 +304,7 @@ def test_blackboard_usernames_are_read_and_receipts_are_not_work(course):
         "HW_1_s_lee_attempt_2026-03-01-10-00-00.txt": "",
     }
     rows = course.collect(download)
-    assert person_in(course.into / "s_kim") == Person("blackboard", "s_kim", False)
+    assert site_id_and_lateness(course.into / "s_kim") == Person("blackboard", "s_kim", False)
     assert files_in(course.into / "s_kim") == [".collected.json", "bot.py", "minesweeper_controller.yaml"]
     assert rows["s_lee"].problem == "it is empty"
 
@@ -323,7 +324,7 @@ def test_brightspace_folders_and_files(course):
         "Ann Doe": BOT,
         "Bo - Lee": "my - bot.py",
     }
-    assert person_in(course.into / "Ann Doe") == Person("brightspace", "501", False)
+    assert site_id_and_lateness(course.into / "Ann Doe") == Person("brightspace", "501", False)
 
 
 def test_json_gives_the_id_or_null(minesweep):

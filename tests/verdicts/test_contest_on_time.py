@@ -103,5 +103,6 @@ def test_the_boards_of_a_results_file_can_be_published(minesweep):
 
 @pytest.mark.parametrize("file", sorted(DATA.rglob("*.db")), ids=lambda file: f"{file.parent.name}/{file.name}")
 def test_the_boards_of_an_older_file_can_be_published(minesweep, file):
+    file = shutil.copytree(file.parent, minesweep.folder / "old") / file.name
     played = {game["layout"] for game in minesweep.json("report", file, "--per-game")["games"]}
     assert minesweep("layouts", "import", file).stdout.count("grid: |") >= len(played) > 0

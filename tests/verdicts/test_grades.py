@@ -116,6 +116,7 @@ def test_unfinished_results_are_refused(copy):
     assert not (copy.folder / "pages").exists()
     copy(*PLAY)
     assert scores(copy)["bob"] == 45
+    copy("report", "--each", "pages", "class.db", *CONFIG)  # Only the yardstick still lacks games.
 
 
 def test_a_shard_is_refused_and_the_merged_file_knows_everyone(copy):
@@ -131,6 +132,9 @@ def test_a_compiler_that_this_machine_lacks_costs_nobody_their_mark(copy):
     collect(copy, {"flo_16_906_MyAI.java": "not Java"})
     copy(*PLAY, env=os.environ | {"PATH": ""})
     assert "flo: cannot run javac" in copy("grade", "class.db", *CONFIG, status=2).stderr
+    alone = ("run", "class/flo", *CONFIG, "--format", "gradescope", *BEST_ISOLATION)
+    results = json.loads(copy(*alone, env=os.environ | {"PATH": ""}).stdout)
+    assert results["score"] == 0 and results["output"].count("cannot run javac") == 1
     copy(*PLAY)
     assert scores(copy)["flo"] == 0
 
@@ -180,6 +184,14 @@ def test_lateness_that_an_earlier_release_did_not_record_is_not_taken_for_punctu
     assert scores(copy)["bob"] == 45
 
 
+def test_an_older_file_whose_folders_are_gone_gives_no_late_penalty_on_a_guess(minesweep):
+    shutil.copy(DATA / "version-2/finished.db", minesweep.folder / "class.db")
+    suite = minesweep.json("report", "class.db")["suites"][0]
+    minesweep.write("course.yaml", f"late_penalty: 0.1\nrubric: {{{suite}: 100}}")
+    assert "--late-penalty 0" in minesweep("grade", "class.db", *CONFIG, status=2).stderr
+    assert scores(minesweep, "--late-penalty", 0)
+
+
 def test_an_older_file_is_graded(minesweep):
     file = DATA / "version-2/finished.db"
     report = minesweep.json("report", file, "--per-suite")
@@ -195,7 +207,7 @@ def test_an_own_report_shows_the_mark_and_the_field_without_names(played, format
     text = " ".join(printed.split())
     for words in ("Mark: 45 of 100", "easy: 20 of 40 points", "loses 10%", "Among 5 entrants", "best 100, median 0"):
         assert words in text
-    assert not re.search(r"\b(ann|cy|di|exact)\b", text.partition("<script")[0])
+    assert not re.search(r"\b(ann|cy|di|exact)\b", re.sub(r'c[xy]="', "", text.partition("<script")[0]))
 
 
 def test_an_own_report_has_the_mark_and_the_field_in_json_and_csv(played):
@@ -251,5 +263,6 @@ def test_a_student_sees_their_mark_when_they_play_the_whole_course(minesweep):
     write_course(minesweep)
     minesweep.bot("mine", NARROW)
     assert "Mark: 50 of 100" in minesweep("run", "mine", *CONFIG).stdout
-    assert "Mark" not in minesweep("run", "mine", *CONFIG, "--layouts", "easy.yaml").stdout
+    done = minesweep("run", "mine", *CONFIG, "--layouts", "easy.yaml")
+    assert "Mark" not in done.stdout and 'the rubric names "hard"' in done.stderr
     assert "Mark" not in minesweep("run", "mine", *CONFIG, "--only", "#1").stdout

@@ -32,9 +32,10 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         name = f"{row.rank_by.capitalize()} time (ms)"
         ranked_figures.append({"name": name, "value": round(1000 * seconds, 2), "order": "asc"})
     mark_and_field = ["\n".join(lines) for lines in grade_wording.paragraphs(report)]
+    notes = wording.run_notes(report) if total.games or report.alone_among else []  # A load error is among the faults.
     document = {
         "score": grade.score if grade else total.wins,
-        "output": "\n\n".join([*mark_and_field, *wording.run_notes(report), *wording.own_faults(row)]),
+        "output": "\n\n".join([*mark_and_field, *notes, *wording.own_faults(row)]),
         "output_format": "text",
         "tests": tests,
         "leaderboard": ranked_figures,

@@ -26,7 +26,7 @@ class Filled(NamedTuple):
 
 def fill_gradebook(path: Path, grades: Sequence[Grade], column_name: str | None) -> Filled:
     """Return the sheet at this path with the marks filled in, in the sheet's own encoding and with no other change."""
-    text, encoding = decode_exactly(read_bytes(path))
+    text, encoding = decode_exactly(read_bytes(path), str(path))
     book = _read(text, column_name, str(path))
     by_row = _grades_by_row(book, grades, str(path))
     placed = {grade.name for grade in by_row.values()}
@@ -61,9 +61,12 @@ def _read(text: str, column_name: str | None, where: str) -> Gradebook:
 
 def _grades_by_row(book: Gradebook, grades: Sequence[Grade], where: str) -> dict[int, Grade]:
     """Return the grade for each row of the sheet that has one, by the row's index."""
+    team_names = _moodle_team_names(book)
     by_id: dict[str, Grade] = {}
     for grade in grades:
-        if grade.person.site != book.site or not grade.person.id or _is_a_moodle_team(grade, book):
+        if grade.person.site != book.site or not grade.person.id:
+            continue
+        if _letters_and_digits(grade.person.name) in team_names:
             continue
         if other := by_id.get(grade.person.id):
             both = one_line(f"{other.name} and {grade.name}")
@@ -73,20 +76,25 @@ def _grades_by_row(book: Gradebook, grades: Sequence[Grade], where: str) -> dict
     if not by_row:
         raise InputError(
             f"{where}: has a row for nobody in the results; `collect` {book.site.capitalize()}'s download of this "
-            "same assignment, with its students' own ids, and play it with --update"
+            "same assignment, and play it with --update. For teams or anonymous work, use --format csv"
         )
     return by_row
 
 
-def _is_a_moodle_team(grade: Grade, book: Gradebook) -> bool:
-    """Tell whether the entrant's id is a team's. Moodle numbers teams and participants apart, so the two may collide.
+def _moodle_team_names(book: Gradebook) -> set[str]:
+    """Return the letters and digits of each text in a Moodle worksheet that may be a team's name.
 
-    The worksheet gives a team's name in the row of each member, and the row with the team's number is somebody else's.
+    A team's download carries the team's number, which may equal the id of an unrelated participant. The worksheet has
+    the team's name in the rows of its members, in some column after the identifier and the full name.
     """
     if book.site != "moodle":
-        return False
-    ids_with_the_name = [site_id for index, site_id in book.ids.items() if grade.name in book.sheet.rows[index].cells]
-    return len(ids_with_the_name) > 1 and grade.person.id not in ids_with_the_name
+        return set()
+    return {_letters_and_digits(cell) for index in book.ids for cell in book.sheet.rows[index].cells[2:]} - {""}
+
+
+def _letters_and_digits(name: str) -> str:
+    """Return a name without its other characters, some of which Moodle drops from the names of files."""
+    return "".join(filter(str.isalnum, name))
 
 
 def _compare_with_the_maximum(book: Gradebook, grades: Sequence[Grade], where: str) -> list[str]:

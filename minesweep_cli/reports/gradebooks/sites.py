@@ -13,7 +13,7 @@ _CANVAS_ID = re.compile(r"(?P<id>\d+)(?:[.,]0+)?")
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)", re.DOTALL)
 _MOODLE_ID = re.compile(r"\D+(?P<id>\d+)")  # The word "Participant", in the site's language, comes before the id.
 _LEAST_MOODLE_COLUMNS = 3
-NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
 class Gradebook(NamedTuple):
@@ -49,7 +49,7 @@ def _canvas(sheet: Sheet, header_index: int, column_name: str | None, where: str
     ids = _ids(sheet, header_index, _columns_named("id", headings)[0], _CANVAS_ID)
     # The row "Points Possible" lies between the header and the first person. Its label follows the site's language.
     above_the_people = sheet.rows[header_index + 1 : min(ids, default=0)]
-    maximum = next((row.cell(column) for row in above_the_people if NUMBER.fullmatch(row.cell(column))), "")
+    maximum = next((row.cell(column) for row in above_the_people if _NUMBER.fullmatch(row.cell(column))), "")
     return Gradebook("canvas", sheet, ids, column, headings[column], maximum)
 
 
@@ -81,7 +81,7 @@ def _moodle(sheet: Sheet, header_index: int, column_name: str | None, where: str
     maximum_column = None
     for column in range(2, len(headings)):
         values = {sheet.rows[index].cell(column) for index in ids}
-        if len(values) == 1 and NUMBER.fullmatch(values.pop()):
+        if len(values) == 1 and _NUMBER.fullmatch(values.pop()):
             maximum_column = column
     named = _columns_named(column_name or "grade", headings)
     if len(named) == 1:

@@ -121,7 +121,7 @@ def _layout_times(controllers: Sequence[tuple[str, _LayoutScores]]) -> Table | N
     if len(controllers) > 1:
         for layout in layouts:
             on_layout = [scores[layout] for _, scores in controllers if layout in scores]
-            times = [score.mean_seconds for score in on_layout if score.wins == score.games]
+            times = [score.mean_won_seconds or 0.0 for score in on_layout if not losses(score)]
             quickest[layout] = min(times, default=None)
     rows = []
     for name, scores in controllers:
@@ -137,7 +137,7 @@ def _time_cell(score: Score | None, quickest_seconds: float | None) -> Cell | st
 
     The cell shows the mean time if the controller won every game on that layout, and otherwise how often it won.
     """
-    if score and not losses(score) and score.mean_seconds == quickest_seconds:
+    if score and not losses(score) and score.mean_won_seconds == quickest_seconds:
         return Cell(f"★ {time_or_losses(score)}", css_class="best")
     return time_or_losses(score)
 
