@@ -39,6 +39,8 @@ def grade(file: Path, format_name: str, **given: Any) -> None:
     options = Options(**chosen(given))
     _refuse_wrong_options(options)
     with closing(Store.open(file)) as store:
+        if format_name == "gradescope" and len(store.setup.current) > 1:
+            raise InputError("--format gradescope is for one controller; use `report` with --config and --each FOLDER")
         report = printing.report_to_show(store, options, format_name)
         entrants = sorted(entrants_among(report.standings), key=lambda row: natural_order(row.controller.label.lower()))
         refuse_ungraded(report.setup, entrants, options)

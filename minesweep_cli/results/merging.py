@@ -73,7 +73,10 @@ def _refuse_different_runs(shards: Sequence[_Shard], ignore_env: Collection[str]
         if difference := _difference(first.setup, other.setup):
             raise InputError(f"{both} are of different runs: {difference}; merge one run's shards")
         limits = {each.label: each.raised_limits for each in first.setup.controllers}
+        people = {each.label: _id_and_lateness(each) for each in first.setup.controllers}
         for each in other.setup.controllers:
+            if len({_id_and_lateness(each), people[each.label]} - {None}) > 1:
+                raise InputError(f"{both} differ in the id or the lateness of {each.label}; --update both shards")
             if each.raised_limits != limits[each.label]:
                 raise InputError(
                     f"{both} have other limits for {each.label}; give both the same with --update --retry-faults"
@@ -85,6 +88,14 @@ def _refuse_different_runs(shards: Sequence[_Shard], ignore_env: Collection[str]
                     f"{one.path} and {other.path} were played with different values of --env {name}; "
                     f"if that cannot change a game, add --ignore-env {name}"
                 )
+
+
+def _id_and_lateness(controller: StoredController) -> tuple[str, str, bool] | None:
+    """Return the site, the id and the lateness of the person who handed in a controller, or None if unknown."""
+    person = controller.person
+    if person is None or person.late is None:
+        return None
+    return person.site, person.id, person.late
 
 
 def _difference(first: Setup, second: Setup) -> str:
@@ -128,6 +139,7 @@ def _joined_controller(rows: Sequence[StoredController]) -> StoredController:
     carries_over = any(each.carries_over for each in rows)
     return replace(
         loaded[0],
+        person=next((each.person for each in rows if _id_and_lateness(each)), rows[0].person),
         ended_at=max((each.ended_at for each in rows if each.ended_at), default=None),
         sequential_tests={rival: test for each in rows for rival, test in each.sequential_tests.items()},
         carries_over=carries_over,

@@ -14,7 +14,7 @@ from minesweep_cli.submissions.unpacking import Attempt, Files, all_files
 from minesweep_cli.temporary import TemporaryFolder
 from minesweep_cli.text import one_line, quoted
 
-_REVEAL = re.compile(r"^[ \t]*def[ \t]+reveal[ \t]*\(([^)]{0,1000})\)", re.MULTILINE)
+_REVEAL = re.compile(r"^[ \t]*def[ \t]+reveal[ \t]*\(([^)]{0,1000})(\))?", re.MULTILINE)
 _TEST_FILE = re.compile(r"tests?(_.*)?\.py|.*_tests?\.py", re.IGNORECASE)
 _MAX_NAMES_IN_A_PROBLEM = 5
 
@@ -50,11 +50,27 @@ def choose_bot(attempts: Sequence[Attempt]) -> Chosen:
         if playing is None:
             return Chosen(problem=_first_problem(attempts) or _why_no_bot(files), notes=notes)
         chosen = _choose_within(playing, bots, files, root)
+        notes += _on_later_uploads(attempts[:playing], chosen, root)
     notes += attempts[playing].problems
     for earlier in attempts[playing + 1 :]:
         notes += [f"an earlier upload was not unpacked: {problem}" for problem in earlier.problems]
     notes += map(_on_letter_case, filter(_has_wrong_letter_case, files))
     return chosen._replace(problem=_first_problem(attempts[:playing]) or chosen.problem, notes=notes)
+
+
+def _on_later_uploads(later: Sequence[Attempt], chosen: Chosen, root: Path) -> list[str]:
+    """Return a note on each upload that came after the chosen bot, and may have been meant to replace it.
+
+    Such an upload is an archive, or a Python file that the bot does not use.
+    """
+    used = _files_used_by(root / (chosen.file or ""))
+    notes = []
+    for attempt in later:
+        names = [name for name in attempt.files if "/" in name or (".py" in name and root / name not in used)]
+        if names or not (attempt.files or attempt.problems):
+            what = quoted(names[0]) if names else "an empty archive"
+            notes.append(f"no bot was found in a later upload, {what}, so the earlier {chosen.file} plays")
+    return notes
 
 
 def _first_problem(attempts: Sequence[Attempt]) -> str | None:
@@ -66,7 +82,9 @@ def defines_reveal(source: str) -> bool:
 
     The source is searched and not parsed, so that a bot with a syntax error is still found, and gets that error.
     """
-    for parameters in _REVEAL.findall(source):
+    for parameters, closing_bracket in _REVEAL.findall(source):
+        if not closing_bracket:
+            return True
         without_subscripts = re.sub(r"\[[^:=]*\]", "", parameters)  # A type such as dict[int, int] holds a comma.
         names = [each.strip() for each in without_subscripts.split(",")]
         required = [name for name in names if name not in ("", "self", "cls", "/") and not re.search("[=*]", name)]

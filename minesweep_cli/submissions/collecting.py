@@ -129,6 +129,8 @@ def _collect_person(person: Submission, folder: Path, encoding: str | None) -> C
         # The files are the same, so there is nothing to report. The record keeps what the later download said.
         origin = record.origin
         row = row._replace(late=bool(origin.late), id=origin.id or None)
+    if record:
+        row = row._replace(notes=[*row.notes, *_on_changes(record.origin, origin, row, folder)])
     try:
         update = update_folder(folder, origin, files)
         row = row._replace(changed=update.changed, replaces=update.replaces, moved_aside=update.moved_aside)
@@ -137,6 +139,18 @@ def _collect_person(person: Submission, folder: Path, encoding: str | None) -> C
         raise InputError(
             f"{error.filename or folder}: cannot be written ({error.strerror}); mend that, and collect again"
         ) from None
+
+
+def _on_changes(before: Origin, now: Origin, row: Collected, folder: Path) -> list[str]:
+    """Return a note on each change since the last `collect` that could alter a person's mark unnoticed."""
+    notes = []
+    if before.late is not None and before.name != now.name:
+        notes.append(f"the site now gives this person's id to the name {now.name}")
+    if before.late is not None and before.late != now.late and before.order == now.order:
+        notes.append(f"the same upload is {'now' if now.late else 'no longer'} marked as late")
+    if row.problem and not followed(folder / MANIFEST_FILE).manifest.problem:
+        notes.append("their earlier submission had a bot, and this one has none that plays")
+    return notes
 
 
 def _row_of_kept_folder(folder: Path, origin: Origin) -> Collected:

@@ -10,10 +10,12 @@ from minesweep_cli.submissions.items import Item, top_items, without
 from minesweep_cli.submissions.sites import canvas, plain
 from minesweep_cli.submissions.sites.recognition import site_of
 from minesweep_cli.submissions.submission import Submission
-from minesweep_cli.submissions.wrappers import is_a_download, without_wrapper
+from minesweep_cli.submissions.wrappers import holds_work, is_a_download, without_wrapper
 from minesweep_cli.text import one_line
 
 _MAX_NAMES_IN_A_NOTICE = 10
+# A download whose only name has more bots than this is a class that named its files alike, as in cs_171_5001_kim.zip.
+_MAX_BOTS_OF_AN_ONLY_NAME = 4
 
 
 def read_download(
@@ -31,11 +33,17 @@ def read_download(
     site = site_of(items)
     if site:
         of_the_site = site.recognised(items)
-        items = without(items, of_the_site)
         try:
             people = site.submissions(of_the_site)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+        bots = _bots_of_an_only_canvas_name(people, of_the_site)
+        if len(bots) > _MAX_BOTS_OF_AN_ONLY_NAME:
+            site, people = None, []
+        else:
+            items = without(items, of_the_site)
+        if site and len(bots) > 1:
+            tell("these were read as Canvas's names; if they are other people's, give each a folder", _names(bots))
 
     others = plain.recognised(items)
     inner_downloads = [item for item in others if is_a_download(item, lies_in_a_zip=is_zip)]
@@ -45,7 +53,10 @@ def read_download(
     if site:
         tell(f"these names do not fit {site.title}'s, so each is a person with no id", _names(others))
     else:
-        tell("is read as a plain download, with no ids, as few names fit Canvas's", _names(canvas.recognised(items)))
+        tell(
+            "is read as a plain download, with no ids, although some names look like Canvas's",
+            _names(canvas.recognised(items)),
+        )
     people += plain.submissions(others)
     if not people:
         raise InputError(f"{path}: holds no submissions; give a course site's zip, or a folder or zip for each person")
@@ -57,6 +68,14 @@ def read_download(
         site_id = "" if origin.id in shared_ids else origin.id
         result.append(Submission(origin._replace(id=site_id, download=os.path.realpath(path)), attempts))
     return result
+
+
+def _bots_of_an_only_canvas_name(people: Sequence[Submission], items: Sequence[Item]) -> list[Item]:
+    """Return the items that are bots or archives, if Canvas's form of name gives them all the same NAME."""
+    names = {origin.name for origin, _ in people if origin.site == "canvas"}
+    if len(names) != 1:
+        return []
+    return list(filter(holds_work, items))
 
 
 def _shared_ids(people: Sequence[Submission]) -> set[str]:

@@ -28,7 +28,7 @@ def without_wrapper(items: list[Item], *, is_zip: bool) -> list[Item]:
 
     level = wrapper.inside()
     for _ in range(_MAX_WRAPPERS):
-        if site_of(level) or (is_alone and sum(map(_holds_work, level)) > 1):
+        if site_of(level) or (is_alone and sum(map(holds_work, level)) > 1):
             return level + beside
         inner_wrapper = _possible_wrapper(level)
         if not inner_wrapper or plain.recognised(level) != [inner_wrapper]:
@@ -36,7 +36,7 @@ def without_wrapper(items: list[Item], *, is_zip: bool) -> list[Item]:
         level = inner_wrapper.inside()
 
     # One bot in one folder may be a class of one, or one person's project. Zipping a folder usually wraps it.
-    holds_a_person = any(_holds_work(item) and not item.name.endswith(".py") for item in wrapper.inside())
+    holds_a_person = any(holds_work(item) and not item.name.endswith(".py") for item in wrapper.inside())
     if is_alone and holds_a_person and (is_zip or beside):
         return wrapper.inside() + beside
     return items
@@ -71,7 +71,7 @@ def _is_a_class(items: Sequence[Item]) -> bool:
     if any(_marks_a_project(item.name) for item in items):
         return False
     site = site_of(items)
-    return site is not None and sum(map(_holds_work, site.recognised(items))) > 1
+    return site is not None and sum(map(holds_work, site.recognised(items))) > 1
 
 
 def _marks_a_project(name: str) -> bool:
@@ -81,10 +81,10 @@ def _marks_a_project(name: str) -> bool:
     return bool(_PROJECT_FOLDER.fullmatch(name)) or (could_be_a_controller(name) and not is_a_contest_entry)
 
 
-def _holds_work(item: Item) -> bool:
+def holds_work(item: Item) -> bool:
     """Tell whether a file is a bot or an archive, or whether a folder holds such a file."""
     if not item.file:
-        return any(_holds_work(Item(entry.parts[-1], entry)) for entry in item.below)
+        return any(holds_work(Item(entry.parts[-1], entry)) for entry in item.below)
     if is_archive(item.name) or unreadable_format(item.name):
         return True
     if could_be_a_controller(item.name) or could_be_a_controller(item.name.rpartition("_")[2]):

@@ -125,13 +125,14 @@ def _grade(row: Standing, setup: Setup, options: Options) -> Grade:
         total += points
         parts.append(Part(entry._replace(suite=suite), games, round(points, _DECIMALS)))
     penalty = options.late_penalty if person.late else 0.0
+    score = round(total * (1 - penalty), _DECIMALS)
     return Grade(
         name=row.controller.label,
         person=person,
         parts=parts,
         late_penalty=penalty,
-        late_points=round(total * penalty, _DECIMALS),
-        score=round(total * (1 - penalty), _DECIMALS),
+        late_points=round(round(total, _DECIMALS) - score, _DECIMALS),
+        score=score,
         max_score=round(sum(entry.points for entry in options.rubric), _DECIMALS),
         reason=row.controller.load_reason.partition("\n")[0],
     )

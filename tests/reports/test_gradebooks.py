@@ -64,7 +64,7 @@ def fill(tmp_path, data, site, column=None, more=()):
 def test_only_the_marks_change(tmp_path, text, site, column, encoding, line_end):
     for ending in (text, text.rstrip("\n"), "Spring term\n\n" + text):
         ending = ending.replace("\n", line_end)
-        filled = fill(tmp_path, sheet(ending, "3.00").encode(encoding), site, column)
+        filled = fill(tmp_path, sheet(ending, "87.50").encode(encoding), site, column)
         assert filled.content == sheet(ending, "87.5", "0").encode(encoding) and not filled.notices
 
 
@@ -100,13 +100,19 @@ def test_a_teams_number_is_not_taken_for_a_participants(tmp_path, team):
     assert filled.content.decode() == sheet(text, "87.5", "0") and team in filled.notices[0]
 
 
+def test_marks_that_are_replaced_are_named_and_an_excused_student_stays_excused(tmp_path):
+    filled = fill(tmp_path, sheet(CANVAS.replace("Student,", "Étudiant,"), "77.00", "EX"), "canvas", "71")
+    assert filled.content.decode() == sheet(CANVAS.replace("Student,", "Étudiant,"), "87.5", "EX")
+    assert "bo" in filled.notices[0] and "zoe (77.00 is now 87.5)" in filled.notices[1]
+
+
 def test_a_name_in_somebody_elses_row_does_not_matter(tmp_path):
     text = MOODLE.replace("Di Wu", "zoe")
     assert fill(tmp_path, sheet(text), "moodle").content.decode() == sheet(text, "87.5", "0")
 
 
 def test_a_sheet_that_cannot_be_written_back_byte_for_byte_is_refused(tmp_path):
-    for data in (("\\ufeff" + sheet(MOODLE)).encode("utf-16-be"), sheet(MOODLE).encode("utf-16") + b"x"):
+    for data in (("\ufeff" + sheet(MOODLE)).encode("utf-16-be"), sheet(MOODLE).encode("utf-16") + b"x"):
         with pytest.raises(InputError, match="save it as UTF-8"):
             fill(tmp_path, data, "moodle")
 
@@ -128,7 +134,8 @@ def test_a_total_other_than_the_sheets_is_named(tmp_path):
         (MOODLE.replace("Maximum Grade", "Scale").replace("100.00", '"Bad\nGood"'), "moodle", None, [], "scale"),
         ("name,mark\nann,1\n", "canvas", "mark", [], "neither"),
         ("", "canvas", None, [], "is empty"),
-        ("PK\3\4\0\0", "canvas", None, [], "CSV"),
+        ("PK\3\4\0\0,a,b\nx1,2,3", "canvas", None, [], "save it as CSV"),
+        (MOODLE, "moodle", "Full name", [], "holds text"),
         (CANVAS + '"Open, quote,14\n', "canvas", "Project, part 1", [], ":10: a quote"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else None,

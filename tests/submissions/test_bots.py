@@ -160,3 +160,19 @@ def test_in_one_folder_a_later_version_of_an_archive_plays_but_a_standard_name_b
     moodle = {"Ann_1_assignsubmission_file/MyAI.py": NEW, "Ann_1_assignsubmission_file/MyAI_v2.py": OLD}
     plain = {"bob/bot.zip": OLD_ZIP, "bob/bot_v2.zip": NEW_ZIP, "cy/MyAI.py": NEW, "cy/MyAI_v2.py": OLD}
     assert [course.playing(row) for row in course.collect(moodle, plain).values()] == [NEW] * 3
+
+
+def test_a_later_upload_that_seems_to_hold_no_bot_is_not_passed_over_in_silence(minesweep):
+    later = {"ann": ("bot2.py", "def reveal(mines:"), "bob": ("bot.py.txt", WINNER), "cy": ("bot.zip", zipped({}))}
+    later["di"] = ("helper.py", "")
+    download = {}
+    for number, (name, (file, content)) in enumerate(later.items()):
+        download[f"{name}_50{number}_900{number}_bot.py"] = "import helper\n" + WINNER
+        download[f"{name}_50{number}_910{number}_{file}"] = content
+    rows = collect(minesweep, download)
+    assert [(row["file"], len(row["notes"])) for row in rows.values()] == [
+        ("bot2.py", 0),
+        ("bot.py", 1),
+        ("bot.py", 1),
+        ("bot.py", 0),
+    ]

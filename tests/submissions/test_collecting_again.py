@@ -198,3 +198,13 @@ def test_the_spare_folders_that_an_earlier_release_made_of_attempts_are_named(mi
         minesweep.write(f"class/{folder}/.collected.json", json.dumps({"person": f"{folder}/-1", "files": {}}))
     assert list(course.collect({name: WINNER})) == [first]
     assert second in course.notices[0] and first not in course.notices[0]
+
+
+def test_changes_that_could_alter_a_mark_get_a_note(minesweep):
+    def notes(files, status=0):
+        return " ".join(collect(minesweep, files, status=status)["ann"]["notes"])
+
+    assert not notes({f"ann_LATE_501_9001_{BOT}": WINNER})
+    assert "no longer marked as late" in notes({f"ann_501_9001_{BOT}": WINNER})
+    assert "to the name annlee" in notes({f"annlee_501_9001_{BOT}": WINNER})
+    assert "earlier submission had a bot" in notes({"annlee_501_9002_report.pdf": ""}, status=1)

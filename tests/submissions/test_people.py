@@ -364,3 +364,8 @@ def test_one_person_in_two_downloads_is_one_row_without_an_id_too(course):
     assert list(course.collect({f"{team}_a.py": WINNER}, {f"{team}_b.py": WINNER})) == ["Default team"]
     corrected = METADATA.replace(":sid:\n", ":sid: 321\n")
     assert len(course.collect(gradescope(METADATA), gradescope(corrected))) == 4
+
+
+def test_a_class_that_put_its_course_before_each_name_is_not_one_person(minesweep):
+    rows = collect(minesweep, {f"cs_171_500{n}_{name}.py": WINNER for n, name in enumerate("abcde")})
+    assert [row["id"] for row in rows.values()] == [None] * 5

@@ -125,6 +125,9 @@ def test_a_shard_is_refused_and_the_merged_file_knows_everyone(copy):
     assert "merge" in copy("grade", "1.db", *CONFIG, status=2).stderr
     copy("merge", "1.db", "2.db", "--out", "all.db")
     assert grades(copy, file="all.db") == grades(copy)
+    collect(copy, {f"bob_12_902_{BOT}": NARROW})
+    copy("tournament", "class", "--out", "2.db", "--update", *BEST_ISOLATION)
+    assert "lateness of bob" in copy("merge", "1.db", "2.db", "--out", "other.db", status=2).stderr
 
 
 @pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
@@ -221,6 +224,7 @@ def test_an_own_report_has_the_mark_and_the_field_in_json_and_csv(played):
 
 
 def test_gradescope_uses_the_rubric(played):
+    assert played("grade", "class.db", *CONFIG, "--format", "gradescope", status=2).stderr.startswith("Error: ")
     played("report", "class.db", "--each", "results", "--format", "gradescope", *CONFIG)
     results = json.loads((played.folder / "results/bob.json").read_text())
     tests = [(test["name"], test["score"], test["max_score"]) for test in results["tests"]]

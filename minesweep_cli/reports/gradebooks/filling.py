@@ -13,6 +13,11 @@ from minesweep_cli.reports.gradebooks.sites import Gradebook, recognise
 from minesweep_cli.text import count, one_line, quoted
 from minesweep_cli.verdicts.grades import Grade
 
+_WORKBOOK_MAGIC = (
+    b"PK\3\4",
+    b"\xd0\xcf\x11\xe0",
+)  # An .xlsx or .ods file begins with the first, an .xls with the second.
+_EXCUSED = "EX"  # Canvas shows this in place of the mark of a student whom the instructor has excused.
 _WITH_A_DECIMAL_COMMA = re.compile(r"\d+,\d\d?")
 
 
@@ -26,24 +31,46 @@ class Filled(NamedTuple):
 
 def fill_gradebook(path: Path, grades: Sequence[Grade], column_name: str | None) -> Filled:
     """Return the sheet at this path with the marks filled in, in the sheet's own encoding and with no other change."""
-    text, encoding = decode_exactly(read_bytes(path), str(path))
+    data = read_bytes(path)
+    if data.startswith(_WORKBOOK_MAGIC):
+        raise InputError(f"{path}: is a spreadsheet's own file, such as .xlsx; save it as CSV")
+    text, encoding = decode_exactly(data, str(path))
     book = _read(text, column_name, str(path))
     by_row = _grades_by_row(book, grades, str(path))
     placed = {grade.name for grade in by_row.values()}
 
     notices = []
-    if rowless := [grade.name for grade in grades if grade.name not in placed]:
+    if rowless := [f"{grade.name} ({number(grade.score)})" for grade in grades if grade.name not in placed]:
         notices.append(f"{path} has no row for {', '.join(rowless)}; enter their marks by hand.")
     notices += _compare_with_the_maximum(book, list(by_row.values()), str(path))
     if book.was_found_by_shape:
         notices.append(f"{quoted(book.heading)} was taken for the column of grades; --column names another.")
 
     point = "," if _has_decimal_commas(book) else "."
-    marks = {index: number(grade.score).replace(".", point) for index, grade in by_row.items()}
+    marks = {}
+    replaced = []
+    for index, grade in by_row.items():
+        before = book.sheet.rows[index].cell(book.column)
+        if before.upper() == _EXCUSED:
+            notices.append(f"{grade.name} is excused in the sheet, and stays so.")
+            continue
+        marks[index] = number(grade.score).replace(".", point)
+        if before and not _spells(before, grade.score):
+            replaced.append(f"{grade.name} ({before} is now {marks[index]})")
+    if replaced:
+        notices.append(f"The sheet had other marks for {', '.join(replaced)}.")
     content = book.sheet.text_with(book.column, marks).encode(encoding, "surrogateescape")
     left = count(len(book.ids) - len(marks), "row")
     summary = f"Filled in {count(len(marks), 'mark')} under {quoted(book.heading)}, and left {left} unchanged."
     return Filled(content, list(map(one_line, notices)), summary)
+
+
+def _spells(cell: str, score: float) -> bool:
+    """Tell whether a cell's text is this mark, with either a decimal point or a decimal comma."""
+    try:
+        return float(cell.replace(",", ".")) == score
+    except ValueError:
+        return False
 
 
 def _read(text: str, column_name: str | None, where: str) -> Gradebook:

@@ -10,7 +10,7 @@ from minesweep_cli.text import one_line, quoted
 
 # A spreadsheet that saved the file may have given a whole number a decimal part.
 _CANVAS_ID = re.compile(r"(?P<id>\d+)(?:[.,]0+)?")
-_CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \(\d+\)", re.DOTALL)
+_CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<number>\d+)\)", re.DOTALL)
 _MOODLE_ID = re.compile(r"\D+(?P<id>\d+)")  # The word "Participant", in the site's language, comes before the id.
 _LEAST_MOODLE_COLUMNS = 3
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
@@ -34,7 +34,8 @@ def recognise(sheet: Sheet, column_name: str | None, where: str) -> Gradebook | 
     header_index = None
     for index, row in enumerate(sheet.rows):
         cells = [cell.casefold() for cell in row.cells]
-        if "id" in cells and ("student" in cells or "lastname" in cells):
+        has_assignments = any(map(_CANVAS_ASSIGNMENT.fullmatch, cells))
+        if "id" in cells and (has_assignments or "student" in cells or "lastname" in cells):
             return _canvas(sheet, index, column_name, where)
         if header_index is not None and _MOODLE_ID.fullmatch(cells[0]):
             return _moodle(sheet, header_index, column_name, where)
@@ -54,18 +55,18 @@ def _canvas(sheet: Sheet, header_index: int, column_name: str | None, where: str
 
 
 def _assignment_column(headings: Sequence[str], name: str | None, where: str) -> int:
-    """Return the index of the assignment's column in Canvas's gradebook. `name` may leave out the assignment's id."""
-    titles = {}
+    """Return the index of the assignment's column in Canvas's gradebook. `name` is its title, its number, or both."""
+    names = {}
     for column, heading in enumerate(headings):
         if found := _CANVAS_ASSIGNMENT.fullmatch(heading):
-            titles[column] = found["title"].strip()
-    if not titles:
+            names[column] = (heading.casefold(), found["title"].strip().casefold(), found["number"])
+    if not names:
         raise InputError(f"{where}: has no assignment's column; publish the assignment, and export the gradebook again")
     wanted = (name or "").strip().casefold()
-    fitting = [column for column, title in titles.items() if wanted in (title.casefold(), headings[column].casefold())]
+    fitting = [column for column in names if wanted in names[column]]
     if name and len(fitting) == 1:
         return fitting[0]
-    choices = one_line(", ".join(f'"{headings[column]}"' for column in fitting or titles))
+    choices = one_line(", ".join(f'"{headings[column]}"' for column in fitting or names))
     if not name:
         raise InputError(f"{where}: is Canvas's gradebook; add --column with one of {choices}")
     problem = "several assignments are" if fitting else "no assignment is"
@@ -91,6 +92,8 @@ def _moodle(sheet: Sheet, header_index: int, column_name: str | None, where: str
     else:
         choices = one_line(", ".join(f'"{heading}"' for heading in headings[1:]))
         raise InputError(f"{where}: its column of grades is not clear; give --column one of {choices}")
+    if not all(_NUMBER.fullmatch(sheet.rows[index].cell(column).strip("-") or "0") for index in ids):
+        raise InputError(f"{where}: the column {quoted(headings[column])} holds text; give --column that of the grades")
     maximum = sheet.rows[min(ids)].cell(maximum_column) if maximum_column and maximum_column > column else ""
     return Gradebook("moodle", sheet, ids, column, headings[column], maximum, was_found_by_shape=not named)
 
