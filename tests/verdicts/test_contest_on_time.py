@@ -48,8 +48,16 @@ def test_the_file_keeps_its_rule_until_another_is_typed(final):
     shutil.copy(final.folder / "r.db", final.folder / "copy.db")
     update = ("tournament", "--out", "copy.db", "--update", *BEST_ISOLATION)
     assert final.json("report", "copy.db")["rank_by"] == final.json(*update)["rank_by"] == "mean"
+    resume = ("tournament", "bots", "--layouts", "s.yaml", "--out", "copy.db", "--resume", *BEST_ISOLATION)
+    assert final.json(*resume)["rank_by"] == "mean"
     assert final.json(*update, "--rank-by", "median")["rank_by"] == "median"
     assert final.json("report", "copy.db")["rank_by"] == "median"
+
+
+def test_the_fields_best_time_is_the_lowest(final):
+    report = final.json("report", "r.db")
+    times = sorted(row["mean_won_seconds"] for row in report["controllers"] if row["wins"])
+    assert final.json("report", "r.db", "-c", "a")["field"]["seconds"] == {"best": times[0], "median": times[1]}
 
 
 def test_shards_keep_the_rule(minesweep):
@@ -84,6 +92,8 @@ def test_a_lost_game_has_no_time_in_json_and_csv(final):
 def test_twenty_boards_fit_80_columns(minesweep):
     printed = minesweep("tournament", "exact", "single_point", "--layouts", "beginner", "--games", 20).stdout
     assert max(map(len, printed.splitlines())) <= 80 and re.search(r" 20\n", printed)
+    by_layout = printed.partition("By layout")[2]
+    assert len(re.findall(r" (\d+\.\d+|\d{3,}|lost)(?=\s)", by_layout)) == 40 and "…" not in by_layout
     assert "By layout" not in minesweep("run", "exact", "--games", 20).stdout
 
 

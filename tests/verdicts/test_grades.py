@@ -223,6 +223,21 @@ def test_an_own_report_has_the_mark_and_the_field_in_json_and_csv(played):
     assert "field" not in played.json("report", "class.db", *CONFIG)
 
 
+def test_a_hidden_report_has_no_path_in_the_reason_for_a_mark_of_0(copy):
+    collect(copy, {f"flo_16_906_{BOT}": "raise ValueError(__file__)"})
+    copy(*PLAY)
+    own = ("report", "class.db", "-c", "flo", *CONFIG)
+    assert "class/flo" in copy.json(*own)["grade"]["reason"].replace("\\", "/")
+    assert "class" not in copy.json(*own, "--hide-boards")["grade"]["reason"]
+
+
+def test_a_record_within_a_submission_does_not_change_whose_it_is(copy):
+    record = json.dumps({"person": "ann/11", "site": "canvas", "id": "11", "late": False, "files": {}})
+    copy.bot("class/bob/inner", WINNER)
+    copy.write("class/bob/inner/.collected.json", record)
+    assert copy.json("run", "class/bob/inner", *CONFIG, *BEST_ISOLATION)["grade"]["id"] == "12"
+
+
 def test_gradescope_uses_the_rubric(played):
     assert played("grade", "class.db", *CONFIG, "--format", "gradescope", status=2).stderr.startswith("Error: ")
     played("report", "class.db", "--each", "results", "--format", "gradescope", *CONFIG)
