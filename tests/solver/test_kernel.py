@@ -271,9 +271,16 @@ def test_ctrl_c_stops_a_long_count():
         from minesweep_cli.solver import Solver
         rows = ["".join("3" if y % 2 and x % 2 else "?" for x in range(41)) for y in range(41)]
         solver = Solver.from_rows(rows, 500, budget=10**12)
-        # The timer counts processor time, and ends long before the kernel would run out of memory and decline.
-        signal.signal(signal.SIGVTALRM, signal.default_int_handler)
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.01)
+        # Signals that wait are handled as one, so a kernel that never checked for them would not cause three calls.
+        calls = []
+        def interrupt_at_the_third_call(number, frame):
+            if frame.f_code is Solver.probabilities.__code__:
+                calls.append(number)
+            if len(calls) == 3:
+                signal.setitimer(signal.ITIMER_REAL, 0)
+                raise KeyboardInterrupt
+        signal.signal(signal.SIGALRM, interrupt_at_the_third_call)
+        signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
         solver.probabilities()
     """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=30)
