@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
-from minesweep_cli.game.outcome import Fault, Kind
+from minesweep_cli.game.outcome import Fault
 from minesweep_cli.temporary import cache_folder
 
 # A host is a small program of ours that passes the referee's requests to a controller in C#, Java or C++.
@@ -111,14 +111,14 @@ def sources_of(controller: ControllerSpec, suffixes: Collection[str], prefix: st
     return sources
 
 
-def installed(name: str, advice: str, kind: Kind = "missing_tool") -> Program:
+def installed(name: str, advice: str) -> Program:
     """Find the program `name` on the PATH, and return it.
 
-    If it is not there, raise a Fault of this kind that includes `advice` on how to install it.
+    If it is not there, raise a Fault that includes `advice` on how to install it.
     """
     found = shutil.which(name)
     if not found:
-        raise Fault("crash", f"cannot run {name}: {advice}", kind=kind)
+        raise Fault("crash", f"cannot run {name}: {advice}", kind="missing_tool")
     env = _DOTNET_ENV if Path(found).stem == "dotnet" else {}
     return Program([found], runtime_of(found), env)
 

@@ -26,6 +26,9 @@ _JAVAC_OPTIONS = (
     "-Xprefer:source",  # A jar may hold an old build of the agent's own classes.
 )
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".h", ".tpp", ".inc", ".inl")
+# A script gives its interpreter's absolute path, or gives its name to `env`, after any -S and any variables.
+_SCRIPT_START = re.compile(r"#!\s*(?:\S*/env\s+(?:(?:-S|\w+=\S*)\s+)*(?P<name>\w[\w.+-]*)|(?P<path>/[!-~]+))(?!\S)")
+_MAX_FIRST_LINE_BYTES = 256  # Linux reads no more of a script's first line.
 
 
 def program_for(controller: ControllerSpec, builder: Builder, memory: int) -> Program | None:
@@ -45,14 +48,31 @@ def _command(controller: ControllerSpec, builder: Builder, memory: int) -> Progr
         return Program([sys.executable, *arguments], [], {})
     own = _with_windows_ending(controller.path.parent / name)
     if not os.path.isfile(own) and not os.path.dirname(name):
-        # The author may have mistyped the name, so the fault is not put down to the machine.
-        program = installed(name, "it is neither in the controller's folder nor on the PATH; install it", "ordinary")
+        if not arguments and not shutil.which(name):
+            # An interpreter would have been given something to run, so this is the author's own program.
+            raise Fault("crash", f"cannot run {name}: it is neither in the controller's folder nor on the PATH")
+        program = installed(name, "it is neither in the controller's folder nor on the PATH; install it")
         return with_arguments(program, *arguments)
-    if executable := shutil.which(own):
+    if os.path.isfile(own) and (executable := shutil.which(own)):
+        if interpreter := _interpreter_of(own):
+            installed(interpreter, f"the first line of {name} asks for it; install it")
         # This path is not made readable, since it could name a rival's program.
         return Program([str(executable), *arguments], [], {})
     advice = "make it executable, with chmod +x" if os.path.isfile(own) else "it is not there; build it first"
     raise Fault("crash", f"cannot run {name}: {advice}")
+
+
+def _interpreter_of(program: Path) -> str:
+    """Return the interpreter that a script names in its `#!` line, or an empty string if there is no such line."""
+    try:
+        with program.open("rb") as file:
+            first_line = file.readline(_MAX_FIRST_LINE_BYTES).decode(errors="replace")
+    except OSError:
+        return ""  # A compiled program can run without being readable.
+    found = _SCRIPT_START.match(first_line)
+    if not found:
+        return ""
+    return found["name"] or found["path"]
 
 
 def _with_windows_ending(program: Path) -> Path:

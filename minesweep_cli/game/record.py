@@ -15,7 +15,7 @@ class LoadFailure(NamedTuple):
     detail: str  # This is the whole account: the reason, what the controller printed, and any advice.
     reason: str  # This is the account without anything that the controller printed.
     is_unknown_parameter: bool = False  # The user named a parameter that the controller does not have.
-    lacks_a_tool: bool = False  # The machine lacks the compiler of the controller's language.
+    lacks_a_tool: bool = False  # The machine lacks the compiler or interpreter of the controller's language.
 
 
 class DamagedRecord(Exception):

@@ -51,7 +51,7 @@ class StoredController:
 
     load_error: str = ""  # This says why the controller did not load, and includes what it printed.
     load_reason: str = ""  # This says why the controller did not load, without what it printed.
-    lacks_a_tool: bool = False  # The controller did not load because the machine lacks its language's compiler.
+    lacks_a_tool: bool = False  # The controller did not load because the machine lacks its compiler or interpreter.
     # This is true if earlier games in a process change how the controller plays. Each game then gets a new process.
     carries_over: bool = False
     # `--retry-faults` raised these limits for this controller alone.
