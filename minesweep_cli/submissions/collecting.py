@@ -205,11 +205,11 @@ def _manifest(row: Collected) -> File:
 
 
 def _with_users_choice(row: Collected, folder: Path) -> Collected:
-    """Return a person's row, corrected if the user has edited the folder's manifest to choose a different bot."""
+    """Return a person's row, corrected if the user has edited a manifest to choose another bot or state a problem."""
     with suppress(InputError, ValueError):
         file, manifest = followed(folder / MANIFEST_FILE)
         if manifest.problem:
-            return row
+            return row._replace(problem=row.problem or manifest.problem)
         chosen = file.resolve().relative_to(folder.resolve()).as_posix()
         others = [other for other in row.passed_over if other.file != chosen]
         if row.file:

@@ -4,7 +4,8 @@ Each folder holds a record of which person it belongs to, and of the hash of eve
 follows two rules:
 
 - A file that is the same in the new submission as in the last one is left alone. So an edit of the user's, such as
-  another choice of bot in the manifest, survives the next `collect`.
+  another choice of bot in the manifest, survives the next `collect`. Only a `problem` that the user put into a manifest
+  does not outlast new work, since it would keep that work from playing.
 - Any other file that must go is deleted only if it still has the recorded hash. Otherwise it is renamed to NAME.orig.
 """
 
@@ -15,6 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from minesweep_cli.controllers.interfaces import followed
 from minesweep_cli.own_files import content_hash, move_aside
 from minesweep_cli.submissions.record import Origin, Record, read_record, write_record
 from minesweep_cli.submissions.unpacking import Files
@@ -38,8 +40,8 @@ def hashes_of(files: Files) -> dict[str, str]:
 def update_folder(folder: Path, origin: Origin, files: Files) -> Update:
     """Replace the person's earlier submission in `folder` with `files`, and keep any file that the user has edited.
 
-    A file that is the same in both submissions is left alone. Any other file that must go is deleted if it is still as
-    we wrote it, and is otherwise renamed to NAME.orig.
+    A file that is the same in both submissions is left alone, unless the user made it state a problem with the earlier
+    one. Any other file that must go is deleted if it is still as we wrote it, and is otherwise renamed to NAME.orig.
     """
     record = read_record(folder)
     earlier = record.hashes if record else {}
@@ -66,8 +68,10 @@ def update_folder(folder: Path, origin: Origin, files: Files) -> Update:
         path = folder / name
         moved += _unblock_parents(folder, name)
         on_disk = content_hash(path)
-        is_same_as_last_time = earlier.get(name) == latest[name]
-        if on_disk == latest[name] or (on_disk and is_same_as_last_time):
+        if on_disk == latest[name]:
+            continue
+        is_edited = on_disk and earlier.get(name) == latest[name]
+        if is_edited and not (earlier != latest and _states_a_problem(path)):
             continue
         moved += _remove(path, earlier.get(name))
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -77,6 +81,12 @@ def update_folder(folder: Path, origin: Origin, files: Files) -> Update:
     write_record(folder, Record(origin, latest))
     moved_aside = [path.relative_to(folder).as_posix() for path in moved]
     return Update(changed=True, replaces=bool(earlier), moved_aside=moved_aside)
+
+
+def _states_a_problem(path: Path) -> bool:
+    """Tell whether a file is a manifest that says why its controller cannot play."""
+    file, manifest = followed(path)
+    return file == path and bool(manifest.problem)
 
 
 def _make_executable(folder: Path, files: Files) -> None:

@@ -56,7 +56,8 @@ def attempts_of(uploads: Sequence[Upload], *, on_canvas: bool = False) -> list[l
     later_names: set[str] = set()
     for _, entries in sorted(entries_by_time.items(), reverse=True):
         entries += _copies_under_standard_names(entries)
-        attempts.append([entry for entry in entries if entry.parts[0] not in later_names])
+        if not_replaced := [entry for entry in entries if entry.parts[0] not in later_names]:
+            attempts.append(not_replaced)
         later_names.update(entry.parts[0] for entry in entries)
     return attempts
 

@@ -77,6 +77,8 @@ class Attempt:
     # Each of these tells the user of something else that was left out.
     notes: list[str] = field(default_factory=list)
     size_on_disk: int = 0
+    # This is true if it was an archive without files. An attempt whose files a later one replaced is not empty.
+    is_empty: bool = False
 
     def include(self, other: "Attempt") -> None:
         """Add all that was unpacked into `other`. A file that this attempt has already is not replaced."""
@@ -102,6 +104,7 @@ def unpack(attempts: Sequence[Iterable[Entry]], encoding: str | None, *, only_si
             attempt = unpacker.read(entries)
         except _Refused as refusal:
             attempt = Attempt(problems=[str(refusal)])
+        attempt.is_empty = not attempt.files and not attempt.problems
         attempt.files = {name: file for name, file in attempt.files.items() if _top(name) not in later_names}
         later_names.update(map(_top, attempt.files))
         unpacked.append(attempt)

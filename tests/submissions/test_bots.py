@@ -162,6 +162,20 @@ def test_in_one_folder_a_later_version_of_an_archive_plays_but_a_standard_name_b
     assert [course.playing(row) for row in course.collect(moodle, plain).values()] == [NEW] * 3
 
 
+def test_an_upload_that_a_later_one_replaced_is_not_called_empty(course):
+    download = {"ann_501_9001_minesweeper_controller.yaml": "command: node bot.js", "ann_501_9002_bot.js": "old"}
+    assert course.collect(download | {"ann_501_9003_bot-1.js": "new"})["ann"].notes == []
+    download |= {"ann_501_9003_data.zip": zipped({"old.txt": ""}), "ann_501_9004_data.tgz": tarred({"new.txt": ""})}
+    [note] = course.collect(download)["ann"].notes
+    assert '"data/new.txt"' in note
+
+
+def test_a_later_file_that_lands_outside_the_folder_of_the_bot_that_needs_it_is_named(course):
+    download = {"ann_501_9001_bot.zip": zipped({"minesweeper_controller.yaml": "command: node bot.js"})}
+    [note] = course.collect(download | {"ann_501_9002_bot.js": "", "ann_501_9003_report.pdf": ""})["ann"].notes
+    assert '"bot.js"' in note
+
+
 def test_a_later_upload_that_seems_to_hold_no_bot_is_not_passed_over_in_silence(minesweep):
     later = {"ann": ("bot2.py", "def reveal(mines:"), "bob": ("bot.py.txt", WINNER), "cy": ("bot.zip", zipped({}))}
     later["di"] = ("helper.py", "")

@@ -62,6 +62,25 @@ def test_an_edit_stays_until_the_download_changes_that_file(minesweep):
     assert [(folder / name).read_text() for name in ("data.txt", "data.txt.orig")] == ["second", "mended"]
 
 
+@pytest.mark.parametrize("edited", ["minesweeper_controller.yaml", "submission/minesweeper_controller.yaml"])
+def test_a_problem_that_the_user_stated_holds_only_until_new_work_comes(course, edited):
+    download = {"ann/minesweeper_controller.yaml": "command: python bot.py", "ann/bot.py": "# first"}
+    course.collect(download)
+    manifest = course.into / "ann" / edited
+    manifest.write_text(manifest.read_text() + "\nproblem: not accepted")
+    assert course.collect(download)["ann"].problem == "not accepted"
+    row = course.collect(download | {"ann/bot.py": "# second"})["ann"]
+    assert (row.problem, row.moved_aside) == (None, [f"{edited}.orig"])
+    assert "problem" not in manifest.read_text()
+
+
+def test_the_users_choice_of_a_bot_outlasts_new_work(course):
+    download = {f"ann/{BOT}": WINNER, f"ann/old/{BOT}": LOSER}
+    course.collect(download)
+    (course.into / "ann/minesweeper_controller.yaml").write_text(f"file: old/{BOT}")
+    assert course.collect(download | {"ann/data.txt": ""})["ann"].file == f"old/{BOT}"
+
+
 def test_files_and_folders_may_trade_places_and_the_users_own_are_kept(minesweep):
     collect(minesweep, {f"ann/{BOT}": WINNER, "ann/a": "", "ann/b/x": "", "ann/c/x": ""})
     for name in ("c/notes", "d", "e"):
