@@ -6,16 +6,12 @@ Here, one of our host programs in `hosts/` takes the shell's place.
 
 import os
 import re
-import shutil
-import sys
 from collections.abc import Callable, Collection, Mapping
-from pathlib import Path
 
-from minesweep_cli.controllers import dotnet
+from minesweep_cli.controllers import commands, dotnet
 from minesweep_cli.controllers.building import HOSTS, Builder, Program, installed, sources_of, with_arguments
 from minesweep_cli.controllers.sources import text_to_compile
 from minesweep_cli.controllers.spec import ControllerSpec
-from minesweep_cli.game.outcome import Fault
 
 JARS_FOLDER = "jars"  # A Java agent keeps its libraries in a folder of this name.
 _SHELL_FILES = ("main", "world", "manualai", "randomai")  # The shell's sources have these names, in lower case.
@@ -26,9 +22,6 @@ _JAVAC_OPTIONS = (
     "-Xprefer:source",  # A jar may hold an old build of the agent's own classes.
 )
 _CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".hpp", ".hh", ".h", ".tpp", ".inc", ".inl")
-# A script gives its interpreter's absolute path, or gives its name to `env`, after any -S and any variables.
-_SCRIPT_START = re.compile(r"#!\s*(?:\S*/env\s+(?:(?:-S|\w+=\S*)\s+)*(?P<name>\w[\w.+-]*)|(?P<path>/[!-~]+))(?!\S)")
-_MAX_FIRST_LINE_BYTES = 256  # Linux reads no more of a script's first line.
 
 
 def program_for(controller: ControllerSpec, builder: Builder, memory: int) -> Program | None:
@@ -38,54 +31,6 @@ def program_for(controller: ControllerSpec, builder: Builder, memory: int) -> Pr
     """
     make = _PROGRAMS.get(controller.interface)
     return make(controller, builder, memory) if make else None
-
-
-def _command(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
-    """Return the command of a manifest. Its program is looked for in the controller's folder, and then on the PATH."""
-    name, *arguments = controller.command
-    if name in ("python", "python3"):
-        # The `python` on the PATH is often a shell script, which could not start in the sandbox.
-        return Program([sys.executable, *arguments], [], {})
-    own = _with_windows_ending(controller.path.parent / name)
-    if not os.path.isfile(own) and not os.path.dirname(name):
-        if not arguments and not shutil.which(name):
-            # An interpreter would have been given something to run, so this is the author's own program.
-            raise Fault("crash", f"cannot run {name}: it is neither in the controller's folder nor on the PATH")
-        program = installed(name, "it is neither in the controller's folder nor on the PATH; install it")
-        return with_arguments(program, *arguments)
-    if os.path.isfile(own) and (executable := shutil.which(own)):
-        if interpreter := _interpreter_of(own):
-            installed(interpreter, f"the first line of {name} asks for it; install it")
-        # This path is not made readable, since it could name a rival's program.
-        return Program([str(executable), *arguments], [], {})
-    advice = "make it executable, with chmod +x" if os.path.isfile(own) else "it is not there; build it first"
-    raise Fault("crash", f"cannot run {name}: {advice}")
-
-
-def _interpreter_of(program: Path) -> str:
-    """Return the interpreter that a script names in its `#!` line, or an empty string if there is no such line."""
-    try:
-        with program.open("rb") as file:
-            first_line = file.readline(_MAX_FIRST_LINE_BYTES).decode(errors="replace")
-    except OSError:
-        return ""  # A compiled program can run without being readable.
-    found = _SCRIPT_START.match(first_line)
-    if not found:
-        return ""
-    return found["name"] or found["path"]
-
-
-def _with_windows_ending(program: Path) -> Path:
-    """Return a program's path with its Windows suffix added, such as `bot.exe` for `bot`.
-
-    The path is returned unchanged on other systems, or if no file with a suffix from PATHEXT exists.
-    """
-    if sys.platform == "win32":
-        for ending in os.environ.get("PATHEXT", ".EXE").split(";"):
-            candidate = program.with_name(program.name + ending)
-            if candidate.is_file():
-                return candidate
-    return program
 
 
 def _java_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
@@ -170,7 +115,7 @@ def _belongs_to_the_shell(name: str) -> bool:
 
 
 _PROGRAMS: dict[str, Callable[[ControllerSpec, Builder, int], Program]] = {
-    "command": _command,
+    "command": commands.program,
     "dotnet": dotnet.program,
     "uci_java": _java_agent,
     "uci_cpp": _cpp_agent,

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
+from minesweep_cli.controllers.commands import SANDBOX_PATH
 from minesweep_cli.controllers.spec import ControllerSpec, FileList
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee.settings import Settings
@@ -41,7 +42,7 @@ def environment(settings: Settings, folder: Path) -> dict[str, str]:
 
 def _sandbox_environment(folder: Path) -> dict[str, str]:
     env = {name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ}
-    env |= {"PATH": "/usr/local/bin:/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": str(folder), "TMPDIR": str(folder)}
+    env |= {"PATH": SANDBOX_PATH, "LANG": "C.UTF-8", "HOME": str(folder), "TMPDIR": str(folder)}
     if site.ENABLE_USER_SITE:  # With another HOME, Python would not find the packages of `pip install --user`.
         env["PYTHONUSERBASE"] = site.getuserbase()
     return env

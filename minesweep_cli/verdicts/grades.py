@@ -60,7 +60,7 @@ def refuse_ungraded(setup: Setup, rows: Sequence[Standing], options: Options) ->
     if len(lines) > len(listed):
         listed.append(f"  and {len(lines) - len(listed):,} more")
     if any(row.controller.lacks_a_tool for row in rows):
-        listed.append("To give 0 for a language that you do not accept, put `problem:` in that manifest, and update.")
+        listed.append("To give 0 instead, put `problem: WHY` in that person's manifest, and update.")
     raise InputError("\n".join(["no marks can be given yet:", *listed]))
 
 

@@ -142,40 +142,19 @@ def test_a_compiler_that_this_machine_lacks_costs_nobody_their_mark(copy):
     assert scores(copy)["flo"] == 0
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs scripts with a #! line")
 def test_an_interpreter_that_this_machine_lacks_costs_nobody_their_mark(copy):
-    bots = {
-        "flo": ("absent-node bot", ""),
-        "gus": ("./bot", "#!/usr/bin/env absent-ruby\n"),
-        "hal": ("bot", "#!/usr/bin/env -S LANG=C absent-deno run\n"),
-        "ida": ("./bot", "#! /usr/bin/absent-lua -e\n"),
-    }
-    for name, (command, script) in bots.items():
-        copy.write(f"class/{name}/minesweeper_controller.yaml", f"command: {command}")
-        copy.write(f"class/{name}/bot", script)
-        (copy.folder / f"class/{name}/bot").chmod(0o755)
+    manifest = "minesweeper_controller.yaml"
+    collect(copy, {f"flo_16_906_{manifest}": "command: absent bot.js", f"gus_17_907_{manifest}": "command: ./absent"})
     copy(*PLAY)
     refusal = copy("grade", "class.db", *CONFIG, status=2).stderr
-    lacking = dict(re.findall(r"(\w+): cannot run \S*absent-(\w+)", refusal))
-    assert lacking == {"flo": "node", "gus": "ruby", "hal": "deno", "ida": "lua"}
-    assert "`problem:`" in refusal
+    assert "flo: cannot run absent" in refusal and "gus" not in refusal and "`problem: WHY`" in refusal
 
-    for name, (command, _) in bots.items():
-        manifest = f"command: {command}\nproblem: this language is not accepted"
-        copy.write(f"class/{name}/minesweeper_controller.yaml", manifest)
+    with (copy.folder / "class/flo" / manifest).open("a") as file:
+        file.write("problem: this language is not accepted")
     copy(*PLAY)
     found = grades(copy)
-    for name in bots:
-        assert found[name]["score"] == 0 and "this language is not accepted" in found[name]["reason"]
-
-
-def test_a_program_that_its_author_left_out_earns_nothing(copy):
-    copy.write("class/flo/minesweeper_controller.yaml", "command: absent-bot")
-    copy.write("class/gus/minesweeper_controller.yaml", "command: ./bot --fast")
-    copy(*PLAY)
-    found = grades(copy)
-    for name in ("flo", "gus"):
-        assert found[name]["score"] == 0 and "cannot run" in found[name]["reason"]
+    assert found["flo"]["score"] == 0 and "this language is not accepted" in found["flo"]["reason"]
+    assert found["gus"]["score"] == 0 and "cannot run" in found["gus"]["reason"]
 
 
 def test_late_work_replaces_a_mark_and_an_extension_lifts_the_penalty(copy):

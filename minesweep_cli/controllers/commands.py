@@ -1,0 +1,95 @@
+"""Finds the program that the `command` of a controller's manifest names, and works out how to start it.
+
+A missing interpreter is the machine's fault, and must cost nobody their mark. So it raises a Fault of the kind
+"missing_tool", while a program that the bot's author left out raises an ordinary Fault.
+"""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from minesweep_cli.controllers.building import Builder, Program, installed, with_arguments
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.game.outcome import Fault
+
+SANDBOX_PATH = "/usr/local/bin:/usr/bin:/bin"  # This is the value of the variable PATH in the sandbox.
+_PYTHON_NAMES = ("python", "python3")
+_MAX_FIRST_LINE_BYTES = 256  # Linux reads no more of a script's first line.
+# This matches a line such as `#!/usr/bin/env node`. It does not match one that sets variables or holds quotes.
+_THROUGH_ENV = re.compile(r"#!\s*\S*/env\s+(?:-S\s+)?(?P<command>\w[\w.+-]*(?:\s[^'\"$\\]*)?)")
+
+
+def program(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
+    """Return the command of a manifest. Its program is looked for in the controller's folder, and then on the PATH."""
+    name, *arguments = controller.command
+    if name in _PYTHON_NAMES:
+        return _installed_program(name, arguments)
+    own = _with_windows_ending(controller.path.parent / name)
+    if os.path.isfile(own):
+        if not (executable := shutil.which(own)):
+            raise Fault("crash", f"cannot run {name}: make it executable, with chmod +x")
+        return _own_program(str(executable), arguments, builder.confined)
+    # An interpreter is given something to run. A program that has only options is the author's own.
+    is_an_interpreter = any(not argument.startswith("-") for argument in arguments)
+    if is_an_interpreter and os.path.isabs(name):
+        raise Fault("crash", f"cannot run {name}: it is not there; install it", kind="missing_tool")
+    if os.path.dirname(name):
+        raise Fault("crash", f"cannot run {name}: it is not there; build it first")
+    if not is_an_interpreter and not shutil.which(name):
+        raise Fault("crash", f"cannot run {name}: it is neither in the controller's folder nor on the PATH")
+    return _installed_program(name, arguments)
+
+
+def _installed_program(name: str, arguments: Sequence[str]) -> Program:
+    """Return the command that starts a program from the user's PATH, with the right to read its installation."""
+    if name in _PYTHON_NAMES:
+        # The `python` on the PATH is often a shell script, which could not start in the sandbox.
+        return Program([sys.executable, *arguments], [], {})
+    found = installed(name, "it is neither in the controller's folder nor on the PATH; install it")
+    return with_arguments(found, *arguments)
+
+
+def _own_program(file: str, arguments: Sequence[str], is_confined: bool) -> Program:
+    """Return the command that starts an executable file, which may be a script with a `#!` line.
+
+    The system starts a script's interpreter where it can. It cannot if that line has a Windows line end, or if the
+    interpreter is on the user's PATH and not on the sandbox's. The command then names the interpreter itself.
+    """
+    # No path that the author chose is made readable, since it could name a rival's program.
+    command = [file, *arguments]
+    line = _first_line(file)
+    if not re.match(r"#!\s*/", line):
+        return Program(command, [], {})
+    words = line.removeprefix("#!").split()
+    installed(words[0], f"the first line of {Path(file).name} asks for it; install it")
+    has_windows_line_end = line.endswith("\r\n")
+    if through_env := _THROUGH_ENV.fullmatch(line):
+        name, *options = through_env["command"].split()
+        if has_windows_line_end or not shutil.which(name, path=SANDBOX_PATH if is_confined else None):
+            return _installed_program(name, [*options, *command])
+    return Program([*words, *command] if has_windows_line_end else command, [], {})
+
+
+def _first_line(file: str) -> str:
+    """Return a file's first line with its line end, or an empty string if the file cannot be read."""
+    try:
+        with open(file, "rb") as opened:
+            return opened.readline(_MAX_FIRST_LINE_BYTES).decode(errors="replace").partition("\0")[0]
+    except OSError:
+        return ""  # A compiled program can run without being readable.
+
+
+def _with_windows_ending(program: Path) -> Path:
+    """Return a program's path with its Windows suffix added, such as `bot.exe` for `bot`.
+
+    The path is returned unchanged on other systems, or if no file with a suffix from PATHEXT exists.
+    """
+    if sys.platform == "win32":
+        for ending in os.environ.get("PATHEXT", ".EXE").split(";"):
+            candidate = program.with_name(program.name + ending)
+            if candidate.is_file():
+                return candidate
+    return program
