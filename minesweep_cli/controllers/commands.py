@@ -1,7 +1,7 @@
 """Finds the program that the `command` of a controller's manifest names, and works out how to start it.
 
-A missing interpreter is the machine's fault, and must cost nobody their mark. So it raises a Fault of the kind
-"missing_tool", while a program that the bot's author left out raises an ordinary Fault.
+If the machine lacks a bot's interpreter, this module raises a Fault of the kind "missing_tool", and `grade` then
+refuses to give a mark. If the bot's author left their own program out, it raises an ordinary Fault, which earns 0.
 """
 
 import os
@@ -32,7 +32,7 @@ def program(controller: ControllerSpec, builder: Builder, memory: int) -> Progra
         if not (executable := shutil.which(own)):
             raise Fault("crash", f"cannot run {name}: make it executable, with chmod +x")
         return _own_program(str(executable), arguments, builder.confined)
-    # An interpreter is given something to run. A program that has only options is the author's own.
+    # A program is taken for an interpreter if the command gives it something to run, as `node bot.js` does.
     is_an_interpreter = any(not argument.startswith("-") for argument in arguments)
     if is_an_interpreter and os.path.isabs(name):
         raise Fault("crash", f"cannot run {name}: it is not there; install it", kind="missing_tool")
@@ -55,8 +55,9 @@ def _installed_program(name: str, arguments: Sequence[str]) -> Program:
 def _own_program(file: str, arguments: Sequence[str], is_confined: bool) -> Program:
     """Return the command that starts an executable file, which may be a script with a `#!` line.
 
-    The system starts a script's interpreter where it can. It cannot if that line has a Windows line end, or if the
-    interpreter is on the user's PATH and not on the sandbox's. The command then names the interpreter itself.
+    The operating system usually starts a script's interpreter. It cannot if the `#!` line has a Windows line end, or if
+    the interpreter is on the user's PATH and not on the sandbox's. In those cases, the command that is returned begins
+    with the interpreter.
     """
     # No path that the author chose is made readable, since it could name a rival's program.
     command = [file, *arguments]
@@ -65,16 +66,20 @@ def _own_program(file: str, arguments: Sequence[str], is_confined: bool) -> Prog
         return Program(command, [], {})
     words = line.removeprefix("#!").split()
     installed(words[0], f"the first line of {Path(file).name} asks for it; install it")
-    has_windows_line_end = line.endswith("\r\n")
     if through_env := _THROUGH_ENV.fullmatch(line):
         name, *options = through_env["command"].split()
-        if has_windows_line_end or not shutil.which(name, path=SANDBOX_PATH if is_confined else None):
+        if not shutil.which(name, path=SANDBOX_PATH if is_confined else None):
             return _installed_program(name, [*options, *command])
-    return Program([*words, *command] if has_windows_line_end else command, [], {})
+    if line.endswith("\r\n"):
+        return Program([*words, *command], [], {})
+    return Program(command, [], {})
 
 
 def _first_line(file: str) -> str:
-    """Return a file's first line with its line end, or an empty string if the file cannot be read."""
+    """Return a file's first line with its line end, or an empty string if the file cannot be read.
+
+    The line is cut at any zero byte, since a path cannot hold one.
+    """
     try:
         with open(file, "rb") as opened:
             return opened.readline(_MAX_FIRST_LINE_BYTES).decode(errors="replace").partition("\0")[0]

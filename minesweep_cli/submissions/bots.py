@@ -61,14 +61,15 @@ def choose_bot(attempts: Sequence[Attempt]) -> Chosen:
 def _on_later_uploads(later: Sequence[Attempt], chosen: Chosen, root: Path) -> list[str]:
     """Return a note on each upload that came after the chosen bot, and may have been meant to replace it.
 
-    Such an upload is an archive, a Python file that the bot does not use, or a file that it expects in another folder.
+    Such an upload is an archive, a Python file that the bot does not use, or a file that the bot expects in another
+    folder.
     """
     used = _files_used_by(root / (chosen.file or ""))
     used_names = {file.name for file in used}
     notes = []
     for attempt in later:
-        names = [name for name in attempt.files if "/" in name or ".py" in name or name in used_names]
-        names = [name for name in names if root / name not in used]
+        unused = [name for name in attempt.files if root / name not in used]
+        names = [name for name in unused if "/" in name or ".py" in name or name in used_names]
         if names or attempt.is_empty:
             what = quoted(names[0]) if names else "an empty archive"
             notes.append(f"no bot was found in a later upload, {what}, so the earlier {chosen.file} plays")

@@ -4,8 +4,8 @@ Each folder holds a record of which person it belongs to, and of the hash of eve
 follows two rules:
 
 - A file that is the same in the new submission as in the last one is left alone. So an edit of the user's, such as
-  another choice of bot in the manifest, survives the next `collect`. Only a `problem` that the user put into a manifest
-  does not outlast new work, since it would keep that work from playing.
+  another choice of bot in the manifest, survives the next `collect`. The exception is a manifest to which the user
+  added a `problem`. New work replaces that manifest, since the problem would keep the new work from playing.
 - Any other file that must go is deleted only if it still has the recorded hash. Otherwise it is renamed to NAME.orig.
 """
 
@@ -40,13 +40,15 @@ def hashes_of(files: Files) -> dict[str, str]:
 def update_folder(folder: Path, origin: Origin, files: Files) -> Update:
     """Replace the person's earlier submission in `folder` with `files`, and keep any file that the user has edited.
 
-    A file that is the same in both submissions is left alone, unless the user made it state a problem with the earlier
-    one. Any other file that must go is deleted if it is still as we wrote it, and is otherwise renamed to NAME.orig.
+    A file that is the same in both submissions is left alone. The exception is a manifest to which the user added a
+    `problem`, which new work replaces. Any file that must go is deleted if it is still as we wrote it, and is otherwise
+    renamed to NAME.orig.
     """
     record = read_record(folder)
     earlier = record.hashes if record else {}
     latest = hashes_of(files)
-    if earlier == latest and all((folder / name).is_file() for name in files):
+    is_new_work = earlier != latest
+    if not is_new_work and all((folder / name).is_file() for name in files):
         _make_executable(folder, files)
         if record != Record(origin, latest):  # The person's lateness or id may change while no file does.
             write_record(folder, Record(origin, latest))
@@ -70,9 +72,10 @@ def update_folder(folder: Path, origin: Origin, files: Files) -> Update:
         on_disk = content_hash(path)
         if on_disk == latest[name]:
             continue
-        is_edited = on_disk and earlier.get(name) == latest[name]
-        if is_edited and not (earlier != latest and _states_a_problem(path)):
-            continue
+        if on_disk and earlier.get(name) == latest[name]:  # The user has edited this file, and the person has not.
+            would_block_new_work = is_new_work and _states_a_problem(path)
+            if not would_block_new_work:
+                continue
         moved += _remove(path, earlier.get(name))
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(file.content)

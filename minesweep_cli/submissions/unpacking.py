@@ -77,7 +77,7 @@ class Attempt:
     # Each of these tells the user of something else that was left out.
     notes: list[str] = field(default_factory=list)
     size_on_disk: int = 0
-    # This is true if it was an archive without files. An attempt whose files a later one replaced is not empty.
+    # This is true if the person handed in no file, as in an empty archive. Files that were replaced later still count.
     is_empty: bool = False
 
     def include(self, other: "Attempt") -> None:

@@ -14,7 +14,7 @@ from minesweep_cli.game.outcome import Fault
 pytestmark = linux_only
 
 IN_SHELL = """
-while read -r word rest; do case $word in minesweep|game) echo ready;; go) echo open 0 0;; esac; done #
+while read -r word rest; do case $word in minesweep|game) echo ready;; go) echo open 0 0;; esac; done
 """
 IN_PYTHON = """
 import sys

@@ -271,7 +271,7 @@ def test_ctrl_c_stops_a_long_count():
         from minesweep_cli.solver import Solver
         rows = ["".join("3" if y % 2 and x % 2 else "?" for x in range(41)) for y in range(41)]
         solver = Solver.from_rows(rows, 500, budget=10**12)
-        # Signals that wait are handled as one, so a kernel that never checked for them would not cause three calls.
+        # Python calls a handler once for all waiting signals. Three calls show that the kernel checks while it counts.
         calls = []
         def interrupt_at_the_third_call(number, frame):
             if frame.f_code is Solver.probabilities.__code__:

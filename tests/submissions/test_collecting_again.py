@@ -69,6 +69,8 @@ def test_a_problem_that_the_user_stated_holds_only_until_new_work_comes(course, 
     manifest = course.into / "ann" / edited
     manifest.write_text(manifest.read_text() + "\nproblem: not accepted")
     assert course.collect(download)["ann"].problem == "not accepted"
+    (course.into / "ann/submission/bot.py").unlink()  # Restoring a lost file is no new work.
+    assert course.collect(download)["ann"].problem == "not accepted"
     row = course.collect(download | {"ann/bot.py": "# second"})["ann"]
     assert (row.problem, row.moved_aside) == (None, [f"{edited}.orig"])
     assert "problem" not in manifest.read_text()
