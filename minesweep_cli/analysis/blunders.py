@@ -3,12 +3,13 @@
 A blunder is a move that reasoning could have avoided: a guess while some cell was provably safe, a click on a proven
 mine, or a flag on a provably safe cell. A guessed flag is a blunder only if it is wrong and some cell could have been
 opened safely instead. Before a protected first click, every cell can be opened safely.
+
+A controller that overlooks a safe cell often goes on overlooking it. Such blunders form a run, which is one lesson.
 """
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
 from typing import NamedTuple
 
 from minesweep_cli.analysis.clicks import Click
@@ -31,8 +32,7 @@ class Blunder:
     game: GameRecord
     move: int  # Moves are numbered from 1.
     click: Click
-    # This counts the earlier moves that opened cells. Blunders of one game with equal counts saw the same clues.
-    opens: int = 0
+    begins_a_run: bool = True  # This is False if the blunder only continues a run of blunders.
     # Proofs are slow, so each game gets a limited number of them. This is False for the blunders past that limit.
     is_worth_a_proof: bool = True
 
@@ -77,6 +77,26 @@ class Blunder:
         return layout._replace(opened=(*layout.opened, *opened_by(self.before.played)))
 
 
+class Runs:
+    """Divides the blunders of one game into runs.
+
+    A run goes on while the controller blunders in every move, or leaves a cell hidden that was provably safe when the
+    run began.
+    """
+
+    def __init__(self) -> None:
+        self._overlooked: set[int] = set()
+        self._last_move: int | None = None
+
+    def begins_a_run(self, move: int, safe_cells: set[int]) -> bool:
+        """Take in the game's next blunder, and tell whether it begins a run. `safe_cells` were provably safe then."""
+        continues = self._last_move == move - 1 or not self._overlooked.isdisjoint(safe_cells)
+        self._last_move = move
+        if not continues:
+            self._overlooked = safe_cells
+        return not continues
+
+
 class _Exercise(NamedTuple):
     """Holds a layout that was made from a blunder."""
 
@@ -86,15 +106,16 @@ class _Exercise(NamedTuple):
 
 
 def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[list[tuple[str, Layout]], int]:
-    """Turn each distinct position in which a blunder was made into a layout that begins at that position.
+    """Turn each distinct position in which a run of blunders began into a layout that begins at that position.
 
     Return a list of `(name, layout)` pairs, and the number of distinct positions. The layouts with the fewest cells
     that are neither open nor proven come first, and the list is cut to MAX_LAYOUTS.
     """
     seen: set[int] = set()
     exercises: list[_Exercise] = []
-    for _, with_the_same_clues in groupby(blunders, _moment):
-        blunder = next(with_the_same_clues)
+    for blunder in blunders:
+        if not blunder.begins_a_run:
+            continue
         if blunder.precedes_a_safe_first_click:  # A written layout cannot protect the first click.
             continue
         position = "\n".join(blunder.before.view()).replace("F", "?")
@@ -107,11 +128,6 @@ def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[
         if len(exercises) > 2 * MAX_LAYOUTS:  # Trimming now and then keeps the memory bounded.
             exercises = _plainest(exercises)
     return [(exercise.name, exercise.layout) for exercise in _plainest(exercises)], len(seen)
-
-
-def _moment(blunder: Blunder) -> tuple[str, int, int, int]:
-    """Return a key that two blunders share if they are from the same game, and no cell was opened between them."""
-    return blunder.controller, blunder.game.layout_index, blunder.game.repeat, blunder.opens
 
 
 def _plainest(exercises: list[_Exercise]) -> list[_Exercise]:

@@ -58,7 +58,7 @@ class Judge:
         self._mines = set(self._game.mines)
         self._flagged: set[int] = set()  # The player can never click these cells, even if they are safe.
         self._odds: Odds | None = None  # Once computed, these hold until the next cell is opened.
-        self.opens = 0  # This many of the moves so far have opened a cell.
+        self._has_opened_a_cell = False
 
     def clicks(self, is_wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Click | None]:
         """Yield a judgement of each recorded move, in order.
@@ -82,7 +82,7 @@ class Judge:
                 self._flagged.add(cell)
             else:
                 self._odds = None
-                self.opens += 1
+                self._has_opened_a_cell = True
             self._game.play([move])
             self._position.see(opened_cells(self._game.changes))
 
@@ -97,6 +97,10 @@ class Judge:
         proven = {cell: _PROVEN_RISKS[state] for cell, state in states if state in _PROVEN_RISKS}
         return self._odds.frontier | proven, self._odds.interior_risk
 
+    def safe_cells(self) -> set[int]:
+        """Return the cells that are known to be safe and could be opened, just before the move that was last judged."""
+        return self._position.safe - self._flagged
+
     def may_have_a_safe_cell(self) -> bool:
         """Tell whether the game's final position has a safe cell to open. Call this once `clicks` is exhausted.
 
@@ -108,7 +112,7 @@ class Judge:
             settle(self._position, Budget())
         except BudgetExceeded:
             return True
-        return bool(self._position.safe - self._flagged)
+        return bool(self.safe_cells())
 
     def _judge(self, cell: int, use_flag: bool) -> Click | None:
         """Judge a move that is not yet known to be right. Return None if the position is past the solver's budget."""
@@ -134,10 +138,10 @@ class Judge:
         have been safe. It also names `cell`, with its own risk, if no cell was safe and either the move is a flag or
         only mines are hidden.
         """
-        safe = self._position.safe - self._flagged
+        safe = self.safe_cells()
         if safe:
             return (min(safe) if risk else cell), 0.0
-        if use_flag and not self.opens and self._first_click_is_safe:
+        if use_flag and not self._has_opened_a_cell and self._first_click_is_safe:
             return cell, 0.0  # The first click would have been safe on any cell.
         if self._position.unknown and not use_flag:
             safest = odds.safest(self._position)

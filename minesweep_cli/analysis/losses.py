@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from minesweep_cli.analysis.blunders import Blunder
+from minesweep_cli.analysis.blunders import Blunder, Runs
 from minesweep_cli.analysis.clicks import Click, Judge
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.store import Store, reading
@@ -29,12 +29,15 @@ class Loss(NamedTuple):
 
 
 class Explanation:
-    """Judges all the stored games of one controller, and keeps totals of what it finds.
+    """Judges the stored games of one controller, and keeps totals of what it finds.
 
     The totals are complete only after the iterator from `findings` has been read to its end.
     """
 
-    def __init__(self, store: Store, controller: int, progress: Callable[[int], None] = lambda _: None) -> None:
+    def __init__(
+        self, store: Store, controller: int, progress: Callable[[int], None] = lambda _: None, layout: int | None = None
+    ) -> None:
+        """Prepare to judge all the controller's games, or only those on the layout with the index `layout`."""
         self.name = store.setup.controllers[controller].label
         self.suites = store.setup.suites
         self.games = 0
@@ -45,12 +48,14 @@ class Explanation:
         self.survived_blunders = 0
         self.unjudged = 0  # This counts moves past the solver's budget, and missing moves that may have been blunders.
         # These count the blunders that were given to `note_proof`, by the reasoning and the pattern of their proofs.
+        # Among the patterns, a run of blunders counts once.
         self.missed_reasoning = Counter[str]()
         self.missed_patterns = Counter[str]()
         self._variance = 0.0  # This is the variance of the number of mines hit, given the risks taken.
         self._store = store
         self._controller = controller
         self._progress = progress
+        self._layout = layout
 
     @property
     def luck(self) -> float:
@@ -64,7 +69,7 @@ class Explanation:
 
     def findings(self) -> Iterator[Loss | Blunder]:
         """Judge the games in order. Yield each game's blunders, and then its loss if the game was lost."""
-        for game in self._store.games(self._controller):
+        for game in self._store.games_within(self._controller, self._layout):
             self.games += 1
             yield from self._judge_game(game)
             self._progress(1)
@@ -73,6 +78,7 @@ class Explanation:
         with reading(self._store.path):
             judge = Judge(game)
         proofs_left = _MAX_PROOF_CELLS // (game.rows * game.cols)
+        runs = Runs()
         last_click = None
         for move, click in enumerate(judge.clicks(), 1):
             last_click = click
@@ -83,7 +89,8 @@ class Explanation:
                 self.mines_expected += click.risk
                 self._variance += click.risk * (1 - click.risk)
             if click.is_blunder:
-                blunder = Blunder(self.name, game, move, click, judge.opens, is_worth_a_proof=proofs_left > 0)
+                begins_a_run = runs.begins_a_run(move, judge.safe_cells())
+                blunder = Blunder(self.name, game, move, click, begins_a_run, is_worth_a_proof=proofs_left > 0)
                 proofs_left -= 1
                 self.blunders += 1
                 if not blunder.is_fatal:
@@ -107,5 +114,5 @@ class Explanation:
         """
         if proof := blunder.proof:
             self.missed_reasoning[proof.reasoning.name.lower()] += 1
-            if proof.pattern:
+            if proof.pattern and blunder.begins_a_run:
                 self.missed_patterns[proof.pattern] += 1

@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
 @click.option("--controller", "-c", metavar="NAME", help="Only this one.")
+@click.option("--layout", metavar="NAME", help="Only this one, or #N for the Nth.")
 @format_option("table", "json", "layouts")
-def explain(file: Path, controller: str | None, format_name: str) -> None:
+def explain(file: Path, controller: str | None, layout: str | None, format_name: str) -> None:
     """Judge each stored loss, and find every blunder.
 
     The format `layouts` is a suite that begins just before each blunder.
@@ -39,7 +40,8 @@ def explain(file: Path, controller: str | None, format_name: str) -> None:
 
     with closing(Store.open(file)) as store, closing(Bar()) as bar:
         numbers = [store.controller_named(controller)] if controller else store.setup.current
-        explanations = [Explanation(store, number, bar.advance) for number in numbers]
+        index = None if layout is None else store.layout_named(layout)
+        explanations = [Explanation(store, number, bar.advance, index) for number in numbers]
         if format_name == "json":
             solver_json.explanations(explanations, sys.stdout)
             return

@@ -27,9 +27,6 @@ _START_KEYS = ("s", "\x1b[H", "\x1bOH", "\x1b[1~", "\xe0G")
 _END_KEYS = ("e", "\x1b[F", "\x1bOF", "\x1b[4~", "\xe0O")
 _QUIT_KEYS = ("q", "Q", "\x1b")
 
-# These SQL conditions try, in this order, the ways in which --layout can name a layout: `#3`, `NAME` and `SUITE/NAME`.
-_LAYOUT_CONDITIONS = ("'#' || (position + 1) = :layout", "layout = :layout", "suite || '/' || layout = :layout")
-
 
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
@@ -95,21 +92,19 @@ def replay(
 
 def _find_game(store: "Store", controller: int, layout_name: str | None, repeat: int | None) -> GameRecord:
     """Return the game that `--layout` and `--repeat` select. If several games fit, prefer the first lost one."""
-    layout_conditions = ("1",) if layout_name is None else _LAYOUT_CONDITIONS  # In SQL, "1" is always true.
-    for condition in layout_conditions:
-        if repeat:
-            condition += " AND repeat = :wanted_repeat"
-        for query in (f"{condition} AND outcome != 'won'", condition):
-            if record := store.first(controller, query, layout=layout_name, wanted_repeat=repeat):
-                return record
+    index = None if layout_name is None else store.layout_named(layout_name)
+    condition = "1" if index is None else "position = :index"  # In SQL, "1" is always true.
+    if repeat:
+        condition += " AND repeat = :wanted_repeat"
+    for query in (f"{condition} AND outcome != 'won'", condition):
+        if record := store.first(controller, query, index=index, wanted_repeat=repeat):
+            return record
     wanted = ""
     if layout_name:
         wanted += f' on layout "{layout_name}"'
     if repeat:
         wanted += f" in repeat {repeat}"
-    raise InputError(
-        f"{store.path}: holds no game of that controller{wanted}; give a layout's name, or its number as '#3'"
-    )
+    raise InputError(f"{store.path}: holds no game of that controller{wanted}; `report --per-game` lists its games")
 
 
 def _step_through(shown: "Replay", moves_played: int, move_count: int, probabilities: bool) -> None:

@@ -109,6 +109,7 @@ def _blunder(blunder: Blunder) -> dict[str, Any]:
         "risk": click.risk,
         "fatal": blunder.is_fatal,
         "undecided": click.undecided,
+        "begins_a_run": blunder.begins_a_run,
         **_proof(blunder.proof, game.cols),
     }
 

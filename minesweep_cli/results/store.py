@@ -14,6 +14,10 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import DamagedRecord, GameRecord
 from minesweep_cli.results import schema
 from minesweep_cli.results.setup import Setup, read_setup
+from minesweep_cli.text import quoted
+
+# These SQL conditions try, in this order, the ways in which a user can name a layout: `#3`, `NAME` and `SUITE/NAME`.
+_LAYOUT_CONDITIONS = ("'#' || (position + 1) = :layout", "layout = :layout", "suite || '/' || layout = :layout")
 
 
 class Store:
@@ -78,6 +82,10 @@ class Store:
         """Return a controller's games on the layout with this index, one for each repeat."""
         return list(self.games(controller, "position = :index", index=index))
 
+    def games_within(self, controller: int, index: int | None) -> Iterator[GameRecord]:
+        """Yield a controller's games on the layout with this index, or all its games if the index is None."""
+        return self.games(controller) if index is None else iter(self.games_on(controller, index))
+
     def count_games(self, condition: str = "1") -> Counter[int]:
         """Return how many of each controller's games meet an SQL condition."""
         query = f"SELECT controller, count(*) FROM games WHERE {condition} GROUP BY controller"
@@ -104,6 +112,14 @@ class Store:
             problem = "choose one with --controller" if name is None else f'there is no "{name}"'
             raise InputError(f"{self.path}: {problem}; its controllers are {', '.join(labels)}")
         return labels.index(name)
+
+    def layout_named(self, name: str) -> int:
+        """Return the index of the played layout that a user calls `NAME`, `SUITE/NAME` or `#N`."""
+        for condition in _LAYOUT_CONDITIONS:
+            for controller in range(len(self.setup.controllers)):
+                if game := self.first(controller, condition, layout=name):
+                    return game.layout_index
+        raise InputError(f"{self.path}: holds no game on layout {quoted(name)}; give its name, or its number as '#3'")
 
     def close(self) -> None:
         self._db.close()

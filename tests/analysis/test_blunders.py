@@ -239,3 +239,31 @@ def test_cleared_gives_no_credit_for_what_the_referee_opened(minesweep):
     minesweep.write("s.yaml", "start: [0, 0]\ngrid: ['...*.*...']")
     report = minesweep.json("tournament", "bot", "exits", "--layouts", "s.yaml")
     assert {name: row["mean_cleared"] for name, row in by_name(report).items()} == {"bot": 1 / 4, "exits": 0}
+
+
+def played_beside_a_1_1(minesweep, *moves):
+    """Play these moves on a board where a 1-1 pattern proves (2, 1) and (2, 2) safe, and return what `explain` finds."""
+    minesweep.write("s.yaml", "layouts: [{name: a, start: [4, 0], grid: ['.*.*', '*...', '*..*', '....', '....']}]")
+    scripted(minesweep, *[(0, y, x) for y, x in moves])
+    minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
+    suite = yaml.safe_load(minesweep("explain", "r.db", "--format", "layouts").stdout)
+    return minesweep.json("explain", "r.db"), sorted(each["name"] for each in suite["layouts"])
+
+
+@pytest.mark.parametrize(
+    ("moves", "blunders"),
+    [([(0, 0), (0, 2), (0, 1)], [1, 2, 3]), ([(0, 0), (2, 2), (0, 1)], [1, 3])],
+    ids=["in a row", "with a safe move between"],
+)
+def test_a_run_of_blunders_counts_once_in_the_patterns_and_the_layouts(minesweep, moves, blunders):
+    report, layouts = played_beside_a_1_1(minesweep, *moves)
+    assert [blunder["move"] for blunder in report["blunders"]] == blunders
+    assert report["controllers"][0]["missed_patterns"] == {"1-1": 1}
+    assert layouts == ["a-move-1"]
+    assert [blunder["begins_a_run"] for blunder in report["blunders"]] == [move == 1 for move in blunders]
+
+
+def test_a_run_of_blunders_ends_once_the_overlooked_cells_are_open(minesweep):
+    report, layouts = played_beside_a_1_1(minesweep, (0, 2), (2, 1), (2, 2), (1, 0))
+    assert [(blunder["move"], blunder["begins_a_run"]) for blunder in report["blunders"]] == [(1, True), (4, True)]
+    assert layouts == ["a-move-1", "a-move-4"]

@@ -58,12 +58,24 @@ def test_the_table_leads_to_a_replay(lost):
     assert "1  open (0, 1)\n" in replay and "0  1 X ? ? * ?" in replay
 
 
+@pytest.mark.parametrize("layout", ["risky", "#3", "s/risky"])
+def test_one_layout_is_explained_alone(lost, layout):
+    report = lost.json("explain", "r.db", "--layout", layout)
+    assert [loss["layout"] for loss in report["losses"]] == ["risky"]
+    assert report["controllers"][0]["games"] == 1 and not report["blunders"]
+
+
+def test_a_layout_that_was_not_played_is_refused(lost):
+    told = lost("explain", "r.db", "--layout", "nowhere", status=2).stderr
+    assert 'holds no game on layout "nowhere"' in told and "'#3'" in told
+
+
 def test_replay_gives_probabilities_and_output_on_request(lost):
     done = lost("replay", "r.db", "--layout", "risky", "--probabilities", "--verbose")
     assert "50.0% risk; (0, 3) had 25.0%" in done.stdout and "Before the last move" in done.stdout
     assert "thinking" in done.stderr and "thinking" not in done.stdout
     assert "KeyError" in lost("replay", "r.db", "--layout", "#6").stdout
-    assert 'no game of that controller on layout "x"' in lost("replay", "r.db", "--layout", "x", status=2).stderr
+    assert 'holds no game on layout "x"' in lost("replay", "r.db", "--layout", "x", status=2).stderr
     assert "its controllers are bot" in lost("replay", "r.db", "-c", "nobody", status=2).stderr
 
 
