@@ -8,7 +8,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from minesweep_cli.runner.play import usable_cores
+from minesweep_cli.referee.processes import usable_cores
 
 PARTS = (
     "runner",

@@ -79,6 +79,6 @@ def scores(games: list, repeat: int) -> list[float]:
     """A repeat of these bots' games is a copy, which is the worst case for an interval."""
     repeated = [game for game in games for _ in range(repeat)]
     layout_count = games[-1].layout_index + 1
-    setup = SimpleNamespace(repeat=repeat, layout_count=layout_count, stages=(), copies=Copies())
+    setup = SimpleNamespace(repeat=repeat, layout_count=layout_count, stages=(), copies=Copies(), uniform=True)
     part = SimpleNamespace(setup=setup, path=None, chunks=lambda _: [repeated])
     return list(adjust(part, 0, lambda _: None).scores.values())

@@ -36,6 +36,8 @@ def commands():
     yield "explain r.db", "explain"
     yield "explain r.db --format layouts", "blunders"
     yield "explain r.db --format json", "JSON"
+    yield "explain boards.db --controller loser --against exact", "explain"
+    yield "explain boards.db --controller loser --against exact --format html", "page"
     yield "replay r.db --controller random_pick --format json", "JSON"
     yield "replay boards.db --controller loser --layout plain", "replay"
     yield "replay boards.db --controller loser --layout plain --move 1", "replay"

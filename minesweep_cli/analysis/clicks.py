@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from minesweep_cli.game.packing import cell_of, is_flag, opened_cells, unpack
+from minesweep_cli.game.packing import cell_of, is_flag, opened_by, opened_cells, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import game_after
 from minesweep_cli.solver.budget import Budget, BudgetExceeded
 from minesweep_cli.solver.deduction import deduce, settle
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, SAFE, UNKNOWN, Position
+from minesweep_cli.solver.risks import guesses_by_kernel
 
+RISK_TOLERANCE = 1e-12  # Two risks that differ by no more than this are the same.
 _PROVEN_RISKS = {SAFE: 0.0, MINE: 1.0}
 
 
@@ -42,7 +44,7 @@ class Click(NamedTuple):
         """Return what the loss is called if this click hits a mine: "blunder", "risky_guess" or "forced_guess"."""
         if self.least_risk == 0 or self.risk == 1:
             return "blunder"
-        return "risky_guess" if self.risk > self.least_risk + 1e-12 else "forced_guess"
+        return "risky_guess" if self.risk > self.least_risk + RISK_TOLERANCE else "forced_guess"
 
 
 class Judge:
@@ -59,6 +61,7 @@ class Judge:
         self._flagged: set[int] = set()  # The player can never click these cells, even if they are safe.
         self._odds: Odds | None = None  # Once computed, these hold until the next cell is opened.
         self._has_opened_a_cell = False
+        self._unseen_moves: list[int] = []  # The game and the position take these in only when a move must be judged.
 
     def clicks(self, is_wanted: Callable[[int], bool] = lambda _: True) -> Iterator[Click | None]:
         """Yield a judgement of each recorded move, in order.
@@ -66,16 +69,15 @@ class Judge:
         `is_wanted` is called with each move's number, counted from 1. Yield None in place of the judgement if
         `is_wanted` returns False, or if solving the position exceeds the solver's budget.
         """
+        known_to_be_safe = _cells_opened_safely(self._record)
         for number, move in enumerate(unpack(self._record.played), 1):
             cell = cell_of(move)
             use_flag = is_flag(move)
             is_protected = number == 1 and self._first_click_is_safe
             if not is_wanted(number):
                 yield None
-            elif not use_flag and (is_protected or self._position.state[cell] == SAFE):
+            elif not use_flag and (is_protected or cell in known_to_be_safe):
                 yield Click(cell, 0.0, cell, 0.0)
-            elif use_flag and self._position.state[cell] == MINE:
-                yield Click(cell, 1.0, cell, 1.0, is_flag=True)
             else:
                 yield self._judge(cell, use_flag)
             if use_flag:
@@ -83,8 +85,7 @@ class Judge:
             else:
                 self._odds = None
                 self._has_opened_a_cell = True
-            self._game.play([move])
-            self._position.see(opened_cells(self._game.changes))
+            self._unseen_moves.append(move)
 
     def risks(self) -> tuple[dict[int, float], float]:
         """Return each hidden cell's chance of a mine, just before the guess or blunder that `clicks` last yielded.
@@ -108,15 +109,27 @@ class Judge:
         """
         if not self._record.moves and self._first_click_is_safe:
             return True
+        self._catch_up()
         try:
             settle(self._position, Budget())
         except BudgetExceeded:
             return True
         return bool(self.safe_cells())
 
+    def _catch_up(self) -> None:
+        """Bring the game and the position up to date with the moves so far."""
+        self._game.play(self._unseen_moves)
+        self._unseen_moves = []
+        self._position.see(opened_cells(self._game.changes))
+
     def _judge(self, cell: int, use_flag: bool) -> Click | None:
         """Judge a move that is not yet known to be right. Return None if the position is past the solver's budget."""
+        self._catch_up()
         position = self._position
+        if not use_flag and position.state[cell] == SAFE:
+            return Click(cell, 0.0, cell, 0.0)
+        if use_flag and position.state[cell] == MINE:
+            return Click(cell, 1.0, cell, 1.0, is_flag=True)
         if self._odds is None:
             try:
                 deduce(position, Budget())
@@ -149,6 +162,16 @@ class Judge:
         # Either the move is a flag, or only mines are hidden. The latter happens when a bot written for a course plays
         # on after floods have cleared the board.
         return cell, risk
+
+
+def _cells_opened_safely(record: GameRecord) -> set[int]:
+    """Return the cells that the kernel finds to have been provably safe when they were opened, or none without it."""
+    answer = guesses_by_kernel(record)
+    if answer is None:
+        return set()
+    guesses, _ = answer
+    cells = opened_by(unpack(record.played))
+    return set(cells).difference([cells[guess.click] for guess in guesses], unpack(record.mines))
 
 
 def clicks(record: GameRecord) -> Iterator[Click | None]:

@@ -53,7 +53,12 @@ def analyze_position(position: TypedPosition, mine_count: int, budget: int) -> A
     except ImpossiblePosition as error:
         raise InputError(_impossible(position, error, mine_count, hidden_cells(rows))) from None
     except BudgetExceeded as error:
-        raise InputError(f"{position.where}: {error}; allow more, as with --budget {budget * 10}") from None
+        raise past_the_budget(position.where, error, budget) from None
+
+
+def past_the_budget(where: str, error: BudgetExceeded, budget: int) -> InputError:
+    """Return the error that tells a user to raise `--budget` for the position in the file `where`."""
+    return InputError(f"{where}: {error}; allow more, as with --budget {budget * 10}")
 
 
 def _impossible(position: TypedPosition, error: ImpossiblePosition, mine_count: int, hidden: int) -> str:

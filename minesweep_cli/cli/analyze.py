@@ -1,12 +1,18 @@
 """This module defines `minesweep analyze`, which shows the exact odds of one position."""
 
 import sys
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from minesweep_cli.cli.main import tell
 from minesweep_cli.cli.options import format_option
+
+if TYPE_CHECKING:
+    from minesweep_cli.analysis.positions import Analysis
+    from minesweep_cli.analysis.win_chances import WinChance
 
 
 @click.command()
@@ -14,8 +20,20 @@ from minesweep_cli.cli.options import format_option
 @click.option("--mines", type=click.IntRange(min=0), metavar="N", help="On the whole board; a .mine file has its own.")
 @click.option("--legend", metavar="SIGNS", help='What other signs mean, such as "x=hidden,.=0,*=flag".')
 @click.option("--budget", type=click.IntRange(min=1), metavar="STEPS", help="The solver's limit.  [default: 3000000]")
+@click.option("--win-chance", is_flag=True, help="List the best cells, with the chance of winning after each.")
+@click.option(
+    "--samples", type=click.IntRange(1, 10**6), metavar="N", help="Layouts to play where --win-chance is not exact."
+)
 @format_option("table", "json")
-def analyze(file: str, mines: int | None, legend: str | None, budget: int | None, format_name: str) -> None:
+def analyze(
+    file: str,
+    mines: int | None,
+    legend: str | None,
+    budget: int | None,
+    win_chance: bool,
+    samples: int | None,
+    format_name: str,
+) -> None:
     """Show the exact chance of a mine on every hidden cell.
 
     FILE has a line for each row: 0 to 8 for an open cell, ? for a hidden one, and F for a flag, which is not
@@ -33,6 +51,8 @@ def analyze(file: str, mines: int | None, legend: str | None, budget: int | None
     from minesweep_cli.reports.terminal import heat_map
     from minesweep_cli.solver.budget import DEFAULT_BUDGET
 
+    if samples and not win_chance:
+        raise click.UsageError("--samples is for --win-chance. Give both.")
     if file == "-" and sys.stdin and sys.stdin.isatty():
         tell("Type the position, a line for each row, and end with Ctrl-D (on Windows, Ctrl-Z and Enter).")
     where = "stdin" if file == "-" else file
@@ -45,5 +65,19 @@ def analyze(file: str, mines: int | None, legend: str | None, budget: int | None
     if position.mine_count not in (None, mines):
         tell(f"Taking --mines {mines}, although the header of {where} gives {position.mine_count}.")
     analysis = analyze_position(position, mines, budget or DEFAULT_BUDGET)
+    chances = _win_chances(analysis, where, budget or DEFAULT_BUDGET, samples) if win_chance else None
     write = solver_json.position if format_name == "json" else heat_map.write_table
-    write(analysis, sys.stdout)
+    write(analysis, sys.stdout, chances)
+
+
+def _win_chances(analysis: "Analysis", where: str, budget: int, samples: int | None) -> list["WinChance"]:
+    from minesweep_cli.analysis.positions import past_the_budget
+    from minesweep_cli.analysis.win_chances import win_chances
+    from minesweep_cli.cli.progress import Bar
+    from minesweep_cli.solver.budget import BudgetExceeded
+
+    with closing(Bar()) as bar:
+        try:
+            return win_chances(analysis, budget, samples, lambda games: bar.start(games, what="games sampled").advance)
+        except BudgetExceeded as error:
+            raise past_the_budget(where, error, budget) from None

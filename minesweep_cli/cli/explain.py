@@ -1,4 +1,4 @@
-"""Defines `minesweep explain`, which judges the losses and blunders in a results file."""
+"""Defines `minesweep explain`, which judges the losses, blunders and guesses in a results file."""
 
 import sys
 from contextlib import closing
@@ -8,50 +8,83 @@ from typing import TYPE_CHECKING
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, format_option
+from minesweep_cli.cli.options import RESULTS_FILE, format_option, table_option
+from minesweep_cli.errors import InputError
+from minesweep_cli.options import check_value
 from minesweep_cli.text import command_line
 
 if TYPE_CHECKING:
     from minesweep_cli.analysis.losses import Explanation
     from minesweep_cli.cli.progress import Bar
+    from minesweep_cli.verdicts.coaching import Coaching
 
 
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
 @click.option("--controller", "-c", metavar="NAME", help="Only this one.")
 @click.option("--layout", metavar="NAME", help="Only this one, or #N for the Nth.")
-@format_option("table", "json", "layouts")
-def explain(file: Path, controller: str | None, layout: str | None, format_name: str) -> None:
+@click.option("--against", metavar="CONTROLLER", help="Split the gap to champion or exact by kind of guess.")
+@table_option("jobs")
+@format_option("table", "json", "layouts", "html")
+def explain(
+    file: Path, controller: str | None, layout: str | None, against: str | None, jobs: int | None, format_name: str
+) -> None:
     """Judge each stored loss, and find every blunder.
 
-    The format `layouts` is a suite that begins just before each blunder.
+    The format `layouts` is a suite that begins just before each blunder. The format `html` is for --against.
 
     \b
     Example:
       minesweep explain mybot.db
+      minesweep explain mybot.db --against champion
       minesweep explain mybot.db --format layouts > blunders.yaml
       minesweep run mybot --layouts blunders.yaml --max-blunders 0
     """
     from minesweep_cli.analysis.losses import Explanation
-    from minesweep_cli.cli.progress import Bar
+    from minesweep_cli.cli.progress import Bar, track
     from minesweep_cli.reports import solver_json
     from minesweep_cli.reports.terminal.explain import Lessons, write_table
     from minesweep_cli.results.store import Store
 
+    check_value("jobs", jobs)
+    if against is None and format_name == "html":
+        raise InputError("--format html is for --against; add that, or get the losses' page from `report`")
+    if against is not None and format_name == "layouts":
+        raise InputError("--format layouts is made from blunders, and needs no reference; leave --against out")
     with closing(Store.open(file)) as store, closing(Bar()) as bar:
         numbers = [store.controller_named(controller)] if controller else store.setup.current
         index = None if layout is None else store.layout_named(layout)
+        coachings = []
+        if against is not None:
+            from minesweep_cli.verdicts.coaching import coach  # Plain `explain` is spared this import.
+
+            coachings = coach(store, numbers, against, index, jobs, track)
+            if format_name != "json":
+                _print_coachings(coachings, file, format_name)
+                return
         explanations = [Explanation(store, number, bar.advance, index) for number in numbers]
         if format_name == "json":
-            solver_json.explanations(explanations, sys.stdout)
+            solver_json.explanations(explanations, coachings, sys.stdout)
             return
-        game_counts = store.count_games()
-        bar.start(sum(game_counts[number] for number in numbers), what="games judged")
+        if index is None:
+            game_counts = store.count_games()
+            bar.start(sum(game_counts[number] for number in numbers), what="games judged")
         if format_name == "layouts":
             _print_blunder_suite(explanations, file, bar)
             return
         lessons = [Lessons(explanation) for explanation in explanations]
     write_table(lessons, file, sys.stdout)
+
+
+def _print_coachings(coachings: list["Coaching"], file: Path, format_name: str) -> None:
+    if format_name == "html":
+        from minesweep_cli.reports.html.coaching import write_page
+
+        write_page(coachings, file, sys.stdout)
+    else:
+        from minesweep_cli.reports.terminal.coaching import write_table
+
+        write_table(coachings, file, sys.stdout)
 
 
 def _print_blunder_suite(explanations: list["Explanation"], file: Path, bar: "Bar") -> None:

@@ -60,6 +60,13 @@ class Layout(NamedTuple):
         """Return all the cells that the referee opens before the first move."""
         return self.opened if self.start is None else (self.start, *self.opened)
 
+    def kept_clear(self, first_cell: int) -> set[int]:
+        """Return the cells that must hold no mine if a protected first click opens `first_cell`."""
+        clear = {first_cell}
+        if self.first_click == "opening":
+            clear.update(neighbours(self.rows, self.cols, first_cell))
+        return clear
+
     def mines_after(self, first_cell: int) -> tuple[int, ...]:
         """Return the cells of the mines after the game's first move has opened `first_cell`.
 
@@ -67,9 +74,7 @@ class Layout(NamedTuple):
         """
         if self.first_click == "any":
             return self.mines
-        clear = {first_cell}
-        if self.first_click == "opening":
-            clear.update(neighbours(self.rows, self.cols, first_cell))
+        clear = self.kept_clear(first_cell)
         if clear.isdisjoint(self.mines):
             return self.mines
         return tuple(cell for cell in self.mines + self.spares if cell not in clear)[: len(self.mines)]

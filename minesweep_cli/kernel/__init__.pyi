@@ -56,13 +56,13 @@ class Kernel:
         rows: int,
         cols: int,
         mines: Sequence[int],
-        start: int,
+        given: Sequence[int],
         clicked: Sequence[int],
         first_is_safe: bool,
         budget: float,
         /,
-    ) -> tuple[list[tuple[float, float]], bool] | None:
-        """Return what `solver.risks.guesses_in` returns, or decline. `start` is -1 for a layout that has none.
+    ) -> tuple[list[tuple[int, float, float]], bool] | None:
+        """Return what `solver.risks.guesses_in` returns, or decline. The `given` cells are open at first.
 
         Other threads can run during this call.
         """

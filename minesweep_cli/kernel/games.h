@@ -13,8 +13,10 @@ typedef struct {
     int died_guessing; /* `find_guesses` sets this if the last guess that it found hit a mine. */
 } Game;
 
-/* A guess has a risk of hitting a mine. `bits` is the base 2 logarithm of the number of arrangements before it. */
+/* A guess follows `click` earlier clicks, and has a risk of hitting a mine. `bits` is the base 2 logarithm of the
+ * number of arrangements before it. */
 typedef struct {
+    int click;
     double risk, bits;
 } Guess;
 
@@ -103,7 +105,7 @@ static int grade(Game *g, int start, double budget) {
     return hardest;
 }
 
-/* Tell whether a click on the cell would be a guess, and fill `*guess` if so. */
+/* Tell whether a click on the cell would be a guess, and if so, fill in the risk and the bits of `*guess`. */
 static int is_a_guess(Game *g, int cell, double budget, Guess *guess) {
     Position *p = &g->p;
     Odds odds;
@@ -116,7 +118,8 @@ static int is_a_guess(Game *g, int cell, double budget, Guess *guess) {
     if (risk <= 0 || risk >= 1) return 0;
     double log_of_binomial =
         lgamma(odds.interior + 1) - lgamma(odds.interior_mines + 1) - lgamma(odds.interior - odds.interior_mines + 1);
-    *guess = (Guess){risk, (log(odds.ways.high) + log_of_binomial) / log(2)};
+    guess->risk = risk;
+    guess->bits = (log(odds.ways.high) + log_of_binomial) / log(2);
     return 1;
 }
 
@@ -129,7 +132,7 @@ static int find_guesses(Game *g, const int *clicked, int count, int first_is_saf
         if (g->is_open[cell]) decline(&g->c);
         int is_known_safe = g->p.state[cell] == SAFE || (at == 0 && first_is_safe);
         int was_a_guess = !is_known_safe && is_a_guess(g, cell, budget, guesses + found);
-        if (was_a_guess) found++;
+        if (was_a_guess) guesses[found++].click = at;
         if (is_mine(g, cell)) {
             g->died_guessing = was_a_guess;
             break;

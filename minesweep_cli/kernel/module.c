@@ -38,18 +38,27 @@
 #include "turns.h"
 #endif
 
-/* Set up a game from a Python sequence of mines. `start` is -1 for a layout without one. Return 0 if the mines or the
- * start do not fit the board, or if there is not enough memory. */
-static int open_checked_game(Game *g, int rows, int cols, PyObject *mines, int start) {
+/* Set up a game from a Python sequence of mines. Return 0 if they do not fit the board, or if there is not enough
+ * memory. */
+static int open_checked_game(Game *g, int rows, int cols, PyObject *mines) {
     if (!is_a_board(rows, cols)) return 0;
     int count, *cells = cells_of(mines, rows * cols, &count);
-    int is_open = cells && start < rows * cols && open_game(g, rows, cols, cells, count);
+    int is_open = cells && open_game(g, rows, cols, cells, count);
     free(cells);
-    if (is_open && start >= 0 && is_mine(g, start)) {
-        close_game(g);
-        return 0;
-    }
     return is_open;
+}
+
+/* Open a Python sequence of cells. Return 0 if one of them is off the board or a mine, or if there is not enough
+ * memory. */
+static int open_given_cells(Game *g, PyObject *given) {
+    int count, *cells = cells_of(given, g->c.size, &count);
+    int are_safe = cells != NULL;
+    for (int at = 0; are_safe && at < count; at++) {
+        are_safe = !is_mine(g, cells[at]);
+        if (are_safe) open_cell(g, cells[at]);
+    }
+    free(cells);
+    return are_safe;
 }
 
 /* Return what `grade` returns, or -1 if it declines. */
@@ -71,9 +80,10 @@ static PyObject *kernel_grade(PyObject *module, PyObject *args) {
     PyObject *mines;
     Game g;
     if (!PyArg_ParseTuple(args, "iiOid", &rows, &cols, &mines, &start, &budget)) return NULL;
-    if (start < 0 || !open_checked_game(&g, rows, cols, mines, start)) return declined();
+    if (!open_checked_game(&g, rows, cols, mines)) return declined();
     g.c.has_gil = 1;
-    int hardest = try_grade(&g, start, budget);
+    int start_is_safe = start >= 0 && start < g.c.size && !is_mine(&g, start);
+    int hardest = start_is_safe ? try_grade(&g, start, budget) : -1;
     int opened = g.c.size - (int)PySequence_Size(mines) - g.safe_left;
     close_game(&g);
     return hardest < 0 ? declined() : Py_BuildValue("Nii", PyBool_FromLong(!g.safe_left), hardest, opened);
@@ -81,24 +91,23 @@ static PyObject *kernel_grade(PyObject *module, PyObject *args) {
 
 /* This is the twin of `guesses_in` in solver/risks.py. */
 static PyObject *kernel_guesses(PyObject *module, PyObject *args) {
-    int rows, cols, start, first_is_safe, count, found = -1;
+    int rows, cols, first_is_safe, count, found = -1;
     double budget;
-    PyObject *mines, *clicked;
+    PyObject *mines, *given, *clicked;
     Game g;
-    if (!PyArg_ParseTuple(args, "iiOiOpd", &rows, &cols, &mines, &start, &clicked, &first_is_safe, &budget))
+    if (!PyArg_ParseTuple(args, "iiOOOpd", &rows, &cols, &mines, &given, &clicked, &first_is_safe, &budget))
         return NULL;
-    if (!open_checked_game(&g, rows, cols, mines, start)) return declined();
-    int *cells = cells_of(clicked, g.c.size, &count);
+    if (!open_checked_game(&g, rows, cols, mines)) return declined();
+    int *cells = open_given_cells(&g, given) ? cells_of(clicked, g.c.size, &count) : NULL;
     Guess *guesses = cells ? malloc(sizeof(Guess) * (size_t)(count + 1)) : NULL;
     if (guesses) {
         Py_BEGIN_ALLOW_THREADS
-        if (start >= 0) open_cell(&g, start);
         found = try_guesses(&g, cells, count, first_is_safe, budget, guesses);
         Py_END_ALLOW_THREADS
     }
     PyObject *list = found >= 0 ? PyList_New(found) : NULL;
     for (int at = 0; list && at < found; at++)
-        PyList_SetItem(list, at, Py_BuildValue("dd", guesses[at].risk, guesses[at].bits));
+        PyList_SetItem(list, at, Py_BuildValue("idd", guesses[at].click, guesses[at].risk, guesses[at].bits));
     free(guesses);
     free(cells);
     close_game(&g);

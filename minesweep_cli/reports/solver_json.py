@@ -4,9 +4,9 @@ Users' programs read these fields, so a field may be added but never renamed or 
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
-from typing import Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from minesweep_cli.analysis.blunders import Blunder
 from minesweep_cli.analysis.clicks import Click, Judge
@@ -19,13 +19,25 @@ from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import game_after
 from minesweep_cli.reports.formats.json import write
 
+if TYPE_CHECKING:
+    from minesweep_cli.analysis.win_chances import WinChance
+    from minesweep_cli.stats.luck import Mean
+    from minesweep_cli.verdicts.coaching import Coaching
+    from minesweep_cli.verdicts.examples import Choice, Example
 
-def position(analysis: Analysis, out: TextIO) -> None:
+
+def position(analysis: Analysis, out: TextIO, win_chances: Sequence["WinChance"] | None = None) -> None:
     """Write the analysis of one position, with a line of probabilities for each row of the board."""
     rows = ",\n".join(f"    {json.dumps(row)}" for row in analysis.probabilities)
-    rest = {"safe": analysis.safe, "mines": analysis.mines, "best_guess": analysis.best_guess}
+    rest: dict[str, object] = {"safe": analysis.safe, "mines": analysis.mines, "best_guess": analysis.best_guess}
+    if win_chances is not None:
+        rest["win_chances"] = list(map(_win_chance, win_chances))
     fields = "".join(f',\n  "{key}": {json.dumps(value)}' for key, value in rest.items())
     out.write(f'{{\n  "format": 1,\n  "probabilities": [\n{rows}\n  ]{fields}\n}}\n')
+
+
+def _win_chance(worth: "WinChance") -> dict[str, Any]:
+    return {"cell": worth.cell, "risk": worth.risk, "win_chance": worth.chance, "win_chance_ci": worth.interval}
 
 
 def checked_layouts(findings: Iterable[Finding], out: TextIO) -> None:
@@ -45,18 +57,19 @@ def _finding(finding: Finding) -> dict[str, Any]:
     }
 
 
-def explanations(explained: Sequence[Explanation], out: TextIO) -> None:
-    """Write every loss, then each controller's totals, and then every blunder.
+def explanations(explained: Sequence[Explanation], coachings: Sequence["Coaching"], out: TextIO) -> None:
+    """Write every loss, then each controller's totals with its gap to any reference, and then every blunder.
 
     The games are judged once, while the losses are written. The blunders may be too many for memory, so they wait in
     a temporary file. All three lists are lazy, because the last two are complete only after the losses are written.
     """
+    by_name = {coaching.name: coaching for coaching in coachings}
     with TemporaryFile("w+") as blunder_file:
         write(
             {"format": 1},
             out,
             losses=_judge_games(explained, blunder_file),
-            controllers=map(_explained_totals, explained),
+            controllers=(_explained_totals(explanation, by_name) for explanation in explained),
             blunders=map(json.loads, blunder_file),
         )
 
@@ -157,8 +170,8 @@ def _move(number: int, packed_move: int, click: Click | None, cols: int) -> dict
     }
 
 
-def _explained_totals(explanation: Explanation) -> dict[str, Any]:
-    return {
+def _explained_totals(explanation: Explanation, coachings: Mapping[str, "Coaching"]) -> dict[str, Any]:
+    fields = {
         "name": explanation.name,
         "games": explanation.games,
         "causes": explanation.causes,
@@ -171,3 +184,35 @@ def _explained_totals(explanation: Explanation) -> dict[str, Any]:
         "missed_reasoning": dict(explanation.missed_reasoning.most_common()),
         "missed_patterns": dict(explanation.missed_patterns.most_common()),
     }
+    if explanation.name in coachings:
+        fields["against"] = _against(coachings[explanation.name])
+    return fields
+
+
+def _against(coaching: "Coaching") -> dict[str, Any]:
+    return {
+        "reference": coaching.reference,
+        "layouts": coaching.gap.layout_count,
+        "adjusted": coaching.is_adjusted,
+        "too_lucky": coaching.is_too_lucky,
+        **_gap(coaching.gap),
+        "parts": [{"kind": part.kind, **_gap(part.gap), "guesses": part.guesses} for part in coaching.parts],
+        "example": _example(coaching.example) if coaching.example else None,
+    }
+
+
+def _gap(gap: "Mean") -> dict[str, Any]:
+    return {"gap": gap.value, "gap_ci": gap.interval(-1.0)}
+
+
+def _example(example: "Example") -> dict[str, Any]:
+    game, lesson = example.game, example.lesson
+    fields: dict[str, Any] = {"kind": example.kind, "layout": game.layout_name, "repeat": game.repeat}
+    if lesson:
+        fields |= {"move": lesson.move, "position": lesson.position, "times": lesson.times, **_gap(lesson.cost)}
+        fields |= {"own": _choice(lesson.own), "reference": _choice(lesson.reference)}
+    return fields
+
+
+def _choice(choice: "Choice") -> dict[str, Any]:
+    return _win_chance(choice.worth) | {"next_is_safe": choice.progress}

@@ -11,12 +11,15 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from typing import Any
 
 from minesweep_cli import bundled
 from minesweep_cli.controllers.interfaces import owner_of
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.exceptions import standard_exception
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.packing import opened_by, unpack
 from minesweep_cli.game.record import DamagedRecord, GameRecord
 from minesweep_cli.game.rules import game_after, layout_of
 from minesweep_cli.layouts.copies import Copies, board_key, find_copies
@@ -150,6 +153,24 @@ def suites_from_its_games(store: Store, path: Path) -> list[Suite]:
     for _, game in sorted(games.items()):
         entries.setdefault(game.suite, []).append(Entry(game.layout_name, layout_of(game)))
     return [Suite(name, tuple(of_suite), path) for name, of_suite in entries.items()]
+
+
+def layout_from_its_game(game: GameRecord) -> Layout:
+    """Return a layout from which a protected first click could have made this game of a version 1 results file.
+
+    Such a file has the mines only as they lay after the first click. The rest of the layout's shuffle is drawn anew,
+    so the result is as uniformly random as the true layout was.
+    """
+    layout = layout_of(game)._replace(first_click=game.first_click)
+    first_clicks = opened_by(unpack(game.played)[:1])
+    clear = layout.kept_clear(first_clicks[0]) if first_clicks else set()
+    random = Random(game.layout_index)
+    others = sorted(set(range(game.rows * game.cols)).difference(layout.mines, clear))
+    order = [*layout.mines, *random.sample(others, len(others))]
+    for cell in sorted(clear):
+        order.insert(random.randrange(len(order) + 1), cell)
+    mine_count = len(layout.mines)
+    return layout._replace(mines=tuple(order[:mine_count]), spares=tuple(order[mine_count:]))
 
 
 def _execute_all(db: sqlite3.Connection, statements: Iterable[str]) -> None:

@@ -1,14 +1,12 @@
 """Plays the games of a `PreparedRun`, and writes them to a store. This is the second step of a run."""
 
-import os
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, closing, suppress
-from math import ceil
-from pathlib import Path
+from contextlib import ExitStack, closing
 from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.referee.processes import usable_cores
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.stored_selection import selection_to_json
 from minesweep_cli.results.writer import Writer
@@ -53,15 +51,6 @@ def play(run: PreparedRun, observer: Observer, resources: ExitStack) -> PlayedRu
         except KeyboardInterrupt:
             return PlayedRun(store, numbers, was_interrupted=True)
     return PlayedRun(store, numbers, was_interrupted=False)
-
-
-def usable_cores() -> int:
-    """Return how many cores this process may use. A container may see many more than its quota allows."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(cores, ceil(quota / period))
-    return cores
 
 
 def _open_pool(run: PreparedRun, observer: Observer) -> Pool:

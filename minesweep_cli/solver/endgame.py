@@ -28,6 +28,29 @@ class BestPlay(NamedTuple):
 
 def perfect_guess(position: Position, odds: Odds, budget: Budget) -> BestPlay:
     """Return the guess that wins in the most arrangements of mines, if all later moves are perfect too."""
+    everything, choices = _choices(position, odds, budget)
+    return BestPlay(*_Search(budget, everything).best(everything, choices))
+
+
+def perfect_wins(position: Position, odds: Odds, budget: Budget, count: int) -> dict[int, int]:
+    """Return the `count` best cells to open, each with the number of arrangements in which perfect play then wins.
+
+    Unlike `perfect_guess`, this allows the position to have safe cells that are not open yet. It has no twin in C.
+    """
+    everything, choices = _choices(position, odds, budget)
+    search = _Search(budget, everything)
+    best: list[tuple[int, int]] = []
+    for cell, safe_in, by_count in sorted(choices, key=lambda choice: -choice[1].bit_count()):
+        wins_to_beat = best[-1][1] if len(best) == count else 0
+        if safe_in.bit_count() <= wins_to_beat:  # A cell cannot win in more arrangements than it is safe in.
+            break
+        best.append((cell, sum(search.count_wins(part, choices) for part in by_count)))
+        best = sorted(best, key=itemgetter(1), reverse=True)[:count]
+    return dict(best)
+
+
+def _choices(position: Position, odds: Odds, budget: Budget) -> tuple[int, list[Choice]]:
+    """Return the set of all the position's arrangements, and a choice for each hidden cell that may be safe."""
     cells = position.unknown_cells()
     bits = {cell: 1 << index for index, cell in enumerate(cells)}
     arrangements = _list_arrangements(position, odds, bits, budget)
@@ -38,12 +61,11 @@ def perfect_guess(position: Position, odds: Odds, budget: Budget) -> BestPlay:
     mined_in = {cell: int(digits[column :: len(cells)], 2) for column, cell in enumerate(reversed(cells))}
     everything = (1 << len(arrangements)) - 1
     choices = []
-    for cell in cells:
-        safe_in = everything & ~mined_in[cell]
+    for cell in [*sorted(position.safe), *cells]:
+        safe_in = everything & ~mined_in.get(cell, 0)
         neighbours_mined_in = [mined_in[neighbour] for neighbour in position.unknown_around(cell)]
         choices.append((cell, safe_in, _split_by_count(safe_in, neighbours_mined_in)))
-    search = _Search(budget, steps_per_choice=1 + len(arrangements) // 2048)
-    return BestPlay(*search.best(everything, choices))
+    return everything, choices
 
 
 def _split_by_count(arrangements: int, neighbours_mined_in: list[int]) -> list[int]:
@@ -62,9 +84,10 @@ class _Search:
     For each set of possible arrangements of mines, it caches the number of arrangements in which perfect play wins.
     """
 
-    def __init__(self, budget: Budget, steps_per_choice: int) -> None:
+    def __init__(self, budget: Budget, everything: int) -> None:
+        """Prepare to search among the arrangements in the set `everything`. The larger it is, the more a step costs."""
         self._budget = budget
-        self._steps_per_choice = steps_per_choice
+        self._steps_per_choice = 1 + everything.bit_length() // 2048
         self._wins: dict[int, int] = {}
 
     def best(self, arrangements: int, choices: list[Choice]) -> tuple[int | None, int]:
@@ -84,7 +107,7 @@ class _Search:
             if len(parts) > 1:
                 if safe_in == arrangements:  # This cell tells something at no risk, so no other can be better.
                     useful += choices[index + 1 :]
-                    return cell, sum([self._count_wins(part, useful) for part in parts])
+                    return cell, sum([self.count_wins(part, useful) for part in parts])
                 useful.append((cell, safe_in, parts))
 
         best_cell = None
@@ -96,14 +119,14 @@ class _Search:
             if wins <= most_wins:
                 break
             for part in sorted(parts, key=int.bit_count):
-                wins -= part.bit_count() - self._count_wins(part, useful)
+                wins -= part.bit_count() - self.count_wins(part, useful)
                 if wins <= most_wins:
                     break
             if wins > most_wins:
                 best_cell, most_wins = cell, wins
         return best_cell, most_wins
 
-    def _count_wins(self, arrangements: int, choices: list[Choice]) -> int:
+    def count_wins(self, arrangements: int, choices: list[Choice]) -> int:
         """Return the number of arrangements in which perfect play wins.
 
         `arrangements` is the set of the arrangements of mines that are still possible, with one bit for each.

@@ -65,7 +65,7 @@ def best_guess(position: Position, budget: Budget, effort: Effort) -> int:
     """
     odds = Odds(position, budget)
     if position.mines_left > _MAX_MINES:
-        return _candidates(position, odds, effort)[0]
+        return candidate_guesses(position, odds, effort)[0]
     if odds.arrangement_count <= effort.endgame_arrangements:
         with suppress(BudgetExceeded):
             cell = perfect_guess(position, odds, Budget(effort.endgame_steps * len(position.state))).cell
@@ -81,7 +81,7 @@ def _look_ahead(position: Position, odds: Odds, budget: Budget, effort: Effort) 
 
     If the budget runs out, return the best guess found so far.
     """
-    candidates = _candidates(position, odds, effort)
+    candidates = candidate_guesses(position, odds, effort)
     best, best_worth = candidates[0], 0.0
     with suppress(BudgetExceeded):
         if effort.toss_mines:
@@ -95,7 +95,7 @@ def _look_ahead(position: Position, odds: Odds, budget: Budget, effort: Effort) 
     return best
 
 
-def _candidates(position: Position, odds: Odds, effort: Effort) -> list[int]:
+def candidate_guesses(position: Position, odds: Odds, effort: Effort) -> list[int]:
     """Return the guesses that are worth a closer look, safest first.
 
     Among equally safe cells, those with the fewest unknown neighbours come first, as they most often show a 0.

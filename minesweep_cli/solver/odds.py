@@ -35,13 +35,15 @@ class Odds:
         # A fixed region has the same number of mines in all its arrangements, so the mine total cannot affect it.
         self._fixed = [(region, counts) for region, counts in counted if len(counts.arrangements) == 1]
         varying = [(region, counts) for region, counts in counted if len(counts.arrangements) > 1]
-        spare = position.mines_left - sum(counts.fewest for _, counts in counted)
-        weighted = self._join(varying, spare, budget)
+        # This many mines are left over if every region holds as few as it can.
+        self.spare = position.mines_left - sum(counts.fewest for _, counts in counted)
+        # Item j is proportional to the number of arrangements in which the regions hold j of those spare mines.
+        self.spare_weights = self._join(varying, self.spare, budget)
         for region, counts in self._fixed:
             self._add_groups(region, counts, [1], region.arrangement_count)
         self.interior_risk = 1.0
         if self.interior_size:
-            self._weigh_interior(position, weighted, spare)
+            self._weigh_interior(position, self.spare_weights, self.spare)
 
     @cached_property
     def arrangement_count(self) -> int:
@@ -85,7 +87,7 @@ class Odds:
         # Going forwards, `before[n]` counts the arrangements of the first n regions together.
         before = [[1]]
         for _, counts in varying:
-            before.append(_convolve(before[-1], counts.arrangements)[: last + 1])
+            before.append(convolve(before[-1], counts.arrangements)[: last + 1])
         weighted = list(map(mul, before.pop(), interior_weights))
         total = sum(weighted)
         if not total:
@@ -146,7 +148,7 @@ def _relative_ways(cells: int, most: int, fewer: int) -> list[int]:
     return ways
 
 
-def _convolve(first: list[int], second: list[int]) -> list[int]:
+def convolve(first: list[int], second: list[int]) -> list[int]:
     """Return the product of two polynomials, each given as a list of coefficients."""
     result = [0] * (len(first) + len(second) - 1)
     for i, factor in enumerate(second):

@@ -23,8 +23,8 @@ from minesweep_cli.solver.position import Clue, Position
 Edge = tuple[int, int, int]  # An edge is (the state before a group, the mines put in the group, the state after it).
 Group = tuple[tuple[int, ...], list[int]]  # A group is (the indexes of the clues that it touches, its cells).
 
-# `_WAYS[cells][mines]` is the number of ways to put that many mines on that many cells.
-_WAYS = [[comb(cells, mines) for mines in range(cells + 1)] for cells in range(9)]
+# `WAYS[cells][mines]` is the number of ways to put that many mines on that many cells.
+WAYS = [[comb(cells, mines) for mines in range(cells + 1)] for cells in range(9)]
 # The cache is emptied when its regions have cost this many steps. A region's steps are a fair measure of its memory.
 _CACHE_STEPS = 300_000
 
@@ -73,7 +73,7 @@ class Region:
         ahead = {0: 1}  # This maps each state after the current group to the number of ways to finish from there.
         for index in reversed(range(len(self.groups))):
             cells = self.groups[index]
-            ways = _WAYS[len(cells)]
+            ways = WAYS[len(cells)]
             self.layers[index] = edges = [edge for edge in self.layers[index] if edge[2] in ahead]
             here: dict[int, int] = {}
             possible = 0  # Bit n is set if the group can hold n mines.
@@ -104,7 +104,7 @@ class Counts:
     def __init__(self, region: Region, budget: Budget) -> None:
         steps_before = budget.left
         slot = region.arrangement_count.bit_length()
-        tallies = _count_forwards(region, slot, budget)
+        tallies = count_forwards(region, slot, budget)
         self.fewest, final = tallies.pop()
         shifts = range(0, final[0].bit_length(), slot)
         mask = (1 << slot) - 1
@@ -115,7 +115,7 @@ class Counts:
         self.cost = steps_before - budget.left
 
 
-def _count_forwards(region: Region, slot: int, budget: Budget) -> list[_Tally]:
+def count_forwards(region: Region, slot: int, budget: Budget) -> list[_Tally]:
     """Go through the region's groups of cells in order, and count the ways to place mines on the groups so far.
 
     The ways are counted separately for each state, which says how many mines each partly filled clue has been given.
@@ -125,7 +125,7 @@ def _count_forwards(region: Region, slot: int, budget: Budget) -> list[_Tally]:
     tallies = [(0, {0: 1})]
     for cells, edges in zip(region.groups, region.layers, strict=True):
         low, counts = tallies[-1]
-        ways = _WAYS[len(cells)]
+        ways = WAYS[len(cells)]
         following: dict[int, int] = {}
         for state, mines, after in edges:
             following[after] = following.get(after, 0) + (counts[state] * ways[mines] << mines * slot)
@@ -148,8 +148,8 @@ def _count_mined(region: Region, tallies: list[_Tally], slot: int, fewest: int) 
     low, ahead = 0, {0: 1}
     for cells, edges in zip(reversed(region.groups), reversed(region.layers), strict=True):
         low_behind, behind = tallies.pop()
-        ways = _WAYS[len(cells)]
-        ways_on_other_cells = _WAYS[len(cells) - 1]
+        ways = WAYS[len(cells)]
+        ways_on_other_cells = WAYS[len(cells) - 1]
         mined = 0
         here: dict[int, int] = {}
         for state, mines, after in edges:

@@ -3,21 +3,25 @@
 The twin in C is in `kernel/games.h`.
 """
 
-from collections.abc import Sequence
 from math import log2
+from typing import NamedTuple
 
 from minesweep_cli.game.packing import cell_of, is_flag, opened_by, opened_cells, unpack
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.game.rules import game_after
+from minesweep_cli.game.rules import game_after, layout_of
 from minesweep_cli.kernel import kernel
 from minesweep_cli.solver.budget import Budget, BudgetExceeded
 from minesweep_cli.solver.deduction import settle_regions
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import SAFE, UNKNOWN, Position
 
-# A guess is (its chance of hitting a mine, the base 2 logarithm of the number of arrangements that fitted before it).
-# It is a plain tuple, because the kernel makes these too.
-Guess = tuple[float, float]
+
+class Guess(NamedTuple):
+    """Describes one click on a cell that might have been a mine. The kernel gives the fields in this order."""
+
+    click: int  # This many moves of the game opened a cell before this one. Flags are not counted.
+    risk: float  # This was the chance that the cell is a mine.
+    bits: float  # This is the base 2 logarithm of the number of arrangements that fitted before the click.
 
 
 def guesses_in(record: GameRecord) -> tuple[list[Guess], bool]:
@@ -26,41 +30,55 @@ def guesses_in(record: GameRecord) -> tuple[list[Guess], bool]:
     A guess is a click on a cell that was neither provably safe nor provably a mine. A click is left out if its position
     is past the solver's budget.
     """
-    moves = unpack(record.played)
-    first_is_safe = record.first_click != "any" and len(moves) > 0 and not is_flag(moves[0])
-    if kernel and not record.opened:
-        mines = tuple(unpack(record.mines))
-        start = -1 if record.start is None else record.start
-        answer = kernel.guesses(record.rows, record.cols, mines, start, opened_by(moves), first_is_safe, Budget().steps)
-        if answer is not None:
-            return answer
-    return _replay_for_guesses(record, moves, first_is_safe)
+    return guesses_by_kernel(record) or _replay_for_guesses(record)
 
 
-def _replay_for_guesses(record: GameRecord, moves: Sequence[int], first_is_safe: bool) -> tuple[list[Guess], bool]:
+def guesses_by_kernel(record: GameRecord) -> tuple[list[Guess], bool] | None:
+    """Return what `guesses_in` returns, or None if there is no kernel or it declines, as it does past the budget."""
+    if not kernel:
+        return None
+    layout = layout_of(record)
+    board = layout.rows, layout.cols, layout.mines
+    clicked = opened_by(unpack(record.played))
+    answer = kernel.guesses(*board, layout.given, clicked, first_click_was_protected(record), Budget().steps)
+    if answer is None:
+        return None
+    guesses, died = answer
+    return list(map(Guess._make, guesses)), died
+
+
+def first_click_was_protected(record: GameRecord) -> bool:
+    """Tell whether the rules kept a game's first click from hitting a mine. A flag as the first move gives that up."""
+    return record.first_click != "any" and len(opened_by(unpack(record.played)[:1])) == 1
+
+
+def _replay_for_guesses(record: GameRecord) -> tuple[list[Guess], bool]:
     game_after(record)  # This raises DamagedRecord if the game cannot be replayed.
     game = game_after(record, 0)
     position = Position(record.rows, record.cols, len(game.mines))
     guesses = []
     guess = None
+    clicks = 0
     unseen_changes = list(game.changes)  # The position is brought up to date only when a click may be a guess.
-    for number, move in enumerate(moves):
+    for number, move in enumerate(unpack(record.played)):
         guess = None
         cell = cell_of(move)
-        is_known_safe = position.state[cell] == SAFE or (number == 0 and first_is_safe)
+        is_known_safe = position.state[cell] == SAFE or (number == 0 and first_click_was_protected(record))
         if not is_flag(move) and not is_known_safe:
             position.see(opened_cells(unseen_changes))
             unseen_changes = []
-            guess = _guess_at(position, cell)
+            guess = _guess_at(position, cell, clicks)
             if guess:
                 guesses.append(guess)
+        if not is_flag(move):
+            clicks += 1
         game.play([move])
         unseen_changes += game.changes
     return guesses, guess is not None and game.outcome == "mine"
 
 
-def _guess_at(position: Position, cell: int) -> Guess | None:
-    """Return the chance that a click on the cell hits a mine, and the base-2 logarithm of the arrangement count.
+def _guess_at(position: Position, cell: int, click: int) -> Guess | None:
+    """Return the guess that it is to open this cell, as the game's click with this number.
 
     Return None if the cell is provably safe or provably a mine, or if solving the position exceeds the solver's budget.
     """
@@ -74,4 +92,4 @@ def _guess_at(position: Position, cell: int) -> Guess | None:
     except BudgetExceeded:
         return None
     risk = odds.risk(cell)
-    return (risk, log2(odds.arrangement_count)) if 0 < risk < 1 else None
+    return Guess(click, risk, log2(odds.arrangement_count)) if 0 < risk < 1 else None

@@ -7,6 +7,7 @@ the Python code answers that question and all later questions about the same boa
 """
 
 from collections.abc import Iterable, Sequence
+from random import Random, getrandbits
 from typing import TYPE_CHECKING, Any
 
 from minesweep_cli.game.layout import MAX_SIDE
@@ -17,6 +18,7 @@ from minesweep_cli.solver.budget import DEFAULT_BUDGET, Budget
 from minesweep_cli.solver.deduction import deduce, settle
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, OPEN, SAFE, UNKNOWN, Position, clash_at
+from minesweep_cli.solver.sampling import Sampler
 
 if TYPE_CHECKING:
     from minesweep_cli.kernel import KernelSolver
@@ -136,6 +138,17 @@ class Solver:
         else:
             cell = self._guess(guessing.EFFORTS[effort])
         return divmod(cell, self._cols)
+
+    def sample(self, count: int, seed: int | None = None) -> list[list[tuple[int, int]]]:
+        """Draw `count` layouts that fit the position, each with the same chance, and return the mines of each.
+
+        The same seed gives the same layouts. Without one, the seed is drawn from the module `random`.
+        """
+        if count < 0:
+            raise ValueError(f"count is {count}; give 0 or more")
+        sampler = Sampler(self._python_position or self._kernel_position(), Budget(self._budget))
+        random = Random(getrandbits(64) if seed is None else seed)
+        return [self._as_points(sampler.draw(random)) for _ in range(count)]
 
     def rough_guess(self) -> tuple[int, int]:
         """Return a quick, inexact guess, for a position that is too hard to solve exactly within the budget.

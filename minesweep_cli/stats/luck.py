@@ -22,6 +22,7 @@ UNSEEN = 2.0
 # A chance is estimated for the widest situation first, and then for each narrower one. At each step, the previous
 # estimate serves as a prior that is worth this many guesses.
 _PRIOR_WEIGHTS = (1, 4, 10, 20)
+FOLDS = 10  # Layouts are dealt into this many folds. Each is scored with the chances learned from the other folds.
 _TOO_LUCKY = 5  # Luck of more than this many standard deviations is taken to be no accident.
 
 
@@ -84,6 +85,22 @@ class Chances:
         return chance
 
 
+class FoldedChances:
+    """Estimates the chances for each fold of the layouts from the other folds, so that no game weighs its own luck."""
+
+    def __init__(self) -> None:
+        self._in_all = Chances()
+        self._in_fold = [Chances() for _ in range(FOLDS)]
+
+    def learners(self, fold: int) -> tuple[Chances, Chances]:
+        """Return the two tables in which each game of this fold must be recorded."""
+        return self._in_all, self._in_fold[fold]
+
+    def after(self, where: Situation, fold: int) -> float:
+        """Estimate the chance of winning a game of this fold after surviving a guess in the situation `where`."""
+        return self._in_all.after(where, without=self._in_fold[fold])
+
+
 @dataclass(slots=True)
 class Mean:
     """Accumulates scores, one for each layout, and computes their mean and its confidence interval."""
@@ -105,6 +122,11 @@ class Mean:
         self.layout_count += 1
         self.total += value
         self.squares += value * value
+
+    def shifted(self, shift: float) -> "Mean":
+        """Return the Mean that results if `shift` is added to every score."""
+        squares = self.squares + 2 * shift * self.total + self.layout_count * shift**2
+        return Mean(self.layout_count, self.total + self.layout_count * shift, squares)
 
     @property
     def value(self) -> float:

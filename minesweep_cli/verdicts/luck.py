@@ -1,7 +1,6 @@
 """Scores stored games with the luck of their guesses taken out, for `--adjust-luck`. `stats/luck.py` has the method."""
 
 import os
-from array import array
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,17 +10,16 @@ from pathlib import Path
 from sys import intern
 from typing import NamedTuple
 
+from minesweep_cli.analysis.gambles import Gamble, Scores
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.layouts.stages import Stages
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store, reading
-from minesweep_cli.solver.risks import guesses_in
-from minesweep_cli.stats.luck import Chances, Luck, Mean, Situation, situation
+from minesweep_cli.stats.luck import FOLDS, Chances, FoldedChances, Luck, Mean
 from minesweep_cli.verdicts.progress import Advance
 from minesweep_cli.verdicts.tally import Tally
 
-_FOLDS = 10  # The layouts are dealt into this many folds. Each is scored with the chances learned from the other folds.
 _GAMES_IN_A_TASK = 100
 _MOST_THREADS = 8
 
@@ -32,42 +30,6 @@ class Adjusted(NamedTuple):
     scores: dict[int, float]  # This holds the score on each layout, by its index.
     suites: dict[int, str]  # This names the suite of each layout, by its index.
     luck: Luck
-
-
-class _Gamble(NamedTuple):
-    """The guesses that a controller made in one game."""
-
-    layout_index: int
-    suite: str
-    won: bool
-    died: bool  # The last guess hit a mine.
-    risks: list[float]
-    situations: list[Situation]
-
-    @classmethod
-    def of(cls, record: GameRecord) -> "_Gamble":
-        guesses, died = guesses_in(record)
-        board = record.rows, record.cols, len(record.mines)
-        return cls(
-            layout_index=record.layout_index,
-            suite=record.suite,
-            won=record.outcome == "won",
-            died=died,
-            risks=[risk for risk, _ in guesses],
-            situations=[situation(board, risk, bits) for risk, bits in guesses],
-        )
-
-    def surprises(self) -> Iterator[tuple[Situation, float]]:
-        """Yield each guess's situation and its surprise, which is the number of mines hit (1 or 0) minus the risk."""
-        for number, (where, risk) in enumerate(zip(self.situations, self.risks, strict=True), 1):
-            was_fatal = self.died and number == len(self.risks)
-            yield where, 1 - risk if was_fatal else -risk
-
-    def teach(self, chances: Chances) -> None:
-        """Record in `chances`, for each guess that the controller survived, whether the controller won the game."""
-        survived = self.situations[:-1] if self.died else self.situations
-        for where in survived:
-            chances.add(where, self.won)
 
 
 def refuse_unless_uniform(setup: Setup, path: Path | None) -> None:
@@ -99,37 +61,48 @@ def with_luck_out(tally: Tally, store: Store, number: int, advance: Advance) -> 
 
 def adjust(store: Store, number: int, advance: Advance) -> Adjusted:
     """Return the scores of the controller with this number, adjusted to remove the luck of its guesses."""
-    setup = store.setup
-    adjusted = Adjusted({}, {}, Luck())
-    stages = Stages(setup.stages)
-    chances_in_all = Chances()
-    chances_in_fold = [Chances() for _ in range(_FOLDS)]
-    fold_at = bytearray(setup.layout_count)
-    # The chances are known only after the last game, so each guess waits in these arrays. There may be millions.
-    guess_layouts, guess_situations, guess_surprises = array("l"), array("l"), array("d")
-    situation_numbers: dict[Situation, int] = {}
+    adjustment = Adjustment(store.setup)
+    for _, group in groupby(_gambles(store, number, advance), lambda pair: pair[0].layout_index):
+        records, games = zip(*group, strict=True)
+        if len(games) == store.setup.repeat:
+            adjustment.add(records[0], games)
+    return adjustment.adjusted()
 
-    for games in _finished_layouts(store, number, advance):
-        index = games[0].layout_index
-        adjusted.scores[index] = sum(game.won for game in games) / setup.repeat
-        adjusted.suites[index] = intern(games[0].suite)
-        copies = setup.copies.indexes_like(index)  # The copies of a board share their fold and their luck.
-        fold_at[index] = min(map(stages.in_a_new_run, copies)) % _FOLDS
+
+class Adjustment:
+    """Takes in one controller's games, layout by layout, and then scores all of them with their luck taken out."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.chances = FoldedChances()
+        self._setup = setup
+        self._stages = Stages(setup.stages)
+        self._scores = Scores()
+        self._suites: dict[int, str] = {}
+        self._luck = Luck()
+
+    def fold_of(self, index: int) -> int:
+        """Return the fold of the layout with this index. The copies of a board share their fold."""
+        return min(map(self._stages.in_a_new_run, self._setup.copies.indexes_like(index))) % FOLDS
+
+    def add(self, record: GameRecord, games: Sequence[Gamble]) -> None:
+        """Take in all the repeats on the layout of `record`."""
+        index = record.layout_index
+        fold = self.fold_of(index)
+        self._suites[index] = intern(record.suite)
+        games_on_the_board = len(games) * len(self._setup.copies.indexes_like(index))
         for game in games:
-            adjusted.luck.add(game.risks, game.died, setup.repeat * len(copies))
-            game.teach(chances_in_all)
-            game.teach(chances_in_fold[fold_at[index]])
-            for where, surprise in game.surprises():
-                guess_layouts.append(index)
-                guess_situations.append(situation_numbers.setdefault(where, len(situation_numbers)))
-                guess_surprises.append(surprise / setup.repeat)
+            self._luck.add(game.risks, game.died, games_on_the_board)
+            self._scores.add(index, fold, game, weight=1 / len(games))
+            if self._setup.uniform:  # Elsewhere the risks are not the true ones, so the luck must stay in.
+                game.teach(*self.chances.learners(fold))
 
-    chances_for_fold = []
-    for fold in chances_in_fold:
-        chances_for_fold.append([chances_in_all.after(where, without=fold) for where in situation_numbers])
-    for index, situation_number, surprise in zip(guess_layouts, guess_situations, guess_surprises, strict=True):
-        adjusted.scores[index] += chances_for_fold[fold_at[index]][situation_number] * surprise
-    return adjusted
+    @property
+    def is_too_lucky(self) -> bool:
+        """Tell whether the controller avoided far more mines than luck can explain, where the risks are known."""
+        return self._setup.uniform and self._luck.is_beyond_chance
+
+    def adjusted(self) -> Adjusted:
+        return Adjusted(self._scores.adjusted(self.chances), self._suites, self._luck)
 
 
 class AdjustedInOrder:
@@ -148,33 +121,28 @@ class AdjustedInOrder:
 
         The games are then added to the estimated chances of winning, which are used to score later boards.
         """
-        games = [_Gamble.of(record) for record in records]
+        games = [Gamble.of(record) for record in records]
         total = 0.0
         for game in games:
             total += game.won + sum(self._chances.after(where) * surprise for where, surprise in game.surprises())
         score = total / len(games)
-        for game in games:
+        for record, game in zip(records, games, strict=True):
             game.teach(self._chances)
             self.adjusted.luck.add(game.risks, game.died, len(games))
-            self.adjusted.scores[game.layout_index] = score
+            self.adjusted.scores[record.layout_index] = score
         return score
 
 
-def _finished_layouts(store: Store, number: int, advance: Advance) -> Iterator[list[_Gamble]]:
-    """Yield a list for each layout on which the controller has played every repeat, with the guesses of each game."""
-    for _, group in groupby(_gambles(store, number, advance), lambda game: game.layout_index):
-        games = list(group)
-        if len(games) == store.setup.repeat:
-            yield games
-
-
-def _gambles(store: Store, number: int, advance: Advance) -> Iterator[_Gamble]:
-    """Yield the guesses in each of a controller's games, in order. Threads help, as the C kernel releases the GIL."""
+def _gambles(store: Store, number: int, advance: Advance) -> Iterator[tuple[GameRecord, Gamble]]:
+    """Yield each of a controller's games with its guesses, in order. Threads help, as the C kernel releases the GIL."""
     threads = min(_MOST_THREADS, os.cpu_count() or 1)
-    tasks: deque[Future[list[_Gamble]]] = deque()
+    tasks: deque[Future[list[tuple[GameRecord, Gamble]]]] = deque()
     pool = ThreadPoolExecutor(threads)
 
-    def oldest_result() -> list[_Gamble]:
+    def with_guesses(records: list[GameRecord]) -> list[tuple[GameRecord, Gamble]]:
+        return [(record, Gamble.of(record)) for record in records]
+
+    def oldest_result() -> list[tuple[GameRecord, Gamble]]:
         games = tasks.popleft().result()
         advance(len(games))
         return games
@@ -183,7 +151,7 @@ def _gambles(store: Store, number: int, advance: Advance) -> Iterator[_Gamble]:
         with reading(store.path):
             for chunk in store.chunks(number):
                 for start in range(0, len(chunk), _GAMES_IN_A_TASK):
-                    tasks.append(pool.submit(list, map(_Gamble.of, chunk[start : start + _GAMES_IN_A_TASK])))
+                    tasks.append(pool.submit(with_guesses, chunk[start : start + _GAMES_IN_A_TASK]))
                 while len(tasks) > threads:
                     yield from oldest_result()
             while tasks:

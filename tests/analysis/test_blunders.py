@@ -242,7 +242,7 @@ def test_cleared_gives_no_credit_for_what_the_referee_opened(minesweep):
 
 
 def played_beside_a_1_1(minesweep, *moves):
-    """Play these moves on a board where a 1-1 pattern proves (2, 1) and (2, 2) safe, and return what `explain` finds."""
+    """Play these moves where a 1-1 pattern proves (2, 1) and (2, 2) safe, and return what `explain` finds."""
     minesweep.write("s.yaml", "layouts: [{name: a, start: [4, 0], grid: ['.*.*', '*...', '*..*', '....', '....']}]")
     scripted(minesweep, *[(0, y, x) for y, x in moves])
     minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")

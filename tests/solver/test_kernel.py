@@ -20,7 +20,8 @@ from helpers import ROOT, timeless
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minesweep_cli.game.packing import opening, pack, pack_move
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.packing import opened_by, opening, pack, pack_move
 from minesweep_cli.game.record import DamagedRecord, GameId
 from minesweep_cli.game.rules import Game
 from minesweep_cli.kernel import kernel
@@ -181,13 +182,18 @@ def test_the_look_ahead_guesses_alike(effort, game):
         spy.assert_answered("best_guess")
 
 
-@given(games(with_mistakes=True))
-def test_the_risks_of_a_game_are_the_references(game):
+@given(games(with_mistakes=True), st.integers(0, 2))
+def test_the_risks_of_a_game_are_the_references(game, given_count):
+    given_cells = [cell for cell in opened_by(game.played)[:given_count] if cell not in game.mines]
+    if given_cells:  # The game's first clicks become cells that the referee opens.
+        played, start = game.played, game.layout.start
+        game = Game(Layout(game.layout.rows, game.layout.cols, game.mines, start, opened=tuple(given_cells)))
+        game.play(played)
     game.outcome = game.outcome or "resigned"
     (guesses, died), (expected, expected_died), spy = ask_both(lambda: risks.guesses_in(game.record(GAME_ID)))
     assert died == expected_died
-    assert [risk for risk, _ in guesses] == [risk for risk, _ in expected]
-    assert [bits for _, bits in guesses] == pytest.approx([bits for _, bits in expected])
+    assert [(guess.click, guess.risk) for guess in guesses] == [(guess.click, guess.risk) for guess in expected]
+    assert [guess.bits for guess in guesses] == pytest.approx([guess.bits for guess in expected])
     spy.assert_answered("guesses")
 
 
@@ -207,7 +213,9 @@ def test_floods_open_the_same_cells_in_the_same_order(game):
         spy.assert_answered("flood")
 
 
-@pytest.mark.parametrize("damage", [{"mines": pack([99])}, {"played": pack([198])}, {"start": 99}])
+@pytest.mark.parametrize(
+    "damage", [{"mines": pack([99])}, {"played": pack([198])}, {"start": 99}, {"opened": pack(range(9))}]
+)
 def test_a_damaged_game_is_refused(damage):
     game = Game(Generator(3, 3, 1, 1).layout(0))
     game.outcome = "resigned"

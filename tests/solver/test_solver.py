@@ -2,6 +2,8 @@
 
 import json
 import random
+from collections import Counter
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
 
@@ -14,9 +16,10 @@ from minesweep_cli.game.layout import neighbours
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver
 from minesweep_cli.solver.budget import Budget
-from minesweep_cli.solver.endgame import perfect_guess
+from minesweep_cli.solver.endgame import perfect_guess, perfect_wins
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import Position
+from minesweep_cli.solver.sampling import Sampler
 from minesweep_cli.solver.tosses import TOSS_SHAPES, toss_bonuses, unavoidable_guess
 
 REFERENCE = list(map(json.loads, (DATA / "probabilities.jsonl").read_text().splitlines()))
@@ -110,12 +113,89 @@ def test_endgame_search_and_coin_tosses_agree_with_a_plain_game_tree(position):
         return 1 if len(alive) == 1 else max(wins_after(alive, cell) for cell in range(size[0] * size[1]))
 
     solver = Solver.from_rows(rows, total)
-    assume(not solver.safe_cells())
+    has_safe_cells = bool(solver.safe_cells())
     known = solver._position
+    hidden = [cell for cell, shown in enumerate("".join(rows)) if shown == "?"]
+    # Opening a safe cell that tells nothing changes nothing.
+    is_safe = {cell: all(cell not in mines for mines in arrangements) for cell in hidden}
+    by_cell = {cell: wins(arrangements) if is_safe[cell] else wins_after(arrangements, cell) for cell in hidden}
+    best = perfect_wins(known, Odds(known, Budget()), Budget(), count=3)
+    assert best.items() <= by_cell.items()
+    assert list(best.values()) == sorted(filter(None, by_cell.values()), reverse=True)[:3]
+    if has_safe_cells:
+        return
     assert perfect_guess(known, Odds(known, Budget()), Budget()).wins == wins(arrangements)
     assert wins_after(arrangements, solver.best_guess()[0] * size[1] + solver.best_guess()[1]) == wins(arrangements)
     if (toss := unavoidable_guess(known)) is not None:
         assert wins_after(arrangements, toss) == wins(arrangements)
+
+
+class EveryPick:
+    """Stands in for `Random`, and follows one path through a draw's choices, whose chance it works out."""
+
+    def __init__(self, path):
+        self.path, self.options, self.chance = path, [], Fraction(1)
+
+    def randrange(self, stop):
+        step = len(self.options)
+        self.options.append(stop)
+        self.chance /= stop
+        return self.path[step] if step < len(self.path) else 0
+
+    def sample(self, cells, count):
+        subsets = list(combinations(cells, count))
+        return list(subsets[self.randrange(len(subsets))])
+
+
+@settings(max_examples=60)
+@given(positions(most=4))
+def test_every_arrangement_is_sampled_with_exactly_the_same_chance(position):
+    rows, total = position
+    arrangements = fitting_arrangements(rows, total)
+    assume(len(arrangements) < 40)
+    sampler = Sampler(Solver.from_rows(rows, total)._position, Budget())
+    chances, paths = Counter(), [[]]
+    while paths:
+        pick = EveryPick(paths.pop())
+        chances[frozenset(sampler.draw(pick))] += pick.chance
+        taken = pick.path + [0] * (len(pick.options) - len(pick.path))
+        for step in range(len(pick.path), len(pick.options)):
+            paths += [[*taken[:step], other] for other in range(1, pick.options[step])]
+        assume(len(paths) < 3000)
+    assert chances == dict.fromkeys(arrangements, Fraction(1, len(arrangements)))
+
+
+@pytest.mark.parametrize("case", REFERENCE[::6])
+def test_samples_fit_the_position_and_its_probabilities(case):
+    solver = Solver.from_rows(case["rows"], case["mines"])
+    layouts = solver.sample(300, seed=1)
+    size = len(case["rows"]), len(case["rows"][0])
+    opened = {cell for cell, shown in enumerate("".join(case["rows"])) if shown.isdigit()}
+    for mines in layouts:
+        assert len(set(mines)) == case["mines"]
+        assert rows_showing(*size, {y * size[1] + x for y, x in mines}, opened) == case["rows"]
+    seen = Counter(cell for mines in layouts for cell in mines)
+    for cell, risk in enumerate(flat(solver.probabilities())):
+        risk = risk or 0
+        assert abs(seen[divmod(cell, size[1])] - 300 * risk) <= 5 * (300 * risk * (1 - risk)) ** 0.5 + (0 < risk < 1)
+
+
+def test_samples_depend_on_the_position_and_the_seed_alone():
+    rows = ["?1????2?", "????????", "??3???1?"]
+    asked_before = Solver.from_rows(rows, 7)
+    asked_before.best_guess()
+    asked_before.rough_guess()  # This moves the position from the kernel to the Python solver.
+    layouts = Solver.from_rows(rows, 7).sample(5, seed=3)
+    assert layouts == asked_before.sample(5, seed=3) != asked_before.sample(5, seed=4)
+    assert layouts[0] == sorted(layouts[0]) and asked_before.sample(0) == []
+    random.seed(1)
+    unseeded = asked_before.sample(5)
+    random.seed(1)
+    assert unseeded == asked_before.sample(5) != asked_before.sample(5)
+    with pytest.raises(ValueError, match="count is -1"):
+        asked_before.sample(-1)
+    with pytest.raises(ImpossiblePosition):
+        Solver.from_rows(["1?", "??"], 2).sample(1)
 
 
 def test_the_bonuses_for_coin_tosses_agree_with_enumeration():

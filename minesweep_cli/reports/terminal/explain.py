@@ -10,10 +10,9 @@ from rich.text import Text
 from minesweep_cli.analysis.blunders import Blunder
 from minesweep_cli.analysis.losses import CAUSES, Explanation, Loss
 from minesweep_cli.analysis.proofs import Proof
-from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports.lessons import describe_proof, why_lost
+from minesweep_cli.reports.lessons import describe_proof, game_title, replay_command, why_lost
 from minesweep_cli.reports.terminal.screen import Face, Screen, face, grid
-from minesweep_cli.reports.wording import layout_argument, name_suites, percent
+from minesweep_cli.reports.wording import name_suites, percent
 from minesweep_cli.text import command_line, count, one_line
 
 _MAX_LISTED = 5  # This limits each controller's lists of losses, of missed reasoning and of missed patterns.
@@ -97,6 +96,19 @@ def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO) -> None
             _write_blunders(lessons, file, screen)
         if lessons.losses:
             _write_losses(lessons, file, screen)
+        if _lost_only_by_guesses(lessons.explanation):
+            _point_to_a_reference(lessons.explanation.name, file, screen)
+
+
+def _lost_only_by_guesses(explanation: Explanation) -> bool:
+    """Tell whether a controller lost games, and lost each of them on a guess that no reasoning could have avoided."""
+    return 0 < explanation.causes.total() == explanation.causes["risky_guess"] + explanation.causes["forced_guess"]
+
+
+def _point_to_a_reference(name: str, file: Path, screen: Screen) -> None:
+    command = command_line(["minesweep", "explain", str(file), "--controller", name, "--against", "champion"])
+    screen.show("\nNo loss was a blunder. To see which kinds of guess cost it points:")
+    screen.line(f"  {one_line(command)}")
 
 
 def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
@@ -105,8 +117,8 @@ def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
     loss_count = lessons.explanation.causes.total()
     screen.show(f"\n{one_line(name)}: {len(lessons.losses)} of {loss_count:,} losses, the most avoidable", "bold")
     for loss in lessons.losses:
-        screen.show(one_line(f"{_title(loss.game)}: {loss.cause}: {why_lost(loss)}"))
-    screen.line(_replay_command(file, name, lessons.losses[0].game))
+        screen.show(one_line(f"{game_title(loss.game)}: {loss.cause}: {why_lost(loss)}"))
+    screen.line("  " + replay_command(file, name, lessons.losses[0].game))
 
 
 def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
@@ -137,13 +149,13 @@ def _write_blunder(blunder: Blunder, file: Path, screen: Screen) -> None:
     game, click = blunder.game, blunder.click
     cell = divmod(click.cell, game.cols)
     move = f"flag {cell}, which was safe" if click.is_flag else f"open {cell} at {percent(click.risk)} risk"
-    screen.show("\n" + one_line(f"{_title(game)}, move {blunder.move}: {move}"))
+    screen.show("\n" + one_line(f"{game_title(game)}, move {blunder.move}: {move}"))
     if proof := blunder.proof:
         screen.show(describe_proof(proof, game.cols))
         screen.show(_drawing(blunder, proof))
     elif blunder.precedes_a_safe_first_click:
         screen.show("The first click was safe on any cell, so there was no need to guess.")
-    screen.line(f"{_replay_command(file, blunder.controller, game)} --move {blunder.move}")
+    screen.line("  " + replay_command(file, blunder.controller, game, blunder.move))
 
 
 def _drawing(blunder: Blunder, proof: Proof) -> Text:
@@ -184,17 +196,6 @@ def _drawn_range(proven: int, clues: list[int], size: int) -> range:
     start = max(0, min(needed) - 1, proven - _DRAWING_REACH)
     stop = min(size, max(needed) + 2, proven + _DRAWING_REACH)
     return range(start, stop)
-
-
-def _title(game: GameRecord) -> str:
-    return f"{game.layout_name}, repeat {game.repeat}" if game.repeat > 1 else game.layout_name
-
-
-def _replay_command(file: Path, name: str, game: GameRecord) -> str:
-    words = ["minesweep", "replay", str(file), "--controller", name, "--layout", layout_argument(game)]
-    if game.repeat > 1:
-        words += ["--repeat", str(game.repeat)]
-    return "  " + one_line(command_line(words))
 
 
 def _kind(blunder: Blunder) -> _ProofKind:

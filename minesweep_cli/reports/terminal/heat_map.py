@@ -3,16 +3,21 @@
 Colour only repeats what the characters say, so the map can be read without it.
 """
 
+from collections.abc import Sequence
 from heapq import nsmallest
 from textwrap import wrap
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from rich.text import Text
 
 from minesweep_cli.analysis.positions import YX, Analysis
-from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face
+from minesweep_cli.reports.lessons import win_chance_cells
+from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face, grid
 from minesweep_cli.reports.wording import percent
 from minesweep_cli.text import count
+
+if TYPE_CHECKING:
+    from minesweep_cli.analysis.win_chances import WinChance
 
 # Each sign stands for one eighth of the range of risks. Digits cannot serve, as they would look like clues.
 _BARS = "▁▂▃▄▅▆▇█"
@@ -23,8 +28,8 @@ _GLUE = "\xa0"  # No line is broken at this kind of space.
 LEGEND = "  ".join(key.replace(" ", _GLUE) for key in ("S safe", "* mine", "G best guess", ". open, no mines around"))
 
 
-def write_table(analysis: Analysis, out: TextIO) -> None:
-    """Write the report of `minesweep analyze`: the map, its legend, and advice on the next move."""
+def write_table(analysis: Analysis, out: TextIO, win_chances: Sequence["WinChance"] | None = None) -> None:
+    """Write the report of `minesweep analyze`: the map, its legend, advice on the next move, and any win chances."""
     screen = Screen(out)
     screen.line(f"{len(analysis.rows)}×{len(analysis.rows[0])}, {count(analysis.mine_count, 'mine')}\n")
     drawing, scale = draw(analysis, screen, analysis.best_guess or (0, 0), MAX_ROWS)
@@ -35,6 +40,19 @@ def write_table(analysis: Analysis, out: TextIO) -> None:
     for sentence in sentences:
         for line in wrap(sentence, screen.console.width) or [""]:
             screen.line(line.replace(_GLUE, " "))
+    if win_chances:
+        _write_win_chances(win_chances, screen)
+
+
+def _write_win_chances(win_chances: Sequence["WinChance"], screen: Screen) -> None:
+    rows = [[str(list(each.cell)), *win_chance_cells(each)] for each in win_chances]
+    screen.show()
+    screen.show(grid(("cell", "risk", "wins", "95% interval"), rows))
+    if win_chances[0].interval:
+        note = "wins: if champion plays on, over sampled layouts. Where intervals overlap, the order may be chance; "
+        screen.show(f"\n{note}more --samples narrow them.", "dim")
+    else:
+        screen.show("\nwins: if every later move is perfect.", "dim")
 
 
 def draw(analysis: Analysis, screen: Screen, focus: YX, height: int) -> tuple[Text, str]:

@@ -1,0 +1,54 @@
+"""Writes what `explain --against` shows in a terminal: what costs a controller most, and a position that shows it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TextIO
+
+from rich.text import Text
+
+from minesweep_cli.reports import coaching_wording as words
+from minesweep_cli.reports.lessons import replay_command
+from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face, grid
+from minesweep_cli.verdicts.coaching import Coaching
+from minesweep_cli.verdicts.examples import Example, Lesson
+
+
+def write_table(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
+    """Write a section for each controller. `file` is the results file, which the suggested commands name."""
+    screen = Screen(out)
+    for number, coaching in enumerate(coachings):
+        if number:
+            screen.show("\n")
+        screen.show(words.lead(coaching), "bold")
+        if coaching.gap.layout_count:
+            screen.show()
+            screen.show(grid(words.PART_HEADINGS, words.part_rows(coaching), left=(0, 4)))
+            screen.show("\n" + "\n".join(words.notes(coaching)), "dim")
+        if coaching.example:
+            _write_example(coaching, coaching.example, file, screen)
+
+
+def _write_example(coaching: Coaching, example: Example, file: Path, screen: Screen) -> None:
+    game, lesson = example.game, example.lesson
+    screen.show("\n" + words.example_title(example), "bold")
+    if lesson:
+        screen.show(_drawing(lesson, screen.console.width))
+        screen.show()
+        screen.show(grid(words.CHOICE_HEADINGS, words.choice_rows(coaching, lesson)))
+        screen.show("\n" + words.why_better(lesson))
+        screen.show(words.choice_note(coaching, lesson), "dim")
+    screen.line("  " + replay_command(file, coaching.name, game, lesson.move if lesson else None))
+
+
+def _drawing(lesson: Lesson, width: int) -> Text:
+    """Draw a position with both choices marked. Of a board that does not fit, draw the part around the bot's choice."""
+    marks = {
+        lesson.own.worth.cell: (words.OWN_SIGN, "bold reverse red"),
+        lesson.reference.worth.cell: (words.REFERENCE_SIGN, "bold reverse green"),
+    }
+
+    def face_at(y: int, x: int) -> Face:
+        return marks.get((y, x)) or face(lesson.position[y][x])
+
+    rows, cols = len(lesson.position), len(lesson.position[0])
+    return draw_cells(rows, cols, face_at, lesson.own.worth.cell, width, MAX_ROWS)
