@@ -25,6 +25,7 @@ PARTS = (
     "solver",
     "kernel",
     "luck",
+    "coaching",
     "champion",
     "record",
     "sequential",

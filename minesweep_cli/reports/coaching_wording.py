@@ -119,12 +119,14 @@ def choice_rows(coaching: Coaching, lesson: Lesson) -> list[list[str]]:
 
 
 def why_better(lesson: Lesson) -> str:
-    """Say how much better the reference's choice is, and why. Say so if the sampled games do not show that it is."""
+    """Say why the reference's choice is better, and by how much. Say so if the sampled games do not show that it is."""
     cost, interval = _gap_cells(lesson.cost)
     difference = f"{cost} points (95% interval {interval})"
-    if lesson.cost.value <= 0 or lesson.cost.p_value >= ALPHA:
-        return f"Sampled games do not show that {REFERENCE_SIGN} is better here: it leads by {difference}."
-    return f"{REFERENCE_SIGN} is better by {difference}: {_reason(lesson)}."
+    reason = _visible_reason(lesson)
+    if lesson.cost.value > 0 and lesson.cost.p_value < ALPHA:
+        return f"B {reason or 'is no safer, but what it shows makes later guesses easier'}. That is worth {difference}."
+    doubt = f"Sampled games do not show that B is better here: it leads by {difference}."
+    return f"B {reason}. {doubt}" if reason else doubt
 
 
 def choice_note(coaching: Coaching, lesson: Lesson) -> str:
@@ -135,17 +137,16 @@ def choice_note(coaching: Coaching, lesson: Lesson) -> str:
     )
 
 
-def _reason(lesson: Lesson) -> str:
+def _visible_reason(lesson: Lesson) -> str:
+    """Return what the position itself shows in favour of the reference's cell B, or "" if it shows nothing."""
     own, reference = lesson.own, lesson.reference
     extra_risk = reference.worth.risk - own.worth.risk
     if extra_risk < -RISK_TOLERANCE:
-        if reference.worth.risk == 0:
-            return f"it is provably safe, and {OWN_SIGN} is not"
-        return "it is less likely to be a mine"
-    safety = "it is riskier, but" if extra_risk > RISK_TOLERANCE else "it is just as safe, and"
-    if reference.progress > own.progress + RISK_TOLERANCE:
-        return f"{safety} it more often proves another cell safe"
-    return f"{safety} what it shows makes the later guesses easier"
+        return "is less likely to be a mine" if reference.worth.risk else "is provably safe, and A is not"
+    if reference.progress <= own.progress + RISK_TOLERANCE:
+        return ""
+    safety = "is riskier, but" if extra_risk > RISK_TOLERANCE else "is just as safe, and"
+    return f"{safety} more often proves another cell safe"
 
 
 def _standing(coaching: Coaching) -> str:

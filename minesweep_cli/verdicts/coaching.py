@@ -97,7 +97,8 @@ class _Coach:
         gap, parts, is_too_lucky = ledger.totals()
         example = None
         if costliest := _costliest(parts):
-            example = ledger.sightings[costliest.kind].example(self._reference, self._jobs, self._track)
+            sightings = ledger.sightings[costliest.kind]
+            example = sightings.example(gap.layout_count, self._reference, self._jobs, self._track)
         return Coaching(
             name=store.setup.controllers[number].label,
             reference=self._reference.name,

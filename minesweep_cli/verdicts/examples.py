@@ -21,8 +21,7 @@ from minesweep_cli.verdicts.progress import Advance, Track
 
 _MAX_TRIED = 6  # This many positions are played out, to choose among them.
 _MAX_KEPT_CELLS = 200_000  # Further positions are not kept once those that are have this many cells in all.
-# Each tried position is played on sampled layouts that have this many cells in all, which is 400 beginner boards.
-_TRIAL_CELLS = 32_400
+_MAX_TRIAL_SIZE = 400  # Each tried position is played on at most this many sampled layouts.
 _FINAL_FACTOR = 4  # The chosen position is then measured on this many times as many layouts.
 
 
@@ -77,29 +76,34 @@ class Sightings:
         if fork.key in self._first_seen:
             self._times[fork.key] += 1
 
-    def example(self, bot: ReferenceBot, jobs: Jobs, track: Track) -> Example:
-        """Return the example that costs the controller most over all its games, as far as sampled layouts show."""
+    def example(self, layout_count: int, bot: ReferenceBot, jobs: Jobs, track: Track) -> Example:
+        """Return the example that costs the controller most over all its layouts, as far as sampled ones show."""
         commonest = [(self._first_seen[key], times) for key, times in self._times.most_common(_MAX_TRIED)]
-        trial_games = [2 * _trial_size(sighting.game) for sighting, _ in commonest]
+        trial_games = [2 * _trial_size(sighting.game, layout_count) for sighting, _ in commonest]
         tried = []
         with track(sum(trial_games), "games sampled") as advance:
             for sighting, times in commonest:
                 with suppress(BudgetExceeded):
-                    samples = range(_trial_size(sighting.game))
+                    samples = range(_trial_size(sighting.game, layout_count))
                     tried.append((sighting, _lesson(sighting, times, samples, bot, jobs, advance)))
         if not tried:
             return Example(self._kind, self._first_games.get(False) or self._first_games[True], None)
         sighting, lesson = max(tried, key=lambda pair: _least_total_cost(pair[1]))
         # The best of several trials looks better than it is, so the figures to show come from other layouts.
-        trial_size = _trial_size(sighting.game)
+        trial_size = _trial_size(sighting.game, layout_count)
         samples = range(trial_size, trial_size + _FINAL_FACTOR * trial_size)
         with track(2 * len(samples), "games sampled") as advance:
             lesson = _lesson(sighting, lesson.times, samples, bot, jobs, advance)
         return Example(self._kind, sighting.game, lesson)
 
 
-def _trial_size(game: GameRecord) -> int:
-    return max(1, _TRIAL_CELLS // max(81, game.rows * game.cols))
+def _trial_size(game: GameRecord, layout_count: int) -> int:
+    """Return on how many sampled layouts to try a position of this game.
+
+    A board that is larger than a beginner's gets fewer, unless the run has so many layouts that the time hardly counts.
+    """
+    by_board = _MAX_TRIAL_SIZE * 81 // (game.rows * game.cols)
+    return min(_MAX_TRIAL_SIZE, max(1, by_board, layout_count // 5))
 
 
 def _least_total_cost(lesson: Lesson) -> tuple[float, float]:

@@ -112,7 +112,7 @@ def test_the_screen_leads_with_what_to_try_and_draws_both_choices(field):
     lead = " ".join(lines[: lines.index("")])
     assert "behind champion, and loses most by its choice among equally safe cells" in lead and ": try " in lead
     assert "0  1 ? A ? ? ? ? ? B" in lines
-    assert "it is just as safe, and it more often proves another cell safe" in " ".join(lines)
+    assert "B is just as safe, and more often proves another cell safe. That is worth 2." in " ".join(lines)
     replayed = field.json(*shlex.split(lines[-1])[1:])
     assert replayed["position"][0] == "1????????" and replayed["moves"][0]["cell"] == [0, 2]
 
