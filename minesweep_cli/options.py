@@ -155,8 +155,11 @@ class Options:
     min_win_rate: float | None = _row(
         None, Group.GATES, "Exit with status 1 below this, such as 0.9.",
         commands=_ALL_REPORTS, metavar="RATE", within=Range(0, 1))
+    max_faults: int | None = _row(
+        None, Group.GATES, "Exit with status 1 past N crashes, timeouts, bad answers and stalls.",
+        commands=_ALL_REPORTS, metavar="N", within=Range(0))
     max_blunders: int | None = _row(
-        None, Group.GATES, "Exit with status 1 past N blunders.", commands=_LEADERBOARDS, metavar="N", within=Range(0))
+        None, Group.GATES, "Exit with status 1 past N blunders.", commands=_ALL_REPORTS, metavar="N", within=Range(0))
     max_slowdown: float | None = _row(
         None, Group.GATES, "Fail past this multiple of the baseline's time, such as 1.5.",
         commands=["compare"], metavar="FACTOR", within=_ABOVE_ZERO)

@@ -56,6 +56,8 @@ def step(minesweep):
         (WINNER, WINNER, {"games": 3, "margin": 0.1, "options": "--jobs 1\n--repeat 2"}, 0, "6/6"),
         (WINNER, WINNER, {"max_slowdown": 1e-9}, 1, "Too slow"),
         (LOSER, LOSER, {"min_win_rate": 0.5}, 1, "below --min-win-rate"),
+        (WINNER, WINNER, {"max_faults": 0, "max_blunders": 0}, 0, "within --max-blunders 0"),
+        (LOSER, "def reveal(mines):\n    raise ValueError", {"max_faults": 0}, 1, "past --max-faults 0"),
     ],
 )
 def test_the_step_reports_and_keeps_the_results(minesweep, step, base, head, inputs, status, words):

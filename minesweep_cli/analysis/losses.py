@@ -34,10 +34,7 @@ class Explanation:
     The totals are complete only after the iterator from `findings` has been read to its end.
     """
 
-    def __init__(
-        self, store: Store, controller: int, progress: Callable[[int], None] = lambda _: None, layout: int | None = None
-    ) -> None:
-        """Prepare to judge all the controller's games, or only those on the layout with the index `layout`."""
+    def __init__(self, store: Store, controller: int, progress: Callable[[int], None] = lambda _: None) -> None:
         self.name = store.setup.controllers[controller].label
         self.suites = store.setup.suites
         self.games = 0
@@ -55,7 +52,6 @@ class Explanation:
         self._store = store
         self._controller = controller
         self._progress = progress
-        self._layout = layout
 
     @property
     def luck(self) -> float:
@@ -69,7 +65,7 @@ class Explanation:
 
     def findings(self) -> Iterator[Loss | Blunder]:
         """Judge the games in order. Yield each game's blunders, and then its loss if the game was lost."""
-        for game in self._store.games_within(self._controller, self._layout):
+        for game in self._store.games(self._controller):
             self.games += 1
             yield from self._judge_game(game)
             self._progress(1)

@@ -17,6 +17,7 @@ from minesweep_cli.controllers.finding import Finder, NoController
 from minesweep_cli.controllers.naming import read_reference
 from minesweep_cli.errors import InputError
 from minesweep_cli.options import TABLE, Options
+from minesweep_cli.reports import wording
 from minesweep_cli.reports.formats import report_format
 from minesweep_cli.results.store import Store
 from minesweep_cli.runner.comparing import contenders
@@ -78,6 +79,9 @@ def compare_and_report(request: Request) -> None:
     if games.was_interrupted:
         click.get_current_context().exit(INTERRUPTED)
     sys.stdout.flush()
+    if request.format_name != "table":  # A table has just said this on the screen.
+        for line in wording.passed_gates(result.passes()):
+            tell(line)
     for failure in result.failures.values():
         tell(failure)
     if not result.passed:
@@ -113,9 +117,7 @@ def _holds_no_controller(baseline: str) -> bool:
 def _play_alone(request: Request) -> None:
     """Play only the candidate, as `minesweep run` would. Options that apply only to comparisons are dropped."""
     Options(**request.given)  # This refuses a wrong option, even if playing alone has no use for it.
-    tell(
-        f"{request.baseline} holds no controller, so {request.candidate} plays alone, and only --min-win-rate applies."
-    )
+    tell(f"{request.baseline} holds no controller, so {request.candidate} plays alone, without --max-slowdown.")
     if request.format_name == "markdown":
         click.echo("This controller is not on the base branch, so it played alone.\n")
     given = {name: value for name, value in request.given.items() if "run" in TABLE[name].commands}

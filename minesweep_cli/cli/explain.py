@@ -51,24 +51,23 @@ def explain(
         raise InputError("--format html is for --against; add that, or get the losses' page from `report`")
     if against is not None and format_name == "layouts":
         raise InputError("--format layouts is made from blunders, and needs no reference; leave --against out")
-    with closing(Store.open(file)) as store, closing(Bar()) as bar:
+    with closing(Store.open(file)) as whole_file, closing(Bar()) as bar:
+        store = whole_file if layout is None else whole_file.on_layouts({whole_file.layout_named(layout)})
         numbers = [store.controller_named(controller)] if controller else store.setup.current
-        index = None if layout is None else store.layout_named(layout)
         coachings = []
         if against is not None:
             from minesweep_cli.verdicts.coaching import coach  # Plain `explain` is spared this import.
 
-            coachings = coach(store, numbers, against, index, jobs, track)
+            coachings = coach(store, numbers, against, jobs, track)
             if format_name != "json":
                 _print_coachings(coachings, file, format_name)
                 return
-        explanations = [Explanation(store, number, bar.advance, index) for number in numbers]
+        explanations = [Explanation(store, number, bar.advance) for number in numbers]
         if format_name == "json":
             solver_json.explanations(explanations, coachings, sys.stdout)
             return
-        if index is None:
-            game_counts = store.count_games()
-            bar.start(sum(game_counts[number] for number in numbers), what="games judged")
+        game_counts = store.count_games()
+        bar.start(sum(game_counts[number] for number in numbers), what="games judged")
         if format_name == "layouts":
             _print_blunder_suite(explanations, file, bar)
             return

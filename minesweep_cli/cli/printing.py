@@ -102,8 +102,10 @@ def write_each(report: Report, options: Options, format_name: str, folder: Path)
 
 
 def apply_gates(report: Report) -> None:
-    """If any controller fails a gate, say why, and exit with the status GATE_FAILED."""
+    """Say what each gate found. If any controller fails one, exit with the status GATE_FAILED."""
     sys.stdout.flush()
+    for line in wording.passed_gates(report.passes()):
+        tell(line)
     failures = [report.failure(row) for row in report.standings if report.failures(row)]
     if failures:
         tell("\n".join(failures))

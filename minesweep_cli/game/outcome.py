@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, get_args
 
 Outcome = Literal["won", "mine", "wrong_flags", "stalled", "timeout", "crash", "bad_move", "resigned"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+# A game with one of these outcomes was lost by a fault. Giving up is a choice, and so is no fault.
+FAULTS: tuple[Outcome, ...] = ("stalled", "timeout", "crash", "bad_move")
 
 # A fault has a kind of its own only if some code treats it differently from other faults with the same outcome.
 Kind = Literal["ordinary", "out_of_memory", "unknown_parameter", "slow_compiler", "missing_tool"]

@@ -30,11 +30,15 @@ def verdict(result: Comparison) -> str:
     )
 
 
+def gates(result: Comparison) -> list[str]:
+    """Return the reason for each gate that failed, and then what each gate that passed found."""
+    return [*result.failures.values(), *wording.passed_gates(result.passes())]
+
+
 def notes(result: Comparison) -> list[str]:
-    """Return the sentences below the verdict: the gates that failed, and then each reason to trust the verdict less."""
+    """Return the sentences that follow the verdict and the gates, with each reason to trust the verdict less."""
     baseline, candidate = result.baseline, result.candidate
-    lines = list(result.failures.values())
-    lines.append(wording.name_suites(result.suites))
+    lines = [wording.name_suites(result.suites)]
     lines += wording.copy_notes(baseline.setup)
     lines += _missing_layout_notes(result)
     for side in result.sides:

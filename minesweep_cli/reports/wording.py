@@ -174,6 +174,11 @@ def _row_notes(report: Report) -> list[str]:
     return lines
 
 
+def passed_gates(passes: Iterable[str]) -> list[str]:
+    """Return a line for each gate that passed. Each of `passes` says what one such gate found."""
+    return [f"Gate passed: {finding}" for finding in passes]
+
+
 def name_suites(names: Sequence[str]) -> str:
     """Return a sentence that lists the suites by name."""
     noun = "Suite" if len(names) == 1 else "Suites"

@@ -5,7 +5,7 @@ import os
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
@@ -82,9 +82,9 @@ class Store:
         """Return a controller's games on the layout with this index, one for each repeat."""
         return list(self.games(controller, "position = :index", index=index))
 
-    def games_within(self, controller: int, index: int | None) -> Iterator[GameRecord]:
-        """Yield a controller's games on the layout with this index, or all its games if the index is None."""
-        return self.games(controller) if index is None else iter(self.games_on(controller, index))
+    def on_layouts(self, indexes: Container[int]) -> "Store":
+        """Return a view of this store that reads only the games on the layouts with these indexes."""
+        return _OnLayouts(self, indexes)
 
     def count_games(self, condition: str = "1") -> Counter[int]:
         """Return how many of each controller's games meet an SQL condition."""
@@ -127,6 +127,20 @@ class Store:
     def _bounds(self) -> dict[str, object]:
         """Return the SQL parameters for `schema.IS_SOUND`, the condition that checks a stored game's values."""
         return {"layout_count": self.setup.layout_count, "repeat": self.setup.repeat}
+
+
+class _OnLayouts(Store):
+    """Reads the games of another store on some of its layouts. It shares that store's connection."""
+
+    def __init__(self, store: Store, indexes: Container[int]) -> None:
+        super().__init__(store._db, store.path, store.setup)
+        self._store = store
+        self._indexes = indexes
+
+    def chunks(self, controller: int, condition: str = "1", **values: object) -> Iterator[list[GameRecord]]:
+        for chunk in self._store.chunks(controller, condition, **values):
+            if games := [game for game in chunk if game.layout_index in self._indexes]:
+                yield games
 
 
 def decoded(text: str) -> object:

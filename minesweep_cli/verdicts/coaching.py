@@ -61,26 +61,25 @@ class Coaching:
 
 
 def coach(
-    store: Store, numbers: Sequence[int], against: str, layout: int | None, jobs: int | None, track: Track = untracked
+    store: Store, numbers: Sequence[int], against: str, jobs: int | None, track: Track = untracked
 ) -> list[Coaching]:
     """Measure the controllers with these numbers against the reference that `against` names.
 
-    If `layout` is a layout's index, only the games on that layout count. `jobs` limits the number of processes.
+    `jobs` limits the number of processes.
     """
     reference = ReferenceBot.named(against)
     with closing(Jobs(jobs)) as processes:
-        return list(map(_Coach(store, reference, processes, track, layout).measure, numbers))
+        return list(map(_Coach(store, reference, processes, track).measure, numbers))
 
 
 class _Coach:
     """Measures the controllers of one results file against one reference bot."""
 
-    def __init__(self, store: Store, reference: ReferenceBot, jobs: Jobs, track: Track, layout: int | None) -> None:
+    def __init__(self, store: Store, reference: ReferenceBot, jobs: Jobs, track: Track) -> None:
         self._store = store
         self._reference = reference
         self._jobs = jobs
         self._track = track
-        self._layout = layout
         selection = store.selection()
         self._plan = make_plan(selection_from_json(selection), repeat=1) if selection else None
 
@@ -88,8 +87,7 @@ class _Coach:
         """Return the gap between the reference and the controller with this number, and the parts of that gap."""
         store = self._store
         ledger = _Ledger(store.setup)
-        game_count = store.count_games()[number] if self._layout is None else store.setup.repeat
-        with self._track(game_count, "games followed") as advance, reading(store.path):
+        with self._track(store.count_games()[number], "games followed") as advance, reading(store.path):
             for _, group in groupby(self._followed(number, advance), lambda pair: pair[0].layout_index):
                 games = list(group)
                 if len(games) == store.setup.repeat:
@@ -120,7 +118,7 @@ class _Coach:
     def _tasks(self, number: int) -> Iterator[_Task]:
         task: _Task = []
         cells = 0
-        for record in self._store.games_within(number, self._layout):
+        for record in self._store.games(number):
             task.append((record, self._layout_as_drawn(record)))
             cells += record.rows * record.cols
             if cells >= CELLS_IN_A_TASK:

@@ -14,7 +14,7 @@ from minesweep_cli.stats.paired import ALPHA, PairedTest
 from minesweep_cli.stats.sequential import Verdict
 from minesweep_cli.verdicts.faults import Faults
 from minesweep_cli.verdicts.games import without_its_board
-from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.gates import Finding, Gates, failures_among
 from minesweep_cli.verdicts.pairs import Pair, SharedLayouts
 from minesweep_cli.verdicts.score import Score
 from minesweep_cli.verdicts.tally import LayoutKey
@@ -109,14 +109,23 @@ class Comparison:
         return not self.source.shared.have_the_same_plan and self.unfinished > 0
 
     @property
+    def findings(self) -> dict[str, Finding]:
+        """Return what each gate found, by the gate's name. Where the results are unfinished, no gate passes."""
+        candidate = self.candidate
+        findings = self.gates.on_time(candidate.name, self.slowdown, were_timed_alike=self.were_timed_alike)
+        findings |= self.gates.on_score(candidate.name, candidate.score)
+        if unfinished := self.gates.on_missing(self.unfinished, "layout", "both"):
+            return unfinished | {gate: finding for gate, finding in findings.items() if not finding.passed}
+        return findings
+
+    @property
     def failures(self) -> dict[str, str]:
         """Return the reason for each gate that fails, by the gate's name."""
-        reasons = {
-            "unfinished": self.gates.unfinished(self.unfinished, "layout", "both"),
-            "too_slow": self.gates.too_slow(self.slowdown, were_timed_alike=self.were_timed_alike),
-            "min_win_rate": self.gates.too_few_wins(self.candidate.name, self.candidate.score),
-        }
-        return {gate: reason for gate, reason in reasons.items() if reason}
+        return failures_among(self.findings)
+
+    def passes(self) -> list[str]:
+        """Say, for each gate that the user set and that passes, what it found."""
+        return [finding.text for finding in self.findings.values() if finding.passed]
 
     @property
     def passed(self) -> bool:

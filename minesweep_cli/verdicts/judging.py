@@ -13,6 +13,7 @@ from minesweep_cli.results.store import reading
 from minesweep_cli.results.stored_controller import ANY_RIVAL, SequentialSettings
 from minesweep_cli.stats.luck import AdjustedPair, Mean
 from minesweep_cli.stats.paired import PairedTest
+from minesweep_cli.verdicts.blunders import with_blunders
 from minesweep_cli.verdicts.comparison import Comparison, PairSource, Side
 from minesweep_cli.verdicts.faults import FaultCounter
 from minesweep_cli.verdicts.gates import Gates
@@ -28,6 +29,14 @@ if TYPE_CHECKING:
 
 def compare(baseline: Contender, candidate: Contender, options: Options, track: Track = untracked) -> Comparison:
     """Return the comparison of two controllers on the boards that both have finished."""
+    comparison = _by_wins_and_time(baseline, candidate, options, track)
+    if options.max_blunders is None:
+        return comparison
+    return _with_the_candidates_blunders(comparison, candidate, track)
+
+
+def _by_wins_and_time(baseline: Contender, candidate: Contender, options: Options, track: Track) -> Comparison:
+    """Return the comparison of two controllers, without a count of blunders."""
     settings = _sequential_settings(baseline, candidate, options)
     is_adjusted = settings.adjust_luck if settings else options.adjust_luck
     if is_adjusted:
@@ -54,6 +63,15 @@ def compare(baseline: Contender, candidate: Contender, options: Options, track: 
         else:
             ours, theirs = (luck.adjust(each.store, each.number, advance) for each in (baseline, candidate))
     return _with_luck_out(comparison, ours, theirs)
+
+
+def _with_the_candidates_blunders(comparison: Comparison, candidate: Contender, track: Track) -> Comparison:
+    """Return the comparison with a count of the blunders that the candidate made in the compared games."""
+    indexes = {game.layout_index for pair in comparison.source.pairs() for game in pair.candidate}
+    side = comparison.candidate
+    with track(side.score.games, "games judged") as advance:
+        score = with_blunders(side.score, candidate.store.on_layouts(indexes), candidate.number, advance)
+    return replace(comparison, candidate=replace(side, score=score))
 
 
 def _sequential_settings(baseline: Contender, candidate: Contender, options: Options) -> SequentialSettings | None:

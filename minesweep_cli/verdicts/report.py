@@ -11,13 +11,13 @@ from minesweep_cli.options import Options, RankBy
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
 from minesweep_cli.stats.standings import time_lead
+from minesweep_cli.verdicts.blunders import with_blunders
 from minesweep_cli.verdicts.field import Field, field_of
 from minesweep_cli.verdicts.games import GameSource
-from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.gates import Finding, Gates, failures_among
 from minesweep_cli.verdicts.grades import Grade, grades_of
-from minesweep_cli.verdicts.progress import Advance, Track, untracked
+from minesweep_cli.verdicts.progress import Track, untracked
 from minesweep_cli.verdicts.ranking import Standing, rank
-from minesweep_cli.verdicts.score import Blunders
 from minesweep_cli.verdicts.tally import Tally, tally_games
 
 
@@ -72,18 +72,34 @@ class Report:
 
     def failures(self, row: Standing) -> dict[str, str]:
         """Return the reason for each gate that a controller fails, by the gate's name."""
-        if self.gates.min_win_rate is None and self.gates.max_blunders is None:
+        return failures_among(self.findings(row))
+
+    def findings(self, row: Standing) -> dict[str, Finding]:
+        """Return what each gate that is set found about a controller, by the gate's name."""
+        if not self.gates.judge_scores:
             return {}
         if row.controller.age and not self.alone_among:  # An earlier version is judged only in its own report.
             return {}
-        name, score = row.controller.label, row.tally.total
-        if unfinished := self.gates.unfinished(row.missing, "game", name):
-            return {"unfinished": unfinished}
-        reasons = {
-            "min_win_rate": self.gates.too_few_wins(name, score),
-            "max_blunders": self.gates.too_many_blunders(name, score),
-        }
-        return {gate: reason for gate, reason in reasons.items() if reason}
+        name = row.controller.label
+        return self.gates.on_missing(row.missing, "game", name) or self.gates.on_score(name, row.tally.total)
+
+    @property
+    def passed(self) -> bool:
+        return not any(map(self.failures, self.standings))
+
+    def passes(self) -> list[str]:
+        """Say, for each gate that every controller passes, what it found about the one that came closest to failing."""
+        judged = [findings for findings in map(self.findings, self.standings) if findings]
+        if not judged or any("unfinished" in findings for findings in judged):
+            return []
+        others = " No other controller did worse." if len(judged) > 1 else ""
+        lines = []
+        for gate in judged[0]:
+            of_this_gate = [findings[gate] for findings in judged]
+            if all(finding.passed for finding in of_this_gate):
+                closest = min(of_this_gate, key=lambda finding: finding.room)
+                lines.append(closest.text + others)
+        return lines
 
     def unbeaten(self) -> list[Standing]:
         """Return the rivals over which the leader has no lead that is beyond chance.
@@ -117,7 +133,8 @@ def make_report(
     games = sum(tally.total.games for tally in tallies.values())
     if options.max_blunders is not None:
         with track(games, "games judged") as advance:
-            tallies = {number: _with_blunders(tally, store, number, advance) for number, tally in tallies.items()}
+            for number, tally in tallies.items():
+                tallies[number] = replace(tally, total=with_blunders(tally.total, store, number, advance))
     if options.adjust_luck:
         from minesweep_cli.verdicts import luck  # Other runs never load the solver.
 
@@ -206,13 +223,3 @@ def _histories(standings: Sequence[Standing]) -> list[list[Standing]]:
     for row in standings:
         versions.setdefault(row.controller.name, []).append(row)
     return [sorted(rows, key=lambda row: row.controller.age) for rows in versions.values() if len(rows) > 1]
-
-
-def _with_blunders(tally: Tally, store: Store, number: int, advance: Advance) -> Tally:
-    from minesweep_cli.analysis.losses import Explanation  # Other runs never load the solver.
-
-    explanation = Explanation(store, number, advance)
-    for _ in explanation.findings():  # An explanation counts the blunders as it goes.
-        pass
-    blunders = Blunders(made=explanation.blunders, unjudged=explanation.unjudged)
-    return replace(tally, total=replace(tally.total, blunders=blunders))

@@ -14,6 +14,12 @@ inputs:
   min-win-rate:
     description: Fail below this win rate, such as 0.9.
     default: ""
+  max-faults:
+    description: Fail past this many crashes, timeouts, bad answers and stalls, such as 0.
+    default: ""
+  max-blunders:
+    description: Fail past this many blunders, such as 0.
+    default: ""
   max-slowdown:
     description: Fail past this multiple of the baseline's time, such as 1.5.
     default: ""
@@ -76,6 +82,8 @@ runs:
         LAYOUTS: ${{ inputs.layouts }}
         GAMES: ${{ inputs.games }}
         MIN_WIN_RATE: ${{ inputs.min-win-rate }}
+        MAX_FAULTS: ${{ inputs.max-faults }}
+        MAX_BLUNDERS: ${{ inputs.max-blunders }}
         MAX_SLOWDOWN: ${{ inputs.max-slowdown }}
         MARGIN: ${{ inputs.margin }}
         OPTIONS: ${{ inputs.options }}

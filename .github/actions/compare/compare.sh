@@ -36,6 +36,7 @@ done <<<"${LAYOUTS:-}"
 [[ ${playing[*]} == *--layouts* ]] || playing+=(--layouts=beginner)
 playing+=(${GAMES:+"--games=$GAMES"} --overwrite)
 judging=(--format=markdown ${MIN_WIN_RATE:+"--min-win-rate=$MIN_WIN_RATE"} ${MAX_SLOWDOWN:+"--max-slowdown=$MAX_SLOWDOWN"})
+judging+=(${MAX_FAULTS:+"--max-faults=$MAX_FAULTS"} ${MAX_BLUNDERS:+"--max-blunders=$MAX_BLUNDERS"})
 judging+=(${MARGIN:+--sequential "--margin=$MARGIN"})
 
 if [[ -n ${BASE_MINESWEEP:-} && -e $baseline ]]; then

@@ -67,6 +67,8 @@ def comparison(result: Comparison, out: TextIO) -> None:
     if result.is_adjusted:
         columns += [f"{role}_{column}" for role in _ROLES for column in _ADJUSTED]
     columns += ["isolation", "suites"]
+    if result.gates.max_blunders is not None:
+        columns += ["candidate_blunders", "candidate_unjudged"]
     row = _flattened(json_report.verdict(result))
     row["suites"] = ", ".join(result.suites)
     write(columns, [row], out)

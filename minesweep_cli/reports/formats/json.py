@@ -89,6 +89,8 @@ def summary(report: Report) -> dict[str, Any]:
         "rank_by": report.rank_by,
         "controllers": [_controller(row, report, layouts) for row in report.standings],
     }
+    if report.gates.judge_scores:
+        fields["passed"] = report.passed
     if report.own_grade:
         fields["grade"] = grade_fields(report.own_grade)
     if report.field:

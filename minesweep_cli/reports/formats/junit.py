@@ -9,7 +9,7 @@ from html import escape
 from typing import Literal, NamedTuple, TextIO
 
 from minesweep_cli.reports import comparison_wording, grade_wording, layout_times, wording
-from minesweep_cli.text import one_line
+from minesweep_cli.text import flag, one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
@@ -47,7 +47,7 @@ class _Suite(NamedTuple):
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     """Write a test case for each controller. With `per_game`, add a test suite of each controller's games."""
-    notes = wording.notes(report)
+    notes = wording.passed_gates(report.passes()) + wording.notes(report)
     for lines in grade_wording.paragraphs(report):
         notes += lines
     if report.alone_among:
@@ -64,25 +64,44 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    """Write three test cases: one for the verdict, one for `--max-slowdown` and one for `--min-win-rate`."""
+    """Write a test case for the verdict, one for `--max-slowdown` and one for `--min-win-rate`.
+
+    `--max-faults` and `--max-blunders` each add a case if they are set.
+    """
     verdict = comparison_wording.verdict(result)
-    marks = {gate: _Mark("failure", gate, reason) for gate, reason in result.failures.items()}
-    verdict_mark = _Mark("failure", "worse", verdict) if result.verdict == "worse" else marks.get("unfinished")
-    if result.gates.max_slowdown is None:
-        marks["too_slow"] = _Mark("skipped", "no_gate", "--max-slowdown is not set.")
-    if result.gates.min_win_rate is None:
-        marks["min_win_rate"] = _Mark("skipped", "no_gate", "--min-win-rate is not set.")
+    verdict_mark = None
+    if result.verdict == "worse":
+        verdict_mark = _Mark("failure", "worse", verdict)
+    elif "unfinished" in result.failures:
+        verdict_mark = _Mark("failure", "unfinished", result.failures["unfinished"])
     differing = [f"{heading}: {layout_names}" for heading, layout_names in comparison_wording.differing(result)]
     cases = [
         _Case("win rate", sum(side.score.seconds for side in result.sides), verdict_mark, [verdict, *differing]),
-        _Case("time", mark=marks.get("too_slow")),
-        _Case("minimum win rate", mark=marks.get("min_win_rate")),
+        _gate("time", "max_slowdown", result, gate="too_slow"),
+        _gate("minimum win rate", "min_win_rate", result),
     ]
-    notes = comparison_wording.notes(result)
+    if result.gates.max_faults is not None:
+        cases.append(_gate("faults", "max_faults", result))
+    if result.gates.max_blunders is not None:
+        cases.append(_gate("blunders", "max_blunders", result))
+    notes = comparison_wording.gates(result) + comparison_wording.notes(result)
     for label, baseline_figure, candidate_figure, _ in comparison_wording.figures(result):
         notes.append(f"{label}: {baseline_figure} to {candidate_figure}")
     title = f"{result.candidate.name} against {result.baseline.name}"
     _write(title, [_suite(f"minesweep.{result.candidate.name}", cases)], notes, out)
+
+
+def _gate(name: str, option: str, result: Comparison, gate: str = "") -> _Case:
+    """Return the test case for the gate that an option sets. `gate` is the gate's name, if that is not the option's."""
+    gate = gate or option
+    finding = result.findings.get(gate)
+    if getattr(result.gates, option) is None:
+        return _Case(name, mark=_Mark("skipped", "no_gate", f"{flag(option)} is not set."))
+    if finding is None:
+        return _Case(name, mark=_Mark("skipped", "unfinished", "The results are unfinished."))
+    if finding.passed:
+        return _Case(name, lines=[finding.text])
+    return _Case(name, mark=_Mark("failure", gate, finding.text))
 
 
 def _controller(report: Report, row: Standing, layouts: Sequence[LayoutKey]) -> _Case:

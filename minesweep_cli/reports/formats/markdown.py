@@ -32,6 +32,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     _scores(report.standings, out)
     for row in report.standings:
         _bold_paragraph(report.failure(row), out)
+    _paragraphs(wording.passed_gates(report.passes()), out)
     _paragraphs(wording.notes(report), out)
     for heading, *lines in grade_wording.paragraphs(report):
         _heading(heading, out)
@@ -60,11 +61,10 @@ def comparison(result: Comparison, out: TextIO) -> None:
         state = "passed"
     out.write(f"## Comparison {state}\n")
     _bold_paragraph(comparison_wording.verdict(result), out)
-    for line in comparison_wording.notes(result):
-        if line in result.failures.values():
-            _bold_paragraph(line, out)
-        else:
-            _paragraphs([line], out)
+    for failure in result.failures.values():
+        _bold_paragraph(failure, out)
+    _paragraphs(wording.passed_gates(result.passes()), out)
+    _paragraphs(comparison_wording.notes(result), out)
     _table(comparison_wording.figure_headings(result), comparison_wording.figures(result), out, left=(0,))
     for heading, layouts in comparison_wording.differing(result):
         _heading(heading, out)

@@ -124,7 +124,7 @@ def _games(report: Report, screen: Screen) -> None:
 def comparison(result: Comparison, out: TextIO) -> None:
     screen = Screen(out)
     screen.show(comparison_wording.verdict(result), "bold" if result.passed else "bold red")
-    for line in comparison_wording.notes(result):
+    for line in comparison_wording.gates(result) + comparison_wording.notes(result):
         screen.show(line)
     screen.show()
     screen.show(grid(comparison_wording.figure_headings(result), comparison_wording.figures(result), left=(0, 1, 2)))
