@@ -67,6 +67,12 @@ def sql(path, statement):
         return db.execute(statement).fetchall()
 
 
+def set_times(path, seconds, batch="position", where="1"):
+    """Give stored games times that a test can rely on. Each argument but the file's path is an SQL expression."""
+    sql(path, f"UPDATE games SET seconds = {seconds}, batch = {batch} WHERE {where}")
+    sql(path, "UPDATE run SET edited = 0")
+
+
 def git(folder, *words):
     command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *words]
     return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout

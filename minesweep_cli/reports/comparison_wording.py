@@ -5,6 +5,7 @@ from itertools import islice
 
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.wording import milliseconds, percent, points
+from minesweep_cli.stats.standings import LEAST_TIME_RATIO
 from minesweep_cli.text import count, one_line
 from minesweep_cli.verdicts.comparison import ALPHA_AT_THE_CAP, Comparison
 
@@ -12,22 +13,45 @@ _MAX_LAYOUTS_NAMED = 20
 
 
 def verdict(result: Comparison) -> str:
-    """Return the sentence that says whether the candidate is better or worse, by how much, and how surely."""
+    """Return the sentence that says whether the candidate is better or worse, by how much, and how surely.
+
+    If the two tie in wins, and one is clearly faster, the sentence begins with that.
+    """
     paired = result.paired
-    if result.verdict != "inconclusive":
-        claim = f"is {result.verdict} than"
-    elif result.within_margin and result.margin:
-        claim = f"is within {result.margin * 100:g} points of"
-    else:
-        claim = "cannot be told from"
-    prefix = "Inconclusive: " if result.verdict == "inconclusive" else ""
     rate = "adjusted win rate" if result.is_adjusted else "win rate"
     low, high = map(points, paired.interval)
     p_value = "p < 0.0001" if paired.p_value < 1e-4 else f"p = {paired.p_value:.2g}"
     return one_line(
-        f"{prefix}{result.candidate.name} {claim} {result.baseline.name}: {points(paired.difference)} points of {rate} "
+        f"{_claim(result)}: {points(paired.difference)} points of {rate} "
         f"on {count(paired.layout_count, 'layout')} (95% interval {low} to {high}; {p_value})."
     )
+
+
+def _claim(result: Comparison) -> str:
+    """Return the words with which the verdict begins, up to its figures."""
+    candidate, baseline = result.candidate.name, result.baseline.name
+    if result.verdict != "inconclusive":
+        return f"{candidate} is {result.verdict} than {baseline}"
+    if result.within_margin and result.margin:
+        within = f"within {result.margin * 100:g} points"
+        if _leads_with_time(result):
+            return f"{_lead_in_time(result)}, and equivalent in wins, {within}"
+        return f"{candidate} is equivalent to {baseline}, {within}"
+    if _leads_with_time(result):
+        return f"{_lead_in_time(result)}, and won as often"
+    return f"Inconclusive: {candidate} cannot be told from {baseline}"
+
+
+def _leads_with_time(result: Comparison) -> bool:
+    return result.wins_tie and result.timing.verdict != "inconclusive"
+
+
+def _lead_in_time(result: Comparison) -> str:
+    """Say that the candidate is faster or slower than the baseline, and by how much. It must be one or the other."""
+    time_verdict, speed = result.timing
+    assert speed
+    factor = f"{speed:,.1f}× as fast" if time_verdict == "faster" else f"{1 / speed:,.1f}× as slow"
+    return f"{result.candidate.name} is {time_verdict} than {result.baseline.name}, typically {factor}"
 
 
 def gates(result: Comparison) -> list[str]:
@@ -38,7 +62,8 @@ def gates(result: Comparison) -> list[str]:
 def notes(result: Comparison) -> list[str]:
     """Return the sentences that follow the verdict and the gates, with each reason to trust the verdict less."""
     baseline, candidate = result.baseline, result.candidate
-    lines = [wording.name_suites(result.suites)]
+    lines = _time_notes(result)
+    lines.append(wording.name_suites(result.suites))
     lines += wording.copy_notes(baseline.setup)
     lines += _missing_layout_notes(result)
     for side in result.sides:
@@ -49,6 +74,18 @@ def notes(result: Comparison) -> list[str]:
     lines += _sequential_test_notes(result)
     lines += wording.host_notes(baseline.setup.hosts | candidate.setup.hosts)
     return lines
+
+
+def _time_notes(result: Comparison) -> list[str]:
+    """Return a note on a lead in time that the verdict leaves out, or on one that would break a tie but is unproven."""
+    if _leads_with_time(result):
+        return []
+    if result.timing.verdict != "inconclusive":
+        return [one_line(f"On the layouts that both won, {_lead_in_time(result)}.")]
+    slowdown = result.slowdown
+    if result.wins_tie and result.both_won and slowdown and max(slowdown, 1 / slowdown) > LEAST_TIME_RATIO:
+        return ["The difference in time may be noise. To tell, play both in one command, on more layouts."]
+    return []
 
 
 def _missing_layout_notes(result: Comparison) -> list[str]:
@@ -78,8 +115,8 @@ def _advice_on_settling(result: Comparison) -> list[str]:
     lines = []
     if needed := result.paired.layouts_to_settle:
         lines.append(f"If this difference is real, about {needed:,} games, each on its own layout, would settle it.")
-    else:
-        lines.append("Neither is ahead, so there is no telling how many games would settle it.")
+    elif not _leads_with_time(result):
+        lines.append("Neither is ahead in wins, so there is no telling how many games would settle it.")
     if result.could_be_adjusted:
         lines.append("These layouts allow --adjust-luck, which often needs a fraction of the games.")
     return lines

@@ -93,6 +93,12 @@ def time_lead(games: Sequence[tuple[float, int, int]]) -> int:
     return 1 if mean > 0 else -1
 
 
+def typical_log_ratio(games: Sequence[tuple[float, int, int]]) -> float:
+    """Return the logarithm of the ratio of times that `time_lead` tests. `games` is as for that function, not empty."""
+    medians = _medians_of_batches(games)
+    return sum(medians) / len(medians)
+
+
 def _scores_at(indexes: Sequence[int], scores: Mapping[int, float]) -> tuple[float, ...]:
     return tuple([scores[index] for index in indexes])
 

@@ -5,6 +5,7 @@ The two are called the candidate and the baseline. `judging.py` makes a Comparis
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from minesweep_cli.verdicts.gates import Finding, Gates, failures_among
 from minesweep_cli.verdicts.pairs import Pair, SharedLayouts
 from minesweep_cli.verdicts.score import Score
 from minesweep_cli.verdicts.tally import LayoutKey
+from minesweep_cli.verdicts.timing import Timing
 
 # If the layouts run out before a sequential test decides, a difference counts only below this p-value. It is stricter
 # than ALPHA, because the test has already used up most of the allowed chance of a false alarm.
@@ -71,6 +73,7 @@ class Comparison:
     margin: float | None  # This is set if a sequential test judges the two.
     early_verdict: Verdict | None  # This is set if that test decided before the layouts ran out.
     were_timed_alike: bool
+    timing: Timing
     gates: Gates
     source: PairSource
 
@@ -90,6 +93,13 @@ class Comparison:
     def within_margin(self) -> bool:
         """Tell whether a sequential test found that the two win rates differ by less than the test's margin."""
         return self.early_verdict == "inconclusive"
+
+    @property
+    def wins_tie(self) -> bool:
+        """Tell whether the two won equally often, or a sequential test found them to be within its margin."""
+        if self.verdict != "inconclusive":
+            return False
+        return self.within_margin or isclose(self.baseline.score.win_rate, self.candidate.score.win_rate)
 
     @property
     def slowdown(self) -> float | None:

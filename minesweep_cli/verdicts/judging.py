@@ -22,6 +22,7 @@ from minesweep_cli.verdicts.progress import Advance, Track, untracked
 from minesweep_cli.verdicts.score import Score, ScoreKeeper
 from minesweep_cli.verdicts.sequential import BoardByBoard
 from minesweep_cli.verdicts.tally import FEW_LAYOUTS, LayoutKey
+from minesweep_cli.verdicts.timing import UNTIMED, ComparedTimes
 
 if TYPE_CHECKING:
     from minesweep_cli.verdicts.luck import Adjusted
@@ -208,7 +209,9 @@ def _as_played(
     """Return the comparison by the games' actual outcomes, without adjusting for luck."""
     source = PairSource(shared, tested.counted if tested else None)
     ours, theirs = _SideKeeper(baseline), _SideKeeper(candidate)
-    paired = _add_up(source.pairs(), ours, theirs)
+    times = ComparedTimes(shared, source.counted, baseline.store.setup.layout_count)
+    paired = _add_up(source.pairs(), ours, theirs, times)
+    were_timed_alike = _were_timed_alike(baseline, candidate)
     played_by_both: int | None = ours.keeper.score().games // baseline.store.setup.repeat
     if tested:
         played_by_both = None if tested.is_complete else tested.shared_layouts
@@ -220,13 +223,14 @@ def _as_played(
         is_adjusted=False,
         margin=tested.test.settings.margin if tested else None,
         early_verdict=tested.test.rule.test.verdict if tested else None,
-        were_timed_alike=_were_timed_alike(baseline, candidate),
+        were_timed_alike=were_timed_alike,
+        timing=times.timing() if were_timed_alike else UNTIMED,
         gates=gates,
         source=source,
     )
 
 
-def _add_up(pairs: Iterable[Pair], baseline: _SideKeeper, candidate: _SideKeeper) -> PairedTest:
+def _add_up(pairs: Iterable[Pair], baseline: _SideKeeper, candidate: _SideKeeper, times: ComparedTimes) -> PairedTest:
     paired = PairedTest()
     for pair in pairs:
         both_won = pair.win_rates == (1, 1)
@@ -234,6 +238,7 @@ def _add_up(pairs: Iterable[Pair], baseline: _SideKeeper, candidate: _SideKeeper
         baseline.add(layout, pair.baseline, both_won=both_won)
         candidate.add(layout, pair.candidate, both_won=both_won)
         paired.add(pair.gain)
+        times.add(pair)
     return paired
 
 

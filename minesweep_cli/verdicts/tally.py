@@ -60,7 +60,7 @@ class Tally:
         """
         if not self.layouts or not rival.layouts:
             return []
-        return self.layouts.times_against(rival.layouts)
+        return self.layouts.times.against(rival.layouts.times)
 
 
 def tally_games(store: Store, number: int, *, has_rivals: bool) -> Tally:

@@ -69,6 +69,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
     columns += ["isolation", "suites"]
     if result.gates.max_blunders is not None:
         columns += ["candidate_blunders", "candidate_unjudged"]
+    columns.append("time_verdict")
     row = _flattened(json_report.verdict(result))
     row["suites"] = ", ".join(result.suites)
     write(columns, [row], out)

@@ -51,6 +51,7 @@ def verdict(result: Comparison) -> dict[str, Any]:
         "within_margin": result.within_margin,
         "moves_change": result.candidate.moves - result.baseline.moves,
         "slowdown": result.slowdown,
+        "time_verdict": result.timing.verdict,
         "left_out": {"baseline": result.baseline.left_out, "candidate": result.candidate.left_out},
         "allow_network": result.allows_network,
         "isolation": result.isolation,
