@@ -4,6 +4,7 @@ The sentences that only a comparison needs are in `comparison_wording.py`.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from itertools import groupby
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import as_arguments
@@ -18,6 +19,7 @@ from minesweep_cli.verdicts.score import Score
 
 _TOO_CLOSE = "≈"  # This follows a rank whose lead over the next row may be chance.
 _MAX_SUITES_IN_A_TITLE = 4
+_MAX_NAMED_BEHIND = 5  # If more controllers are surely behind the leader, a note gives their ranks, not their names.
 _RULES_OF_RANK = {
     "median": (
         "Ranked by win rate, then by median time, unless one of two bots is clearly quicker on the layouts that both "
@@ -147,11 +149,47 @@ def _reading_notes(report: Report) -> list[str]:
         lines.append("Rates, intervals and ranks are adjusted for luck; wins/games are as played.")
     if any(row.undecided for row in report.standings):
         lines.append(f"{_TOO_CLOSE} too close to call: its lead over the next row may be chance.")
+    lines += leader_notes(report, report.standings)
     if any(row.controller.age for row in report.standings):
         lines.append("NAME~1 is the version before NAME, and NAME~2 the one before that.")
     if report.alone_among and report.standings[0].rank:
         lines.append(f"Rank {report.standings[0].rank} of {report.alone_among}.")
     return lines
+
+
+def leader_notes(report: Report, standings: Sequence[Standing]) -> list[str]:
+    """Return a note on who is surely behind the leader of `standings`, which are those of the report or of a suite."""
+    if report.alone_among:
+        return _own_gap_notes(standings[0])
+    leader = standings[0]
+    behind = [row for row in standings if row.behind_leader]
+    is_plain_to_see = len(behind) == len(leader.pairings) and not any(row.undecided for row in standings)
+    if not behind or is_plain_to_see:
+        return []
+    if len(behind) <= _MAX_NAMED_BEHIND:
+        who = ", ".join(row.controller.label for row in behind)
+    else:
+        who = f"ranks {_ranks_behind(standings)}"
+    return [one_line(f"Surely behind the leader, {leader.controller.label}: {who}.")]
+
+
+def _own_gap_notes(row: Standing) -> list[str]:
+    """Return a note for one controller's own report, on whether it is surely behind the leader, who is not named."""
+    if row.behind_leader:
+        return ["Surely behind the leader."]
+    if row.rank and row.rank > 1 and row.tally.total.games:
+        return ["The gap to the leader may be chance."]
+    return []
+
+
+def _ranks_behind(standings: Sequence[Standing]) -> str:
+    """List the ranks of the rows that are surely behind the leader, as in "3, 5 to 40"."""
+    spans = []
+    for is_behind, rows in groupby(standings, lambda row: row.behind_leader):
+        if is_behind:
+            ranks = [row.rank for row in rows]
+            spans.append(str(ranks[0]) if ranks[0] == ranks[-1] else f"{ranks[0]} to {ranks[-1]}")
+    return ", ".join(spans)
 
 
 def _row_notes(report: Report) -> list[str]:

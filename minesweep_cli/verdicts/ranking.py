@@ -30,6 +30,19 @@ class Standing(NamedTuple):
     has_next: bool  # A ranked controller that has games follows this one.
     lead: Lead | None  # This says what puts the controller ahead of that next one, if anything does beyond chance.
     rank_by: RankBy
+    behind_leader: bool = False  # The first row leads this controller by more than chance.
+
+    def surely_leads(self, rival: "Standing") -> bool:
+        """Tell whether this controller leads the rival by more than chance.
+
+        A lead in wins always counts. A lead in time counts only if the two win rates are equal.
+        """
+        if rival.number not in self.pairings:
+            return False
+        if rival.number in self.beats:
+            return True
+        has_equal_wins = rival.tally.total.judged_rate == self.tally.total.judged_rate
+        return has_equal_wins and time_lead(self.tally.times_against(rival.tally)) > 0
 
     @property
     def ranked_seconds(self) -> float | None:
@@ -102,7 +115,7 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int, rank_by: Rank
         standings.append(standing(number, None))
     for number in broken:
         standings.append(standing(number, len(standings) + 1))
-    return standings
+    return [row._replace(behind_leader=standings[0].surely_leads(row)) for row in standings]
 
 
 def _mean_key(tally: Tally) -> tuple[float, float]:

@@ -10,7 +10,6 @@ from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import Options, RankBy
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
-from minesweep_cli.stats.standings import time_lead
 from minesweep_cli.verdicts.blunders import with_blunders
 from minesweep_cli.verdicts.field import Field, field_of
 from minesweep_cli.verdicts.games import GameSource
@@ -102,19 +101,15 @@ class Report:
         return lines
 
     def unbeaten(self) -> list[Standing]:
-        """Return the rivals over which the leader has no lead that is beyond chance.
-
-        A lead in wins always counts. A lead in time counts only if the two win rates are equal.
-        """
+        """Return the rivals over which the leader has no lead that is beyond chance. Earlier versions are left out."""
         leader, *others = self.current
-        unbeaten = []
-        for row in others:
-            if row.number not in leader.pairings or row.number in leader.beats:
-                continue
-            has_equal_wins = row.tally.total.judged_rate == leader.tally.total.judged_rate
-            if not has_equal_wins or time_lead(leader.tally.times_against(row.tally)) <= 0:
-                unbeaten.append(row)
-        return unbeaten
+        return [row for row in others if row.number in leader.pairings and not leader.surely_leads(row)]
+
+    def is_behind_in(self, suite: str, row: Standing) -> bool:
+        """Tell whether a controller is surely behind the leader of one of the run's suites."""
+        if len(self.setup.suites) == 1:
+            return row.behind_leader
+        return any(each.behind_leader for each in self.suite_standings.get(suite, ()) if each.number == row.number)
 
     def games(self) -> Iterator[tuple[str, GameRecord]]:
         """Yield each game with its controller's label. The controllers come in the order of entry, not of rank."""
@@ -174,11 +169,13 @@ def _own_row(standings: Sequence[Standing], number: int) -> list[Standing]:
     earlier_versions_ranks = [row.rank for row in standings if row.controller.age and row.rank]
     for row in standings:
         if row.number == number:
-            place = row.rank
-            # A current controller's rank does not count the earlier versions above it.
+            place, behind_leader = row.rank, row.behind_leader
+            # For a current controller, the earlier versions above it take no rank, and none of them is the leader.
             if place and not row.controller.age:
                 place -= len([other for other in earlier_versions_ranks if other < place])
-            return [row._replace(rank=place, pairings={}, beats=frozenset())]
+                leader = next(other for other in standings if not other.controller.age)
+                behind_leader = leader.surely_leads(row)
+            return [row._replace(rank=place, behind_leader=behind_leader, pairings={}, beats=frozenset())]
     return []
 
 

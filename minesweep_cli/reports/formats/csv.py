@@ -90,7 +90,7 @@ def _leaderboard_columns(report: Report) -> list[str]:
     if report.is_adjusted:
         columns += _ADJUSTED
     if report.per_suite:
-        return [*columns, "isolation", "carries_over", "mean_won_seconds"]
+        return [*columns, "isolation", "carries_over", "mean_won_seconds", "behind_leader"]
     if report.gates.max_blunders is not None:
         columns += ["blunders", "unjudged"]
     columns += ["isolation", "suites", "carries_over", "mean_won_seconds"]
@@ -98,7 +98,7 @@ def _leaderboard_columns(report: Report) -> list[str]:
         columns += _FIELD_COLUMNS
     if report.own_grade:
         columns += _GRADE_COLUMNS
-    return [*columns, *_layout_columns(report)]
+    return [*columns, *_layout_columns(report), "behind_leader"]
 
 
 def _layout_columns(report: Report) -> dict[str, LayoutKey]:

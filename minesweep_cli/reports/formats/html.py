@@ -23,7 +23,6 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     playing = [row for row in report.standings if row.tally.total.games]
     scores = [(row.controller.label, row.tally.total) for row in playing]
     game_count = sum(score.games for _, score in scores)
-    suites = report.suite_standings
     failures = []
     for row in report.standings:
         failures += headline.failed_gates(report.failures(row), report.gates, row.tally.total)
@@ -51,7 +50,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
             "leaderboard.html",
             **fixed_parts,
             leaderboard=tables.leaderboard(report.standings, sample),
-            suites=tables.suites(suites, max_rows),
+            suites=tables.suites(report, max_rows),
             faults=tables.faults([(row.controller.label, row.tally.faults) for row in playing], max_rows),
             sample=sample,
             sampled=tables.sampled_games(sample, game_count),

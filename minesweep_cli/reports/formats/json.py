@@ -163,6 +163,7 @@ def _controller(row: Standing, report: Report, layouts: Sequence[LayoutKey]) -> 
         **_score(row.tally.total),
         "too_close_to_next": row.too_close_in_wins,
         "lead_over_next": row.lead,
+        "behind_leader": row.behind_leader,
         "missing_games": row.missing,
         "carries_over": row.controller.carries_over,
         "raised_limits": dict(row.controller.raised_limits),
@@ -171,7 +172,10 @@ def _controller(row: Standing, report: Report, layouts: Sequence[LayoutKey]) -> 
     if report.alone_among:
         fields["faults"] = own_faults(row)
     if row.tally.by_suite or report.per_suite:
-        fields["suites"] = [{"name": name, **_score(score)} for name, score in row.tally.each_suite().items()]
+        fields["suites"] = [
+            {"name": name, **_score(score), "behind_leader": report.is_behind_in(name, row)}
+            for name, score in row.tally.each_suite().items()
+        ]
     if layouts:
         fields["layouts"] = [_layout(layout, score) for layout, score in sorted(row.tally.by_layout.items())]
     return fields

@@ -40,6 +40,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     for suite, standings in report.suite_standings.items():
         _heading(suite, out)
         _scores(standings, out)
+        _paragraphs(wording.leader_notes(report, standings), out)
     if layouts := layout_times.shown_layouts(report):
         _heading(layout_times.TITLE, out)
         _table(layout_times.headings(layouts), layout_times.rows(report, layouts), out, left=(0,))

@@ -29,6 +29,8 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     for suite, standings in report.suite_standings.items():
         screen.show(f"\n{one_line(suite)}", "bold")
         screen.show(_scores(standings))
+        for note in wording.leader_notes(report, standings):
+            screen.show(note, "dim")
     _layout_times(report, screen)
     if report.alone_among:
         for fault in wording.own_faults(report.standings[0]):

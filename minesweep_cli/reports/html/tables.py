@@ -5,6 +5,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from minesweep_cli.reports import comparison_wording, wording
+from minesweep_cli.reports.html.page import clipped
 from minesweep_cli.reports.html.replays import GamePair, Sample, game_anchor, layout_anchor
 from minesweep_cli.reports.layout_times import layouts_among, losses, time_or_losses
 from minesweep_cli.stats.paired import ALPHA
@@ -62,7 +63,7 @@ def leaderboard(standings: Sequence[Standing], sample: Sample) -> Table:
     return table._replace(headings=headings, rows=rows)
 
 
-def suites(ranked: Mapping[str, Sequence[Standing]], max_rows: int) -> tuple[list[Table], int]:
+def suites(report: Report, max_rows: int) -> tuple[list[Table], int]:
     """Return a leaderboard table for each suite, and the number of suites that were left out.
 
     The tables may have at most `max_rows` rows in total. The first suite that does not fit is left out, and so are all
@@ -70,12 +71,13 @@ def suites(ranked: Mapping[str, Sequence[Standing]], max_rows: int) -> tuple[lis
     """
     shown = []
     row_count = 0
-    for suite, standings in ranked.items():
+    for suite, standings in report.suite_standings.items():
         row_count += len(standings)
         if row_count > max_rows:
             break
-        shown.append(_scores(suite, standings))
-    return shown, len(ranked) - len(shown)
+        note = clipped(" ".join(wording.leader_notes(report, standings)))
+        shown.append(_scores(suite, standings)._replace(note=note))
+    return shown, len(report.suite_standings) - len(shown)
 
 
 def _scores(title: str, standings: Sequence[Standing]) -> Table:
