@@ -1,15 +1,10 @@
 """Formats the verdict, notes and figures of a comparison between a candidate controller and a baseline."""
 
-from collections.abc import Iterator
-from itertools import islice
-
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.wording import milliseconds, percent, points
 from minesweep_cli.stats.standings import LEAST_TIME_RATIO
 from minesweep_cli.text import count, one_line
 from minesweep_cli.verdicts.comparison import ALPHA_AT_THE_CAP, Comparison
-
-_MAX_LAYOUTS_NAMED = 20
 
 
 def verdict(result: Comparison) -> str:
@@ -168,26 +163,3 @@ def figures(result: Comparison) -> list[list[str]]:
     slowdown = f"{result.slowdown:.2f}×" if result.slowdown else "-"
     rows.append([f"ms{where}", milliseconds(result.baseline.seconds), milliseconds(result.candidate.seconds), slowdown])
     return rows
-
-
-def differing(result: Comparison) -> Iterator[tuple[str, str]]:
-    """Yield a heading and a list of layout names for each controller that beat the other on some layouts.
-
-    The list is one string, which names the first few of those layouts.
-    """
-    how = "Won more often" if result.has_repeats else "Won only"
-    if layout_count := result.paired.only_first:
-        names = (pair.layout_name for pair in result.differing() if pair.gain < 0)
-        yield one_line(f"{how} by {result.baseline.name}"), _list_the_first(names, layout_count)
-    if layout_count := result.paired.only_second:
-        names = (pair.layout_name for pair in result.differing() if pair.gain > 0)
-        yield one_line(f"{how} by {result.candidate.name}"), _list_the_first(names, layout_count)
-
-
-def _list_the_first(layout_names: Iterator[str], layout_count: int) -> str:
-    """Join the first few of the names with commas, and say how many more there are."""
-    named_count = min(layout_count, _MAX_LAYOUTS_NAMED)
-    text = ", ".join(map(one_line, islice(layout_names, named_count)))
-    if layout_count > named_count:
-        text += f" and {layout_count - named_count:,} more"
-    return text

@@ -16,7 +16,7 @@ from minesweep_cli.stats.sequential import Verdict
 from minesweep_cli.verdicts.faults import Faults
 from minesweep_cli.verdicts.games import without_its_board
 from minesweep_cli.verdicts.gates import Finding, Gates, failures_among
-from minesweep_cli.verdicts.pairs import Pair, SharedLayouts
+from minesweep_cli.verdicts.pairs import GamePair, Pair, SharedLayouts
 from minesweep_cli.verdicts.score import Score
 from minesweep_cli.verdicts.tally import LayoutKey
 from minesweep_cli.verdicts.timing import Timing
@@ -172,3 +172,21 @@ class Comparison:
     def differing(self) -> Iterator[Pair]:
         """Yield the games on each board that one controller won more often than the other, in order."""
         return (pair for pair in self.source.pairs() if pair.gain)
+
+    def differing_games(self, most: int) -> tuple[list[GamePair], list[GamePair]]:
+        """Return a win and a loss on each of the first `most` boards on which the baseline did better.
+
+        The second list holds the same for the candidate.
+        """
+        wanted = min(most, self.paired.only_first) + min(most, self.paired.only_second)
+        baseline_wins: list[GamePair] = []
+        candidate_wins: list[GamePair] = []
+        if not wanted:
+            return baseline_wins, candidate_wins
+        for pair in self.differing():
+            wins = candidate_wins if pair.gain > 0 else baseline_wins
+            if len(wins) < most:
+                wins.append(pair.win_and_loss())
+            if len(baseline_wins) + len(candidate_wins) == wanted:
+                break
+        return baseline_wins, candidate_wins

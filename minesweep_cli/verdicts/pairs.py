@@ -38,6 +38,13 @@ class Contender(NamedTuple):
                 yield games
 
 
+class GamePair(NamedTuple):
+    """Holds two controllers' games on the same board, of which one is a win and the other a loss."""
+
+    baseline: GameRecord
+    candidate: GameRecord
+
+
 class Pair(NamedTuple):
     """Holds both controllers' games on one board, including every repeat and every layout that has the same board."""
 
@@ -56,6 +63,12 @@ class Pair(NamedTuple):
     def gain(self) -> float:
         """Return the candidate's win rate on this board, less the baseline's."""
         return _win_rate(self.candidate) - _win_rate(self.baseline)
+
+    def win_and_loss(self) -> GamePair:
+        """Return the first win of the controller that did better on this board, and the first loss of the other."""
+        if self.gain > 0:
+            return GamePair(_first_loss(self.baseline), _first_win(self.candidate))
+        return GamePair(_first_win(self.baseline), _first_loss(self.candidate))
 
 
 class SharedLayouts:
@@ -126,6 +139,14 @@ class SharedLayouts:
 def _win_rate(games: Iterable[GameRecord]) -> float:
     won = [game.outcome == "won" for game in games]
     return sum(won) / len(won)
+
+
+def _first_win(games: Iterable[GameRecord]) -> GameRecord:
+    return next(game for game in games if game.outcome == "won")
+
+
+def _first_loss(games: Iterable[GameRecord]) -> GameRecord:
+    return next(game for game in games if game.outcome != "won")
 
 
 def _match_by_mines(baseline: Contender, candidate: Contender) -> dict[int, int]:

@@ -175,7 +175,9 @@ def test_markdown_comparison(minesweep, regression):
     page = Page(minesweep(*regression, "--format", "markdown", status=1))
     assert page.paragraphs[0].startswith("new is worse than old")
     assert ["wins/games", "8/8", "0/8", ""] in page.rows
-    assert (page.headings[-1], page.paragraphs[-1]) == ("Won only by old", "g1, g2, g3, g4, g5, g6, g7, g8")
+    assert page.headings[-1] == "Won only by old"
+    partings = [f"g{n}: old opens (0, 0) at move 1; new opens (0, 3), a mine, at move 1" for n in (1, 2, 3)]
+    assert page.paragraphs[-5:-1] == [*partings, "and 5 more, which --format json lists"]
 
 
 @linux_only

@@ -6,7 +6,7 @@ The page never holds what a controller printed. The package `reports/html` works
 from collections.abc import Callable
 from typing import TextIO
 
-from minesweep_cli.reports import comparison_wording, grade_wording, wording
+from minesweep_cli.reports import comparison_wording, differences, grade_wording, wording
 from minesweep_cli.reports.html import headline, plots, replays, tables
 from minesweep_cli.reports.html.page import render
 from minesweep_cli.text import count
@@ -68,6 +68,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
         failures.append("The candidate is significantly worse.")
     failures += headline.failed_gates(result.failures, result.gates, result.candidate.score, result.slowdown)
     pairs = replays.differing_games(result)
+    partings = [example for group in differences.groups(result) for example in group.examples if example.steps]
 
     def page(share: float) -> str:
         sample = replays.of_comparison(result, pairs, _REPLAY_BYTES * share)
@@ -84,6 +85,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
             difference=plots.difference(paired.difference, paired.interval),
             times=plots.times(scores),
             layout_times=tables.compared_layout_times(result),
+            partings=[(example.text, replays.parting_link(example, sample)) for example in partings],
             differences=tables.differences(result, pairs, sample),
             faults=tables.faults([(side.name, side.faults) for side in result.sides], _LISTED_ROWS),
             sample=sample,

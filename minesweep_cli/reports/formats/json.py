@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
+from minesweep_cli.reports import differences
 from minesweep_cli.reports.layout_times import shown_layouts
 from minesweep_cli.reports.wording import own_faults
 from minesweep_cli.verdicts.comparison import Comparison
@@ -16,6 +17,7 @@ from minesweep_cli.verdicts.tally import LayoutKey
 
 if TYPE_CHECKING:
     from minesweep_cli.submissions.collecting import Collected
+    from minesweep_cli.verdicts.parting import Step
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
@@ -26,11 +28,46 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
 
 
 def comparison(result: Comparison, out: TextIO) -> None:
-    differing = (
-        {"layout": pair.layout_name, "won_by": "candidate" if pair.gain > 0 else "baseline"}
-        for pair in result.differing()
-    )
-    write(verdict(result), out, differing=differing)
+    write(verdict(result), out, differing=_differing(result), partings=_partings(result))
+
+
+def leaderboard_document(report: Report, per_game: bool) -> dict[str, Any]:
+    """Return all that the function `leaderboard` writes, as a dict."""
+    document = summary(report)
+    if per_game:
+        document["games"] = list(games(report))
+    return document
+
+
+def comparison_document(result: Comparison) -> dict[str, Any]:
+    """Return all that the function `comparison` writes, as a dict."""
+    return verdict(result) | {"differing": list(_differing(result)), "partings": list(_partings(result))}
+
+
+def _differing(result: Comparison) -> Iterator[dict[str, Any]]:
+    for pair in result.differing():
+        yield {"layout": pair.layout_name, "won_by": "candidate" if pair.gain > 0 else "baseline"}
+
+
+def _partings(result: Comparison) -> Iterator[dict[str, Any]]:
+    """Yield the moves at which the two controllers part, on the same few layouts that the other formats show."""
+    for group in differences.groups(result):
+        for example in group.examples:
+            if steps := example.steps:
+                yield {
+                    "layout": example.games.candidate.layout_name,
+                    "won_by": "candidate" if example.games.candidate.outcome == "won" else "baseline",
+                    "baseline": _step(steps[0]),
+                    "candidate": _step(steps[1]),
+                }
+
+
+def _step(step: "Step") -> dict[str, Any]:
+    fields = {"layout": step.game.layout_name, "repeat": step.game.repeat, "move": step.number}
+    if step.move is None:
+        return fields | {"use_flag": None, "cell": None}
+    use_flag, y, x = step.move
+    return fields | {"use_flag": use_flag, "cell": [y, x]}
 
 
 def verdict(result: Comparison) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import Literal, NamedTuple, TextIO
 
-from minesweep_cli.reports import comparison_wording, grade_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, differences, grade_wording, layout_times, wording
 from minesweep_cli.text import flag, one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
@@ -74,9 +74,10 @@ def comparison(result: Comparison, out: TextIO) -> None:
         verdict_mark = _Mark("failure", "worse", verdict)
     elif "unfinished" in result.failures:
         verdict_mark = _Mark("failure", "unfinished", result.failures["unfinished"])
-    differing = [f"{heading}: {layout_names}" for heading, layout_names in comparison_wording.differing(result)]
     cases = [
-        _Case("win rate", sum(side.score.seconds for side in result.sides), verdict_mark, [verdict, *differing]),
+        _Case(
+            "win rate", sum(side.score.seconds for side in result.sides), verdict_mark, [verdict, *_differences(result)]
+        ),
         _gate("time", "max_slowdown", result, gate="too_slow"),
         _gate("minimum win rate", "min_win_rate", result),
     ]
@@ -89,6 +90,18 @@ def comparison(result: Comparison, out: TextIO) -> None:
         notes.append(f"{label}: {baseline_figure} to {candidate_figure}")
     title = f"{result.candidate.name} against {result.baseline.name}"
     _write(title, [_suite(f"minesweep.{result.candidate.name}", cases)], notes, out)
+
+
+def _differences(result: Comparison) -> Iterator[str]:
+    """Yield the lines that show the first few layouts on which one controller did better than the other."""
+    for group in differences.groups(result):
+        yield group.heading
+        for example in group.examples:
+            yield example.text
+            if example.command:
+                yield f"  {example.command}"
+        if group.rest:
+            yield group.rest
 
 
 def _gate(name: str, option: str, result: Comparison, gate: str = "") -> _Case:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports import comparison_wording, grade_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, differences, grade_wording, layout_times, wording
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
@@ -67,9 +67,16 @@ def comparison(result: Comparison, out: TextIO) -> None:
     _paragraphs(wording.passed_gates(result.passes()), out)
     _paragraphs(comparison_wording.notes(result), out)
     _table(comparison_wording.figure_headings(result), comparison_wording.figures(result), out, left=(0,))
-    for heading, layouts in comparison_wording.differing(result):
-        _heading(heading, out)
-        _paragraphs([layouts], out)
+    groups = differences.groups(result)
+    for group in groups:
+        _heading(group.heading, out)
+        for example in group.examples:
+            _paragraphs([example.text], out)
+            if example.command:
+                _code_block(example.command, out)
+        if group.rest:
+            _paragraphs([group.rest], out)
+    _paragraphs(differences.advice(groups), out)
 
 
 def _scores(standings: Sequence[Standing], out: TextIO) -> None:

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 from rich.table import Table
 
 from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports import comparison_wording, grade_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, differences, grade_wording, layout_times, wording
 from minesweep_cli.reports.terminal.screen import LEGEND, Screen, draw_game, grid
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import command_line, one_line
@@ -130,6 +130,14 @@ def comparison(result: Comparison, out: TextIO) -> None:
         screen.show(line)
     screen.show()
     screen.show(grid(comparison_wording.figure_headings(result), comparison_wording.figures(result), left=(0, 1, 2)))
-    for heading, layouts in comparison_wording.differing(result):
-        screen.show(f"\n{heading}", "bold")
-        screen.show(layouts)
+    groups = differences.groups(result)
+    for group in groups:
+        screen.show(f"\n{group.heading}", "bold")
+        for example in group.examples:
+            screen.show(example.text)
+            if example.command:
+                screen.line(f"  {example.command}")
+        if group.rest:
+            screen.show(group.rest)
+    for line in differences.advice(groups):
+        screen.show(f"\n{line}", "dim")

@@ -8,11 +8,13 @@ from typing import NamedTuple, TypeVar
 
 from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.reports.differences import Example
 from minesweep_cli.reports.html.commentary import CommentedGame, board_of, commented
 from minesweep_cli.reports.wording import rerun_command
 from minesweep_cli.results.store import reading
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.games import GameSource
+from minesweep_cli.verdicts.pairs import GamePair
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 
@@ -31,13 +33,6 @@ class Replay(NamedTuple):
 
     anchor: str  # A link to "#" followed by this opens the replay.
     games: list[CommentedGame]
-
-
-class GamePair(NamedTuple):
-    """Holds two controllers' games on the same layout, of which one is a win and the other a loss."""
-
-    baseline: GameRecord
-    candidate: GameRecord
 
 
 class Sample:
@@ -83,6 +78,14 @@ def game_anchor(controller: int, game: GameRecord) -> str:
 
 def layout_anchor(game: GameRecord) -> str:
     return f"layout-{game.layout_index + 1}"
+
+
+def parting_link(example: Example, sample: Sample) -> str:
+    """Return the anchor that shows both of an example's games just before they part, or "" if they have no replay."""
+    anchor = sample.link(layout_anchor(example.games.candidate))
+    if not anchor or not example.steps:
+        return ""
+    return "/".join([anchor, *(str(step.number - 1) for step in example.steps)])
 
 
 def of_run(report: Report, max_bytes: float) -> Sample:
@@ -145,27 +148,7 @@ def differing_games(result: Comparison) -> list[GamePair]:
     A pair holds a win by the controller that did better, and a loss by the other. Layouts on which the baseline did
     better alternate with layouts on which the candidate did better.
     """
-    wanted = min(_MAX_DIFFERENCES, result.paired.only_first) + min(_MAX_DIFFERENCES, result.paired.only_second)
-    if not wanted:
-        return []
-    baseline_wins: list[GamePair] = []
-    candidate_wins: list[GamePair] = []
-    for pair in result.differing():
-        if pair.gain > 0 and len(candidate_wins) < _MAX_DIFFERENCES:
-            candidate_wins.append(GamePair(_first_loss(pair.baseline), _first_win(pair.candidate)))
-        elif pair.gain < 0 and len(baseline_wins) < _MAX_DIFFERENCES:
-            baseline_wins.append(GamePair(_first_win(pair.baseline), _first_loss(pair.candidate)))
-        if len(baseline_wins) + len(candidate_wins) == wanted:
-            break
-    return list(_in_turns([iter(baseline_wins), iter(candidate_wins)]))
-
-
-def _first_win(games: Iterable[GameRecord]) -> GameRecord:
-    return next(game for game in games if game.outcome == "won")
-
-
-def _first_loss(games: Iterable[GameRecord]) -> GameRecord:
-    return next(game for game in games if game.outcome != "won")
+    return list(_in_turns(map(iter, result.differing_games(_MAX_DIFFERENCES))))
 
 
 def of_comparison(result: Comparison, pairs: Sequence[GamePair], max_bytes: float) -> Sample:

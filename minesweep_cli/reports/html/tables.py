@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from minesweep_cli.reports import comparison_wording, wording
 from minesweep_cli.reports.html.page import clipped
-from minesweep_cli.reports.html.replays import GamePair, Sample, game_anchor, layout_anchor
+from minesweep_cli.reports.html.replays import Sample, game_anchor, layout_anchor
 from minesweep_cli.reports.layout_times import layouts_among, losses, time_or_losses
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.faults import Faults
+from minesweep_cli.verdicts.pairs import GamePair
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 from minesweep_cli.verdicts.score import Score

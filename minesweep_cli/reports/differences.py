@@ -1,0 +1,94 @@
+"""Chooses the few layouts that a comparison shows, and says at which move the two controllers part on each."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from minesweep_cli.game.rules import game_after
+from minesweep_cli.reports.wording import layout_argument
+from minesweep_cli.results.store import reading
+from minesweep_cli.text import command_line, one_line
+from minesweep_cli.verdicts.comparison import Comparison, Side
+from minesweep_cli.verdicts.pairs import GamePair
+
+if TYPE_CHECKING:
+    from minesweep_cli.verdicts.parting import Step
+
+_MAX_SHOWN = 3  # This many layouts are shown on which the baseline did better, and as many for the candidate.
+_MAX_JUDGED_CELLS = 40_000  # On a larger board, the solver would take seconds to find where two games part.
+
+
+class Example(NamedTuple):
+    """Holds one layout on which one of the two compared controllers did better than the other."""
+
+    games: GamePair
+    # These are the baseline's and the candidate's steps where they part. A hidden or a huge board has none.
+    steps: "tuple[Step, Step] | None"
+    text: str  # This names the layout, and the moves at which the two part.
+    command: str  # This replays the lost game from that move. It is empty if no such command can be given.
+
+
+class Group(NamedTuple):
+    """Holds the first few of the layouts on which one of the two compared controllers did better."""
+
+    heading: str
+    examples: list[Example]
+    rest: str  # This counts the layouts that are not shown. It is empty if there are none.
+
+
+def groups(result: Comparison) -> list[Group]:
+    """Return a group for each controller that did better on some layout. The baseline's comes first."""
+    how = "Won more often" if result.has_repeats else "Won only"
+    layout_counts = result.paired.only_first, result.paired.only_second
+    found = []
+    for side, pairs, layout_count in zip(result.sides, result.differing_games(_MAX_SHOWN), layout_counts, strict=True):
+        if not pairs:
+            continue
+        left_out = layout_count - len(pairs)
+        rest = f"and {left_out:,} more, which --format json lists" if left_out else ""
+        found.append(Group(one_line(f"{how} by {side.name}"), [_example(result, pair) for pair in pairs], rest))
+    return found
+
+
+def advice(shown: list[Group]) -> list[str]:
+    """Return a note on how to see the games, if some of the examples name moves but have no command to replay them."""
+    if any(example.steps and not example.command for group in shown for example in group.examples):
+        return ["To see these games, add --format html, or keep them with --out FILE."]
+    return []
+
+
+def _example(result: Comparison, games: GamePair) -> Example:
+    name = one_line(games.candidate.layout_name)
+    if not result.source.has_boards or games.candidate.rows * games.candidate.cols > _MAX_JUDGED_CELLS:
+        return Example(games, None, name, "")
+    from minesweep_cli.verdicts.parting import where_they_part  # Other comparisons never load the solver.
+
+    for side, game in zip(result.sides, games, strict=True):
+        with reading(side.path):
+            game_after(game)  # If the game is damaged, this names the right one of the two results files.
+    steps = where_they_part(*games)
+    moves = "; ".join(_in_words(side, step) for side, step in zip(result.sides, steps, strict=True))
+    loser = 1 if games.baseline.outcome == "won" else 0
+    return Example(games, steps, one_line(f"{name}: {moves}"), _replay_command(result.sides[loser], steps[loser]))
+
+
+def _in_words(side: Side, step: "Step") -> str:
+    """Say what one controller did where the two part, as in "exact opens (3, 4), a mine, at move 12"."""
+    if step.move is None:
+        if step.game.outcome == "won":
+            return f"{side.name} has won"
+        return f"{side.name} loses ({step.game.outcome}) at move {step.game.deciding_move}"
+    use_flag, y, x = step.move
+    if use_flag:
+        action = f"flags {y, x}" if step.is_on_a_mine else f"wrongly flags {y, x}"
+    else:
+        action = f"opens {y, x}, a mine," if step.is_on_a_mine else f"opens {y, x}"
+    return f"{side.name} {action} at move {step.number}"
+
+
+def _replay_command(side: Side, step: "Step") -> str:
+    """Return the command that replays a game from this step, or "" if no results file holds the game."""
+    if not side.path:
+        return ""
+    words = ["minesweep", "replay", str(side.path), "-c", side.controller.label, "--layout", layout_argument(step.game)]
+    if side.setup.repeat > 1:
+        words += ["--repeat", str(step.game.repeat)]
+    return one_line(command_line([*words, "--move", str(step.number)]))
