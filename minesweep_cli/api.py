@@ -1,98 +1,92 @@
-"""Runs a tournament from Python."""
+"""Runs tournaments and comparisons, and reads results files, from Python.
+
+Each function returns what its command prints with `--format json`, and prints nothing. Each keyword is the command's
+option of that name, as in `games=100`. A value of None leaves the option out.
+"""
 
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack
-from numbers import Integral, Real
+from contextlib import ExitStack, closing
+from pathlib import Path
 from typing import Any
-
-import msgspec
 
 from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.errors import InputError, RunnerError
-from minesweep_cli.options import TABLE, Size, parse_size
+from minesweep_cli.keywords import STRINGS, Keywords, options_of
+from minesweep_cli.options import Options, only_given
 from minesweep_cli.reports.formats import json as json_report
+from minesweep_cli.results.store import Store
+from minesweep_cli.runner.contenders import Caller, Request, games_to_compare, refuse_if_empty
 from minesweep_cli.runner.inheriting import options_from, stored_sources
 from minesweep_cli.runner.play import Observer, play
 from minesweep_cli.runner.prepare import prepare
 from minesweep_cli.runner.prepared import Purpose
-from minesweep_cli.verdicts.report import make_report
+from minesweep_cli.verdicts import judging
+from minesweep_cli.verdicts.hiding import comparison_without_boards, report_without_boards
+from minesweep_cli.verdicts.report import make_report, only_controller, options_to_rank
 
-__all__ = ["InputError", "RunnerError", "tournament"]
+__all__ = ["InputError", "RunnerError", "compare", "report", "tournament"]
 
-_Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-_STRINGS = tuple[str, ...]
+_Path = str | os.PathLike[str]
+_Paths = _Path | Iterable[_Path]
 
 
 def tournament(
     controllers: _Paths = (), layouts: _Paths = (), *, per_game: bool = False, history: bool = False, **options: Any
 ) -> dict[str, Any]:
-    """Play a tournament, and return what `minesweep tournament --format json` prints.
-
-    Each keyword is the command's option of that name, as in `games=100`. A value of None leaves the option out.
-    """
-    given = {"layouts": layouts, "per_game": per_game, "history": history, **options}
-    sources = _converted("controllers", controllers, _STRINGS)
-    chosen = options_from(_checked(given))
+    """Play a tournament, and return what `minesweep tournament --format json` prints."""
+    keywords = Keywords("tournament", options_of("api"))
+    sources = keywords.converted("controllers", controllers, STRINGS)
+    chosen = options_from(keywords.options({"layouts": layouts, "per_game": per_game, "history": history, **options}))
     quiet = Observer()
     with ExitStack() as resources:
         found = resources.enter_context(Finder(quiet.notice)).all(sources, default=stored_sources(chosen))
         played = play(prepare(found, chosen, Purpose(is_tournament=True), resources), quiet, resources)
         if played.was_interrupted:
             raise KeyboardInterrupt
-        report = make_report(played.store, chosen)
-        document = json_report.summary(report)
-        if chosen.per_game:
-            document["games"] = list(json_report.games(report))
-    return document
+        return json_report.leaderboard_document(make_report(played.store, chosen), chosen.per_game)
 
 
-def _checked(given: dict[str, Any]) -> dict[str, Any]:
-    """Check the keyword arguments of `tournament`, and convert each one to the type of its option.
+def compare(
+    baseline: _Path, candidate: _Path | None = None, *, controller: str | Iterable[str] | None = None, **options: Any
+) -> dict[str, Any]:
+    """Compare two controllers, and return what `minesweep compare --format json` prints.
 
-    Arguments that are None are dropped. An unknown name raises InputError.
+    `baseline` and `candidate` each name a controller or a results file. `controller` is a name or two, which choose
+    within the results files. A gate that fails raises nothing: the result's "passed" is then false.
     """
-    known = sorted(name for name, row in TABLE.items() if "api" in row.commands)
-    checked = {}
-    for name, value in given.items():
-        if name not in known:
-            raise InputError(f"tournament() has no option {name}; it takes {', '.join(known)}")
-        if value is None:
-            continue
-        if TABLE[name].type is Size:
-            checked[name] = parse_size(value)
-        else:
-            checked[name] = _converted(name, value, TABLE[name].type)
-    return checked
+    keywords = Keywords("compare", options_of("compare"))
+    request = Request(
+        baseline=keywords.converted("baseline", baseline, str),
+        candidate=keywords.converted("candidate", candidate, str | None),
+        names=() if controller is None else keywords.converted("controller", controller, STRINGS),
+        given=only_given(keywords.options(options)),
+    )
+    with ExitStack() as resources:
+        games = games_to_compare(request, Caller(), resources)
+        if games.was_interrupted:
+            raise KeyboardInterrupt
+        result = judging.compare(games.baseline, games.candidate, games.options)
+        refuse_if_empty(result)
+        if games.options.hide_boards:
+            result = comparison_without_boards(result)
+        return json_report.comparison_document(result)
 
 
-def _converted(name: str, value: Any, wanted: Any) -> Any:
-    """Convert an argument to the `wanted` type, or raise InputError.
+def report(file: _Path, *, controller: str | None = None, **options: Any) -> dict[str, Any]:
+    """Read a results file, and return what `minesweep report --format json` prints.
 
-    Where a list of paths is wanted, a single path is accepted too.
+    A gate that fails raises nothing: the result's "passed" is then false.
     """
-    if wanted == _STRINGS and isinstance(value, str | os.PathLike):
-        value = [value]
-    is_a_list = wanted == _STRINGS and isinstance(value, Iterable)
-    try:
-        return msgspec.convert([_plain(item) for item in value] if is_a_list else _plain(value), wanted)
-    except msgspec.ValidationError as error:
-        choices = TABLE[name].choices if name in TABLE else ()
-        mend = f"give one of {', '.join(choices)}" if choices else str(error)
-        raise InputError(f"tournament(): {name} cannot be {value!r}: {mend}") from None
-
-
-def _plain(value: Any) -> Any:
-    """Convert a path to `str`, and a number to a built-in `int` or `float`. Return any other value unchanged.
-
-    This lets a caller pass the numbers of another library, such as NumPy.
-    """
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, bool):
-        return value
-    if isinstance(value, Integral):
-        return int(value)
-    if isinstance(value, Real):
-        return float(value)
-    return value
+    keywords = Keywords("report", options_of("report"))
+    path = Path(keywords.converted("file", file, str))
+    label = keywords.converted("controller", controller, str | None)
+    chosen = Options(**keywords.options(options))
+    with closing(Store.open(path)) as store:
+        number = None if label is None else store.controller_named(label)
+        shown = make_report(store, options_to_rank(store.setup, number, chosen))
+        if chosen.hide_boards:
+            shown = report_without_boards(shown)
+        if number is not None:
+            shown = only_controller(shown, number)
+        return json_report.leaderboard_document(shown, chosen.per_game)

@@ -8,6 +8,8 @@ _ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.pare
 _SUITE_FOLDER = _ROOT / "layouts"
 
 DEFAULT_SUITE = "standard"
+# A comparison plays this suite. On `standard` a good controller never guesses, so worse guessing would not show.
+DEFAULT_COMPARED_SUITE = "beginner"
 
 
 def controllers() -> dict[str, Path]:

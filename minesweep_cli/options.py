@@ -76,7 +76,8 @@ class Range(NamedTuple):
         return f"from {self.least:,} to {self.most:,}"
 
 
-# These name the commands that take an option. "api" stands for the Python function `tournament`.
+# These name the commands that take an option. "api" stands for the Python function `tournament`. The other
+# Python functions take the options of their commands, as `keywords.py` says.
 _PLAYING = ("run", "tournament", "compare", "api")
 _PLAYING_AND_CHECK = (*_PLAYING, "check")
 _LEADERBOARDS = ("run", "tournament", "report")
@@ -259,6 +260,11 @@ STORED = (Effect.PART, Effect.STOPS, Effect.RANKS, Effect.GAMES, Effect.LIMIT, E
 
 def names_with(*effects: Effect) -> list[str]:
     return [name for name, row in TABLE.items() if row.effect in effects]
+
+
+def only_given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the options without those whose value is None, False or an empty list, which count as not given."""
+    return {name: value for name, value in values.items() if value is not None and value is not False and value != ()}
 
 
 def check_value(name: str, value: Any) -> None:

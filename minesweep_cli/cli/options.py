@@ -10,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 from minesweep_cli import bundled
-from minesweep_cli.options import TABLE, Group, Row, Size, parse_size, spelled
+from minesweep_cli.options import TABLE, Group, Row, Size, only_given, parse_size, spelled
 from minesweep_cli.text import flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -107,7 +107,7 @@ def table_option(name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Calla
 
 def chosen(values: dict[str, Any]) -> dict[str, Any]:
     """Filter a command's option values, keeping only the options that the user typed or set by `--config`."""
-    return {name: value for name, value in values.items() if value is not None and value is not False and value != ()}
+    return only_given(values)
 
 
 def _click_type(name: str, row: Row) -> Any:

@@ -4,7 +4,6 @@
 """
 
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +31,7 @@ def report(file: Path, controller: str | None, format_name: str, **given: Any) -
     """
     from minesweep_cli.cli import printing
     from minesweep_cli.results.store import Store
+    from minesweep_cli.verdicts.report import options_to_rank
 
     options = Options(**chosen(given))
     printing.refuse_two_kinds_of_rows(options, format_name)
@@ -39,8 +39,7 @@ def report(file: Path, controller: str | None, format_name: str, **given: Any) -
         raise InputError("--controller is for one and --each for everyone; give one of them")
     with closing(Store.open(file)) as store:
         number = store.controller_named(controller) if controller else None
-        if number is not None and number not in store.setup.current:  # An earlier version is ranked among all versions.
-            options = replace(options, history=True)
+        options = options_to_rank(store.setup, number, options)
         shown = printing.report_to_show(store, options, format_name, only=number)
         if format_name == "gradescope":
             printing.warn_of_public_boards(store.setup)

@@ -150,6 +150,16 @@ def make_report(
     )
 
 
+def options_to_rank(setup: Setup, number: int | None, options: Options) -> Options:
+    """Return the options for a report that is to be cut down to the controller with this number, if there is one.
+
+    An earlier version is ranked among all versions, so its report needs `--history`.
+    """
+    if number is None or number in setup.current:
+        return options
+    return replace(options, history=True)
+
+
 def only_controller(report: Report, number: int) -> Report:
     """Return the report cut down to one controller. It still shows that controller's ranks, but names no rival."""
     controller = report.setup.controllers[number]

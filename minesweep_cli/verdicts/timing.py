@@ -80,7 +80,10 @@ class ComparedTimes:
     """Collects the times of a comparison's baseline and candidate, board by board, and then judges them."""
 
     def __init__(self, shared: SharedLayouts, counted: frozenset[int] | None, layout_count: int) -> None:
-        """`counted` holds the layouts that a sequential test took, if one did. The baseline's run has `layout_count`."""
+        """Begin with no times. `layout_count` is the number of layouts in the baseline's run.
+
+        If a sequential test judges the comparison, `counted` holds the indexes of the layouts that it took.
+        """
         # If only some layouts are compared, the sample is drawn from those. They may be a tiny part of the run.
         self._baselines_places: dict[int, int] | None = None
         self._candidates_places: dict[int, int] | None = None
