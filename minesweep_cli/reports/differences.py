@@ -31,7 +31,7 @@ class Group(NamedTuple):
 
     heading: str
     examples: list[Example]
-    rest: str  # This counts the layouts that are not shown. It is empty if there are none.
+    rest: str  # This names or counts the layouts that have no example. It is empty if there are none.
 
 
 def groups(result: Comparison) -> list[Group]:
@@ -42,9 +42,13 @@ def groups(result: Comparison) -> list[Group]:
     for side, pairs, layout_count in zip(result.sides, result.differing_games(_MAX_SHOWN), layout_counts, strict=True):
         if not pairs:
             continue
+        examples = [_example(result, pair) for pair in pairs]
         left_out = layout_count - len(pairs)
         rest = f"and {left_out:,} more, which --format json lists" if left_out else ""
-        found.append(Group(one_line(f"{how} by {side.name}"), [_example(result, pair) for pair in pairs], rest))
+        if not any(example.steps for example in examples):  # Names alone fit on one line.
+            names = ", ".join(example.text for example in examples)
+            examples, rest = [], f"{names} {rest}".rstrip()
+        found.append(Group(one_line(f"{how} by {side.name}"), examples, rest))
     return found
 
 

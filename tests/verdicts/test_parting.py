@@ -100,4 +100,5 @@ def test_hidden_boards_show_no_move_and_no_cell(minesweep, many, format_name):
     secret = "[0, 3]" if format_name == "json" else "opens (0, 3)"
     assert secret in minesweep(*command, status=1).stdout
     hidden = minesweep(*command, "--hide-boards", status=1).stdout
+    assert format_name in ("json", "html") or "g1, g2, g3 and 27 more" in hidden
     assert "g1" in hidden and not any(text in hidden for text in (secret, "at move", "minesweep replay", '"cell"'))
