@@ -4,9 +4,11 @@ Each function returns what its command prints with `--format json`, and prints n
 option of that name, as in `games=100`. A value of None leaves the option out.
 """
 
+import json
 import os
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +27,7 @@ from minesweep_cli.verdicts import judging
 from minesweep_cli.verdicts.hiding import comparison_without_boards, report_without_boards
 from minesweep_cli.verdicts.report import make_report, only_controller, options_to_rank
 
-__all__ = ["InputError", "RunnerError", "compare", "report", "tournament"]
+__all__ = ["InputError", "RunnerError", "compare", "explain", "report", "tournament"]
 
 _Path = str | os.PathLike[str]
 _Paths = _Path | Iterable[_Path]
@@ -90,3 +92,30 @@ def report(file: _Path, *, controller: str | None = None, **options: Any) -> dic
         if number is not None:
             shown = only_controller(shown, number)
         return json_report.leaderboard_document(shown, chosen.per_game)
+
+
+def explain(
+    file: _Path,
+    *,
+    controller: str | None = None,
+    layout: str | None = None,
+    against: str | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """Judge the games of a results file, and return what `minesweep explain --format json` prints."""
+    from minesweep_cli.analysis.losses import Explanation  # The other functions are spared the solver's import.
+    from minesweep_cli.reports import solver_json
+    from minesweep_cli.verdicts.coaching import coach
+
+    keywords = Keywords("explain", ["jobs"])
+    path = Path(keywords.converted("file", file, str))
+    controller = keywords.converted("controller", controller, str | None)
+    layout = keywords.converted("layout", layout, str | None)
+    against = keywords.converted("against", against, str | None)
+    jobs = Options(**keywords.options(options)).jobs
+    with closing(Store.open(path)) as whole_file, StringIO() as text:
+        store, numbers = whole_file.narrowed(controller, layout)
+        coachings = [] if against is None else coach(store, numbers, against, jobs)
+        solver_json.explanations([Explanation(store, number) for number in numbers], coachings, text)
+        document: dict[str, Any] = json.loads(text.getvalue())
+    return document

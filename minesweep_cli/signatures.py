@@ -46,11 +46,11 @@ class _Mark(NamedTuple):
 # tests/test_signatures.py checks this table against the real output of every format.
 _MARKS = (
     _Mark("JSON", '{ "format": 1, "complete":'),
-    _Mark("JSON", '{ "format": 1, "verdict":'),
-    _Mark("JSON", '{ "format": 1, "losses":'),
+    _Mark("JSON with moves", '{ "format": 1, "verdict":'),
+    _Mark("JSON with moves", '{ "format": 1, "losses":'),
     _Mark("JSON", '{ "format": 1, "layouts":'),
     _Mark("JSON", '{ "format": 1, "probabilities":'),
-    _Mark("JSON", '{ "format": 1, "controller":'),
+    _Mark("JSON with moves", '{ "format": 1, "controller":'),
     _Mark("JSON", '{ "format": 1, "submissions":'),
     _Mark("JSON", '{ "format": 1, "grades":'),
     _Mark("Gradescope", '{ "score": <number>, "output": "…"output_format": "text"'),
@@ -85,7 +85,8 @@ _MARKS = (
     _Mark("drawn game", ': 1 layout…# controller…Layout "…": …after <number> move', within=2000),
 )
 REPORT_KINDS = frozenset(mark.kind for mark in _MARKS)
-REPORTS_WITH_MINES = ("page", "blunders", "replay", "drawn game")
+# A report of one of these kinds draws the mines, or may name a click that hit one.
+REPORTS_WITH_MINES = ("page", "blunders", "replay", "drawn game", "explain", "comparison", "JSON with moves", "JUnit")
 
 
 def is_report(path: Path, kinds: Collection[str] = REPORT_KINDS) -> bool:

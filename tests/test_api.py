@@ -1,4 +1,4 @@
-"""Tests `compare` and `report` of the Python API. `test_options.py` tests the types of the keywords."""
+"""Tests `compare`, `report` and `explain` of the Python API. `test_options.py` tests the types of the keywords."""
 
 import subprocess
 import sys
@@ -40,6 +40,18 @@ def test_compare_returns_the_commands_json_and_prints_nothing(shell, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_explain_returns_the_commands_json(shell, capfd):
+    assert api.explain("r.db") == shell.json("explain", "r.db")
+    one = api.explain(shell.folder / "r.db", controller="bot~1", layout="#2", against="exact", jobs=1)
+    assert one == shell.json("explain", "r.db", "-c", "bot~1", "--layout", "#2", "--against", "exact")
+    assert one["controllers"][0]["against"]["gap"] == 1 and capfd.readouterr() == ("", "")
+
+
+def test_a_script_without_a_main_guard_runs_once(shell):
+    shell.write("script.py", "from minesweep_cli import api\nprint('ran')\napi.explain('r.db', against='champion')")
+    assert subprocess.run([sys.executable, "script.py"], capture_output=True, text=True, check=True).stdout == "ran\n"
+
+
 def test_compare_plays_beginner_and_takes_the_sequential_tests_default_margin(minesweep):
     result = api.compare("exact", "champion", games=20, adjust_luck=True)
     command = minesweep.json("compare", "exact", "champion", "--games", 20, "--adjust-luck")
@@ -62,6 +74,10 @@ def test_compare_plays_beginner_and_takes_the_sequential_tests_default_margin(mi
         (lambda: api.report("none.db"), "cannot be read"),
         (lambda: api.report("none.db", controller=["a"]), r"report\(\): controller"),
         (lambda: api.report("none.db", each="folder"), r"report\(\) has no option each"),
+        (lambda: api.explain("none.db"), "cannot be read"),
+        (lambda: api.explain("none.db", layout=3), r"explain\(\): layout cannot be 3"),
+        (lambda: api.explain("none.db", jobs=0), "--jobs"),
+        (lambda: api.explain("none.db", games=3), r"explain\(\) has no option games"),
     ],
 )
 def test_bad_input_raises_input_error(call, words):

@@ -28,17 +28,17 @@ def commands():
     for name in FORMATS:
         yield f"report r.db --controller random_pick --format {name}", KIND_OF_FORMAT.get(name, "leaderboard")
         if FORMATS[name].compares:
-            yield f"{COMPARE} {name}", KIND_OF_FORMAT.get(name, "comparison")
+            yield f"{COMPARE} {name}", (KIND_OF_FORMAT | {"json": "JSON with moves"}).get(name, "comparison")
     yield f"{COMPARE} table --adjust-luck", "comparison"
     yield "report r.db --adjust-luck", "leaderboard"
     yield "report r.db --per-suite --format csv", "CSV"
     yield "report r.db --per-game --format csv", "CSV"
     yield "explain r.db", "explain"
     yield "explain r.db --format layouts", "blunders"
-    yield "explain r.db --format json", "JSON"
+    yield "explain r.db --format json", "JSON with moves"
     yield "explain boards.db --controller loser --against exact", "explain"
     yield "explain boards.db --controller loser --against exact --format html", "page"
-    yield "replay r.db --controller random_pick --format json", "JSON"
+    yield "replay r.db --controller random_pick --format json", "JSON with moves"
     yield "replay boards.db --controller loser --layout plain", "replay"
     yield "replay boards.db --controller loser --layout plain --move 1", "replay"
     yield "replay boards.db --controller loser --layout plain --repeat 2", "replay"
@@ -92,7 +92,7 @@ def test_every_report_is_recognised_in_every_encoding(played, tmp_path, command,
     printed = output_of(played, command)
     for encoding in ENCODINGS:
         assert kinds_of(printed, tmp_path, encoding) == [kind], encoding
-    if kind in ("JSON", "Gradescope"):
+    if kind in ("JSON", "JSON with moves", "Gradescope"):
         assert kinds_of(json.dumps(json.loads(printed), separators=(",", ":")), tmp_path) == [kind]
 
 
@@ -152,3 +152,16 @@ def test_a_plain_run_does_not_import_chardet_to_look_at_data_files(minesweep):
     (bot / "notes.txt").write_text("café", encoding="utf-16")
     told = minesweep("run", "bot", "--games", 1, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "minesweep_cli.signatures" in told and "chardet" not in told
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "explain r.db",
+        "explain r.db --format json",
+        "replay r.db --controller random_pick --format json",
+        *(f"{COMPARE} {name}" for name in ("table", "json", "markdown", "junit")),
+    ],
+)
+def test_whatever_names_a_click_on_a_mine_is_known_to_hold_mines(played, tmp_path, command):
+    assert set(kinds_of(output_of(played, command), tmp_path)) & set(signatures.REPORTS_WITH_MINES)

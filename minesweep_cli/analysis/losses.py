@@ -36,7 +36,7 @@ class Explanation:
 
     def __init__(self, store: Store, controller: int, progress: Callable[[int], None] = lambda _: None) -> None:
         self.name = store.setup.controllers[controller].label
-        self.suites = store.setup.suites
+        self.setup = store.setup
         self.games = 0
         self.causes = Counter[str]()  # This counts the lost games by `Loss.cause`.
         self.mines_hit = 0

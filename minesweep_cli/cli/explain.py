@@ -52,8 +52,7 @@ def explain(
     if against is not None and format_name == "layouts":
         raise InputError("--format layouts is made from blunders, and needs no reference; leave --against out")
     with closing(Store.open(file)) as whole_file, closing(Bar()) as bar:
-        store = whole_file if layout is None else whole_file.on_layouts({whole_file.layout_named(layout)})
-        numbers = [store.controller_named(controller)] if controller else store.setup.current
+        store, numbers = whole_file.narrowed(controller, layout)
         coachings = []
         if against is not None:
             from minesweep_cli.verdicts.coaching import coach  # Plain `explain` is spared this import.

@@ -1,11 +1,12 @@
 """Formats the figures and sentences of `explain --against`, so that the screen and the page say the same."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from minesweep_cli.analysis.clicks import RISK_TOLERANCE
 from minesweep_cli.analysis.departures import Kind
 from minesweep_cli.reports.lessons import game_title, win_chance_cells
-from minesweep_cli.reports.wording import ending_with_reason, name_suites, percent
+from minesweep_cli.reports.wording import ending_with_reason, name_suites, percent, replay_command
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count, one_line
@@ -106,6 +107,12 @@ def example_title(example: Example) -> str:
         return one_line(f"For example, layout {game_title(game)}: {ending_with_reason(game)}")
     others = f", and the same in {count(lesson.times - 1, 'more game')}" if lesson.times > 1 else ""
     return one_line(f"A typical case: layout {game_title(game)}, move {lesson.move}{others}")
+
+
+def example_command(coaching: Coaching, example: Example, file: Path) -> str:
+    """Return the command that replays an example's game from the results file `file`."""
+    move = example.lesson.move if example.lesson else None
+    return replay_command(file, coaching.setup, coaching.name, example.game, move)
 
 
 def choice_rows(coaching: Coaching, lesson: Lesson) -> list[list[str]]:

@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports.wording import layout_argument
+from minesweep_cli.reports.wording import replay_command
 from minesweep_cli.results.store import reading
-from minesweep_cli.text import command_line, one_line
+from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison, Side
 from minesweep_cli.verdicts.pairs import GamePair
 
@@ -52,8 +52,10 @@ def groups(result: Comparison) -> list[Group]:
     return found
 
 
-def advice(shown: list[Group]) -> list[str]:
-    """Return a note on how to see the games, if some of the examples name moves but have no command to replay them."""
+def advice(result: Comparison, shown: list[Group]) -> list[str]:
+    """Return a note on how to see the games, if their moves are secret, or if no command can replay them."""
+    if shown and result.has_secret_moves and result.source.has_boards:
+        return ["The boards are secret, so no move is named; --show-boards names them."]
     if any(example.steps and not example.command for group in shown for example in group.examples):
         return ["To see these games, add --format html, or keep them with --out FILE."]
     return []
@@ -61,7 +63,8 @@ def advice(shown: list[Group]) -> list[str]:
 
 def _example(result: Comparison, games: GamePair) -> Example:
     name = one_line(games.candidate.layout_name)
-    if not result.source.has_boards or games.candidate.rows * games.candidate.cols > _MAX_JUDGED_CELLS:
+    is_hidden = result.has_secret_moves or not result.source.has_boards
+    if is_hidden or games.candidate.rows * games.candidate.cols > _MAX_JUDGED_CELLS:
         return Example(games, None, name, "")
     from minesweep_cli.verdicts.parting import where_they_part  # Other comparisons never load the solver.
 
@@ -71,7 +74,9 @@ def _example(result: Comparison, games: GamePair) -> Example:
     steps = where_they_part(*games)
     moves = "; ".join(_in_words(side, step) for side, step in zip(result.sides, steps, strict=True))
     loser = 1 if games.baseline.outcome == "won" else 0
-    return Example(games, steps, one_line(f"{name}: {moves}"), _replay_command(result.sides[loser], steps[loser]))
+    side, step = result.sides[loser], steps[loser]
+    command = replay_command(side.path, side.setup, side.controller.label, step.game, step.number) if side.path else ""
+    return Example(games, steps, one_line(f"{name}: {moves}"), command)
 
 
 def _in_words(side: Side, step: "Step") -> str:
@@ -86,13 +91,3 @@ def _in_words(side: Side, step: "Step") -> str:
     else:
         action = f"opens {y, x}, a mine," if step.is_on_a_mine else f"opens {y, x}"
     return f"{side.name} {action} at move {step.number}"
-
-
-def _replay_command(side: Side, step: "Step") -> str:
-    """Return the command that replays a game from this step, or "" if no results file holds the game."""
-    if not side.path:
-        return ""
-    words = ["minesweep", "replay", str(side.path), "-c", side.controller.label, "--layout", layout_argument(step.game)]
-    if side.setup.repeat > 1:
-        words += ["--repeat", str(step.game.repeat)]
-    return one_line(command_line([*words, "--move", str(step.number)]))

@@ -1,15 +1,14 @@
 """Describes what the solver found about a move: its risk, a safer cell, and the clues that prove that cell safe."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.losses import Loss
 from minesweep_cli.analysis.proofs import Proof
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports.wording import layout_argument, percent
+from minesweep_cli.reports.wording import percent
 from minesweep_cli.solver.deduction import Reasoning
-from minesweep_cli.text import command_line, count, one_line
+from minesweep_cli.text import count
 
 if TYPE_CHECKING:
     from minesweep_cli.analysis.win_chances import WinChance
@@ -22,16 +21,6 @@ _MAX_CLUES_LISTED = 8
 def game_title(game: GameRecord) -> str:
     """Name a game by its layout, and by its repeat unless that is the first."""
     return f"{game.layout_name}, repeat {game.repeat}" if game.repeat > 1 else game.layout_name
-
-
-def replay_command(file: Path, name: str, game: GameRecord, move: int | None = None) -> str:
-    """Return the command that steps through a controller's game, from the start or from just before a move."""
-    words = ["minesweep", "replay", str(file), "--controller", name, "--layout", layout_argument(game)]
-    if game.repeat > 1:
-        words += ["--repeat", str(game.repeat)]
-    if move:
-        words += ["--move", str(move)]
-    return one_line(command_line(words))
 
 
 def win_chance_cells(worth: "WinChance") -> list[str]:

@@ -5,6 +5,7 @@ The sentences that only a comparison needs are in `comparison_wording.py`.
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
+from pathlib import Path
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import as_arguments
@@ -310,6 +311,16 @@ def layout_argument(game: GameRecord) -> str:
     """
     is_plain = game.layout_name == one_line(game.layout_name) and not game.layout_name.startswith("#")
     return game.layout_name if is_plain else f"#{game.layout_index + 1}"
+
+
+def replay_command(file: Path, setup: Setup, name: str, game: GameRecord, move: int | None = None) -> str:
+    """Return the command that steps through a controller's stored game, from the start or from just before a move."""
+    words = ["minesweep", "replay", str(file), "-c", name, "--layout", layout_argument(game)]
+    if setup.repeat > 1:
+        words += ["--repeat", str(game.repeat)]
+    if move:
+        words += ["--move", str(move)]
+    return one_line(command_line(words))
 
 
 def rerun_command(report: Report, row: Standing, record: GameRecord) -> str:

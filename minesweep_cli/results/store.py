@@ -83,7 +83,7 @@ class Store:
         return list(self.games(controller, "position = :index", index=index))
 
     def on_layouts(self, indexes: Container[int]) -> "Store":
-        """Return a view of this store that reads only the games on the layouts with these indexes."""
+        """Return a view of this store that yields only the games on these layouts. `count_games` still counts all."""
         return _OnLayouts(self, indexes)
 
     def count_games(self, condition: str = "1") -> Counter[int]:
@@ -120,6 +120,14 @@ class Store:
                 if game := self.first(controller, condition, layout=name):
                     return game.layout_index
         raise InputError(f"{self.path}: holds no game on layout {quoted(name)}; give its name, or its number as '#3'")
+
+    def narrowed(self, controller: str | None, layout: str | None) -> tuple["Store", list[int]]:
+        """Return a view of the named layout, and the number of the named controller in a list.
+
+        Without a layout's name, the view has all layouts. Without a controller's, the list has all the current ones.
+        """
+        numbers = self.setup.current if controller is None else [self.controller_named(controller)]
+        return self if layout is None else self.on_layouts({self.layout_named(layout)}), numbers
 
     def close(self) -> None:
         self._db.close()

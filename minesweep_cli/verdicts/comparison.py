@@ -74,6 +74,8 @@ class Comparison:
     early_verdict: Verdict | None  # This is set if that test decided before the layouts ran out.
     were_timed_alike: bool
     timing: Timing
+    # The moves at which the two part would give away mines of secret boards, which the user has not asked to show.
+    has_secret_moves: bool
     gates: Gates
     source: PairSource
 

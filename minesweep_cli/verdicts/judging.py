@@ -17,6 +17,7 @@ from minesweep_cli.verdicts.blunders import with_blunders
 from minesweep_cli.verdicts.comparison import Comparison, PairSource, Side
 from minesweep_cli.verdicts.faults import FaultCounter
 from minesweep_cli.verdicts.gates import Gates
+from minesweep_cli.verdicts.hiding import is_hidden_by_default
 from minesweep_cli.verdicts.pairs import Contender, Pair, SharedLayouts
 from minesweep_cli.verdicts.progress import Advance, Track, untracked
 from minesweep_cli.verdicts.score import Score, ScoreKeeper
@@ -56,7 +57,7 @@ def _by_wins_and_time(baseline: Contender, candidate: Contender, options: Option
         tested = None
         if settings:
             tested = _test_in_order(BoardByBoard(settings, options.min_win_rate), shared, baseline, candidate, advance)
-        comparison = _as_played(baseline, candidate, shared, tested, Gates.of(options))
+        comparison = _as_played(baseline, candidate, shared, tested, options)
         if not is_adjusted:
             return comparison
         if tested and tested.test.scorers:
@@ -204,7 +205,7 @@ class _SideKeeper:
 
 
 def _as_played(
-    baseline: Contender, candidate: Contender, shared: SharedLayouts, tested: _Tested | None, gates: Gates
+    baseline: Contender, candidate: Contender, shared: SharedLayouts, tested: _Tested | None, options: Options
 ) -> Comparison:
     """Return the comparison by the games' actual outcomes, without adjusting for luck."""
     source = PairSource(shared, tested.counted if tested else None)
@@ -215,6 +216,9 @@ def _as_played(
     played_by_both: int | None = ours.keeper.score().games // baseline.store.setup.repeat
     if tested:
         played_by_both = None if tested.is_complete else tested.shared_layouts
+    # Any comparison may be passed around, as a page is.
+    setups = baseline.store.setup, candidate.store.setup
+    is_secret = is_hidden_by_default(setups, is_handed_back=False, is_page=True, shows_several=True)
     return Comparison(
         baseline=ours.side(played_by_both),
         candidate=theirs.side(played_by_both),
@@ -225,7 +229,8 @@ def _as_played(
         early_verdict=tested.test.rule.test.verdict if tested else None,
         were_timed_alike=were_timed_alike,
         timing=times.timing() if were_timed_alike else UNTIMED,
-        gates=gates,
+        has_secret_moves=is_secret and not options.show_boards,
+        gates=Gates.of(options),
         source=source,
     )
 

@@ -267,3 +267,13 @@ def test_a_run_of_blunders_ends_once_the_overlooked_cells_are_open(minesweep):
     report, layouts = played_beside_a_1_1(minesweep, (0, 2), (2, 1), (2, 2), (1, 0))
     assert [(blunder["move"], blunder["begins_a_run"]) for blunder in report["blunders"]] == [(1, True), (4, True)]
     assert layouts == ["a-move-1", "a-move-4"]
+
+
+def test_the_replay_command_finds_a_survived_blunder_although_another_repeat_was_lost(minesweep):
+    minesweep.write("s.yaml", "start: [0, 1]\ngrid: ['..*..']")
+    moves = "[(False, 0, 0), (False, 0, 3), (False, 0, 4)] if random.random() < 0.5 else 1 / 0"
+    minesweep.bot("bot", f"import random\ndef reveal(mines):\n    return {moves}")
+    games = outcomes(minesweep.json("run", "bot", "--layouts", "s.yaml", "--repeat", 8, "--out", "r.db", "--per-game"))
+    assert games[0] == "won" and "crash" in games
+    command = next(line for line in minesweep("explain", "r.db").stdout.splitlines() if "--move" in line)
+    assert minesweep.json(*command.split()[1:])["outcome"] == "won"

@@ -480,13 +480,26 @@ def test_a_huge_board_is_shown_whole_and_the_view_follows_the_move(page, mineswe
     assert page.view() == (range(side), range(side))
 
 
+def test_the_page_of_a_reference_shows_what_the_screen_shows_and_keeps_names_as_text(page, minesweep):
+    file = stored(minesweep, {HOSTILE: [game(0, "mine", layout_name=HOSTILE), game(1)]}, 2)
+    screen = " ".join(minesweep("explain", file, "--against", "exact").stdout.split())
+    page.open("explain", file, "--against", "exact")
+    [lead] = page.texts("#conclusion")
+    assert lead.startswith(SPELLED) and screen.startswith(lead)
+    assert page.texts(".position td:is(.own, .reference, .closed)") == ["B", "?", "?", "A"]
+    for text in page.texts("h3, section > p"):
+        assert text in screen
+    assert page.texts(".list tbody th") == ["first_click", "all", f"A {SPELLED}", "B exact"]
+
+
 def crowded(minesweep):
-    """Store a run with long names and messages, and return the commands for its leaderboard and a comparison."""
+    """Store a run with long names and messages, and return the command for each kind of page."""
     long = "long" * 40
     games = {long: [game(0, "crash", detail="x" * 999, layout_name="y" * 999), game(1, "mine", suite=long)]}
     games |= {f"bot{n}": [game(0), game(1, suite=long)] for n in range(9)}
     file = stored(minesweep, games, 2, suites=("suite", long))
-    return [("report", file, "--per-game"), ("compare", file, file, "--controller", long, "--controller", "bot1")]
+    comparison = ("compare", file, file, "--controller", long, "--controller", "bot1")
+    return [("report", file, "--per-game"), comparison, ("explain", file, "--against", "exact")]
 
 
 @pytest.mark.parametrize("screen", [{"width": 390}, {"width": 390, "scripts": False}, {"width": 700, "media": "print"}])
@@ -497,6 +510,8 @@ def test_nothing_is_cut_off_on_a_phone_or_on_paper(page, minesweep, screen):
         for command in crowded(minesweep):
             page.open(*command)
             assert page.browser.execute_script(too_wide, screen["width"]) == []
+            if command[0] == "explain":  # Its page has no replays, and no table of faults.
+                continue
             assert page.find("#player").is_displayed() == screen.get("scripts", True)
             assert page.find("#faults td:last-child").text == "x" * 299 + "…"
 

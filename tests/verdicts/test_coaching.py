@@ -247,7 +247,7 @@ def test_a_damaged_game_is_refused(minesweep):
 
 def test_plain_explain_points_to_a_reference_only_when_no_loss_was_avoidable(field):
     last_line = field("explain", "r.db", "-c", "exact").stdout.splitlines()[-1]
-    assert last_line == "  minesweep explain r.db --controller exact --against champion"
+    assert last_line == "  minesweep explain r.db -c exact --against champion"
     assert "--against" not in field("explain", "r.db", "-c", "bot:habit=flags").stdout
 
 

@@ -102,3 +102,12 @@ def test_hidden_boards_show_no_move_and_no_cell(minesweep, many, format_name):
     hidden = minesweep(*command, "--hide-boards", status=1).stdout
     assert format_name in ("json", "html") or "g1, g2, g3 and 27 more" in hidden
     assert "g1" in hidden and not any(text in hidden for text in (secret, "at move", "minesweep replay", '"cell"'))
+
+
+@pytest.mark.parametrize("format_name", ["table", "json", "markdown", "junit"])
+def test_the_moves_on_secret_boards_are_shown_only_on_request(minesweep, format_name):
+    command = ("compare", "random_pick", "exact", "--games", 20, "--seed", "random", "--format", format_name)
+    sign_of_a_move = '"cell"' if format_name == "json" else "at move"
+    shown = minesweep(*command).stdout
+    assert sign_of_a_move not in shown and (format_name in ("json", "junit") or "--show-boards" in shown)
+    assert sign_of_a_move in minesweep(*command, "--show-boards").stdout

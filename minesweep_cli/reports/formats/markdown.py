@@ -76,7 +76,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
                 _code_block(example.command, out)
         if group.rest:
             _paragraphs([group.rest], out)
-    _paragraphs(differences.advice(groups), out)
+    _paragraphs(differences.advice(result, groups), out)
 
 
 def _scores(standings: Sequence[Standing], out: TextIO) -> None:

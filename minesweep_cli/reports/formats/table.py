@@ -139,5 +139,5 @@ def comparison(result: Comparison, out: TextIO) -> None:
                 screen.line(f"  {example.command}")
         if group.rest:
             screen.show(group.rest)
-    for line in differences.advice(groups):
+    for line in differences.advice(result, groups):
         screen.show(f"\n{line}", "dim")

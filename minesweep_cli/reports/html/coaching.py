@@ -8,7 +8,6 @@ from minesweep_cli.game.layout import window
 from minesweep_cli.reports import coaching_wording as words
 from minesweep_cli.reports.html.page import clipped, render
 from minesweep_cli.reports.html.tables import Row, Table
-from minesweep_cli.reports.lessons import replay_command
 from minesweep_cli.text import count
 from minesweep_cli.verdicts.coaching import Coaching
 from minesweep_cli.verdicts.examples import Lesson
@@ -47,10 +46,9 @@ def _section(coaching: Coaching, file: Path) -> dict[str, Any]:
         rows = list(map(Row, words.part_rows(coaching)))
         section["parts"] = Table(f"Kinds of guess of {coaching.name}", words.PART_HEADINGS, rows, word_columns=(0, 4))
     if coaching.example:
-        game, lesson = coaching.example.game, coaching.example.lesson
         section["example"] = words.example_title(coaching.example)
-        section["command"] = replay_command(file, coaching.name, game, lesson.move if lesson else None)
-        if lesson:
+        section["command"] = words.example_command(coaching, coaching.example, file)
+        if lesson := coaching.example.lesson:
             rows = list(map(Row, words.choice_rows(coaching, lesson)))
             note = words.choice_note(coaching, lesson)
             section["choices"] = Table(f"Choices of {coaching.name}", words.CHOICE_HEADINGS, rows, (0,), note=note)

@@ -7,7 +7,6 @@ from typing import TextIO
 from rich.text import Text
 
 from minesweep_cli.reports import coaching_wording as words
-from minesweep_cli.reports.lessons import replay_command
 from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face, grid
 from minesweep_cli.verdicts.coaching import Coaching
 from minesweep_cli.verdicts.examples import Example, Lesson
@@ -29,15 +28,14 @@ def write_table(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
 
 
 def _write_example(coaching: Coaching, example: Example, file: Path, screen: Screen) -> None:
-    game, lesson = example.game, example.lesson
     screen.show("\n" + words.example_title(example), "bold")
-    if lesson:
+    if lesson := example.lesson:
         screen.show(_drawing(lesson, screen.console.width))
         screen.show()
         screen.show(grid(words.CHOICE_HEADINGS, words.choice_rows(coaching, lesson)))
         screen.show("\n" + words.why_better(lesson))
         screen.show(words.choice_note(coaching, lesson), "dim")
-    screen.line("  " + replay_command(file, coaching.name, game, lesson.move if lesson else None))
+    screen.line("  " + words.example_command(coaching, example, file))
 
 
 def _drawing(lesson: Lesson, width: int) -> Text:

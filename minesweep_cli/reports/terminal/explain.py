@@ -10,9 +10,10 @@ from rich.text import Text
 from minesweep_cli.analysis.blunders import Blunder
 from minesweep_cli.analysis.losses import CAUSES, Explanation, Loss
 from minesweep_cli.analysis.proofs import Proof
-from minesweep_cli.reports.lessons import describe_proof, game_title, replay_command, why_lost
+from minesweep_cli.reports.lessons import describe_proof, game_title, why_lost
 from minesweep_cli.reports.terminal.screen import Face, Screen, face, grid
-from minesweep_cli.reports.wording import name_suites, percent
+from minesweep_cli.reports.wording import name_suites, percent, replay_command
+from minesweep_cli.results.setup import Setup
 from minesweep_cli.text import command_line, count, one_line
 
 _MAX_LISTED = 5  # This limits each controller's lists of losses, of missed reasoning and of missed patterns.
@@ -90,7 +91,7 @@ def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO) -> None
         "luck: the mines due for the risks taken, less those hit, ± one deviation.",
         "dim",
     )
-    screen.show(name_suites(all_lessons[0].explanation.suites), "dim")
+    screen.show(name_suites(all_lessons[0].explanation.setup.suites), "dim")
     for lessons in all_lessons:
         if lessons.blunders:
             _write_blunders(lessons, file, screen)
@@ -106,7 +107,7 @@ def _lost_only_by_guesses(explanation: Explanation) -> bool:
 
 
 def _point_to_a_reference(name: str, file: Path, screen: Screen) -> None:
-    command = command_line(["minesweep", "explain", str(file), "--controller", name, "--against", "champion"])
+    command = command_line(["minesweep", "explain", str(file), "-c", name, "--against", "champion"])
     screen.show("\nNo loss was a blunder. To see which kinds of guess cost it points:")
     screen.line(f"  {one_line(command)}")
 
@@ -118,7 +119,7 @@ def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
     screen.show(f"\n{one_line(name)}: {len(lessons.losses)} of {loss_count:,} losses, the most avoidable", "bold")
     for loss in lessons.losses:
         screen.show(one_line(f"{game_title(loss.game)}: {loss.cause}: {why_lost(loss)}"))
-    screen.line("  " + replay_command(file, name, lessons.losses[0].game))
+    screen.line("  " + replay_command(file, lessons.explanation.setup, name, lessons.losses[0].game))
 
 
 def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
@@ -141,10 +142,10 @@ def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
         return -explanation.missed_reasoning[kind.reasoning], -explanation.missed_patterns[kind.pattern]
 
     for blunder in sorted(lessons.blunders, key=commonest_first)[:_MAX_DRAWN]:
-        _write_blunder(blunder, file, screen)
+        _write_blunder(blunder, file, explanation.setup, screen)
 
 
-def _write_blunder(blunder: Blunder, file: Path, screen: Screen) -> None:
+def _write_blunder(blunder: Blunder, file: Path, setup: Setup, screen: Screen) -> None:
     """Show one blunder with its proof, and the command that replays it."""
     game, click = blunder.game, blunder.click
     cell = divmod(click.cell, game.cols)
@@ -155,7 +156,7 @@ def _write_blunder(blunder: Blunder, file: Path, screen: Screen) -> None:
         screen.show(_drawing(blunder, proof))
     elif blunder.precedes_a_safe_first_click:
         screen.show("The first click was safe on any cell, so there was no need to guess.")
-    screen.line("  " + replay_command(file, blunder.controller, game, blunder.move))
+    screen.line("  " + replay_command(file, setup, blunder.controller, game, blunder.move))
 
 
 def _drawing(blunder: Blunder, proof: Proof) -> Text:
