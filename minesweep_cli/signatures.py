@@ -73,6 +73,7 @@ _MARKS = (
     _Mark("check", "pass loads hint makes legal moves"),
     _Mark("explain", "risky forced other mines mines controller games blunder"),
     _Mark("explain", " kind of guess guesses points 95% interval meaning", within=2000),
+    _Mark("explain", " never chose otherwise than …, so it loses nothing against it", within=1000),
     _Mark("blunders", "# minesweep explain …--format layouts"),
     _Mark("replay", ' on layout "…" start (', within=300),
     _Mark("replay", ' on layout "…" opened (', within=300),

@@ -37,6 +37,7 @@ def commands():
     yield "explain r.db --format layouts", "blunders"
     yield "explain r.db --format json", "JSON with moves"
     yield "explain boards.db --controller loser --against exact", "explain"
+    yield "explain r.db --controller exact --against exact", "explain"
     yield "explain boards.db --controller loser --against exact --format html", "page"
     yield "replay r.db --controller random_pick --format json", "JSON with moves"
     yield "replay boards.db --controller loser --layout plain", "replay"

@@ -4,7 +4,7 @@ A blunder is a move that reasoning could have avoided: a guess while some cell w
 mine, or a flag on a provably safe cell. A guessed flag is a blunder only if it is wrong and some cell could have been
 opened safely instead. Before a protected first click, every cell can be opened safely.
 
-A controller that overlooks a safe cell often goes on overlooking it. Such blunders form a run, which is one lesson.
+A controller that overlooks a safe cell often goes on overlooking it. Such blunders form a streak, which is one lesson.
 """
 
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ class Blunder:
     game: GameRecord
     move: int  # Moves are numbered from 1.
     click: Click
-    begins_a_run: bool = True  # This is False if the blunder only continues a run of blunders.
+    begins_a_streak: bool = True  # This is False if the blunder only continues a streak of blunders.
     # Proofs are slow, so each game gets a limited number of them. This is False for the blunders past that limit.
     is_worth_a_proof: bool = True
 
@@ -77,19 +77,19 @@ class Blunder:
         return layout._replace(opened=(*layout.opened, *opened_by(self.before.played)))
 
 
-class Runs:
-    """Divides the blunders of one game into runs.
+class Streaks:
+    """Divides the blunders of one game into streaks.
 
-    A run goes on while the controller blunders in every move, or leaves a cell hidden that was provably safe when the
-    run began.
+    A streak goes on while the controller blunders in every move, or leaves a cell hidden that was provably safe when
+    the streak began.
     """
 
     def __init__(self) -> None:
         self._overlooked: set[int] = set()
         self._last_move: int | None = None
 
-    def begins_a_run(self, move: int, safe_cells: set[int]) -> bool:
-        """Take in the game's next blunder, and tell whether it begins a run. `safe_cells` were provably safe then."""
+    def begins_a_streak(self, move: int, safe_cells: set[int]) -> bool:
+        """Take in the next blunder, and tell whether it begins a streak. `safe_cells` were provably safe then."""
         continues = self._last_move == move - 1 or not self._overlooked.isdisjoint(safe_cells)
         self._last_move = move
         if not continues:
@@ -106,7 +106,7 @@ class _Exercise(NamedTuple):
 
 
 def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[list[tuple[str, Layout]], int]:
-    """Turn each distinct position in which a run of blunders began into a layout that begins at that position.
+    """Turn each distinct position in which a streak of blunders began into a layout that begins at that position.
 
     Return a list of `(name, layout)` pairs, and the number of distinct positions. The layouts with the fewest cells
     that are neither open nor proven come first, and the list is cut to MAX_LAYOUTS.
@@ -114,7 +114,7 @@ def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[
     seen: set[int] = set()
     exercises: list[_Exercise] = []
     for blunder in blunders:
-        if not blunder.begins_a_run:
+        if not blunder.begins_a_streak:
             continue
         if blunder.precedes_a_safe_first_click:  # A written layout cannot protect the first click.
             continue

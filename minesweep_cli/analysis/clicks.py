@@ -128,9 +128,7 @@ class Judge:
         position = self._position
         if not use_flag and position.state[cell] == SAFE:
             return Click(cell, 0.0, cell, 0.0)
-        if use_flag and position.state[cell] == MINE:
-            return Click(cell, 1.0, cell, 1.0, is_flag=True)
-        if self._odds is None:
+        if self._odds is None and not (use_flag and position.state[cell] == MINE):
             try:
                 deduce(position, Budget())
                 if position.state[cell] == SAFE and not use_flag:
@@ -139,6 +137,9 @@ class Judge:
             except BudgetExceeded:
                 return None
             position.decide(self._odds.safe, self._odds.mines)
+        if use_flag and position.state[cell] == MINE:
+            return Click(cell, 1.0, cell, 1.0, is_flag=True)
+        assert self._odds
         risk = self._odds.risk(cell) if position.state[cell] == UNKNOWN else _PROVEN_RISKS[position.state[cell]]
         safest, least_risk = self._safest_choice(self._odds, cell, risk, use_flag)
         is_wrong_flag = use_flag and cell not in self._mines

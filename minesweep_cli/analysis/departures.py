@@ -143,7 +143,8 @@ def _kind_of_guess(position: list[str], mine_count: int, fork: Fork, bits: float
 def _kind_of_ending(record: GameRecord) -> Kind:
     """Classify a game that ended otherwise than the reference would have ended it after the last fork.
 
-    A win by guessed flags is a "fault" as much as a loss by them, so that the luck of those flags cancels out.
+    A controller that guesses its last flags wins some such games and loses others. Both get the kind "fault", so that
+    the lucky ones make up for the unlucky ones.
     """
     return "blunder" if record.outcome == "mine" else "fault"
 

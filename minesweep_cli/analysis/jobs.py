@@ -4,6 +4,7 @@
 API a second time, and forking is unsafe beside the thread that draws a progress bar.
 """
 
+import os
 import pickle
 import queue
 import subprocess
@@ -12,6 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from threading import Thread
 from traceback import format_exc
 from typing import Any, TypeVar
 
@@ -77,13 +79,24 @@ class Jobs:
 
 
 def main() -> None:
-    """Answer each call that arrives on standard input, until the process that started this one has gone."""
+    """Answer each call that arrives on standard input."""
+    calls: queue.SimpleQueue[tuple[Callable[[Any], object], object]] = queue.SimpleQueue()
+
+    def read_calls() -> None:
+        """Queue each call. End this process, even in the middle of a task, once the one that started it has gone."""
+        try:
+            while True:
+                calls.put(pickle.load(sys.stdin.buffer))
+        finally:
+            os._exit(0)
+
+    Thread(target=read_calls, daemon=True).start()
     # The stream `sys.stdout` is unbuffered, and so might write only a part of a long result.
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), open(sys.stdout.fileno(), "wb") as results:
+    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb") as results:
         while True:
-            function, task = pickle.load(sys.stdin.buffer)
-            results.write(pickle.dumps(_result_or_error(function, task)))
+            results.write(pickle.dumps(_result_or_error(*calls.get())))
             results.flush()
+    os._exit(0)  # An ordinary exit would abort, as the other thread is still reading standard input.
 
 
 def _result_or_error(function: Callable[[Any], object], task: object) -> object:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from minesweep_cli.analysis.blunders import Blunder, Runs
+from minesweep_cli.analysis.blunders import Blunder, Streaks
 from minesweep_cli.analysis.clicks import Click, Judge
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.store import Store, reading
@@ -45,7 +45,7 @@ class Explanation:
         self.survived_blunders = 0
         self.unjudged = 0  # This counts moves past the solver's budget, and missing moves that may have been blunders.
         # These count the blunders that were given to `note_proof`, by the reasoning and the pattern of their proofs.
-        # Among the patterns, a run of blunders counts once.
+        # Among the patterns, a streak of blunders counts once.
         self.missed_reasoning = Counter[str]()
         self.missed_patterns = Counter[str]()
         self._variance = 0.0  # This is the variance of the number of mines hit, given the risks taken.
@@ -74,7 +74,7 @@ class Explanation:
         with reading(self._store.path):
             judge = Judge(game)
         proofs_left = _MAX_PROOF_CELLS // (game.rows * game.cols)
-        runs = Runs()
+        streaks = Streaks()
         last_click = None
         for move, click in enumerate(judge.clicks(), 1):
             last_click = click
@@ -85,8 +85,8 @@ class Explanation:
                 self.mines_expected += click.risk
                 self._variance += click.risk * (1 - click.risk)
             if click.is_blunder:
-                begins_a_run = runs.begins_a_run(move, judge.safe_cells())
-                blunder = Blunder(self.name, game, move, click, begins_a_run, is_worth_a_proof=proofs_left > 0)
+                begins_a_streak = streaks.begins_a_streak(move, judge.safe_cells())
+                blunder = Blunder(self.name, game, move, click, begins_a_streak, is_worth_a_proof=proofs_left > 0)
                 proofs_left -= 1
                 self.blunders += 1
                 if not blunder.is_fatal:
@@ -110,5 +110,5 @@ class Explanation:
         """
         if proof := blunder.proof:
             self.missed_reasoning[proof.reasoning.name.lower()] += 1
-            if proof.pattern and blunder.begins_a_run:
+            if proof.pattern and blunder.begins_a_streak:
                 self.missed_patterns[proof.pattern] += 1

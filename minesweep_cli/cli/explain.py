@@ -3,14 +3,14 @@
 import sys
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, format_option, table_option
+from minesweep_cli.cli.options import RESULTS_FILE, chosen, format_option, table_option
 from minesweep_cli.errors import InputError
-from minesweep_cli.options import check_value
+from minesweep_cli.options import Options
 from minesweep_cli.text import command_line
 
 if TYPE_CHECKING:
@@ -25,13 +25,15 @@ if TYPE_CHECKING:
 @click.option("--layout", metavar="NAME", help="Only this one, or #N for the Nth.")
 @click.option("--against", metavar="CONTROLLER", help="Split the gap to champion or exact by kind of guess.")
 @table_option("jobs")
+@table_option("hide_boards")
+@table_option("show_boards")
 @format_option("table", "json", "layouts", "html")
 def explain(
-    file: Path, controller: str | None, layout: str | None, against: str | None, jobs: int | None, format_name: str
+    file: Path, controller: str | None, layout: str | None, against: str | None, format_name: str, **given: Any
 ) -> None:
     """Judge each stored loss, and find every blunder.
 
-    The format `layouts` is a suite that begins just before each blunder. The format `html` is for --against.
+    The format `layouts` is a suite that begins just before each streak of blunders. The format `html` is for --against.
 
     \b
     Example:
@@ -46,7 +48,9 @@ def explain(
     from minesweep_cli.reports.terminal.explain import Lessons, write_table
     from minesweep_cli.results.store import Store
 
-    check_value("jobs", jobs)
+    options = Options(**chosen(given))
+    if options.hide_boards and (against is None or format_name == "json"):
+        raise InputError("--hide-boards is for the screen and the page of --against; all else here is about boards")
     if against is None and format_name == "html":
         raise InputError("--format html is for --against; add that, or get the losses' page from `report`")
     if against is not None and format_name == "layouts":
@@ -57,9 +61,9 @@ def explain(
         if against is not None:
             from minesweep_cli.verdicts.coaching import coach  # Plain `explain` is spared this import.
 
-            coachings = coach(store, numbers, against, jobs, track)
+            coachings = coach(store, numbers, against, options.jobs, track)
             if format_name != "json":
-                _print_coachings(coachings, file, format_name)
+                _print_coachings(coachings, file, options, format_name)
                 return
         explanations = [Explanation(store, number, bar.advance) for number in numbers]
         if format_name == "json":
@@ -74,7 +78,12 @@ def explain(
     write_table(lessons, file, sys.stdout)
 
 
-def _print_coachings(coachings: list["Coaching"], file: Path, format_name: str) -> None:
+def _print_coachings(coachings: list["Coaching"], file: Path, options: Options, format_name: str) -> None:
+    from minesweep_cli.cli.printing import hides_boards
+    from minesweep_cli.verdicts.hiding import coaching_without_boards
+
+    if hides_boards([coachings[0].setup], options, format_name, shows_several=len(coachings) > 1):
+        coachings = list(map(coaching_without_boards, coachings))
     if format_name == "html":
         from minesweep_cli.reports.html.coaching import write_page
 
@@ -86,7 +95,7 @@ def _print_coachings(coachings: list["Coaching"], file: Path, format_name: str) 
 
 
 def _print_blunder_suite(explanations: list["Explanation"], file: Path, bar: "Bar") -> None:
-    """Print a suite, as YAML, whose layouts each begin just before one of the blunders."""
+    """Print a suite, as YAML, whose layouts each begin just before a streak of blunders."""
     from minesweep_cli.analysis.blunders import Blunder, as_layouts
     from minesweep_cli.layouts.writing import fitting_yaml
 

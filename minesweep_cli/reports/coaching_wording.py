@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from minesweep_cli.analysis.clicks import RISK_TOLERANCE
 from minesweep_cli.analysis.departures import Kind
+from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.reports.lessons import game_title, win_chance_cells
 from minesweep_cli.reports.wording import ending_with_reason, name_suites, percent, replay_command
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count, one_line
 from minesweep_cli.verdicts.coaching import Coaching
-from minesweep_cli.verdicts.examples import Example, Lesson
+from minesweep_cli.verdicts.examples import Example, RatedFork
 
 PART_HEADINGS = ("kind of guess", "guesses", "points", "95% interval", "meaning")
 CHOICE_HEADINGS = ("choice", "cell", "risk", "wins", "95% interval", "next is safe")
@@ -47,13 +48,14 @@ _WORDS: dict[Kind, _Words] = {
     "endgame": _Words(
         "few arrangements were left",
         "its guesses in the endgame",
-        "searching the whole game tree there, as `Solver.best_guess` does",
+        "`Solver.best_guess`, which searches the whole game tree once few cells are undecided",
     ),
-    "fault": _Words(
-        "ended without a mine",
-        "games that end without a mine",
-        "mending its faults, and opening a cell where it would give up or guess a flag",
-    ),
+    "fault": _Words("ended without a mine", "games that end without a mine", "mending the fault that `report` shows"),
+}
+# Games that end without a mine get this advice in place of the above, if most of them have one of these outcomes.
+_ADVICE_BY_OUTCOME: dict[Outcome | None, str] = {
+    "wrong_flags": "opening a cell where it would guess a flag",
+    "resigned": "guessing where it would give up",
 }
 
 
@@ -62,17 +64,28 @@ def lead(coaching: Coaching) -> str:
     name = one_line(coaching.name)
     if not coaching.gap.layout_count:
         return f"{name} has finished no layout, so there is nothing to measure."
-    if not any(part.guesses for part in coaching.parts):
+    if not coaching.guesses:
         return f"{name} never chose otherwise than {coaching.reference}, so it loses nothing against it here."
+    example = coaching.example
+    rated = example.rated if example else None
+    if coaching.gap.layout_count == 1 and example and rated:
+        if not rated.is_surely_costly:
+            return f"On this layout, no guess of {name} is clearly worse than that of {coaching.reference}."
+        return (
+            f"On this layout, the costliest guess of {name} is move {rated.move} ({example.kind}), which costs "
+            f"{_points(rated.cost.value)} points on average: try {_advice(coaching, example.kind)}."
+        )
     standing = f"{name} is {_standing(coaching)}"
     part = coaching.costliest
     if part is None:
         return f"{standing}, and no kind of guess has cost it anything."
-    words = _WORDS[part.kind]
-    cause = f"by {words.cause} ({part.kind}, {_points(part.gap.value)})"
+    cause = f"by {_WORDS[part.kind].cause} ({part.kind}, {_points(part.gap.value)})"
     if part.is_sure:
-        return f"{standing}, and loses most {cause}: try {words.advice}."
-    return f"{standing}, and so far loses most {cause}, which may be chance: play more games, or try {words.advice}."
+        return f"{standing}, and loses most {cause}: try {_advice(coaching, part.kind)}."
+    steps = "play more games"
+    if part.kind == "fault" or (rated and rated.is_surely_costly):
+        steps += f", or try {_advice(coaching, part.kind)}"
+    return f"{standing}, and so far loses most {cause}, which may be chance: {steps}."
 
 
 def part_rows(coaching: Coaching) -> list[list[str]]:
@@ -81,72 +94,89 @@ def part_rows(coaching: Coaching) -> list[list[str]]:
     for part in coaching.parts:
         if part.guesses:
             rows.append([part.kind, f"{part.guesses:,}", *_gap_cells(part.gap), _WORDS[part.kind].meaning])
-    all_guesses = sum(part.guesses for part in coaching.parts)
-    return [*rows, ["all", f"{all_guesses:,}", *_gap_cells(coaching.gap), ""]]
+    return [*rows, ["all", f"{coaching.guesses:,}", *_gap_cells(coaching.gap), ""]]
 
 
 def notes(coaching: Coaching) -> list[str]:
     """Return the sentences below the table, which say how to read it, and how far to trust it."""
+    if not coaching.gap.layout_count:
+        return []
     layouts = count(coaching.gap.layout_count, "layout")
     luck = ", with luck taken out" if coaching.is_adjusted else ""
-    lines = [
-        f"Guesses are those at which {coaching.reference} would have chosen otherwise. Points are the win rate that "
-        f"they cost on {layouts}{luck}. {name_suites(coaching.setup.suites)}"
-    ]
-    if not coaching.is_adjusted:
-        lines.append("Luck stays in, as these boards are not uniformly random. To judge guesses, play `beginner`.")
+    suites = name_suites(coaching.setup.suites)
+    if not coaching.guesses:
+        lines = [f"That is on {layouts}. {suites}"]
+    else:
+        lines = [
+            f"Guesses are those at which {coaching.reference} would have chosen otherwise. Points are the win rate "
+            f"that they cost on {layouts}{luck}; below 0, they gain. {suites}"
+        ]
+    if not coaching.setup.uniform:
+        lines.append(
+            "Luck stays in, as not all these boards are uniformly random. To judge guesses, play a suite such as "
+            "`beginner` into a results file of its own."
+        )
+    elif coaching.guesses and not coaching.is_adjusted:
+        lines.append("Luck stays in the table, as one layout is too few to take it out.")
     if coaching.is_too_lucky:
         lines.append("It survived far more guesses than chance allows, which is a sign that it knows the boards.")
     return lines
 
 
-def example_title(example: Example) -> str:
+def example_title(coaching: Coaching, example: Example) -> str:
     """Say which game an example comes from, and how often its position came up."""
-    game, lesson = example.game, example.lesson
-    if lesson is None:
+    game, rated = example.game, example.rated
+    if rated is None:
         return one_line(f"For example, layout {game_title(game)}: {ending_with_reason(game)}")
-    others = f", and the same in {count(lesson.times - 1, 'more game')}" if lesson.times > 1 else ""
-    return one_line(f"A typical case: layout {game_title(game)}, move {lesson.move}{others}")
+    others = f", and the same in {count(rated.times - 1, 'more game')}" if rated.times > 1 else ""
+    case = "A typical case" if coaching.gap.layout_count > 1 else "The position"
+    return one_line(f"{case}: layout {game_title(game)}, move {rated.move}{others}")
 
 
 def example_command(coaching: Coaching, example: Example, file: Path) -> str:
     """Return the command that replays an example's game from the results file `file`."""
-    move = example.lesson.move if example.lesson else None
+    move = example.rated.move if example.rated else None
     return replay_command(file, coaching.setup, coaching.name, example.game, move)
 
 
-def choice_rows(coaching: Coaching, lesson: Lesson) -> list[list[str]]:
+def choice_rows(coaching: Coaching, rated: RatedFork) -> list[list[str]]:
     """Return a row for the controller's choice and one for the reference's, under CHOICE_HEADINGS."""
     rows = []
-    choices = (OWN_SIGN, coaching.name, lesson.own), (REFERENCE_SIGN, coaching.reference, lesson.reference)
+    choices = (OWN_SIGN, coaching.name, rated.own), (REFERENCE_SIGN, coaching.reference, rated.reference)
     for sign, name, choice in choices:
         figures = win_chance_cells(choice.worth)
         rows.append([one_line(f"{sign} {name}"), str(choice.worth.cell), *figures, percent(choice.progress)])
     return rows
 
 
-def why_better(lesson: Lesson) -> str:
+def why_better(rated: RatedFork) -> str:
     """Say why the reference's choice is better, and by how much. Say so if the sampled games do not show that it is."""
-    cost, interval = _gap_cells(lesson.cost)
+    cost, interval = _gap_cells(rated.cost)
     difference = f"{cost} points (95% interval {interval})"
-    reason = _visible_reason(lesson)
-    if lesson.cost.value > 0 and lesson.cost.p_value < ALPHA:
+    reason = _visible_reason(rated)
+    if rated.is_surely_costly:
         return f"B {reason or 'is no safer, but what it shows makes later guesses easier'}. That is worth {difference}."
     doubt = f"Sampled games do not show that B is better here: it leads by {difference}."
     return f"B {reason}. {doubt}" if reason else doubt
 
 
-def choice_note(coaching: Coaching, lesson: Lesson) -> str:
+def choice_note(coaching: Coaching, rated: RatedFork) -> str:
     """Explain the columns of the table of the two choices."""
     return (
-        f"wins: if {coaching.reference} plays on, over {count(lesson.cost.layout_count, 'sampled layout')}. "
+        f"wins: if {coaching.reference} plays on, over {count(rated.cost.layout_count, 'sampled layout')}. "
         "next is safe: how often the move after a safe click there needs no guess."
     )
 
 
-def _visible_reason(lesson: Lesson) -> str:
+def _advice(coaching: Coaching, kind: Kind) -> str:
+    if kind == "fault" and coaching.usual_fault in _ADVICE_BY_OUTCOME:
+        return _ADVICE_BY_OUTCOME[coaching.usual_fault]
+    return _WORDS[kind].advice
+
+
+def _visible_reason(rated: RatedFork) -> str:
     """Return what the position itself shows in favour of the reference's cell B, or "" if it shows nothing."""
-    own, reference = lesson.own, lesson.reference
+    own, reference = rated.own, rated.reference
     extra_risk = reference.worth.risk - own.worth.risk
     if extra_risk < -RISK_TOLERANCE:
         return "is less likely to be a mine" if reference.worth.risk else "is provably safe, and A is not"

@@ -79,7 +79,7 @@ def _time_notes(result: Comparison) -> list[str]:
         return [one_line(f"On the layouts that both won, {_lead_in_time(result)}.")]
     slowdown = result.slowdown
     if result.wins_tie and result.both_won and slowdown and max(slowdown, 1 / slowdown) > LEAST_TIME_RATIO:
-        return ["The difference in time may be noise. To tell, play both in one command, on more layouts."]
+        return ["The difference in time may be noise. To tell, compare on more layouts, with both playing anew."]
     return []
 
 
@@ -161,5 +161,7 @@ def figures(result: Comparison) -> list[list[str]]:
     moves_change = candidate_moves - baseline_moves
     rows.append([f"moves{where}", f"{baseline_moves:.1f}", f"{candidate_moves:.1f}", f"{moves_change:+z.1f}"])
     slowdown = f"{result.slowdown:.2f}×" if result.slowdown else "-"
-    rows.append([f"ms{where}", milliseconds(result.baseline.seconds), milliseconds(result.candidate.seconds), slowdown])
+    rows.append(
+        [f"mean ms{where}", milliseconds(result.baseline.seconds), milliseconds(result.candidate.seconds), slowdown]
+    )
     return rows

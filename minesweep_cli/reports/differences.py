@@ -16,7 +16,7 @@ _MAX_SHOWN = 3  # This many layouts are shown on which the baseline did better, 
 _MAX_JUDGED_CELLS = 40_000  # On a larger board, the solver would take seconds to find where two games part.
 
 
-class Example(NamedTuple):
+class Difference(NamedTuple):
     """Holds one layout on which one of the two compared controllers did better than the other."""
 
     games: GamePair
@@ -30,7 +30,7 @@ class Group(NamedTuple):
     """Holds the first few of the layouts on which one of the two compared controllers did better."""
 
     heading: str
-    examples: list[Example]
+    examples: list[Difference]
     rest: str  # This names or counts the layouts that have no example. It is empty if there are none.
 
 
@@ -61,11 +61,11 @@ def advice(result: Comparison, shown: list[Group]) -> list[str]:
     return []
 
 
-def _example(result: Comparison, games: GamePair) -> Example:
+def _example(result: Comparison, games: GamePair) -> Difference:
     name = one_line(games.candidate.layout_name)
     is_hidden = result.has_secret_moves or not result.source.has_boards
     if is_hidden or games.candidate.rows * games.candidate.cols > _MAX_JUDGED_CELLS:
-        return Example(games, None, name, "")
+        return Difference(games, None, name, "")
     from minesweep_cli.verdicts.parting import where_they_part  # Other comparisons never load the solver.
 
     for side, game in zip(result.sides, games, strict=True):
@@ -76,7 +76,7 @@ def _example(result: Comparison, games: GamePair) -> Example:
     loser = 1 if games.baseline.outcome == "won" else 0
     side, step = result.sides[loser], steps[loser]
     command = replay_command(side.path, side.setup, side.controller.label, step.game, step.number) if side.path else ""
-    return Example(games, steps, one_line(f"{name}: {moves}"), command)
+    return Difference(games, steps, one_line(f"{name}: {moves}"), command)
 
 
 def _in_words(side: Side, step: "Step") -> str:

@@ -122,7 +122,7 @@ def _blunder(blunder: Blunder) -> dict[str, Any]:
         "risk": click.risk,
         "fatal": blunder.is_fatal,
         "undecided": click.undecided,
-        "begins_a_run": blunder.begins_a_run,
+        "begins_a_streak": blunder.begins_a_streak,
         **_proof(blunder.proof, game.cols),
     }
 
@@ -206,11 +206,11 @@ def _gap(gap: "Mean") -> dict[str, Any]:
 
 
 def _example(example: "Example") -> dict[str, Any]:
-    game, lesson = example.game, example.lesson
+    game, rated = example.game, example.rated
     fields: dict[str, Any] = {"kind": example.kind, "layout": game.layout_name, "repeat": game.repeat}
-    if lesson:
-        fields |= {"move": lesson.move, "position": lesson.position, "times": lesson.times, **_gap(lesson.cost)}
-        fields |= {"own": _choice(lesson.own), "reference": _choice(lesson.reference)}
+    if rated:
+        fields |= {"move": rated.move, "position": rated.position, "times": rated.times, **_gap(rated.cost)}
+        fields |= {"own": _choice(rated.own), "reference": _choice(rated.reference)}
     return fields
 
 

@@ -48,7 +48,7 @@ class Request(NamedTuple):
         return self.given
 
 
-class Games(NamedTuple):
+class Contenders(NamedTuple):
     """Holds the baseline and the candidate, after their games have been played or their results files opened."""
 
     baseline: Contender
@@ -71,7 +71,7 @@ class Caller:
         return play(prepare(controllers, options, purpose, resources), Observer(), resources)
 
 
-def games_to_compare(request: Request, caller: Caller, resources: ExitStack) -> Games:
+def games_to_compare(request: Request, caller: Caller, resources: ExitStack) -> Contenders:
     """Play the controllers that the request names, and open its results files, until `resources` closes."""
     if all(map(is_results, request.sources)):
         return _stored_games(request, caller, resources)
@@ -103,7 +103,7 @@ def is_results(source: str) -> bool:
     return is_named_like_one and not Path(source).is_dir()
 
 
-def _stored_games(request: Request, caller: Caller, resources: ExitStack) -> Games:
+def _stored_games(request: Request, caller: Caller, resources: ExitStack) -> Contenders:
     """Read the baseline and the candidate from their results files, for a comparison in which nothing is played."""
     given = {}
     for name, value in request.with_defaults.items():
@@ -131,10 +131,10 @@ def _stored_games(request: Request, caller: Caller, resources: ExitStack) -> Gam
         differences.append("--isolation")
     if differences:
         caller.notice(f"The two runs differ in {', '.join(differences)}, which may be what this compares.")
-    return Games(baseline, candidate, options)
+    return Contenders(baseline, candidate, options)
 
 
-def _played_games(request: Request, caller: Caller, resources: ExitStack) -> Games:
+def _played_games(request: Request, caller: Caller, resources: ExitStack) -> Contenders:
     """Play both controllers. If one of the two arguments is a results file, play only the other controller."""
     sources = list(request.sources)
     files = [source for source in sources if is_results(source)]
@@ -154,7 +154,7 @@ def _played_games(request: Request, caller: Caller, resources: ExitStack) -> Gam
     controllers = resources.enter_context(Finder(caller.notice)).each(sources, compared=True)
     played = caller.play(controllers, options, purpose, resources)
     baseline, candidate = contenders(played.store, played.numbers, purpose)
-    return Games(baseline, candidate, options, played.was_interrupted)
+    return Contenders(baseline, candidate, options, played.was_interrupted)
 
 
 def _one_from(file: str, name: str | None, resources: ExitStack) -> Contender:

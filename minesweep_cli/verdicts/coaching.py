@@ -13,6 +13,7 @@ from minesweep_cli.analysis.gambles import Scores
 from minesweep_cli.analysis.jobs import CELLS_IN_A_TASK, Jobs
 from minesweep_cli.analysis.reference import ReferenceBot
 from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import layout_of
 from minesweep_cli.layouts.plan import make_plan
@@ -48,12 +49,18 @@ class Coaching:
     gap: Mean  # This is the reference's win rate minus the controller's.
     parts: Sequence[Part]  # There is one for each kind, the costliest first. They add up to the gap.
     is_too_lucky: bool
-    example: Example | None  # This shows the costliest kind, if one costs anything.
+    usual_fault: Outcome | None  # Most of the lost games of the kind "fault" ended in this way.
+    # This shows the costliest kind, if one costs anything. On a single layout, it shows the costliest guess.
+    example: Example | None
 
     @property
     def is_adjusted(self) -> bool:
-        """Tell whether luck has been taken out, which is possible only where boards are drawn uniformly."""
-        return self.setup.uniform
+        """Tell whether luck has been taken out, which needs uniformly random boards, and more than one of them."""
+        return self.setup.uniform and self.gap.layout_count > 1
+
+    @property
+    def guesses(self) -> int:
+        return sum(part.guesses for part in self.parts)
 
     @property
     def costliest(self) -> Part | None:
@@ -93,10 +100,6 @@ class _Coach:
                 if len(games) == store.setup.repeat:
                     ledger.add(games)
         gap, parts, is_too_lucky = ledger.totals()
-        example = None
-        if costliest := _costliest(parts):
-            sightings = ledger.sightings[costliest.kind]
-            example = sightings.example(gap.layout_count, self._reference, self._jobs, self._track)
         return Coaching(
             name=store.setup.controllers[number].label,
             reference=self._reference.name,
@@ -104,8 +107,18 @@ class _Coach:
             gap=gap,
             parts=parts,
             is_too_lucky=is_too_lucky,
-            example=example,
+            usual_fault=ledger.sightings["fault"].usual_outcome,
+            example=self._example(ledger.sightings, parts, gap.layout_count),
         )
+
+    def _example(self, sightings: Mapping[Kind, Sightings], parts: Sequence[Part], layout_count: int) -> Example | None:
+        if layout_count == 1:  # The parts of one game are mere luck, so every kind is tried.
+            kinds = [part.kind for part in parts if part.guesses]
+        else:
+            costliest = _costliest(parts)
+            kinds = [costliest.kind] if costliest else []
+        examples = [sightings[kind].example(layout_count, self._reference, self._jobs, self._track) for kind in kinds]
+        return max(examples, key=_expected_cost, default=None)
 
     def _followed(self, number: int, advance: Advance) -> Iterator[tuple[GameRecord, FollowedGame]]:
         """Yield each of a controller's games with its departures from the reference, in order."""
@@ -196,6 +209,13 @@ def _adding_up_to(gap: Mean, costs: Mapping[Kind, Mean]) -> dict[Kind, Mean]:
     noise = gap.value - sum(cost.value for cost in costs.values())
     all_scatter = sum(cost.scatter for cost in costs.values())
     return {kind: cost.shifted(noise * cost.scatter / all_scatter) for kind, cost in costs.items()}
+
+
+def _expected_cost(example: Example) -> float:
+    """Return what an example's guess costs. A game that was lost without a mine counts as the costliest of all."""
+    if example.rated:
+        return example.rated.cost.value
+    return float(example.kind == "fault" and example.game.outcome != "won")
 
 
 def _costliest(parts: Sequence[Part]) -> Part | None:

@@ -15,7 +15,7 @@ from minesweep_cli.stats.paired import ALPHA, PairedTest
 from minesweep_cli.stats.sequential import Verdict
 from minesweep_cli.verdicts.faults import Faults
 from minesweep_cli.verdicts.games import without_its_board
-from minesweep_cli.verdicts.gates import Finding, Gates, failures_among
+from minesweep_cli.verdicts.gates import GateFinding, Gates, failures_among
 from minesweep_cli.verdicts.pairs import GamePair, Pair, SharedLayouts
 from minesweep_cli.verdicts.score import Score
 from minesweep_cli.verdicts.tally import LayoutKey
@@ -121,12 +121,13 @@ class Comparison:
         return not self.source.shared.have_the_same_plan and self.unfinished > 0
 
     @property
-    def findings(self) -> dict[str, Finding]:
+    def findings(self) -> dict[str, GateFinding]:
         """Return what each gate found, by the gate's name. Where the results are unfinished, no gate passes."""
         candidate = self.candidate
         findings = self.gates.on_time(candidate.name, self.slowdown, were_timed_alike=self.were_timed_alike)
         findings |= self.gates.on_score(candidate.name, candidate.score)
-        if unfinished := self.gates.on_missing(self.unfinished, "layout", "both"):
+        are_current = not any(side.controller.age for side in self.sides)
+        if unfinished := self.gates.on_missing(self.unfinished, "layout", "both", can_be_played=are_current):
             return unfinished | {gate: finding for gate, finding in findings.items() if not finding.passed}
         return findings
 

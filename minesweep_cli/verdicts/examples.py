@@ -12,15 +12,17 @@ from minesweep_cli.analysis.departures import Fork, Kind, layout_before
 from minesweep_cli.analysis.jobs import Jobs
 from minesweep_cli.analysis.reference import ReferenceBot
 from minesweep_cli.analysis.win_chances import Outlook, WinChance
+from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.packing import is_flag, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import Game
 from minesweep_cli.solver.budget import DEFAULT_BUDGET, BudgetExceeded
 from minesweep_cli.stats.luck import Mean
-from minesweep_cli.verdicts.progress import Advance, Track
+from minesweep_cli.stats.paired import ALPHA
+from minesweep_cli.verdicts.progress import Track
 
 _MAX_TRIED = 6  # This many positions are played out, to choose among them.
-_MAX_KEPT_CELLS = 200_000  # Further positions are not kept once those that are have this many cells in all.
+_MAX_KEPT_CELLS = 200_000  # The positions that are kept for one kind of guess have about this many cells in all.
 _MAX_TRIAL_SIZE = 400  # Each tried position is played on at most this many sampled layouts.
 _FINAL_FACTOR = 4  # The chosen position is then measured on this many times as many layouts.
 
@@ -32,7 +34,7 @@ class Choice(NamedTuple):
     progress: float  # If the cell is safe, this is the chance that the next move needs no guess.
 
 
-class Lesson(NamedTuple):
+class RatedFork(NamedTuple):
     """Holds a position, and what the controller's choice and the reference's choice are worth there."""
 
     move: int  # This is the number of the controller's move in its game, counted from 1.
@@ -42,13 +44,17 @@ class Lesson(NamedTuple):
     reference: Choice
     cost: Mean  # This is the reference's chance of winning minus the controller's.
 
+    @property
+    def is_surely_costly(self) -> bool:
+        return self.cost.value > 0 and self.cost.p_value < ALPHA
+
 
 class Example(NamedTuple):
     """Holds a game that shows one kind of guess."""
 
     kind: Kind
     game: GameRecord
-    lesson: Lesson | None  # This is None if there is no position to show, as when the controller crashed.
+    rated: RatedFork | None  # This is None if there is no position to show, as when the controller crashed.
 
 
 class _Sighting(NamedTuple):
@@ -61,13 +67,15 @@ class Sightings:
 
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
-        self._first_games: dict[bool, GameRecord] = {}  # This holds the first game that was won, and the first lost.
+        self._first_games: dict[Outcome, GameRecord] = {}
+        self._outcomes = Counter[Outcome]()
         self._first_seen: dict[bytes, _Sighting] = {}
         self._times = Counter[bytes]()
         self._kept_cells = 0
 
     def add(self, game: GameRecord, fork: Fork | None) -> None:
-        self._first_games.setdefault(game.outcome == "won", game)
+        self._first_games.setdefault(game.outcome, game)
+        self._outcomes[game.outcome] += 1
         if fork is None:
             return
         if fork.key not in self._first_seen and self._kept_cells < _MAX_KEPT_CELLS:
@@ -76,25 +84,31 @@ class Sightings:
         if fork.key in self._first_seen:
             self._times[fork.key] += 1
 
+    @property
+    def usual_outcome(self) -> Outcome | None:
+        """Return the commonest outcome of the lost games, or "won" if none was lost, or None if there is no game."""
+        return max(self._outcomes, key=lambda outcome: (outcome != "won", self._outcomes[outcome]), default=None)
+
     def example(self, layout_count: int, bot: ReferenceBot, jobs: Jobs, track: Track) -> Example:
-        """Return the example that costs the controller most over all its layouts, as far as sampled ones show."""
+        """Return an example of this kind of guess. The guesses come from `layout_count` layouts."""
         commonest = [(self._first_seen[key], times) for key, times in self._times.most_common(_MAX_TRIED)]
-        trial_games = [2 * _trial_size(sighting.game, layout_count) for sighting, _ in commonest]
         tried = []
-        with track(sum(trial_games), "games sampled") as advance:
-            for sighting, times in commonest:
-                with suppress(BudgetExceeded):
-                    samples = range(_trial_size(sighting.game, layout_count))
-                    tried.append((sighting, _lesson(sighting, times, samples, bot, jobs, advance)))
+        for sighting, times in commonest:
+            samples = range(_trial_size(sighting.game, layout_count))
+            with suppress(BudgetExceeded):
+                tried.append((sighting, _rated(sighting, times, samples, bot, jobs, track)))
         if not tried:
-            return Example(self._kind, self._first_games.get(False) or self._first_games[True], None)
-        sighting, lesson = max(tried, key=lambda pair: _least_total_cost(pair[1]))
+            assert self.usual_outcome
+            return Example(self._kind, self._first_games[self.usual_outcome], None)
+        tried.sort(key=lambda pair: _least_total_cost(pair[1]))
+        sighting, rated = tried[-1]
+        if rated.times == 1 and layout_count > 1:  # Where no position repeats, the costliest would not be typical.
+            costly = [pair for pair in tried if pair[1].is_surely_costly] or tried[-1:]
+            sighting, rated = costly[len(costly) // 2]
         # The best of several trials looks better than it is, so the figures to show come from other layouts.
         trial_size = _trial_size(sighting.game, layout_count)
         samples = range(trial_size, trial_size + _FINAL_FACTOR * trial_size)
-        with track(2 * len(samples), "games sampled") as advance:
-            lesson = _lesson(sighting, lesson.times, samples, bot, jobs, advance)
-        return Example(self._kind, sighting.game, lesson)
+        return Example(self._kind, sighting.game, _rated(sighting, rated.times, samples, bot, jobs, track))
 
 
 def _trial_size(game: GameRecord, layout_count: int) -> int:
@@ -106,25 +120,26 @@ def _trial_size(game: GameRecord, layout_count: int) -> int:
     return min(_MAX_TRIAL_SIZE, max(1, by_board, layout_count // 5))
 
 
-def _least_total_cost(lesson: Lesson) -> tuple[float, float]:
+def _least_total_cost(rated: RatedFork) -> tuple[float, float]:
     """Return a sort key: the cost that a position surely has over all its games, and then its cost in one game."""
-    least_cost, _ = lesson.cost.interval(-1.0)
-    return lesson.times * max(0.0, least_cost), lesson.cost.value
+    least_cost, _ = rated.cost.interval(-1.0)
+    return rated.times * max(0.0, least_cost), rated.cost.value
 
 
-def _lesson(sighting: _Sighting, times: int, samples: range, bot: ReferenceBot, jobs: Jobs, advance: Advance) -> Lesson:
+def _rated(sighting: _Sighting, times: int, samples: range, bot: ReferenceBot, jobs: Jobs, track: Track) -> RatedFork:
     """Play out both choices of a position on the layouts that have the seeds `samples`."""
     game, fork = sighting
     layout = layout_before(game, fork.click)
     position = Game(layout).view()
     outlook = Outlook(position, len(layout.mines), DEFAULT_BUDGET, layout.first_click)
-    own_scores, reference_scores = outlook.scores(bot, [fork.cell, fork.reference_cell], samples, jobs, advance)
+    with track(2 * len(samples), "games sampled") as advance:
+        own_scores, reference_scores = outlook.scores(bot, [fork.cell, fork.reference_cell], samples, jobs, advance)
 
     def choice(cell: int, scores: list[float]) -> Choice:
         return Choice(WinChance.sampled(divmod(cell, game.cols), outlook.risk(cell), scores), outlook.progress(cell))
 
     opening_moves = [number for number, move in enumerate(unpack(game.played), 1) if not is_flag(move)]
-    return Lesson(
+    return RatedFork(
         move=opening_moves[fork.click],
         position=position,
         times=times,

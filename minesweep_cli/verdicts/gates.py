@@ -12,7 +12,7 @@ from minesweep_cli.text import count, one_line
 from minesweep_cli.verdicts.score import Score
 
 
-class Finding(NamedTuple):
+class GateFinding(NamedTuple):
     """Holds what one gate found about one controller."""
 
     passed: bool
@@ -41,17 +41,20 @@ class Gates(NamedTuple):
         """Tell whether any gate is set that judges a controller by its own score, without a baseline."""
         return any(limit is not None for limit in (self.min_win_rate, self.max_faults, self.max_blunders))
 
-    def on_missing(self, missing: int, noun: str, who: str) -> dict[str, Finding]:
+    def on_missing(self, missing: int, noun: str, who: str, *, can_be_played: bool = True) -> dict[str, GateFinding]:
         """Return a failure if `missing` games or layouts were not played, unless the user allowed that."""
         if not missing or self.allow_incomplete:
             return {}
+        mend = (
+            "Play the rest with --resume or --update, or" if can_be_played else "An earlier version cannot play them;"
+        )
         text = (
             f"The results are unfinished, so the gate fails: {count(missing, noun)} not played by {one_line(who)}. "
-            "Play the rest with --resume or --update, or judge what is there with --allow-incomplete."
+            f"{mend} judge what is there with --allow-incomplete."
         )
-        return {"unfinished": Finding(False, text)}
+        return {"unfinished": GateFinding(False, text)}
 
-    def on_score(self, name: str, score: Score) -> dict[str, Finding]:
+    def on_score(self, name: str, score: Score) -> dict[str, GateFinding]:
         """Check the named controller's win rate, faults and blunders."""
         name = one_line(name)
         findings = {}
@@ -63,33 +66,33 @@ class Gates(NamedTuple):
             findings["max_blunders"] = _blunders(name, score, self.max_blunders)
         return findings
 
-    def on_time(self, name: str, slowdown: float | None, *, were_timed_alike: bool) -> dict[str, Finding]:
+    def on_time(self, name: str, slowdown: float | None, *, were_timed_alike: bool) -> dict[str, GateFinding]:
         """Check the named candidate's time. `slowdown` is that time as a multiple of the baseline's."""
         if self.max_slowdown is None:
             return {}
         return {"too_slow": _time(one_line(name), slowdown, self.max_slowdown, were_timed_alike=were_timed_alike)}
 
 
-def failures_among(findings: Mapping[str, Finding]) -> dict[str, str]:
+def failures_among(findings: Mapping[str, GateFinding]) -> dict[str, str]:
     """Return the reason for each gate that fails, by the gate's name."""
     return {gate: finding.text for gate, finding in findings.items() if not finding.passed}
 
 
-def _win_rate(name: str, score: Score, least: float) -> Finding:
+def _win_rate(name: str, score: Score, least: float) -> GateFinding:
     found = f"{name} won {score.wins} of {score.games} games"
     if score.adjusted:
         found += f", or {score.judged_rate:.4f} adjusted for luck"
     elif score.has_copies:
         found += f", or {score.judged_rate:.4f} with each board counted once"
     if not score.reaches(least):
-        return Finding(False, f"{found}, below --min-win-rate {least:g}.")
-    return Finding(True, f"{found}, which meets --min-win-rate {least:g}.", room=score.judged_rate - least)
+        return GateFinding(False, f"{found}, below --min-win-rate {least:g}.")
+    return GateFinding(True, f"{found}, which meets --min-win-rate {least:g}.", room=score.judged_rate - least)
 
 
-def _faults(name: str, score: Score, most: int) -> Finding:
+def _faults(name: str, score: Score, most: int) -> GateFinding:
     gate = f"--max-faults {most}"
     if not score.games:
-        return Finding(False, f"{name} played no game, so {gate} fails.")
+        return GateFinding(False, f"{name} played no game, so {gate} fails.")
     by_outcome = {outcome: games for outcome, games in score.outcomes.items() if outcome in FAULTS}
     faults = sum(by_outcome.values())
     found = f"{name} had {count(faults, 'fault')} in {count(score.games, 'game')}"
@@ -97,40 +100,42 @@ def _faults(name: str, score: Score, most: int) -> Finding:
         kinds = ", ".join(f"{outcome} {games:,}" for outcome, games in by_outcome.items())
         found += f" ({kinds})"
     if faults > most:
-        return Finding(False, f"{found}, past {gate}.")
-    return Finding(True, f"{found}, within {gate}.", room=most - faults)
+        return GateFinding(False, f"{found}, past {gate}.")
+    return GateFinding(True, f"{found}, within {gate}.", room=most - faults)
 
 
-def _blunders(name: str, score: Score, most: int) -> Finding:
+def _blunders(name: str, score: Score, most: int) -> GateFinding:
     gate = f"--max-blunders {most}"
     if not score.games:
-        return Finding(False, f"{name} played no game, so {gate} fails.")
+        return GateFinding(False, f"{name} played no game, so {gate} fails.")
     assert score.blunders
     made, unjudged = score.blunders
     found = f"{name} made {count(made, 'blunder')}"
     if made > most:
-        return Finding(False, f"{found}, past {gate}.")
+        return GateFinding(False, f"{found}, past {gate}.")
     if made + unjudged > most:
-        return Finding(
+        return GateFinding(
             False,
             f"{found}, and {count(unjudged, 'move')} cannot be judged, so {gate} fails. "
             "Those are faults, giving up beside a safe cell, and positions past the solver's budget.",
         )
     if unjudged:
         found += f" and {count(unjudged, 'move')} that cannot be judged"
-    return Finding(True, f"{found} in {count(score.games, 'game')}, within {gate}.", room=most - made - unjudged)
+    return GateFinding(True, f"{found} in {count(score.games, 'game')}, within {gate}.", room=most - made - unjudged)
 
 
-def _time(name: str, slowdown: float | None, most: float, *, were_timed_alike: bool) -> Finding:
+def _time(name: str, slowdown: float | None, most: float, *, were_timed_alike: bool) -> GateFinding:
     if not were_timed_alike:
-        return Finding(
+        return GateFinding(
             False,
             "--max-slowdown fails, as an earlier release timed one of the two, and charged more for large boards. "
             "Play that one again, as --update does.",
         )
     if slowdown is None:
-        return Finding(False, "--max-slowdown fails, as the baseline took no time. Play layouts on which it must move.")
+        return GateFinding(
+            False, "--max-slowdown fails, as the baseline took no time. Play layouts on which it must move."
+        )
     found = f"{slowdown:.2f}× the baseline's time"
     if slowdown > most:
-        return Finding(False, f"Too slow: {found}, past --max-slowdown {most:g}.")
-    return Finding(True, f"{name} took {found}, within --max-slowdown {most:g}.", room=most - slowdown)
+        return GateFinding(False, f"Too slow: {found}, past --max-slowdown {most:g}.")
+    return GateFinding(True, f"{name} took {found}, within --max-slowdown {most:g}.", room=most - slowdown)

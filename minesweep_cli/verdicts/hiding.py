@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from minesweep_cli.layouts.suite import strictest
+from minesweep_cli.options import Options
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.verdicts.comparison import Comparison, Side
@@ -13,6 +15,9 @@ from minesweep_cli.verdicts.games import without_its_board
 from minesweep_cli.verdicts.grades import Grade
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
+
+if TYPE_CHECKING:
+    from minesweep_cli.verdicts.coaching import Coaching
 
 # This matches the folders of a path: in a line of a Python traceback, or at the start of any absolute path.
 _FOLDERS = re.compile(r'(?<=File ")[^"\n]*[\\/]|(?<![\w.])(?:[A-Za-z]:)?[\\/](?:[^\s\\/"\']+[\\/])+')
@@ -30,6 +35,18 @@ def is_hidden_by_default(setups: Sequence[Setup], *, is_handed_back: bool, is_pa
     if is_handed_back or is_page_of_a_class:
         return secrecy != "public"
     return is_page and shows_several and secrecy == "secret"
+
+
+def has_secret_moves(setups: Sequence[Setup], options: Options) -> bool:
+    """Tell whether a comparison must name no move, in any format, as it may be passed around like a page."""
+    if options.show_boards:
+        return False
+    return is_hidden_by_default(setups, is_handed_back=False, is_page=True, shows_several=True)
+
+
+def coaching_without_boards(coaching: "Coaching") -> "Coaching":
+    """Return the result of `explain --against` without its example, which shows a board or quotes the controller."""
+    return replace(coaching, example=None)
 
 
 def report_without_boards(report: Report) -> Report:

@@ -17,7 +17,7 @@ from minesweep_cli.verdicts.blunders import with_blunders
 from minesweep_cli.verdicts.comparison import Comparison, PairSource, Side
 from minesweep_cli.verdicts.faults import FaultCounter
 from minesweep_cli.verdicts.gates import Gates
-from minesweep_cli.verdicts.hiding import is_hidden_by_default
+from minesweep_cli.verdicts.hiding import has_secret_moves
 from minesweep_cli.verdicts.pairs import Contender, Pair, SharedLayouts
 from minesweep_cli.verdicts.progress import Advance, Track, untracked
 from minesweep_cli.verdicts.score import Score, ScoreKeeper
@@ -210,15 +210,15 @@ def _as_played(
     """Return the comparison by the games' actual outcomes, without adjusting for luck."""
     source = PairSource(shared, tested.counted if tested else None)
     ours, theirs = _SideKeeper(baseline), _SideKeeper(candidate)
-    times = ComparedTimes(shared, source.counted, baseline.store.setup.layout_count)
+    layouts_played = [
+        each.store.count_games()[each.number] // each.store.setup.repeat for each in (baseline, candidate)
+    ]
+    times = ComparedTimes(len(tested.counted) if tested else min(layouts_played))
     paired = _add_up(source.pairs(), ours, theirs, times)
     were_timed_alike = _were_timed_alike(baseline, candidate)
     played_by_both: int | None = ours.keeper.score().games // baseline.store.setup.repeat
     if tested:
         played_by_both = None if tested.is_complete else tested.shared_layouts
-    # Any comparison may be passed around, as a page is.
-    setups = baseline.store.setup, candidate.store.setup
-    is_secret = is_hidden_by_default(setups, is_handed_back=False, is_page=True, shows_several=True)
     return Comparison(
         baseline=ours.side(played_by_both),
         candidate=theirs.side(played_by_both),
@@ -229,7 +229,7 @@ def _as_played(
         early_verdict=tested.test.rule.test.verdict if tested else None,
         were_timed_alike=were_timed_alike,
         timing=times.timing() if were_timed_alike else UNTIMED,
-        has_secret_moves=is_secret and not options.show_boards,
+        has_secret_moves=has_secret_moves([baseline.store.setup, candidate.store.setup], options),
         gates=Gates.of(options),
         source=source,
     )

@@ -26,7 +26,7 @@ class LayoutResults:
         self._marks = _zeros(setup.layout_count, most=setup.repeat * (self._mark_of_a_game + 1))
         self._suite_numbers = {suite: number for number, suite in enumerate(setup.suites)}
         self._suite_at = _zeros(setup.layout_count if len(setup.suites) > 1 else 0, most=len(setup.suites))
-        self.times = LayoutTimes(setup.layout_count)
+        self.times = LayoutTimes(setup.layout_count, setup.shards)
 
     def add(self, records: Sequence[GameRecord]) -> None:
         for record in records:

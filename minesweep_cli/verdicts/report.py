@@ -13,7 +13,7 @@ from minesweep_cli.results.store import Store
 from minesweep_cli.verdicts.blunders import with_blunders
 from minesweep_cli.verdicts.field import Field, field_of
 from minesweep_cli.verdicts.games import GameSource
-from minesweep_cli.verdicts.gates import Finding, Gates, failures_among
+from minesweep_cli.verdicts.gates import GateFinding, Gates, failures_among
 from minesweep_cli.verdicts.grades import Grade, grades_of
 from minesweep_cli.verdicts.progress import Track, untracked
 from minesweep_cli.verdicts.ranking import Standing, rank
@@ -73,7 +73,7 @@ class Report:
         """Return the reason for each gate that a controller fails, by the gate's name."""
         return failures_among(self.findings(row))
 
-    def findings(self, row: Standing) -> dict[str, Finding]:
+    def findings(self, row: Standing) -> dict[str, GateFinding]:
         """Return what each gate that is set found about a controller, by the gate's name."""
         if not self.gates.judge_scores:
             return {}

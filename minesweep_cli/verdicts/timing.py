@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from copy import copy
-from math import exp
+from math import exp, gcd
 from typing import Literal, NamedTuple
 
 from minesweep_cli.game.record import GameRecord, machine_of, run_of
 from minesweep_cli.stats.standings import time_lead, typical_log_ratio
-from minesweep_cli.verdicts.pairs import Pair, SharedLayouts
+from minesweep_cli.verdicts.pairs import Pair
 from minesweep_cli.verdicts.score import BINS_PER_E, time_bin
 
 _MOST_TIMED_LAYOUTS = 1000
@@ -30,9 +30,12 @@ class LayoutTimes:
     give each layout the same place.
     """
 
-    def __init__(self, layout_count: int) -> None:
-        # This is the N. It is odd, so that two kinds of layout which alternate are both timed.
-        self.step = (layout_count // _MOST_TIMED_LAYOUTS + 1) | 1
+    def __init__(self, layout_count: int, shards: int = 1) -> None:
+        # This is the N. It is odd, so that two kinds of layout which alternate are both timed. It shares no factor with
+        # the number of shards, so that every shard has timed layouts.
+        self.step = layout_count // _MOST_TIMED_LAYOUTS + 1
+        while gcd(self.step, 2 * shards) > 1:
+            self.step += 1
         timed_layouts = layout_count // self.step + 1
         self._wins = [0] * timed_layouts
         # For each timed layout, this is the sum of `time_bin` over its won games.
@@ -79,25 +82,18 @@ class LayoutTimes:
 class ComparedTimes:
     """Collects the times of a comparison's baseline and candidate, board by board, and then judges them."""
 
-    def __init__(self, shared: SharedLayouts, counted: frozenset[int] | None, layout_count: int) -> None:
-        """Begin with no times. `layout_count` is the number of layouts in the baseline's run.
-
-        If a sequential test judges the comparison, `counted` holds the indexes of the layouts that it took.
-        """
-        # If only some layouts are compared, the sample is drawn from those. They may be a tiny part of the run.
-        self._baselines_places: dict[int, int] | None = None
-        self._candidates_places: dict[int, int] | None = None
-        if counted is not None or not shared.have_the_same_plan:
-            indexes = sorted(shared.matches if counted is None else counted)
-            self._baselines_places = {index: place for place, index in enumerate(indexes)}
-            self._candidates_places = {shared.candidates_index(index): place for place, index in enumerate(indexes)}
-            layout_count = len(indexes)
-        self._baseline = LayoutTimes(layout_count)
-        self._candidate = LayoutTimes(layout_count)
+    def __init__(self, most_boards: int) -> None:
+        """Begin with no times. No more than `most_boards` boards will be added."""
+        self._baseline = LayoutTimes(most_boards)
+        self._candidate = LayoutTimes(most_boards)
+        self._boards = 0
 
     def add(self, pair: Pair) -> None:
-        _add_games(self._baseline, pair.baseline, self._baselines_places)
-        _add_games(self._candidate, pair.candidate, self._candidates_places)
+        for game in pair.baseline:
+            self._baseline.add(self._boards, game)
+        for game in pair.candidate:
+            self._candidate.add(self._boards, game)
+        self._boards += 1
 
     def timing(self) -> Timing:
         times = self._candidate.against(self._baseline)
@@ -108,12 +104,3 @@ class ComparedTimes:
         if not lead:
             return Timing("inconclusive", speed)
         return Timing("faster" if lead > 0 else "slower", speed)
-
-
-def _add_games(times: LayoutTimes, games: list[GameRecord], places: dict[int, int] | None) -> None:
-    """Add games to one side's times. `places` maps a layout's index to its place; None means that they are equal."""
-    for game in games:
-        if places is None:
-            times.add(game.layout_index, game)
-        elif game.layout_index in places:
-            times.add(places[game.layout_index], game)

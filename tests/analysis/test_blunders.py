@@ -255,17 +255,17 @@ def played_beside_a_1_1(minesweep, *moves):
     [([(0, 0), (0, 2), (0, 1)], [1, 2, 3]), ([(0, 0), (2, 2), (0, 1)], [1, 3])],
     ids=["in a row", "with a safe move between"],
 )
-def test_a_run_of_blunders_counts_once_in_the_patterns_and_the_layouts(minesweep, moves, blunders):
+def test_a_streak_of_blunders_counts_once_in_the_patterns_and_the_layouts(minesweep, moves, blunders):
     report, layouts = played_beside_a_1_1(minesweep, *moves)
     assert [blunder["move"] for blunder in report["blunders"]] == blunders
     assert report["controllers"][0]["missed_patterns"] == {"1-1": 1}
     assert layouts == ["a-move-1"]
-    assert [blunder["begins_a_run"] for blunder in report["blunders"]] == [move == 1 for move in blunders]
+    assert [blunder["begins_a_streak"] for blunder in report["blunders"]] == [move == 1 for move in blunders]
 
 
-def test_a_run_of_blunders_ends_once_the_overlooked_cells_are_open(minesweep):
+def test_a_streak_of_blunders_ends_once_the_overlooked_cells_are_open(minesweep):
     report, layouts = played_beside_a_1_1(minesweep, (0, 2), (2, 1), (2, 2), (1, 0))
-    assert [(blunder["move"], blunder["begins_a_run"]) for blunder in report["blunders"]] == [(1, True), (4, True)]
+    assert [(blunder["move"], blunder["begins_a_streak"]) for blunder in report["blunders"]] == [(1, True), (4, True)]
     assert layouts == ["a-move-1", "a-move-4"]
 
 

@@ -4,10 +4,12 @@ import os
 import shlex
 import shutil
 import signal
+import subprocess
+import sys
 
 import pytest
 from conftest import Shell
-from helpers import DATA, by_name, descendants, is_running, linux_only, sql, wait_for
+from helpers import DATA, WINNER, by_name, descendants, easy_suite, is_running, linux_only, sql, wait_for
 
 from minesweep_cli.game.packing import opening
 from minesweep_cli.game.record import GameId
@@ -16,6 +18,7 @@ from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.results.migration import layout_from_its_game
 
 KINDS = {"first_click", "blunder", "same_risk", "more_risk", "less_risk", "endgame", "fault"}
+FLAG_ALL = "[(True, y, x) for y in range(mines.rows) for x in range(mines.cols)]"
 NARROW = os.environ | {"COLUMNS": "80"}
 # This bot is the champion, apart from the one habit that its parameter names.
 HABITS = """
@@ -189,7 +192,59 @@ def test_the_gap_is_that_of_compare_with_suites_repeats_copies_and_updates(mines
 def test_one_layout_is_measured_alone(field):
     found = against(field, "r.db", "bot:habit=centre", "--layout", "#5", reference="champion:effort=high")
     assert (found["layouts"], found["reference"]) == (1, "champion:effort=high")
-    assert parts_of(found)["first_click"]["guesses"] == 1
+    assert parts_of(found)["first_click"]["guesses"] == 1 and not found["adjusted"]
+
+
+@pytest.mark.parametrize("layout", ["3", "57"], ids=["won", "lost"])
+def test_on_one_layout_the_screen_leads_with_the_expected_cost_and_not_with_the_outcome(field, layout):
+    shown = " ".join(
+        field("explain", "r.db", "-c", "exact", "--layout", layout, "--against", "champion").stdout.split()
+    )
+    assert shown.startswith("On this layout, the costliest guess of exact is move 2 (same_risk), which costs 2.")
+    assert "with luck taken out" not in shown and "one layout is too few" in shown
+
+
+def test_among_positions_that_never_repeat_the_example_is_not_the_worst_one(minesweep):
+    """Each board has a safe cell. The bot risks 50% on two boards, and opens a proven mine on the third."""
+    suite = """
+    layouts:
+      - {name: toss, start: [0, 1], grid: ['*....']}
+      - {name: other_toss, start: [0, 1], grid: ['*.....']}
+      - {name: proven_mine, start: [2, 1], grid: ['*.*', '...', '...']}
+    """
+    minesweep.write("s.yaml", suite)
+    minesweep.bot("bot", WINNER)
+    minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
+    assert against(minesweep, "r.db", "bot")["example"]["own"]["risk"] == 0.5
+
+
+def test_no_advice_is_given_where_nothing_shows_that_it_would_help(minesweep):
+    minesweep.bot("bot", HABITS.replace("(False, 4, 4)", "(False, 8, 8)"))
+    minesweep("run", "bot:habit=centre", "--layouts", "beginner", "--games", 60, "--seed", 1, "--out", "r.db")
+    shown = " ".join(minesweep("explain", "r.db", "--against", "champion").stdout.split())
+    assert "which may be chance: play more games." in shown and "Sampled games do not show" in shown
+
+
+@pytest.mark.parametrize(("move", "advice"), [(FLAG_ALL, "guess a flag"), ("1 / 0", "mending the fault")])
+def test_the_advice_on_games_without_a_mine_fits_how_most_of_them_ended(minesweep, move, advice):
+    other = FLAG_ALL if move == "1 / 0" else "1 / 0"
+    minesweep.bot("bot", f"def reveal(mines):\n    return ({other}) if mines.rows == 1 else ({move})")
+    minesweep("run", "bot", "--layouts", easy_suite(minesweep, 12, row="......*"), "--out", "r.db")
+    assert advice in " ".join(minesweep("explain", "r.db", "--against", "champion").stdout.split())
+
+
+def test_a_page_of_secret_boards_has_no_example_unless_asked(minesweep):
+    minesweep.bot("bot", "def reveal(mines):\n    raise ValueError('PRIVATE')")
+    minesweep(
+        "tournament", "bot", "random_pick", "--layouts", "beginner", "--games", 20, "--seed", "random", "--out", "r.db"
+    )
+    command = ("explain", "r.db", "--against", "exact")
+    page = minesweep(*command, "--format", "html")
+    assert "--show-boards" in page.stderr
+    for hidden in (page.stdout, minesweep(*command, "--hide-boards").stdout):
+        assert not any(text in hidden for text in ("PRIVATE", "Position of", "typical case", "minesweep replay"))
+    shown = minesweep(*command, "--format", "html", "--show-boards").stdout
+    assert "PRIVATE" in shown and "Position of" in shown
 
 
 def test_a_controller_without_games_is_named_beside_the_others(minesweep):
@@ -208,6 +263,8 @@ def test_a_controller_without_games_is_named_beside_the_others(minesweep):
         (["--against", "champion:effort=hihg"], "give normal or high"),
         (["--against", "champion", "--format", "layouts"], "leave --against out"),
         (["--against", "champion", "--jobs", 0], "--jobs"),
+        (["--against", "exact", "--hide-boards", "--format", "json"], "--hide-boards is for"),
+        (["--hide-boards"], "--hide-boards is for"),
         (["--format", "html"], "is for --against"),
     ],
 )
@@ -248,7 +305,8 @@ def test_a_damaged_game_is_refused(minesweep):
 def test_plain_explain_points_to_a_reference_only_when_no_loss_was_avoidable(field):
     last_line = field("explain", "r.db", "-c", "exact").stdout.splitlines()[-1]
     assert last_line == "  minesweep explain r.db -c exact --against champion"
-    assert "--against" not in field("explain", "r.db", "-c", "bot:habit=flags").stdout
+    for name in ("bot:habit=flags", "champion"):
+        assert "--against" not in field("explain", "r.db", "-c", name).stdout
 
 
 @linux_only
@@ -260,3 +318,18 @@ def test_its_processes_end_with_it(field, stop):
         _, told = command.communicate(timeout=60)
     assert command.returncode == (130 if stop == "SIGINT" else -9) and told == ""
     wait_for(lambda: not any(map(is_running, jobs)))
+
+
+@linux_only
+def test_a_process_ends_with_a_killed_command_in_the_middle_of_a_long_task(tmp_path):
+    task = f"open({str(tmp_path / 'began')!r}, 'w').close(); import time; time.sleep(600)"
+    script = f"from minesweep_cli.analysis.jobs import Jobs\nlist(Jobs(1).map(exec, [{task!r}]))"
+    with subprocess.Popen([sys.executable, "-c", script]) as command:
+        [job] = wait_for(lambda: descendants(command.pid))
+        wait_for((tmp_path / "began").exists)
+        command.kill()
+    try:
+        wait_for(lambda: not is_running(job), seconds=10)
+    finally:
+        if is_running(job):
+            os.kill(job, signal.SIGKILL)

@@ -57,3 +57,11 @@ def test_one_argument_must_be_a_results_file(minesweep, words, told):
 def test_a_file_of_an_earlier_release_compares_its_versions(minesweep):
     shutil.copy(DATA / "version-2/history.db", minesweep.folder)
     assert names(minesweep.json("compare", "history.db", "--allow-incomplete")) == ("edited~1", "edited")
+
+
+def test_an_earlier_version_is_not_asked_to_play_the_layouts_that_came_after_it(minesweep):
+    for source, games in ((WINNER, 3), (LOSER, 5)):
+        minesweep.bot("bot", source)
+        minesweep("run", "bot", "--layouts", "beginner", "--games", games, "--out", "r.db", "--update")
+    told = minesweep("compare", "r.db", status=1).stderr
+    assert "An earlier version cannot play them" in told and "--allow-incomplete" in told and "--resume" not in told

@@ -2,12 +2,16 @@
 
 import csv
 import io
+from contextlib import closing
 
 import pytest
 from helpers import LOSER, WINNER, easy_suite, set_times
 
 from minesweep_cli.game.record import batch_number
+from minesweep_cli.options import Options
+from minesweep_cli.results.store import Store
 from minesweep_cli.signatures import is_report
+from minesweep_cli.verdicts.report import make_report
 
 
 @pytest.fixture
@@ -95,3 +99,15 @@ def test_a_result_within_the_margin_reads_as_equivalent(minesweep):
         True,
         "inconclusive",
     )
+
+
+def test_a_shard_is_timed_although_it_has_only_every_third_layout(minesweep):
+    """A run of 2,100 layouts is timed on a third of them."""
+    minesweep(
+        "tournament", "exact", "champion", "--layouts", "beginner", "--games", 2100, "--shard", "2/3", "--out", "r.db"
+    )
+    set_times(minesweep.folder / "r.db", "0.02 / (3 * controller + 1)")
+    assert minesweep.json(*sides("exact", "champion"), "--allow-incomplete")["time_verdict"] == "faster"
+    with closing(Store.open(minesweep.folder / "r.db")) as store:
+        first, second = (row.tally for row in make_report(store, Options()).standings)
+    assert len(first.times_against(second)) > 100

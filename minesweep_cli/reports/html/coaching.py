@@ -10,7 +10,7 @@ from minesweep_cli.reports.html.page import clipped, render
 from minesweep_cli.reports.html.tables import Row, Table
 from minesweep_cli.text import count
 from minesweep_cli.verdicts.coaching import Coaching
-from minesweep_cli.verdicts.examples import Lesson
+from minesweep_cli.verdicts.examples import RatedFork
 
 # Of a larger board, only this many rows and columns around the controller's choice are drawn.
 _MAX_ROWS, _MAX_COLS = 20, 30
@@ -42,37 +42,37 @@ def write_page(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
 def _section(coaching: Coaching, file: Path) -> dict[str, Any]:
     """Return the values that the template `coaching.html` needs for one controller."""
     section: dict[str, Any] = {"name": coaching.name, "lead": words.lead(coaching), "notes": words.notes(coaching)}
-    if coaching.gap.layout_count:
+    if coaching.guesses:
         rows = list(map(Row, words.part_rows(coaching)))
         section["parts"] = Table(f"Kinds of guess of {coaching.name}", words.PART_HEADINGS, rows, word_columns=(0, 4))
     if coaching.example:
-        section["example"] = words.example_title(coaching.example)
+        section["example"] = words.example_title(coaching, coaching.example)
         section["command"] = words.example_command(coaching, coaching.example, file)
-        if lesson := coaching.example.lesson:
-            rows = list(map(Row, words.choice_rows(coaching, lesson)))
-            note = words.choice_note(coaching, lesson)
+        if rated := coaching.example.rated:
+            rows = list(map(Row, words.choice_rows(coaching, rated)))
+            note = words.choice_note(coaching, rated)
             section["choices"] = Table(f"Choices of {coaching.name}", words.CHOICE_HEADINGS, rows, (0,), note=note)
-            section["board"] = _board(lesson)
-            section["why"] = words.why_better(lesson)
+            section["board"] = _board(rated)
+            section["why"] = words.why_better(rated)
     return section
 
 
-def _board(lesson: Lesson) -> _Board:
+def _board(rated: RatedFork) -> _Board:
     marks = {
-        lesson.own.worth.cell: (words.OWN_SIGN, "own"),
-        lesson.reference.worth.cell: (words.REFERENCE_SIGN, "reference"),
+        rated.own.worth.cell: (words.OWN_SIGN, "own"),
+        rated.reference.worth.cell: (words.REFERENCE_SIGN, "reference"),
     }
 
     def face_at(y: int, x: int) -> tuple[str, str]:
-        shown = lesson.position[y][x]
+        shown = rated.position[y][x]
         if (y, x) in marks:
             return marks[y, x]
         if shown == "?":
             return shown, "closed"
         return "" if shown == "0" else shown, "open"
 
-    rows, cols = len(lesson.position), len(lesson.position[0])
-    own_y, own_x = lesson.own.worth.cell
+    rows, cols = len(rated.position), len(rated.position[0])
+    own_y, own_x = rated.own.worth.cell
     ys, xs = window(rows, own_y, _MAX_ROWS), window(cols, own_x, _MAX_COLS)
     note = f"This is part of a {rows}×{cols} board." if len(ys) < rows or len(xs) < cols else ""
     return _Board(xs, {y: [face_at(y, x) for x in xs] for y in ys}, note)

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports.differences import Example
+from minesweep_cli.reports.differences import Difference
 from minesweep_cli.reports.html.commentary import CommentedGame, board_of, commented
 from minesweep_cli.reports.wording import rerun_command
 from minesweep_cli.results.store import reading
@@ -80,7 +80,7 @@ def layout_anchor(game: GameRecord) -> str:
     return f"layout-{game.layout_index + 1}"
 
 
-def parting_link(example: Example, sample: Sample) -> str:
+def parting_link(example: Difference, sample: Sample) -> str:
     """Return the anchor that shows both of an example's games just before they part, or "" if they have no replay."""
     anchor = sample.link(layout_anchor(example.games.candidate))
     if not anchor or not example.steps:

@@ -9,7 +9,7 @@ from rich.text import Text
 from minesweep_cli.reports import coaching_wording as words
 from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face, grid
 from minesweep_cli.verdicts.coaching import Coaching
-from minesweep_cli.verdicts.examples import Example, Lesson
+from minesweep_cli.verdicts.examples import Example, RatedFork
 
 
 def write_table(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
@@ -19,34 +19,36 @@ def write_table(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
         if number:
             screen.show("\n")
         screen.show(words.lead(coaching), "bold")
-        if coaching.gap.layout_count:
+        if coaching.guesses:
             screen.show()
             screen.show(grid(words.PART_HEADINGS, words.part_rows(coaching), left=(0, 4)))
-            screen.show("\n" + "\n".join(words.notes(coaching)), "dim")
+            screen.show()
+        for note in words.notes(coaching):
+            screen.show(note, "dim")
         if coaching.example:
             _write_example(coaching, coaching.example, file, screen)
 
 
 def _write_example(coaching: Coaching, example: Example, file: Path, screen: Screen) -> None:
-    screen.show("\n" + words.example_title(example), "bold")
-    if lesson := example.lesson:
-        screen.show(_drawing(lesson, screen.console.width))
+    screen.show("\n" + words.example_title(coaching, example), "bold")
+    if rated := example.rated:
+        screen.show(_drawing(rated, screen.console.width))
         screen.show()
-        screen.show(grid(words.CHOICE_HEADINGS, words.choice_rows(coaching, lesson)))
-        screen.show("\n" + words.why_better(lesson))
-        screen.show(words.choice_note(coaching, lesson), "dim")
+        screen.show(grid(words.CHOICE_HEADINGS, words.choice_rows(coaching, rated)))
+        screen.show("\n" + words.why_better(rated))
+        screen.show(words.choice_note(coaching, rated), "dim")
     screen.line("  " + words.example_command(coaching, example, file))
 
 
-def _drawing(lesson: Lesson, width: int) -> Text:
+def _drawing(rated: RatedFork, width: int) -> Text:
     """Draw a position with both choices marked. Of a board that does not fit, draw the part around the bot's choice."""
     marks = {
-        lesson.own.worth.cell: (words.OWN_SIGN, "bold reverse red"),
-        lesson.reference.worth.cell: (words.REFERENCE_SIGN, "bold reverse green"),
+        rated.own.worth.cell: (words.OWN_SIGN, "bold reverse red"),
+        rated.reference.worth.cell: (words.REFERENCE_SIGN, "bold reverse green"),
     }
 
     def face_at(y: int, x: int) -> Face:
-        return marks.get((y, x)) or face(lesson.position[y][x])
+        return marks.get((y, x)) or face(rated.position[y][x])
 
-    rows, cols = len(lesson.position), len(lesson.position[0])
-    return draw_cells(rows, cols, face_at, lesson.own.worth.cell, width, MAX_ROWS)
+    rows, cols = len(rated.position), len(rated.position[0])
+    return draw_cells(rows, cols, face_at, rated.own.worth.cell, width, MAX_ROWS)

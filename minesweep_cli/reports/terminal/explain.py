@@ -97,12 +97,12 @@ def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO) -> None
             _write_blunders(lessons, file, screen)
         if lessons.losses:
             _write_losses(lessons, file, screen)
-        if _lost_only_by_guesses(lessons.explanation):
+        if _lost_only_by_guesses(lessons.explanation) and lessons.explanation.name.partition(":")[0] != "champion":
             _point_to_a_reference(lessons.explanation.name, file, screen)
 
 
 def _lost_only_by_guesses(explanation: Explanation) -> bool:
-    """Tell whether a controller lost games, and lost each of them on a guess that no reasoning could have avoided."""
+    """Tell whether a controller lost games, and lost each of them on a guess where no cell was provably safe."""
     return 0 < explanation.causes.total() == explanation.causes["risky_guess"] + explanation.causes["forced_guess"]
 
 
