@@ -126,19 +126,17 @@ class Judge:
         """Judge a move that is not yet known to be right. Return None if the position is past the solver's budget."""
         self._catch_up()
         position = self._position
-        if not use_flag and position.state[cell] == SAFE:
-            return Click(cell, 0.0, cell, 0.0)
-        if self._odds is None and not (use_flag and position.state[cell] == MINE):
+        right_state = MINE if use_flag else SAFE  # The move is right if its cell is proven to be in this state.
+        if self._odds is None and position.state[cell] != right_state:
             try:
                 deduce(position, Budget())
-                if position.state[cell] == SAFE and not use_flag:
-                    return Click(cell, 0.0, cell, 0.0)
-                self._odds = Odds(position, Budget())
+                if position.state[cell] != right_state:
+                    self._odds = Odds(position, Budget())
+                    position.decide(self._odds.safe, self._odds.mines)
             except BudgetExceeded:
                 return None
-            position.decide(self._odds.safe, self._odds.mines)
-        if use_flag and position.state[cell] == MINE:
-            return Click(cell, 1.0, cell, 1.0, is_flag=True)
+        if position.state[cell] == right_state:
+            return Click(cell, _PROVEN_RISKS[right_state], cell, _PROVEN_RISKS[right_state], use_flag)
         assert self._odds
         risk = self._odds.risk(cell) if position.state[cell] == UNKNOWN else _PROVEN_RISKS[position.state[cell]]
         safest, least_risk = self._safest_choice(self._odds, cell, risk, use_flag)
