@@ -13,6 +13,7 @@ from helpers import DATA, by_name, outcomes, sql
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from minesweep_cli.analysis.blunders import Streaks
 from minesweep_cli.analysis.proofs import Prover
 from minesweep_cli.game.layout import Layout, neighbours
 from minesweep_cli.game.packing import opening, unpack
@@ -267,6 +268,12 @@ def test_a_streak_of_blunders_ends_once_the_overlooked_cells_are_open(minesweep)
     report, layouts = played_beside_a_1_1(minesweep, (0, 2), (2, 1), (2, 2), (1, 0))
     assert [(blunder["move"], blunder["begins_a_streak"]) for blunder in report["blunders"]] == [(1, True), (4, True)]
     assert layouts == ["a-move-1", "a-move-4"]
+
+
+def test_blunders_in_a_row_are_one_streak_although_a_flood_opened_what_was_overlooked():
+    streaks = Streaks()
+    blunders = [(3, {10}), (4, {20}), (6, {30})]
+    assert [streaks.begins_a_streak(move, safe_cells) for move, safe_cells in blunders] == [True, False, True]
 
 
 def test_the_replay_command_finds_a_survived_blunder_although_another_repeat_was_lost(minesweep):

@@ -9,7 +9,7 @@ from itertools import combinations, product
 
 import pytest
 from helpers import DATA
-from hypothesis import assume, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from minesweep_cli.game.layout import neighbours
@@ -149,6 +149,7 @@ class EveryPick:
 
 @settings(max_examples=60)
 @given(positions(most=4))
+@example((["?1?1??1?1??1?1?"], 5))  # These three regions each hold one mine or two.
 def test_every_arrangement_is_sampled_with_exactly_the_same_chance(position):
     rows, total = position
     arrangements = fitting_arrangements(rows, total)

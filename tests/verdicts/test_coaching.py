@@ -160,6 +160,23 @@ def test_on_written_layouts_the_gap_is_in_plain_wins(minesweep, suite, moves, ki
     assert not found["adjusted"]
 
 
+def test_repeats_and_copies_give_each_board_the_same_weight_in_every_part(minesweep):
+    """Of four different boards, the bot loses one by a blunder, and wins a toss that the champion loses."""
+    suite = """
+    layouts:
+      - {start: [0, 1], grid: ['*....']}
+      - {start: [0, 1], grid: ['*....']}
+      - {start: [0, 1], grid: ['..*..']}
+      - {start: [0, 1], grid: ['*..']}
+      - {start: [0, 1], grid: ['...*']}
+    """
+    minesweep.write("s.yaml", suite)
+    minesweep.bot("bot", "def reveal(mines):\n    return [(False, 0, 2), (False, 0, 0)]")
+    minesweep("run", "bot", "--layouts", "s.yaml", "--repeat", 2, "--out", "r.db")
+    parts = parts_of(against(minesweep, "r.db", "bot"))
+    assert {kind: part["gap"] for kind, part in parts.items()} == {"blunder": 1 / 4, "endgame": -1 / 4}
+
+
 def test_a_win_by_proven_flags_is_no_departure(minesweep):
     assert parts_of(played(minesweep, "start: [2, 1]\ngrid: ['*.*', '...', '...']", (1, 0, 0), (1, 0, 2))) == {}
     shown = minesweep("explain", "s.db", "--against", "champion").stdout
