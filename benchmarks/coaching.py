@@ -1,6 +1,7 @@
 """How long `explain --against` takes, and whether it finds a habit that was planted in the champion."""
 
 import json
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -8,26 +9,7 @@ from statistics import median
 from harness import Figure, minesweep
 
 BEGINNER = ("--layouts", "beginner", "--games", 10_000)
-# This bot is the champion, apart from the one habit that its parameter names.
-HABITS = """
-from minesweep_cli.solver import Solver
-
-class Bot:
-    def __init__(self, habit):
-        self.habit, self.solver = habit, None
-
-    def reveal(self, mines):
-        if not self.solver:
-            self.solver = Solver(mines.rows, mines.cols, mines.mine_count)
-            return (False, 4, 4) if self.habit == "centre" else (False, 0, 0)
-        self.solver.update(mines)
-        cells = self.solver.some_safe_cells()
-        if not cells and self.habit == "risky":
-            chances = self.solver.probabilities()
-            risks = sorted((p, y, x) for y, row in enumerate(chances) for x, p in enumerate(row) if p and p < 1)
-            cells = [next((each for each in risks if each[0] >= risks[0][0] + 0.03), risks[0])[1:]]
-        return [(False, y, x) for y, x in cells or [self.solver.best_guess()]]
-"""
+HABITS = Path(__file__).resolve().parents[1] / "tests/data/habits"
 BOTS = {
     "exact": ("`exact`", "same_risk"),
     "bot:habit=centre": ("the champion, beginning in the centre", "first_click"),
@@ -36,8 +18,7 @@ BOTS = {
 
 
 def measure(folder: Path) -> Iterator[Figure]:
-    (folder / "bot").mkdir()
-    (folder / "bot/minesweeper_controller.py").write_text(HABITS)
+    shutil.copytree(HABITS, folder / "bot")
     minesweep("tournament", *BOTS, *BEGINNER, "--out", "r.db", folder=folder)
     explain = ("explain", "r.db", "--against", "champion", "--controller")
     for format_name in ("table", "json"):

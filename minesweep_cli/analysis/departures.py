@@ -1,8 +1,8 @@
 """Finds the guesses at which a controller departed from a reference bot, and how each game could have gone on.
 
-The reference plays the layout from its start, and again from after each departure. One departure's cost is then the
-difference between two neighbours in that list of games. The last in the list is the controller's own game, so the
-costs add up to the whole difference between the two.
+The reference plays the layout from its start, and again from after each departure. That gives a list of games, whose
+last is the controller's own. A departure costs the score of the game before it in that list, less the score of the game
+after it. So the costs add up to the whole difference between the reference and the controller.
 """
 
 from collections.abc import Iterator, Sequence
@@ -37,7 +37,7 @@ class Fork(NamedTuple):
 
 
 class Departure(NamedTuple):
-    """Holds one point at which the controller left the reference's way."""
+    """Holds one point of a game at which the controller did otherwise than the reference would have."""
 
     kind: Kind
     # This is None if no choice between two cells shows the departure. Either the controller's game ended where the

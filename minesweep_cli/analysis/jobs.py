@@ -1,7 +1,7 @@
 """Calls one of our functions many times in other processes, so that all cores share the work.
 
-`multiprocessing` cannot serve. Its new processes import the main script again, which would run a user's call of the
-API a second time, and forking is unsafe beside the thread that draws a progress bar.
+`multiprocessing` does not suit this job. Its new processes import the main script again, which would run a user's
+call of the API a second time, and forking is unsafe beside the thread that draws a progress bar.
 """
 
 import os

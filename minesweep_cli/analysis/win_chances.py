@@ -11,6 +11,7 @@ from minesweep_cli.analysis.jobs import CELLS_IN_A_TASK, Jobs
 from minesweep_cli.analysis.positions import YX, Analysis
 from minesweep_cli.analysis.reference import CHAMPION, ReferenceBot
 from minesweep_cli.game.layout import FirstClick, Layout
+from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver.budget import Budget, BudgetExceeded, ImpossiblePosition
 from minesweep_cli.solver.deduction import settle
 from minesweep_cli.solver.endgame import perfect_wins
@@ -21,10 +22,9 @@ from minesweep_cli.solver.sampling import Sampler
 from minesweep_cli.stats.luck import FOLDS, FoldedChances, Mean
 
 MAX_CANDIDATES = 8
-# By default, so many layouts are sampled that they have this many cells in all, which is 2,000 beginner boards.
+# By default, the sampled layouts have this many cells in all. That makes 2,000 layouts of a beginner's board.
 _SAMPLED_CELLS = 162_000
 _LEAST_SAMPLES = 20
-_MOST_CLEARED = 9  # A protected first click moves mines away from at most this many cells.
 
 
 class WinChance(NamedTuple):
@@ -39,8 +39,9 @@ class WinChance(NamedTuple):
     def sampled(cls, cell: YX, risk: float, scores: Sequence[float]) -> "WinChance":
         """Estimate the chance from the scores of sampled games. No cell can win more often than it is safe."""
         mean = Mean.of(scores)
-        low, chance, high = (min(max(0.0, each), 1 - risk) for each in sorted([mean.value, *mean.interval(0.0)]))
-        return cls(cell, risk, chance, (low, high))
+        low, high = mean.interval(0.0)
+        most = 1 - risk
+        return cls(cell, risk, min(max(0.0, mean.value), most), (min(low, most), min(high, most)))
 
 
 class Outlook:
@@ -129,17 +130,16 @@ class Outlook:
         sampler = Sampler(self._position, Budget(self._budget))
         played = {}
         for seed in seeds:
-            layout = self._layout(sampler, Random(seed))
+            layout = self._layout(sampler, seed)
             played[seed] = [bot.play_out(layout, cell) for cell in cells]
         return played
 
-    def _layout(self, sampler: Sampler, random: Random) -> Layout:
+    def _layout(self, sampler: Sampler, seed: int) -> Layout:
         rows, cols = self._position.rows, self._position.cols
         if self._first_click == "any":
-            return Layout(rows, cols, tuple(sampler.draw(random)), opened=self._opened)
-        order = tuple(random.sample(range(rows * cols), min(rows * cols, self._mine_count + _MOST_CLEARED)))
-        mines, spares = order[: self._mine_count], order[self._mine_count :]
-        return Layout(rows, cols, mines, first_click=self._first_click, spares=spares)
+            return Layout(rows, cols, tuple(sampler.draw(Random(seed))), opened=self._opened)
+        # Nothing is open before a protected first click, so any layout of this size fits.
+        return Generator(rows, cols, self._mine_count, seed, first_click=self._first_click).layout(0)
 
 
 def win_chances(

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from minesweep_cli.bundled import DEFAULT_COMPARED_SUITE
-from minesweep_cli.cli.options import Grouped, chosen, complete_controller, format_option, options_of, was_typed
+from minesweep_cli.cli.options import Grouped, complete_controller, format_option, options_of, was_typed
+from minesweep_cli.options import only_given
 from minesweep_cli.reports.formats import FORMATS
 
 
@@ -37,6 +38,6 @@ def compare(baseline: str, candidate: str | None, names: tuple[str, ...], format
     from minesweep_cli.cli.comparing import compare_and_report
     from minesweep_cli.runner.contenders import Request
 
-    given = chosen(values)
+    given = only_given(values)
     from_config = [name for name in given if not was_typed(name)]
     compare_and_report(Request(baseline, candidate, names, given, from_config), format_name)

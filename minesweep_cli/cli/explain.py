@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, chosen, format_option, table_option
+from minesweep_cli.cli.options import RESULTS_FILE, format_option, table_option
 from minesweep_cli.errors import InputError
-from minesweep_cli.options import Options
+from minesweep_cli.options import Options, only_given
 from minesweep_cli.text import command_line
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def explain(
     from minesweep_cli.reports.terminal.explain import Lessons, write_table
     from minesweep_cli.results.store import Store
 
-    options = Options(**chosen(given))
+    options = Options(**only_given(given))
     if options.hide_boards and (against is None or format_name == "json"):
         raise InputError("--hide-boards is for the screen and the page of --against; all else here is about boards")
     if against is None and format_name == "html":

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, Grouped, chosen, format_option, options_of, was_typed
+from minesweep_cli.cli.options import RESULTS_FILE, Grouped, format_option, options_of, was_typed
 from minesweep_cli.errors import InputError
-from minesweep_cli.options import Options
+from minesweep_cli.options import Options, only_given
 from minesweep_cli.text import natural_order
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def grade(file: Path, format_name: str, **given: Any) -> None:
     from minesweep_cli.results.store import Store
     from minesweep_cli.verdicts.grades import entrants_among, refuse_ungraded
 
-    options = Options(**chosen(given))
+    options = Options(**only_given(given))
     _refuse_wrong_options(options)
     with closing(Store.open(file)) as store:
         if format_name == "gradescope" and len(store.setup.current) > 1:

@@ -10,7 +10,7 @@ import click
 from click.core import ParameterSource
 
 from minesweep_cli import bundled
-from minesweep_cli.options import TABLE, Group, Row, Size, only_given, parse_size, spelled
+from minesweep_cli.options import TABLE, Group, Row, Size, parse_size, spelled
 from minesweep_cli.text import flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -86,7 +86,7 @@ def options_of(command_name: str, default_suite: str = bundled.DEFAULT_SUITE) ->
 def table_option(name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Callable[[Command], Command]:
     """Return the `click.option` decorator for the option that has this name in `TABLE`.
 
-    The click option is given no default, so that the function `chosen` can tell whether the user gave a value.
+    The click option is given no default, so that the function `only_given` can tell whether the user gave a value.
     """
     row = TABLE[name]
     spellings = [flag(name), row.short] if row.short else [flag(name)]
@@ -103,11 +103,6 @@ def table_option(name: str, default_suite: str = bundled.DEFAULT_SUITE) -> Calla
         help=help_text,
         shell_complete=complete_suite if name == "layouts" else None,
     )
-
-
-def chosen(values: dict[str, Any]) -> dict[str, Any]:
-    """Filter a command's option values, keeping only the options that the user typed or set by `--config`."""
-    return only_given(values)
 
 
 def _click_type(name: str, row: Row) -> Any:

@@ -10,9 +10,9 @@ from typing import Any
 import click
 
 from minesweep_cli.cli.main import tell
-from minesweep_cli.cli.options import RESULTS_FILE, Grouped, chosen, format_option, options_of, table_option
+from minesweep_cli.cli.options import RESULTS_FILE, Grouped, format_option, options_of, table_option
 from minesweep_cli.errors import InputError
-from minesweep_cli.options import Options
+from minesweep_cli.options import Options, only_given
 from minesweep_cli.reports.formats import FORMATS
 from minesweep_cli.text import count
 
@@ -33,7 +33,7 @@ def report(file: Path, controller: str | None, format_name: str, **given: Any) -
     from minesweep_cli.results.store import Store
     from minesweep_cli.verdicts.report import options_to_rank
 
-    options = Options(**chosen(given))
+    options = Options(**only_given(given))
     printing.refuse_two_kinds_of_rows(options, format_name)
     if controller and options.each:
         raise InputError("--controller is for one and --each for everyone; give one of them")

@@ -5,7 +5,8 @@ from typing import Any
 import click
 
 from minesweep_cli.cli.main import GATE_FAILED, tell
-from minesweep_cli.cli.options import Grouped, chosen, complete_controller, format_option, options_of
+from minesweep_cli.cli.options import Grouped, complete_controller, format_option, options_of
+from minesweep_cli.options import only_given
 from minesweep_cli.reports.formats import FORMATS
 from minesweep_cli.text import printable
 
@@ -34,7 +35,7 @@ def run(path: str | None, controller: str | None, format_name: str, **given: Any
     source = controller or path
     if not source or (controller and path):
         raise click.UsageError("Give one controller, as --controller PATH. `tournament` plays several.")
-    play_and_report([source], chosen(given), format_name, Purpose())
+    play_and_report([source], only_given(given), format_name, Purpose())
 
 
 @click.command(cls=Grouped)
@@ -55,7 +56,7 @@ def tournament(paths: tuple[str, ...], controller: tuple[str, ...], format_name:
     from minesweep_cli.cli.playing import play_and_report
     from minesweep_cli.runner.prepared import Purpose
 
-    play_and_report(paths + controller, chosen(given), format_name, Purpose(is_tournament=True))
+    play_and_report(paths + controller, only_given(given), format_name, Purpose(is_tournament=True))
 
 
 @click.command(cls=Grouped)
@@ -76,7 +77,7 @@ def check(path: str, **given: Any) -> None:
     from minesweep_cli.controllers.finding import Finder
     from minesweep_cli.runner.check import check_controller
 
-    options = read_options(chosen(given))
+    options = read_options(only_given(given))
     failed = False
     [controller] = click.get_current_context().with_resource(Finder(tell)).each([path])
     for finding in check_controller(controller, options, Notices()):

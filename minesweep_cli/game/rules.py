@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from minesweep_cli.game.layout import Layout, steps
 from minesweep_cli.game.outcome import Outcome
-from minesweep_cli.game.packing import ALL_UNCOVERED, FLAG, pack, unpack
+from minesweep_cli.game.packing import ALL_UNCOVERED, FLAG, opened_by, pack, unpack
 from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord
 from minesweep_cli.kernel import kernel
 
@@ -189,6 +189,14 @@ def layout_of(record: GameRecord) -> Layout:
     """Return the layout of a recorded game, with its mines where they lay after the first click."""
     mines, opened = tuple(unpack(record.mines)), tuple(unpack(record.opened))
     return Layout(record.rows, record.cols, mines, record.start, opened=opened)
+
+
+def kept_clear_in(record: GameRecord) -> set[int]:
+    """Return the cells that the first click of a recorded game kept free of mines. That click must be protected."""
+    first_clicks = opened_by(unpack(record.played[:4]))
+    if not first_clicks or not 0 <= first_clicks[0] < record.rows * record.cols:
+        return set()
+    return Layout(record.rows, record.cols, (), first_click=record.first_click).kept_clear(first_clicks[0])
 
 
 def game_after(record: GameRecord, moves: int | None = None) -> Game:

@@ -7,7 +7,7 @@ from minesweep_cli.analysis.clicks import RISK_TOLERANCE
 from minesweep_cli.analysis.departures import Kind
 from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.reports.lessons import game_title, win_chance_cells
-from minesweep_cli.reports.wording import ending_with_reason, name_suites, percent, replay_command
+from minesweep_cli.reports.wording import ending_with_reason, name_suites, percent, replay_command, too_lucky
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count, one_line
@@ -16,7 +16,7 @@ from minesweep_cli.verdicts.examples import Example, RatedFork
 
 PART_HEADINGS = ("kind of guess", "guesses", "points", "95% interval", "meaning")
 CHOICE_HEADINGS = ("choice", "cell", "risk", "wins", "95% interval", "next is safe")
-OWN_SIGN, REFERENCE_SIGN = "A", "B"  # These mark the two cells on the board.
+OWN_SIGN, REFERENCE_SIGN = "A", "B"  # These mark the two cells on the board. The sentences below use them too.
 
 
 class _Words(NamedTuple):
@@ -119,7 +119,7 @@ def notes(coaching: Coaching) -> list[str]:
     elif coaching.guesses and not coaching.is_adjusted:
         lines.append("Luck stays in the table, as one layout is too few to take it out.")
     if coaching.is_too_lucky:
-        lines.append("It survived far more guesses than chance allows, which is a sign that it knows the boards.")
+        lines.append(too_lucky("It"))
     return lines
 
 
@@ -189,9 +189,9 @@ def _visible_reason(rated: RatedFork) -> str:
 def _standing(coaching: Coaching) -> str:
     """Return a phrase such as "1.12 points behind champion"."""
     gap = coaching.gap
-    if gap.p_value >= ALPHA:
-        return f"not clearly {'ahead of' if gap.value < 0 else 'behind'} {coaching.reference}"
-    return f"{_points(abs(gap.value))} points {'ahead of' if gap.value < 0 else 'behind'} {coaching.reference}"
+    how_far = "not clearly" if gap.p_value >= ALPHA else f"{_points(abs(gap.value))} points"
+    side = "ahead of" if gap.value < 0 else "behind"
+    return f"{how_far} {side} {coaching.reference}"
 
 
 def _gap_cells(gap: Mean) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.losses import Loss
 from minesweep_cli.analysis.proofs import Proof
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports.wording import percent
+from minesweep_cli.reports.wording import percent, percent_range
 from minesweep_cli.solver.deduction import Reasoning
 from minesweep_cli.text import count
 
@@ -25,10 +25,7 @@ def game_title(game: GameRecord) -> str:
 
 def win_chance_cells(worth: "WinChance") -> list[str]:
     """Format a cell's risk, its chance of winning, and that chance's interval, for a row of a table."""
-    interval = "exact"
-    if worth.interval:
-        low, high = worth.interval
-        interval = f"{percent(low, '')}–{percent(high, '')}"
+    interval = percent_range(worth.interval) if worth.interval else "exact"
     return [percent(worth.risk), percent(worth.chance), interval]
 
 

@@ -39,6 +39,12 @@ def percent(rate: float, sign: str = "%") -> str:
     return ("<0.001" if rate < 0.5 else ">99.999") + sign
 
 
+def percent_range(interval: tuple[float, float]) -> str:
+    """Format an interval of rates as two percentages without their sign, as in "79.0–80.1"."""
+    low, high = interval
+    return f"{percent(low, '')}–{percent(high, '')}"
+
+
 def points(difference: float) -> str:
     """Format a difference between two win rates as percentage points, with a sign."""
     digits = 2 if abs(difference) < 0.01 else 1
@@ -84,14 +90,13 @@ def cells(row: Standing) -> list[str]:
         return [rank, name, "0/0", "-", "-", "-", "-", "-", "not loaded" if row.controller.load_error else "-"]
     if row.undecided:
         rank += _TOO_CLOSE
-    low, high = score.judged_interval
     losses = [f"{outcome} {games}" for outcome, games in score.outcomes.items() if outcome != "won"]
     return [
         rank,
         name,
         f"{score.wins}/{score.games}",
         percent(score.judged_rate),
-        f"{percent(low, '')}–{percent(high, '')}",
+        percent_range(score.judged_interval),
         f"{score.mean_moves:.1f}",
         milliseconds(row.ranked_seconds),
         milliseconds(score.won_seconds(0.95)),
@@ -251,8 +256,12 @@ def controller_notes(name: str, controller: StoredController, score: Score) -> l
             f"{name} was withdrawn from {suites}: it timed out on every layout tried, and the rest count as timeouts."
         )
     if score.is_too_lucky:
-        lines.append(f"{name} survived far more guesses than chance allows, which is a sign that it knows the boards.")
+        lines.append(too_lucky(name))
     return [one_line(line) for line in lines]
+
+
+def too_lucky(name: str) -> str:
+    return f"{name} survived far more guesses than chance allows, which is a sign that it knows the boards."
 
 
 def replayed_notes(scores: Iterable[Score]) -> list[str]:

@@ -19,9 +19,8 @@ from minesweep_cli.controllers.interfaces import owner_of
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.exceptions import standard_exception
 from minesweep_cli.game.layout import Layout
-from minesweep_cli.game.packing import opened_by, unpack
 from minesweep_cli.game.record import DamagedRecord, GameRecord
-from minesweep_cli.game.rules import game_after, layout_of
+from minesweep_cli.game.rules import game_after, kept_clear_in, layout_of
 from minesweep_cli.layouts.copies import Copies, board_key, find_copies
 from minesweep_cli.layouts.plan import make_plan
 from minesweep_cli.layouts.secrecy import secrecy_of
@@ -162,8 +161,7 @@ def layout_from_its_game(game: GameRecord) -> Layout:
     so the result is as uniformly random as the true layout was.
     """
     layout = layout_of(game)._replace(first_click=game.first_click)
-    first_clicks = opened_by(unpack(game.played)[:1])
-    clear = layout.kept_clear(first_clicks[0]) if first_clicks else set()
+    clear = kept_clear_in(game)
     random = Random(game.layout_index)
     others = sorted(set(range(game.rows * game.cols)).difference(layout.mines, clear))
     order = [*layout.mines, *random.sample(others, len(others))]

@@ -78,7 +78,7 @@ def _replay_for_guesses(record: GameRecord) -> tuple[list[Guess], bool]:
 
 
 def _guess_at(position: Position, cell: int, click: int) -> Guess | None:
-    """Return the guess that it is to open this cell, as the game's click with this number.
+    """Return a Guess for opening this cell, after `click` earlier moves have opened cells.
 
     Return None if the cell is provably safe or provably a mine, or if solving the position exceeds the solver's budget.
     """

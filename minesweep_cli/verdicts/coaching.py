@@ -1,6 +1,5 @@
 """Splits the gap in win rate between a controller and a reference bot by kind of guess, for `explain --against`."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -159,7 +158,6 @@ class _Ledger:
         self._own = Adjustment(setup)
         self._reference = Adjustment(setup)
         self._costs = {kind: Scores() for kind in KINDS}
-        self._guesses = Counter[Kind]()
 
     def add(self, games: Sequence[tuple[GameRecord, FollowedGame]]) -> None:
         """Take in all the repeats on one layout."""
@@ -173,24 +171,24 @@ class _Ledger:
             for departure in followed.departures:
                 self._costs[departure.kind].add(index, fold, before, weight=1 / len(games))
                 self._costs[departure.kind].add(index, fold, departure.after, weight=-1 / len(games))
-                self._guesses[departure.kind] += 1
                 self.sightings[departure.kind].add(record, departure.fork)
                 before = departure.after
 
     def totals(self) -> tuple[Mean, list[Part], bool]:
-        """Return the gap, its parts with the costliest first, and whether the controller was too lucky to be honest."""
+        """Return the gap, its parts with the costliest first, and whether the controller seems to know the boards."""
         own, reference = self._own.adjusted(), self._reference.adjusted()
         gap = self._mean({index: reference.scores[index] - score for index, score in own.scores.items()})
         no_costs = dict.fromkeys(own.scores, 0.0)
         measured = {}
-        for kind in self._guesses:
-            measured[kind] = self._mean(no_costs | self._costs[kind].adjusted(self._reference.chances))
+        for kind, sightings in self.sightings.items():
+            if sightings.count:
+                measured[kind] = self._mean(no_costs | self._costs[kind].adjusted(self._reference.chances))
         costs = _adding_up_to(gap, measured)
         is_sure = dict(zip(costs, holm([cost.p_value for cost in costs.values()]), strict=True))
         parts = []
         for kind in KINDS:
             cost = costs.get(kind, Mean(gap.layout_count))
-            parts.append(Part(kind, cost, self._guesses[kind], is_sure.get(kind, False)))
+            parts.append(Part(kind, cost, self.sightings[kind].count, is_sure.get(kind, False)))
         parts.sort(key=lambda part: -part.gap.value)
         return gap, parts, self._own.is_too_lucky
 
@@ -215,7 +213,8 @@ def _expected_cost(example: Example) -> float:
     """Return what an example's guess costs. A game that was lost without a mine counts as the costliest of all."""
     if example.rated:
         return example.rated.cost.value
-    return float(example.kind == "fault" and example.game.outcome != "won")
+    was_lost_without_a_mine = example.kind == "fault" and example.game.outcome != "won"
+    return 1.0 if was_lost_without_a_mine else 0.0
 
 
 def _costliest(parts: Sequence[Part]) -> Part | None:

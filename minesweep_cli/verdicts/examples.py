@@ -68,7 +68,7 @@ class Sightings:
     def __init__(self, kind: Kind) -> None:
         self._kind = kind
         self._first_games: dict[Outcome, GameRecord] = {}
-        self._outcomes = Counter[Outcome]()
+        self._outcomes = Counter[Outcome]()  # This counts the departures by how their games ended.
         self._first_seen: dict[bytes, _Sighting] = {}
         self._times = Counter[bytes]()
         self._kept_cells = 0
@@ -83,6 +83,10 @@ class Sightings:
             self._kept_cells += game.rows * game.cols
         if fork.key in self._first_seen:
             self._times[fork.key] += 1
+
+    @property
+    def count(self) -> int:
+        return self._outcomes.total()
 
     @property
     def usual_outcome(self) -> Outcome | None:

@@ -1,6 +1,5 @@
 """Scores stored games with the luck of their guesses taken out, for `--adjust-luck`. `stats/luck.py` has the method."""
 
-import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -14,6 +13,7 @@ from minesweep_cli.analysis.gambles import Gamble, Scores
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.layouts.stages import Stages
+from minesweep_cli.referee.processes import usable_cores
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.stats.luck import FOLDS, Chances, FoldedChances, Luck, Mean
@@ -135,7 +135,7 @@ class AdjustedInOrder:
 
 def _gambles(store: Store, number: int, advance: Advance) -> Iterator[tuple[GameRecord, Gamble]]:
     """Yield each of a controller's games with its guesses, in order. Threads help, as the C kernel releases the GIL."""
-    threads = min(_MOST_THREADS, os.cpu_count() or 1)
+    threads = min(_MOST_THREADS, usable_cores())
     tasks: deque[Future[list[tuple[GameRecord, Gamble]]]] = deque()
     pool = ThreadPoolExecutor(threads)
 

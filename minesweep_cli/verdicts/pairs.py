@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from minesweep_cli.game.layout import neighbours
-from minesweep_cli.game.packing import cell_of, is_flag, unpack
+from minesweep_cli.game.packing import unpack
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.game.rules import kept_clear_in
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.stored_controller import StoredController
 
@@ -181,20 +181,7 @@ def _is_same_board(first: GameRecord, second: GameRecord) -> bool:
     if first.first_click == "any":
         return set(unpack(first.mines)) == set(unpack(second.mines))
     # A game's mines are the first cells of the board's random order, apart from those that its first click kept clear.
-    clear = _kept_clear(first) | _kept_clear(second)
+    clear = kept_clear_in(first) | kept_clear_in(second)
     first_mines = [cell for cell in unpack(first.mines) if cell not in clear]
     second_mines = [cell for cell in unpack(second.mines) if cell not in clear]
     return all(one == other for one, other in zip(first_mines, second_mines, strict=False))
-
-
-def _kept_clear(game: GameRecord) -> set[int]:
-    """Return the cells that a game's first click kept free of mines."""
-    first_moves = unpack(game.played[:4])
-    if not first_moves or is_flag(first_moves[0]):
-        return set()
-    cell = cell_of(first_moves[0])
-    if not 0 <= cell < game.rows * game.cols:
-        return set()
-    if game.first_click == "opening":
-        return {cell, *neighbours(game.rows, game.cols, cell)}
-    return {cell}

@@ -20,30 +20,7 @@ from minesweep_cli.results.migration import layout_from_its_game
 KINDS = {"first_click", "blunder", "same_risk", "more_risk", "less_risk", "endgame", "fault"}
 FLAG_ALL = "[(True, y, x) for y in range(mines.rows) for x in range(mines.cols)]"
 NARROW = os.environ | {"COLUMNS": "80"}
-# This bot is the champion, apart from the one habit that its parameter names.
-HABITS = """
-from minesweep_cli.solver import Solver
-
-class Bot:
-    def __init__(self, habit):
-        self.habit, self.solver = habit, None
-
-    def reveal(self, mines):
-        if not self.solver:
-            self.solver = Solver(mines.rows, mines.cols, mines.mine_count)
-            if not mines.changed:
-                return (False, 4, 4) if self.habit == "centre" else (False, 0, 0)
-        self.solver.update(mines)
-        if safe := self.solver.some_safe_cells():
-            return (False, *safe[-1])
-        if self.habit == "flags":
-            return [(True, y, x) for y in range(9) for x in range(9)]
-        if self.habit == "risky":
-            chances = self.solver.probabilities()
-            risks = sorted((p, y, x) for y, row in enumerate(chances) for x, p in enumerate(row) if p and p < 1)
-            return (False, *next((each for each in risks if each[0] > risks[0][0] + 0.03), risks[0])[1:])
-        return (False, *self.solver.best_guess())
-"""
+HABITS = (DATA / "habits/minesweeper_controller.py").read_text(encoding="utf-8")
 
 
 def against(shell, file, name, *options, reference="champion"):

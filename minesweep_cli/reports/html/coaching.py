@@ -33,7 +33,7 @@ def write_page(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
         "coaching.html",
         title="Where the points go",
         subtitle=f"{who} against {first.reference}",
-        conclusion=words.lead(first) if is_alone else f"Each section says what costs one of {who} most.",
+        conclusion=words.lead(first) if is_alone else f"Each of {who} has a section on what costs it most.",
         controllers=[_section(coaching, file) for coaching in coachings],
     )
     out.write(page)
