@@ -293,7 +293,9 @@ def test_a_layout_that_version_1_did_not_keep_is_redrawn_to_fit_the_game_and_to_
 def test_a_damaged_game_is_refused(minesweep):
     minesweep("run", "exact", "--layouts", "beginner", "--games", 2, "--out", "r.db")
     sql(minesweep.folder / "r.db", "UPDATE games SET played = x'0000000000000000', moves = 2")
-    assert "r.db: is damaged" in minesweep("explain", "r.db", "--against", "exact", status=2).stderr
+    sql(minesweep.folder / "r.db", "UPDATE run SET edited = 0")  # The file must open, so that the game is replayed.
+    told = minesweep("explain", "r.db", "--against", "exact", status=2).stderr
+    assert "r.db: is damaged" in told and "cannot be played" in told
 
 
 def test_plain_explain_points_to_a_reference_only_when_no_loss_was_avoidable(field):
