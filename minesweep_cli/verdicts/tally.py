@@ -1,11 +1,12 @@
 """Reads one controller's stored games in a single pass, and adds them up into the figures that a leaderboard needs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.store import Store
+from minesweep_cli.stats.pairings import AdjustedScores
 from minesweep_cli.verdicts.faults import FaultCounter, Faults
 from minesweep_cli.verdicts.layout_results import LayoutResults
 from minesweep_cli.verdicts.score import Score, ScoreKeeper
@@ -33,7 +34,8 @@ class Tally:
     first_losses: Sequence[GameRecord]  # This holds one lost game on each of the first few layouts that have one.
     game_to_draw: GameRecord | None  # In a run of one layout, this is the first lost game, or else the last game.
     layouts: LayoutResults | None  # These are kept only if the controller has rivals.
-    adjusted: Mapping[str, Mapping[int, float]] | None = None  # These are its luck-free scores, by suite and index.
+    adjusted: AdjustedScores | None = None  # With `--adjust-luck`, these are its scores with luck taken out.
+    adjusted_by_suite: Mapping[str, AdjustedScores] = field(default_factory=dict)
 
     def each_suite(self) -> Mapping[str, Score]:
         """Return the score in each suite, even if the run has only one."""
@@ -45,13 +47,8 @@ class Tally:
             self,
             total=self.by_suite[suite],
             layouts=self.layouts.in_suite(suite) if self.layouts else None,
-            adjusted=None if self.adjusted is None else {suite: self.adjusted.get(suite, {})},
+            adjusted=self.adjusted_by_suite.get(suite),
         )
-
-    def adjusted_by_index(self) -> dict[int, float]:
-        """Return the luck-adjusted score on each finished layout of every suite, keyed by the layout's index."""
-        by_suite = self.adjusted or {}
-        return {index: score for scores in by_suite.values() for index, score in scores.items()}
 
     def times_against(self, rival: "Tally") -> list[tuple[float, int, int]]:
         """Compare this controller's times with the rival's, on a sample of the layouts that both won.
