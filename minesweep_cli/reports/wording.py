@@ -251,7 +251,7 @@ def controller_notes(name: str, controller: StoredController, score: Score) -> l
         lines.append(f"{name} was retried under limits of its own: {raised}.")
     if controller.under_lower_limits:
         lines.append(f"{name} has faults from before the limits were raised; --retry-faults plays them again.")
-    if suites := ", ".join(sorted(score.withdrawn_from)):
+    if suites := ", ".join(score.withdrawn_from):
         lines.append(
             f"{name} was withdrawn from {suites}: it timed out on every layout tried, and the rest count as timeouts."
         )

@@ -1,9 +1,9 @@
 """Computes the confidence interval of one win rate, and compares two controllers that played the same layouts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil, sqrt
+from math import ceil, exp, lgamma, log, sqrt
 
 ALPHA = 0.05  # A difference is significant if its p-value is below this.
 Z95 = 1.959963984540054  # A normal variable lies within this many standard deviations of its mean 95% of the time.
@@ -48,18 +48,50 @@ def mcnemar(only_first: int, only_second: int) -> float:
     return tail / total
 
 
+@lru_cache(maxsize=16384)
+def quick_mcnemar(only_first: int, only_second: int) -> float:
+    """Return the p-value of `mcnemar` in floating point, which is many times as quick and good to about 9 digits.
+
+    It serves to test all the pairs of a leaderboard, whose p-values are never shown.
+    """
+    tosses = only_first + only_second
+    fewer = min(only_first, only_second)
+    chance = exp(lgamma(tosses + 1) - lgamma(fewer + 1) - lgamma(tosses - fewer + 1) - tosses * log(2))
+    tail, negligible = 0.0, chance * 1e-12
+    for heads in range(fewer, -1, -1):
+        tail += chance
+        chance *= heads / (tosses - heads + 1)
+        if chance <= negligible:
+            break
+    return min(1.0, 2 * tail)
+
+
 def holm(p_values: Sequence[float]) -> list[bool]:
     """Tell for each p-value whether it is significant after Holm's correction for multiple tests (Holm 1979).
 
     The chance of one or more false positives among all the tests is at most 5%.
     """
-    is_significant = [False] * len(p_values)
-    smallest_first = sorted(range(len(p_values)), key=lambda test: p_values[test])
-    for passed_count, test in enumerate(smallest_first):
-        if p_values[test] * (len(p_values) - passed_count) >= ALPHA:
+    limit = holm_limit(p_values, len(p_values))
+    return [p_value <= limit for p_value in p_values]
+
+
+def holm_limit(p_values: Iterable[float], test_count: int) -> float:
+    """Return the largest of `test_count` p-values that is significant after Holm's correction, or 0 if none is."""
+    limit, tests_left = 0.0, test_count
+    doubtful = []  # Only these are kept and sorted. The others pass or fail wherever they stand in the order.
+    for p_value in p_values:
+        if p_value * test_count < ALPHA:
+            limit = max(limit, p_value)
+            tests_left -= 1
+        elif p_value < ALPHA:
+            doubtful.append(p_value)
+    doubtful.sort()
+    for p_value in doubtful:
+        if p_value * tests_left >= ALPHA:
             break
-        is_significant[test] = True
-    return is_significant
+        limit = p_value
+        tests_left -= 1
+    return limit
 
 
 @dataclass(slots=True)
@@ -91,6 +123,12 @@ class PairedTest:
             self.only_first += layouts
             self.first_lead -= gain * layouts
 
+    def mirrored(self) -> "PairedTest":
+        """Return the same test with the two controllers swapped."""
+        return PairedTest(
+            self.layout_count, self.only_second, self.only_first, self.second_lead, self.first_lead, self.squares
+        )
+
     @property
     def difference(self) -> float:
         """Return the second controller's win rate minus the first controller's."""
@@ -99,11 +137,14 @@ class PairedTest:
     @property
     def p_value(self) -> float:
         """Return the two-sided p-value of the hypothesis that the two controllers are equally strong."""
+        return mcnemar(*self.whole_tosses)
+
+    @property
+    def whole_tosses(self) -> tuple[int, int]:
+        """Return the smaller and the larger count for McNemar's test, both rounded towards a draw."""
         fewer, more = sorted(self._tosses)
-        # The test needs whole numbers, so both are rounded towards a draw.
         whole_fewer = ceil(fewer - _ROUNDING_ERROR)
-        whole_more = max(whole_fewer, int(more + _ROUNDING_ERROR))
-        return mcnemar(whole_fewer, whole_more)
+        return whole_fewer, max(whole_fewer, int(more + _ROUNDING_ERROR))
 
     @property
     def _tosses(self) -> tuple[float, float]:

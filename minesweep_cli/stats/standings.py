@@ -1,73 +1,15 @@
-"""Decides which differences between the controllers on a leaderboard are statistically significant.
+"""Decides whether one of two controllers is significantly quicker, which ranks those whose wins are equal."""
 
-Controllers are compared by their wins, and by their times where the wins are equal.
-"""
+from collections.abc import Sequence
+from math import log, sqrt
 
-from collections.abc import Mapping, Sequence
-from itertools import combinations, product
-from math import dist, log, sqrt
-
-from minesweep_cli.stats.luck import AdjustedPair, Mean
-from minesweep_cli.stats.paired import Z95, PairedTest, holm
-
-# This maps each win rate that a controller had on some layout to those layouts, given as the set bits of an integer.
-LayoutsByWinRate = Mapping[float, int]
-# `pairings[first][second]` compares the controllers with those numbers.
-Pairings = dict[int, dict[int, PairedTest]]
+from minesweep_cli.stats.paired import Z95
 
 LEAST_TIME_RATIO = 1.25  # Two processes that run the same code can differ by nearly this factor for a whole run.
 # The logarithm of a time ratio usually varies from batch to batch with this standard deviation. That assumption counts
 # for as much as `_USUAL_WEIGHT` batches do, so it has little effect when a run has many batches.
 _USUAL_SPREAD = 0.35
 _USUAL_WEIGHT = 3
-
-
-def pair_all(controllers: Mapping[int, LayoutsByWinRate]) -> Pairings:
-    """Compare every controller with every other, in both directions, on the layouts that both have played."""
-    pairings: Pairings = {number: {} for number in controllers}
-    for (first, ours), (second, theirs) in combinations(controllers.items(), 2):
-        paired = pairings[first][second] = PairedTest()
-        mirrored = pairings[second][first] = PairedTest()
-        for (our_rate, our_layouts), (their_rate, their_layouts) in product(ours.items(), theirs.items()):
-            layout_count = (our_layouts & their_layouts).bit_count()
-            paired.add(their_rate - our_rate, layout_count)
-            mirrored.add(our_rate - their_rate, layout_count)
-    return pairings
-
-
-def adjust_pairings(pairings: Pairings, scores: Mapping[int, Mapping[int, float]]) -> None:
-    """Replace each comparison in `pairings` with one that goes by the controllers' luck-adjusted scores.
-
-    `scores[number][index]` is the adjusted score of the controller with that number on the layout with that index.
-    """
-    # Most controllers have played the same layouts, so for speed each one's scores are put in order only once.
-    indexes = {number: tuple(sorted(by_index)) for number, by_index in scores.items()}
-    ordered_scores = {number: _scores_at(indexes[number], by_index) for number, by_index in scores.items()}
-    for first, second in combinations(pairings, 2):
-        if indexes[first] == indexes[second]:
-            ours, theirs = ordered_scores[first], ordered_scores[second]
-        else:
-            shared = [index for index in indexes[first] if index in scores[second]]
-            ours, theirs = _scores_at(shared, scores[first]), _scores_at(shared, scores[second])
-        gain = sum(theirs) - sum(ours)
-        squares = dist(ours, theirs) ** 2  # This is the quickest way to sum the squares of the differences.
-        pairings[first][second] = AdjustedPair(pairings[first][second], Mean(len(ours), gain, squares))
-        pairings[second][first] = AdjustedPair(pairings[second][first], Mean(len(ours), -gain, squares))
-
-
-def real_leads(pairings: Pairings) -> set[tuple[int, int]]:
-    """Return the numbers `(winner, loser)` of each pair of controllers whose difference in wins is significant.
-
-    The test is corrected for the number of pairs that are compared.
-    """
-    pairs = [(first, second) for first in pairings for second in pairings[first] if first < second]
-    p_values = [pairings[first][second].p_value for first, second in pairs]
-    leads = set()
-    for (first, second), is_significant in zip(pairs, holm(p_values), strict=True):
-        if is_significant:
-            second_is_ahead = pairings[first][second].difference > 0
-            leads.add((second, first) if second_is_ahead else (first, second))
-    return leads
 
 
 def time_lead(games: Sequence[tuple[float, int, int]]) -> int:
@@ -97,10 +39,6 @@ def typical_log_ratio(games: Sequence[tuple[float, int, int]]) -> float:
     """Return the logarithm of the ratio of times that `time_lead` tests. `games` is as for that function, not empty."""
     medians = _medians_of_batches(games)
     return sum(medians) / len(medians)
-
-
-def _scores_at(indexes: Sequence[int], scores: Mapping[int, float]) -> tuple[float, ...]:
-    return tuple([scores[index] for index in indexes])
 
 
 def _medians_of_batches(games: Sequence[tuple[float, int, int]]) -> list[float]:

@@ -12,6 +12,8 @@ from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.verdicts.timing import LayoutTimes
 
+_DIGITS = bytes.maketrans(b"\0\1", b"01")
+
 
 class LayoutResults:
     """Holds one controller's number of wins on every layout, and its times on a sample of the layouts.
@@ -49,7 +51,7 @@ class LayoutResults:
     def boards_by_win_rate(self) -> dict[float, int]:
         """Return, for each win rate, the finished boards on which the controller has that rate.
 
-        A set of boards is one large integer, in which each board has a byte, so that two sets intersect quickly.
+        A set of boards is one large integer, in which each board has a bit, so that two sets intersect quickly.
         """
         repeat = self._setup.repeat
         finished = repeat * self._mark_of_a_game  # This is the mark of a layout on which every game was lost.
@@ -67,7 +69,7 @@ class LayoutResults:
                 boards[(mark - finished) / repeat] = bytearray(map(mark.__eq__, marks))
         for index, win_rate in rates_of_copied_boards.items():
             boards[win_rate][index] = 1
-        return {win_rate: int.from_bytes(members) for win_rate, members in boards.items()}
+        return {win_rate: int(members.translate(_DIGITS), 2) for win_rate, members in boards.items()}
 
 
 def _zeros(length: int, most: int) -> "array[int]":

@@ -17,6 +17,7 @@ from minesweep_cli.referee.processes import usable_cores
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.stats.luck import FOLDS, Chances, FoldedChances, Luck, Mean
+from minesweep_cli.stats.pairings import AdjustedScores
 from minesweep_cli.verdicts.progress import Advance
 from minesweep_cli.verdicts.tally import Tally
 
@@ -47,16 +48,20 @@ def with_luck_out(tally: Tally, store: Store, number: int, advance: Advance) -> 
     scores_by_suite: dict[str, dict[int, float]] = {suite: {} for suite in tally.suites}
     for index, score in adjusted.scores.items():
         scores_by_suite.setdefault(adjusted.suites[index], {})[index] = score
-    total = replace(
-        tally.total,
-        adjusted=Mean.of(copies.means(adjusted.scores).values()),
-        is_too_lucky=adjusted.luck.is_beyond_chance,
-    )
+    boards = copies.means(adjusted.scores)
+    boards_by_suite = {suite: copies.means(scores_by_suite[suite]) for suite in tally.by_suite}
+    total = replace(tally.total, adjusted=Mean.of(boards.values()), is_too_lucky=adjusted.luck.is_beyond_chance)
     by_suite = {
-        suite: replace(score, adjusted=Mean.of(copies.means(scores_by_suite[suite]).values()))
+        suite: replace(score, adjusted=Mean.of(boards_by_suite[suite].values()))
         for suite, score in tally.by_suite.items()
     }
-    return replace(tally, total=total, by_suite=by_suite, adjusted=scores_by_suite)
+    return replace(
+        tally,
+        total=total,
+        by_suite=by_suite,
+        adjusted=AdjustedScores.of(boards),
+        adjusted_by_suite={suite: AdjustedScores.of(scores) for suite, scores in boards_by_suite.items()},
+    )
 
 
 def adjust(store: Store, number: int, advance: Advance) -> Adjusted:

@@ -10,8 +10,8 @@ from typing import Literal, NamedTuple
 from minesweep_cli.options import RankBy
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.stored_controller import StoredController
-from minesweep_cli.stats.paired import PairedTest
-from minesweep_cli.stats.standings import Pairings, adjust_pairings, pair_all, real_leads, time_lead
+from minesweep_cli.stats.pairings import Pairings, Rivals
+from minesweep_cli.stats.standings import time_lead
 from minesweep_cli.verdicts.tally import Tally
 
 Lead = Literal["wins", "time"]
@@ -25,8 +25,7 @@ class Standing(NamedTuple):
     controller: StoredController
     tally: Tally
     missing: int  # This counts the games that were planned for the controller and are not there.
-    pairings: Mapping[int, PairedTest]  # This holds a test against each rival, in which this controller is the first.
-    beats: frozenset[int]  # The controller leads these rivals by more than chance, with all pairs tested at once.
+    pairings: Rivals
     has_next: bool  # A ranked controller that has games follows this one.
     lead: Lead | None  # This says what puts the controller ahead of that next one, if anything does beyond chance.
     rank_by: RankBy
@@ -39,7 +38,7 @@ class Standing(NamedTuple):
         """
         if rival.number not in self.pairings:
             return False
-        if rival.number in self.beats:
+        if self.pairings.is_beaten(rival.number):
             return True
         has_equal_wins = rival.tally.total.judged_rate == self.tally.total.judged_rate
         return has_equal_wins and time_lead(self.tally.times_against(rival.tally)) > 0
@@ -73,24 +72,21 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int, rank_by: Rank
     for number, tally in tallies.items():
         if tally.layouts and (finished := tally.layouts.boards_by_win_rate()):
             boards[number] = finished
-    playing = [number for number, tally in tallies.items() if tally.total.games]
-    broken = [number for number in tallies if setup.controllers[number].load_error and number not in playing]
+    broken = [n for n, tally in tallies.items() if setup.controllers[n].load_error and not tally.total.games]
     # A controller without rivals, or one of a field in which nobody has finished a layout, still gets a rank.
     ranked = list(boards) or [number for number in tallies if number not in broken]
     unranked = [number for number in tallies if number not in ranked and number not in broken]
 
-    pairings = pair_all({number: boards.get(number, {}) for number in ranked if number in playing})
-    if any(tally.adjusted is not None for tally in tallies.values()):
-        adjusted = {number: setup.copies.means(tallies[number].adjusted_by_index()) for number in pairings}
-        adjust_pairings(pairings, adjusted)
+    paired = {number: boards.get(number, {}) for number in ranked if tallies[number].total.games}
+    adjusted = {number: scores for number in paired if (scores := tallies[number].adjusted)}
+    pairings = Pairings(paired, adjusted)
     ordering = _Ordering(tallies, pairings, planned)
     order = ordering.by_wins_and_mean(ranked) if rank_by == "mean" else ordering.by_wins_and_median(ranked)
-    leads_in_wins = real_leads(pairings)
 
     def standing(number: int, place: int | None, below: int | None = None) -> Standing:
-        rivals = pairings.get(number, {})
+        rivals = Rivals(pairings, number)
         lead: Lead | None = None
-        if (number, below) in leads_in_wins:
+        if below is not None and rivals.is_beaten(below):
             lead = "wins"
         elif (number, below) in ordering.leads_in_time:
             lead = "time"
@@ -101,7 +97,6 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int, rank_by: Rank
             tally=tallies[number],
             missing=0 if number in broken else max(0, planned - tallies[number].total.games),
             pairings=rivals,
-            beats=frozenset(rival for rival in rivals if (number, rival) in leads_in_wins),
             has_next=below in rivals,
             lead=lead,
             rank_by=rank_by,
@@ -172,7 +167,7 @@ class _Ordering:
     def _lead_in_wins(self, first: int, second: int) -> float:
         if first in self._rates and second in self._rates:
             return self._rates[first] - self._rates[second]
-        paired = self._pairings.get(first, {}).get(second)
+        paired = Rivals(self._pairings, first).get(second)
         return -round(paired.difference, 12) if paired else 0.0
 
     def _move_the_quicker_up(self, order: list[int]) -> None:

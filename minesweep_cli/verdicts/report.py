@@ -5,11 +5,13 @@ A report is made from a store, and is never changed afterwards.
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import Options, RankBy
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
+from minesweep_cli.stats.pairings import NO_RIVALS
 from minesweep_cli.verdicts.blunders import with_blunders
 from minesweep_cli.verdicts.field import Field, field_of
 from minesweep_cli.verdicts.games import GameSource
@@ -109,7 +111,18 @@ class Report:
         """Tell whether a controller is surely behind the leader of one of the run's suites."""
         if len(self.setup.suites) == 1:
             return row.behind_leader
-        return any(each.behind_leader for each in self.suite_standings.get(suite, ()) if each.number == row.number)
+        return (suite, row.number) in self._behind_in_suites
+
+    @cached_property
+    def _behind_in_suites(self) -> set[tuple[str, int]]:
+        return {
+            (suite, row.number) for suite, rows in self.suite_standings.items() for row in rows if row.behind_leader
+        }
+
+    @cached_property
+    def field_of_everyone(self) -> Field | None:
+        """Return the figures of the field. They are kept, as `--each` needs them for every controller's report."""
+        return field_of(self.standings, self.grades)
 
     def games(self) -> Iterator[tuple[str, GameRecord]]:
         """Yield each game with its controller's label. The controllers come in the order of entry, not of rank."""
@@ -170,7 +183,7 @@ def only_controller(report: Report, number: int) -> Report:
         suite_standings={suite: rows for suite, rows in suite_standings.items() if rows},
         histories=[versions for versions in report.histories if versions[0].controller.name == controller.name],
         alone_among=len(report.standings if controller.age else report.current),
-        field=field_of(report.standings, report.grades),
+        field=report.field_of_everyone,
     )
 
 
@@ -185,7 +198,7 @@ def _own_row(standings: Sequence[Standing], number: int) -> list[Standing]:
                 place -= len([other for other in earlier_versions_ranks if other < place])
                 leader = next(other for other in standings if not other.controller.age)
                 behind_leader = leader.surely_leads(row)
-            return [row._replace(rank=place, behind_leader=behind_leader, pairings={}, beats=frozenset())]
+            return [row._replace(rank=place, behind_leader=behind_leader, pairings=NO_RIVALS)]
     return []
 
 

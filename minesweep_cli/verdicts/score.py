@@ -1,8 +1,11 @@
 """Adds up a controller's figures, such as its win rate and its times, over any set of games."""
 
+from array import array
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from math import ceil, exp, log
 from typing import NamedTuple
 
@@ -27,7 +30,7 @@ class Blunders(NamedTuple):
     unjudged: int
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, slots=True)
 class Score:
     """A controller's figures on some set of games, such as a whole run, a suite or a layout."""
 
@@ -41,9 +44,10 @@ class Score:
     mean_won_seconds: float | None  # This is the mean time of the won games, or None if no game was won.
     mean_moves: float
     mean_cleared: float
-    won_times: Mapping[int, int]  # This counts the won games in each bin of `time_bin`.
+    time_bins: Sequence[int]  # These are the bins of `time_bin` that hold won games, in ascending order.
+    wins_by_bin: Sequence[int]  # This counts the won games in each of those bins.
     replayed: int  # This counts the games that were played again after a fault of the machine.
-    withdrawn_from: frozenset[str]  # The controller was withdrawn from these suites.
+    withdrawn_from: tuple[str, ...]  # The controller was withdrawn from these suites. They are sorted by name.
     adjusted: Mean | None = None  # With `--adjust-luck`, this is the mean score of its boards with luck taken out.
     is_too_lucky: bool = False  # The controller survived far more guesses than chance allows.
     blunders: Blunders | None = None
@@ -85,12 +89,8 @@ class Score:
 
     def _nth_time(self, quicker_wins: int) -> float:
         """Return the time of one won game, chosen by its rank in speed. `quicker_wins` is 0 for the quickest win."""
-        counted = 0
-        for each_bin in sorted(self.won_times):
-            counted += self.won_times[each_bin]
-            if counted > quicker_wins:
-                break
-        return exp(each_bin / BINS_PER_E)
+        place = bisect_right(list(accumulate(self.wins_by_bin)), quicker_wins)
+        return exp(self.time_bins[place] / BINS_PER_E)
 
 
 class ScoreKeeper:
@@ -132,6 +132,7 @@ class ScoreKeeper:
         games = self._outcomes.total()
         wins = self._outcomes["won"]
         games_on_single_boards = games - self._copied_games.total()
+        time_bins = sorted(self._won_times)
         return Score(
             games=games,
             wins=wins,
@@ -143,9 +144,10 @@ class ScoreKeeper:
             mean_won_seconds=self._won_seconds / wins if wins else None,
             mean_moves=self._moves / (games or 1),
             mean_cleared=self._cleared_parts / _PARTS / (games or 1),
-            won_times=dict(self._won_times),
+            time_bins=array("i", time_bins),
+            wins_by_bin=array("I", [self._won_times[each] for each in time_bins]),
             replayed=self._replayed,
-            withdrawn_from=frozenset(self._withdrawn_from),
+            withdrawn_from=tuple(sorted(self._withdrawn_from)),
         )
 
     def _add_copied(self, record: GameRecord) -> None:

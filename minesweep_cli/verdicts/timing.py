@@ -1,5 +1,6 @@
 """Keeps controllers' times on a sample of layouts, for the test of whether one is clearly faster than another."""
 
+from array import array
 from collections.abc import Callable
 from copy import copy
 from math import exp, gcd
@@ -37,10 +38,11 @@ class LayoutTimes:
         while gcd(self.step, 2 * shards) > 1:
             self.step += 1
         timed_layouts = layout_count // self.step + 1
-        self._wins = [0] * timed_layouts
+        self._wins = array("I", [0]) * timed_layouts
         # For each timed layout, this is the sum of `time_bin` over its won games.
-        self._sums_of_time_bins = [0] * timed_layouts
-        self._batches = [0] * timed_layouts  # Each is the batch in which the first game on that layout was played.
+        self._sums_of_time_bins = array("q", [0]) * timed_layouts
+        # Each is the batch in which the first game on that layout was played.
+        self._batches = array("q", [0]) * timed_layouts
 
     def add(self, place: int, record: GameRecord) -> None:
         """Count a game on the layout at this place, if that layout is one of the timed ones."""
@@ -56,7 +58,8 @@ class LayoutTimes:
     def only(self, is_wanted: Callable[[int], bool]) -> "LayoutTimes":
         """Return the times on just those layouts whose places `is_wanted` accepts."""
         part = copy(self)
-        part._wins = [wins if wins and is_wanted(slot * self.step) else 0 for slot, wins in enumerate(self._wins)]
+        wanted = [wins if wins and is_wanted(slot * self.step) else 0 for slot, wins in enumerate(self._wins)]
+        part._wins = array("I", wanted)
         return part
 
     def against(self, rival: "LayoutTimes") -> list[tuple[float, int, int]]:

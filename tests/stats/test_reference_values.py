@@ -7,8 +7,8 @@ import pytest
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.layouts.copies import Copies
 from minesweep_cli.stats.paired import PairedTest, wilson
+from minesweep_cli.stats.pairings import Pairings
 from minesweep_cli.stats.sequential import SequentialTest
-from minesweep_cli.stats.standings import pair_all
 from minesweep_cli.verdicts.score import ScoreKeeper
 
 
@@ -65,8 +65,8 @@ def test_where_the_sequential_test_stops(pattern, margin, layouts, verdict):
 
 
 def test_each_controller_sees_a_pairing_from_its_own_side():
-    pairings = pair_all({0: {1.0: 0b01111, 0.0: 0b10000}, 1: {1.0: 0b10001, 0.0: 0b01110}})
-    ours, theirs = pairings[0][1], pairings[1][0]
+    pairings = Pairings({0: {1.0: 0b01111, 0.0: 0b10000}, 1: {1.0: 0b10001, 0.0: 0b01110}})
+    ours, theirs = pairings.test(0, 1), pairings.test(1, 0)
     assert (ours.only_first, ours.only_second, ours.difference) == (3, 1, -0.4)
     assert (theirs.only_first, theirs.only_second, theirs.difference) == (1, 3, 0.4)
 

@@ -34,6 +34,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
 def leaderboard_document(report: Report, per_game: bool) -> dict[str, Any]:
     """Return all that the function `leaderboard` writes, as a dict."""
     document = summary(report)
+    document["controllers"] = list(document["controllers"])
     if per_game:
         document["games"] = list(games(report))
     return document
@@ -101,20 +102,30 @@ def verdict(result: Comparison) -> dict[str, Any]:
 def write(head: dict[str, Any], out: TextIO, **lists: Iterator[Any]) -> None:
     """Write one JSON object that holds the fields of `head`, and then a list for each keyword argument.
 
-    The lists are written in order and an item at a time, so they are never held in memory.
+    The lists are written in order and an item at a time, so they are never held in memory. Each item takes one line.
+    A field of `head` may be an iterator too, whose items are indented like the other fields.
     """
-    out.write(json.dumps(head, indent=2).removesuffix("\n}"))
-    for key, items in lists.items():
-        out.write(f',\n  "{key}": [')
-        for index, item in enumerate(items):
-            separator = "," if index else ""
-            out.write(f"{separator}\n    {json.dumps(item)}")
-        out.write("\n  ]")
+    separator = "{"
+    for key, value in (head | lists).items():
+        out.write(f'{separator}\n  "{key}": ')
+        if isinstance(value, Iterator):
+            _write_list(value, out, indent=None if key in lists else 2)
+        else:
+            out.write(json.dumps(value, indent=2).replace("\n", "\n  "))
+        separator = ","
     out.write("\n}\n")
 
 
+def _write_list(items: Iterator[Any], out: TextIO, indent: int | None) -> None:
+    out.write("[")
+    for index, item in enumerate(items):
+        separator = "," if index else ""
+        out.write(f"{separator}\n{json.dumps(item, indent=indent)}".replace("\n", "\n    "))
+    out.write("\n  ]")
+
+
 def summary(report: Report) -> dict[str, Any]:
-    """Return the JSON fields of a leaderboard, without the list of individual games."""
+    """Return the JSON fields of a leaderboard, without the list of individual games. `controllers` is an iterator."""
     layouts = shown_layouts(report)
     fields = {
         "format": 1,
@@ -125,7 +136,7 @@ def summary(report: Report) -> dict[str, Any]:
         "hosts": len(report.setup.hosts),
         "suites": report.setup.suites,
         "rank_by": report.rank_by,
-        "controllers": [_controller(row, report, layouts) for row in report.standings],
+        "controllers": (_controller(row, report, layouts) for row in report.standings),
     }
     if report.gates.judge_scores:
         fields["passed"] = report.passed
@@ -239,7 +250,7 @@ def _score(score: Score) -> dict[str, Any]:
         "p95_seconds": score.won_seconds(0.95),
         "outcomes": score.outcomes,
         "withdrawn": bool(score.withdrawn_from),
-        "withdrawn_from": sorted(score.withdrawn_from),
+        "withdrawn_from": list(score.withdrawn_from),
         "replayed": score.replayed,
         "mean_cleared": score.mean_cleared,
         "mean_won_seconds": score.mean_won_seconds,

@@ -104,10 +104,10 @@ def _time_row(name: str, score: Score, place: Callable[[float], float]) -> Row:
     # A score counts its won games in numbered bins that are evenly spaced in log time. The quickest and the slowest
     # win therefore tell where every bin lies.
     low, high = _span(score)
-    first_bin, last_bin = min(score.won_times), max(score.won_times)
+    first_bin, last_bin = score.time_bins[0], score.time_bins[-1]
     bin_range = max(1, last_bin - first_bin)
     games_by_bar = Counter[int]()
-    for time_bin, games in score.won_times.items():
+    for time_bin, games in zip(score.time_bins, score.wins_by_bin, strict=True):
         power = low + (high - low) * (time_bin - first_bin) / bin_range
         bar = min(_BAR_COUNT - 1, int(place(power) * _BAR_COUNT))
         games_by_bar[bar] += games

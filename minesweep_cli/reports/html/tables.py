@@ -174,9 +174,9 @@ def _lead_cell(row: Standing, rival: Standing) -> Cell | str:
         return "·"
     lead = wording.lead_in_points(paired) if paired.difference else "0"
     layout_counts = f"{paired.only_first:,}–{paired.only_second:,}"
-    if rival.number in row.beats:
+    if row.pairings.is_beaten(rival.number):
         return Cell(f"▲{lead}", css_class="ahead", small=layout_counts)
-    if row.number in rival.beats:
+    if rival.pairings.is_beaten(row.number):
         return Cell(f"▼{lead}", css_class="behind", small=layout_counts)
     return Cell(lead, small=layout_counts)
 
