@@ -1,7 +1,7 @@
 """Finds, for each controller that a command names, its row in the results file that the command adds to."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from minesweep_cli.controllers.finding import holds_a_controller
@@ -23,21 +23,36 @@ def stored_numbers(
     controller may have moved, and only then is it matched by its person's id, or else by name.
     """
     unclaimed = {number: store.setup.controllers[number] for number in store.setup.current}
+    # These two indexes spare a large class the comparison of every controller with every row.
+    rows_at: dict[str, list[int]] = {}
+    gone_by_last_name: dict[str, list[int]] = {}
+    for number, row in unclaimed.items():
+        paths = _possible_paths(row, store)
+        for path in paths or [""]:  # A bundled controller has no path.
+            rows_at.setdefault(path, []).append(number)
+        # A row whose controller is still in its place belongs to somebody else's bot, even if it has the same name.
+        if paths and not any(map(holds_a_controller, paths)):
+            gone_by_last_name.setdefault(_last_name(row.name), []).append(number)
+
+    def open_to(new: StoredController, candidates: Iterable[int]) -> dict[int, StoredController]:
+        return _not_somebody_elses({number: unclaimed[number] for number in candidates if number in unclaimed}, new)
+
     numbers: list[int | None] = []
     for controller, new in zip(controllers, described, strict=True):
-        number = _at_the_same_path(controller, _not_somebody_elses(unclaimed, new), store)
-        numbers.append(number)
-        if number is not None:
-            del unclaimed[number]  # `compare bot bot` has two rows with one path, and each is claimed once.
+        found = _at_the_same_path(controller, open_to(new, rows_at.get(controller.location, [])), store)
+        numbers.append(found)
+        if found is not None:
+            del unclaimed[found]  # `compare bot bot` has two rows with one path, and each is claimed once.
     for place, controller in enumerate(controllers):
         if numbers[place] is None and controller.location:
             new = described[place]
-            number = _of_the_same_person(new, unclaimed, store)
-            if number is None:
-                number = _moved_namesake(controller, new, _not_somebody_elses(unclaimed, new), store)
-            numbers[place] = number
-            if number is not None:
-                del unclaimed[number]
+            found = _of_the_same_person(new, unclaimed, store)
+            if found is None:
+                gone = gone_by_last_name.get(_last_name(controller.name), [])
+                found = _moved_namesake(controller, new, open_to(new, gone), store)
+            numbers[place] = found
+            if found is not None:
+                del unclaimed[found]
     return numbers
 
 
@@ -78,10 +93,12 @@ def _of_the_same_person(new: StoredController, rows: dict[int, StoredController]
 
     Raise InputError if that row holds later work, which the new controller would otherwise replace.
     """
+    if not new.person or not new.person.id:
+        return None
     for number, row in rows.items():
-        if not (new.person and row.person and _site_id(new) and _site_id(row) == _site_id(new)):
+        if not row.person or row.person.id != new.person.id:
             continue
-        if row.variant != new.variant:
+        if row.person.site != new.person.site or row.variant != new.variant:
             continue
         if new.person.order and row.person.order and new.person.order < row.person.order:
             raise InputError(
@@ -107,13 +124,12 @@ def refuse_one_person_twice(described: Sequence[StoredController]) -> None:
 
 
 def _at_the_same_path(controller: ControllerSpec, rows: dict[int, StoredController], store: Store) -> int | None:
+    """Return the number of this controller's row among `rows`, which are those at its path, or None if it has none."""
     found = []
     for number, row in rows.items():
-        if controller.location:
-            is_in_place = controller.location in _possible_paths(row, store)
-        else:  # A bundled controller has no path, and is known by its name.
-            is_in_place = not row.locations and _bare_name(row.name) == _bare_name(controller.name)
-        if is_in_place and (row.variant == controller.variant or row.name == controller.name):
+        # A bundled controller is known by its name.
+        may_be_it = controller.location or _bare_name(row.name) == _bare_name(controller.name)
+        if may_be_it and (row.variant == controller.variant or row.name == controller.name):
             found.append(number)
     if len({rows[number].locations[:1] for number in found}) > 1:
         raise _ambiguous(store, controller, [rows[number] for number in found])
@@ -125,15 +141,10 @@ def _moved_namesake(
 ) -> int | None:
     """Return the number of this controller's stored row if the controller has moved, and otherwise None.
 
-    A row may fit if it has the same name, and its own path no longer holds a controller. Raise InputError if such rows
-    exist, but it is not certain which of them, if any, is this controller.
+    `rows` are those whose own path no longer holds a controller, and one may fit if it has the same name. Raise
+    InputError if such rows exist, but it is not certain which of them, if any, is this controller.
     """
-    gone = []
-    for number, row in rows.items():
-        # A row whose controller is still in its place belongs to somebody else's bot of the same name.
-        is_gone = bool(row.locations) and not any(map(holds_a_controller, _possible_paths(row, store)))
-        if is_gone and _are_namesakes(row.name, controller.name):
-            gone.append(number)
+    gone = [number for number, row in rows.items() if _are_namesakes(row.name, controller.name)]
     if not gone:
         return None
     sure = [
@@ -165,6 +176,11 @@ def _ends_alike(row: StoredController, controller: ControllerSpec) -> bool:
 def _are_namesakes(one: str, other: str) -> bool:
     """Tell whether two names are equal, or one is the other with parent folders in front."""
     return f"/{one}".endswith(f"/{other}") or f"/{other}".endswith(f"/{one}")
+
+
+def _last_name(name: str) -> str:
+    """Return a name without its parent folders. Namesakes are equal in this."""
+    return name.rpartition("/")[2]
 
 
 def _without_variant(name: str) -> str:
