@@ -11,7 +11,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.suite import strictest
 from minesweep_cli.results.lock import locked
 from minesweep_cli.results.schema import FAULTED
-from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.setup import MAX_CONTROLLERS, Setup
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.stored_controller import StoredController, controller_difference
 from minesweep_cli.results.writer import Writer
@@ -63,6 +63,11 @@ def merge(files: Sequence[Path], out: Path, *, overwrite: bool, ignore_env: Coll
 
 def _read_shard(path: Path) -> _Shard:
     with closing(Store.open(path)) as store:
+        if (controllers := len(store.setup.current)) > MAX_CONTROLLERS:
+            raise InputError(
+                f"{path}: holds {controllers:,} controllers, and the limit is {MAX_CONTROLLERS:,}; "
+                "`report` it alone, or play smaller groups with the same --seed, and merge each group's shards"
+            )
         return _Shard(path, store.setup, store.selection())
 
 

@@ -22,6 +22,8 @@ from minesweep_cli.stats.sequential import in_order
 from minesweep_cli.text import flag
 
 LARGE_BOARD = 1000  # On a board with this many cells, times from format version 1 or 2 cannot be compared with today's.
+# Earlier versions of a controller do not count towards this limit, and a file that is past it can still be read.
+MAX_CONTROLLERS = 5000
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from minesweep_cli.layouts.selection import Selection
 from minesweep_cli.layouts.suite import MAX_GAMES
 from minesweep_cli.options import Options
 from minesweep_cli.results.lock import LockedFile, locked
-from minesweep_cli.results.setup import Setup
+from minesweep_cli.results.setup import MAX_CONTROLLERS, Setup
 from minesweep_cli.results.store import Store
 from minesweep_cli.runner import rights, secrets, updating, warnings
 from minesweep_cli.runner.choosing_layouts import choose_layouts, layouts_file, refuse_agent_without_an_opening
@@ -24,6 +24,7 @@ from minesweep_cli.runner.describing import describe, with_secrets
 from minesweep_cli.runner.prepared import Entrant, PreparedRun, Purpose, ResultsFiles
 from minesweep_cli.runner.recognising import refuse_one_person_twice
 from minesweep_cli.temporary import remove_abandoned
+from minesweep_cli.text import command_line
 from minesweep_cli.verdicts.grades import obstacle_in_the_run, unplayed_suite
 
 
@@ -44,6 +45,7 @@ def _prepare_from_files(
     file: LockedFile | None,
     files: ResultsFiles,
 ) -> PreparedRun:
+    _refuse_too_many(len(controllers), files.continued)
     options, raised_limits = updating.split_off_raised_limits(options, files.continued)
     settings = rights.referee_settings(options)
 
@@ -76,6 +78,7 @@ def _prepare_from_files(
         setup = lacking[-1].added_to(setup)
     _refuse_what_cannot_be_judged(setup, controllers, options, purpose)
     update = updating.fit(files.continued, setup, controllers, plan, options, raised_limits)
+    _refuse_too_many(len(update.setup.current), files.continued)
     _refuse_new_agents(controllers, update, selection, options, files.continued)
     entrants = _entrants(controllers, watches, update, plan)
 
@@ -123,6 +126,22 @@ def _opened_results_files(file: LockedFile | None, options: Options, purpose: Pu
         if path := layouts_file(options):
             named = stack.enter_context(closing(Store.open(path)))
         yield ResultsFiles(continued, named, purpose.rival.store if purpose.rival else None)
+
+
+def _refuse_too_many(controllers: int, continued: Store | None) -> None:
+    """Refuse more controllers than the limit. A file in which an earlier release put more may go on with as many."""
+    stored = len(continued.setup.current) if continued else 0
+    if controllers <= max(MAX_CONTROLLERS, stored):
+        return
+    if continued:
+        raise InputError(
+            f"{continued.path}: would hold {controllers:,} controllers or more, and the limit is {MAX_CONTROLLERS:,}; "
+            f"play the new ones into another file, with {command_line(['--layouts', str(continued.path)])}"
+        )
+    raise InputError(
+        f"this run has {controllers:,} controllers and the limit is {MAX_CONTROLLERS:,}; "
+        "play them in groups with the same --seed, each into its own --out"
+    )
 
 
 def _plan(selection: Selection, options: Options, controllers: int) -> Plan:
