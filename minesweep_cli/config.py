@@ -8,7 +8,7 @@ from typing import Any, get_args
 from minesweep_cli import bundled
 from minesweep_cli.controllers.naming import read_reference
 from minesweep_cli.errors import InputError
-from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED
+from minesweep_cli.layouts.suite import MAX_SEED, MIN_SEED
 from minesweep_cli.options import TABLE, Size, check_value, parse_size
 from minesweep_cli.parsing.decoding import decode, read_bytes
 from minesweep_cli.parsing.yaml_tree import Mapping, Node, Scalar, parse

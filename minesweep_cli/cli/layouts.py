@@ -238,10 +238,9 @@ def generate(
       minesweep layouts generate --count 50 --seed 7 --start 4,4 > finals.yaml
       minesweep layouts generate --count 50 --no-guess > fair.yaml
     """
-    from minesweep_cli.layouts.entries import crowding
     from minesweep_cli.layouts.generate import Generator, centre
     from minesweep_cli.layouts.selection import chosen_seed
-    from minesweep_cli.layouts.suite import MAX_GAMES
+    from minesweep_cli.layouts.suite import MAX_GAMES, crowding
     from minesweep_cli.layouts.writing import suite_yaml
     from minesweep_cli.parsing.decoding import MAX_BYTES
 

@@ -7,15 +7,17 @@ import os
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli.controllers.sources import source_text
 from minesweep_cli.controllers.spec import COURSE_INTERFACES, PROTOCOL_VERSION
 from minesweep_cli.errors import InputError
 from minesweep_cli.parsing.decoding import decode, read_bytes
-from minesweep_cli.parsing.yaml_tree import Node, Scalar, parse
-from minesweep_cli.parsing.yaml_values import Reader
 from minesweep_cli.text import quoted
+
+if TYPE_CHECKING:  # The YAML reader is slow to import, and most controllers have no manifest.
+    from minesweep_cli.parsing.yaml_tree import Node
+    from minesweep_cli.parsing.yaml_values import Reader
 
 NATIVE_FILE = "minesweeper_controller.py"
 MANIFEST_FILE = "minesweeper_controller.yaml"
@@ -160,6 +162,9 @@ def followed(file: Path) -> Followed:
 
 def _read_manifest(path: Path) -> Manifest:
     """Read a manifest. Raise InputError, with the line, if it is faulty."""
+    from minesweep_cli.parsing.yaml_tree import Scalar, parse
+    from minesweep_cli.parsing.yaml_values import Reader
+
     reader = Reader(path.name)
     root = parse(decode(read_bytes(path), reader.where), reader.where)
     fields = reader.mapping(root, "the file", _MANIFEST_KEYS)
@@ -185,7 +190,7 @@ def _read_manifest(path: Path) -> Manifest:
     return Manifest(command, parameters, name)
 
 
-def _check_protocol(node: Node, reader: Reader) -> None:
+def _check_protocol(node: "Node", reader: "Reader") -> None:
     """Raise InputError if a manifest asks for a newer line protocol than this release speaks."""
     wanted = reader.integer(node, "protocol", 1, 10**6)
     if wanted > PROTOCOL_VERSION:
@@ -193,13 +198,13 @@ def _check_protocol(node: Node, reader: Reader) -> None:
         raise reader.error(node.line, problem)
 
 
-def _optional_text(fields: Mapping[str, Node], key: str, reader: Reader) -> str:
+def _optional_text(fields: Mapping[str, "Node"], key: str, reader: "Reader") -> str:
     if key not in fields:
         return ""
     return reader.text(fields[key], key).strip()[:_MAX_TEXT]
 
 
-def _named_file(manifest: Path, node: Node, reader: Reader) -> Path:
+def _named_file(manifest: Path, node: "Node", reader: "Reader") -> Path:
     """Return the main file that a manifest's `file` names, which must lie in or below the manifest's folder.
 
     A Python file may have any name. If that name is no other interface's, the file plays as a native controller.
@@ -216,8 +221,10 @@ def _named_file(manifest: Path, node: Node, reader: Reader) -> Path:
     return file
 
 
-def _command(node: Node, reader: Reader) -> tuple[str, ...]:
+def _command(node: "Node", reader: "Reader") -> tuple[str, ...]:
     """Return the words of a manifest's `command`, which is either one string or a list of words."""
+    from minesweep_cli.parsing.yaml_tree import Scalar
+
     if isinstance(node, Scalar):
         try:
             words = shlex.split(node.text.replace("\\", "/"))  # A backslash is part of a Windows path, not an escape.

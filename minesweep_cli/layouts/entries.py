@@ -6,7 +6,7 @@ from minesweep_cli.game.layout import MAX_SIDE, FirstClick, Layout
 from minesweep_cli.layouts.coordinates import Point, read_mines, read_opened, read_point
 from minesweep_cli.layouts.generate import Generator, centre
 from minesweep_cli.layouts.grids import read_grid
-from minesweep_cli.layouts.suite import MAX_GAMES, Entry
+from minesweep_cli.layouts.suite import MAX_GAMES, MAX_SEED, MIN_SEED, Entry, crowding
 from minesweep_cli.parsing.yaml_tree import Node, Scalar
 from minesweep_cli.parsing.yaml_values import Reader
 from minesweep_cli.text import count
@@ -15,8 +15,6 @@ SETTING_KEYS = ("rows", "cols", "start", "first_click")
 BOARD_KEYS = ("grid", "mines", "generate")
 # People also put a layout's settings inside its `generate`, so those keys are accepted there.
 _GENERATE_KEYS = ("count", "mines", "seed", "no_guess", *SETTING_KEYS)
-MIN_SEED = -(2**63)
-MAX_SEED = 2**64 - 1
 
 Fields = dict[str, Node]
 
@@ -69,19 +67,6 @@ def read_entry(name: str | None, fields: Fields, line: int, defaults: Settings, 
         problem = "no_guess belongs to generate; delete it, and test written mines with `minesweep layouts check`"
         raise reader.error(fields["no_guess"].line, problem)
     return Entry(name, _read_written(fields, defaults, reader))
-
-
-def crowding(generator: Generator) -> str | None:
-    """Return an error message if the generator's mines do not fit on its board, and None if they fit."""
-    most = generator.most_mines()
-    if generator.mines <= most:
-        return None
-    has_opening = generator.start is not None or generator.first_click == "opening"
-    kept_clear = "an opening" if has_opening else "a safe cell"
-    return (
-        f"a {generator.rows}×{generator.cols} board with {kept_clear} holds "
-        f"at most {count(most, 'mine')}, not {generator.mines:,}; use fewer mines or a larger board"
-    )
 
 
 def _read_written(fields: Fields, defaults: Settings, reader: Reader) -> Layout:

@@ -10,11 +10,10 @@ from typing import NamedTuple
 from minesweep_cli import bundled
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import FirstClick, Layout
-from minesweep_cli.layouts.entries import MAX_SEED, MIN_SEED, crowding
 from minesweep_cli.layouts.finding import find_suites
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.layouts.reading import read_file
-from minesweep_cli.layouts.suite import Suite, refuse_hopeless
+from minesweep_cli.layouts.parsed_suites import read_bundled
+from minesweep_cli.layouts.suite import MAX_SEED, MIN_SEED, Suite, crowding, refuse_hopeless
 from minesweep_cli.text import count
 
 RANDOM = "random"
@@ -333,7 +332,7 @@ def _boards(suites: list[Suite]) -> list[tuple[Layout | Generator, int]]:
 
 @cache
 def _bundled_boards(path: Path) -> list[tuple[Layout | Generator, int]]:
-    return _boards([read_file(path).suite])
+    return _boards([read_bundled(path)])
 
 
 def _names(suites: list[Suite]) -> list[tuple[str, str | None]]:

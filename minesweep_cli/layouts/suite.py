@@ -10,8 +10,11 @@ from typing import Literal, NamedTuple, get_args
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.generate import Generator
+from minesweep_cli.text import count
 
 MAX_GAMES = 100_000_000
+MIN_SEED = -(2**63)
+MAX_SEED = 2**64 - 1
 # Boards are public if anyone can look them up, secret if their seed cannot be guessed, and otherwise private.
 Secrecy = Literal["public", "private", "secret"]
 _NUMBERED_NAME = re.compile(r"(?:(?P<entry_name>.*)-)?(?P<number>[1-9][0-9]{0,17})", re.DOTALL)
@@ -74,6 +77,19 @@ class Suite(NamedTuple):
 def strictest(levels: Iterable[Secrecy]) -> Secrecy:
     """Return the most secret of these levels of secrecy."""
     return max(levels, key=get_args(Secrecy).index)
+
+
+def crowding(generator: Generator) -> str | None:
+    """Return an error message if the generator's mines do not fit on its board, and None if they fit."""
+    most = generator.most_mines()
+    if generator.mines <= most:
+        return None
+    has_opening = generator.start is not None or generator.first_click == "opening"
+    kept_clear = "an opening" if has_opening else "a safe cell"
+    return (
+        f"a {generator.rows}×{generator.cols} board with {kept_clear} holds "
+        f"at most {count(most, 'mine')}, not {generator.mines:,}; use fewer mines or a larger board"
+    )
 
 
 def refuse_hopeless(suites: Iterable[Suite]) -> None:
