@@ -14,10 +14,9 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import OFF_BOARD, opened_cells, opening
 from minesweep_cli.game.rules import Game
-from minesweep_cli.layouts.entries import MIN_SEED
 from minesweep_cli.layouts.finding import find_suites
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.layouts.suite import Entry
+from minesweep_cli.layouts.suite import MIN_SEED, Entry
 
 Board = NDArray[np.int8]
 _MOST_DRAWS = 1000  # `reset` gives up after this many boards that are won before the first move.
