@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from minesweep_cli.bundled import DEFAULT_COMPARED_SUITE
+from minesweep_cli.cli.importing import quick_imports
 from minesweep_cli.cli.options import Grouped, complete_controller, format_option, options_of, was_typed
 from minesweep_cli.options import only_given
 from minesweep_cli.reports.formats import FORMATS
@@ -35,8 +36,9 @@ def compare(baseline: str, candidate: str | None, names: tuple[str, ...], format
       minesweep compare mybot@HEAD mybot --games 20000 --sequential
       minesweep compare mybot.db
     """
-    from minesweep_cli.cli.comparing import compare_and_report
-    from minesweep_cli.runner.contenders import Request
+    with quick_imports():
+        from minesweep_cli.cli.comparing import compare_and_report
+        from minesweep_cli.runner.contenders import Request
 
     given = only_given(values)
     from_config = [name for name in given if not was_typed(name)]

@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from minesweep_cli import __version__
+from minesweep_cli.cli.importing import quick_imports
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.kernel import kernel
 from minesweep_cli.text import printable
@@ -65,7 +66,9 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(importlib.import_module(f"minesweep_cli.cli.{_COMMANDS[cmd_name]}"), cmd_name)
+        with quick_imports():
+            module = importlib.import_module(f"minesweep_cli.cli.{_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
         return command
 
     def invoke(self, ctx: click.Context) -> Any:

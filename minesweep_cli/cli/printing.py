@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from minesweep_cli.cli.importing import quick_imports
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.progress import track
 from minesweep_cli.errors import InputError
@@ -74,7 +75,9 @@ def print_report(report: Report, options: Options, format_name: str) -> None:
     if not report.alone_among:  # A report on a single controller already includes that controller's faults.
         for row in report.standings:
             print_faults(row.controller.label, row.tally.faults)
-    report_format(format_name).leaderboard(report, sys.stdout, options.per_game)
+    with quick_imports():
+        writer = report_format(format_name)
+    writer.leaderboard(report, sys.stdout, options.per_game)
 
 
 def print_faults(name: str, faults: Faults) -> None:

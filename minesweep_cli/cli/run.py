@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from minesweep_cli.cli.importing import quick_imports
 from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.options import Grouped, complete_controller, format_option, options_of
 from minesweep_cli.options import only_given
@@ -29,8 +30,9 @@ def run(path: str | None, controller: str | None, format_name: str, **given: Any
     Example:
       minesweep run --controller mybot --layouts expert --games 100
     """
-    from minesweep_cli.cli.playing import play_and_report
-    from minesweep_cli.runner.prepared import Purpose
+    with quick_imports():
+        from minesweep_cli.cli.playing import play_and_report
+        from minesweep_cli.runner.prepared import Purpose
 
     source = controller or path
     if not source or (controller and path):
@@ -53,8 +55,9 @@ def tournament(paths: tuple[str, ...], controller: tuple[str, ...], format_name:
     Example:
       minesweep tournament submissions single_point --layouts beginner
     """
-    from minesweep_cli.cli.playing import play_and_report
-    from minesweep_cli.runner.prepared import Purpose
+    with quick_imports():
+        from minesweep_cli.cli.playing import play_and_report
+        from minesweep_cli.runner.prepared import Purpose
 
     play_and_report(paths + controller, only_given(given), format_name, Purpose(is_tournament=True))
 

@@ -9,7 +9,6 @@ from minesweep_cli.layouts.suite import strictest
 from minesweep_cli.options import Options
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.stored_controller import StoredController
-from minesweep_cli.verdicts.comparison import Comparison, Side
 from minesweep_cli.verdicts.faults import FaultCounter, Faults
 from minesweep_cli.verdicts.games import without_its_board
 from minesweep_cli.verdicts.grades import Grade
@@ -18,6 +17,7 @@ from minesweep_cli.verdicts.report import Report
 
 if TYPE_CHECKING:
     from minesweep_cli.verdicts.coaching import Coaching
+    from minesweep_cli.verdicts.comparison import Comparison, Side
 
 # This matches the folders of a path: in a line of a Python traceback, or at the start of any absolute path.
 _FOLDERS = re.compile(r'(?<=File ")[^"\n]*[\\/]|(?<![\w.])(?:[A-Za-z]:)?[\\/](?:[^\s\\/"\']+[\\/])+')
@@ -62,7 +62,7 @@ def report_without_boards(report: Report) -> Report:
     )
 
 
-def comparison_without_boards(comparison: Comparison) -> Comparison:
+def comparison_without_boards(comparison: "Comparison") -> "Comparison":
     """Return the comparison without mines, moves, seeds, paths, and anything that a controller wrote during a game."""
     return replace(
         comparison,
@@ -72,7 +72,7 @@ def comparison_without_boards(comparison: Comparison) -> Comparison:
     )
 
 
-def _hidden_side(side: Side) -> Side:
+def _hidden_side(side: "Side") -> "Side":
     return replace(side, setup=_hidden_setup(side.setup), faults=_hidden_faults(side.faults))
 
 

@@ -1,19 +1,21 @@
 """Writes leaderboards and comparisons as tables that fit a terminal of 80 columns."""
 
 from collections.abc import Sequence
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from rich.cells import cell_len
 from rich.table import Table
 
 from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports import comparison_wording, differences, grade_wording, layout_times, wording
+from minesweep_cli.reports import grade_wording, layout_times, wording
 from minesweep_cli.reports.terminal.screen import LEGEND, Screen, draw_game, grid
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import command_line, one_line
-from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
+
+if TYPE_CHECKING:
+    from minesweep_cli.verdicts.comparison import Comparison
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
@@ -123,7 +125,9 @@ def _games(report: Report, screen: Screen) -> None:
         )
 
 
-def comparison(result: Comparison, out: TextIO) -> None:
+def comparison(result: "Comparison", out: TextIO) -> None:
+    from minesweep_cli.reports import comparison_wording, differences  # A leaderboard is spared these imports.
+
     screen = Screen(out)
     screen.show(comparison_wording.verdict(result), "bold" if result.passed else "bold red")
     for line in comparison_wording.gates(result) + comparison_wording.notes(result):
