@@ -66,7 +66,7 @@ def _read_shard(path: Path) -> _Shard:
         if (controllers := len(store.setup.current)) > MAX_CONTROLLERS:
             raise InputError(
                 f"{path}: holds {controllers:,} controllers, and the limit is {MAX_CONTROLLERS:,}; "
-                "`report` it alone, or play smaller groups with the same --seed, and merge each group's shards"
+                "`report` it alone, or play the controllers in smaller groups, and merge each group's shards"
             )
         return _Shard(path, store.setup, store.selection())
 

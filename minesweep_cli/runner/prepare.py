@@ -140,7 +140,7 @@ def _refuse_too_many(controllers: int, continued: Store | None) -> None:
         )
     raise InputError(
         f"this run has {controllers:,} controllers and the limit is {MAX_CONTROLLERS:,}; "
-        "play them in groups with the same --seed, each into its own --out"
+        "play them in groups, each into its own --out, and the later groups with --layouts FIRST.db"
     )
 
 

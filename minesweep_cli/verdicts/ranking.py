@@ -72,12 +72,13 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int, rank_by: Rank
     for number, tally in tallies.items():
         if tally.layouts and (finished := tally.layouts.boards_by_win_rate()):
             boards[number] = finished
-    broken = [n for n, tally in tallies.items() if setup.controllers[n].load_error and not tally.total.games]
+    playing = {number for number, tally in tallies.items() if tally.total.games}
+    broken = [number for number in tallies if setup.controllers[number].load_error and number not in playing]
     # A controller without rivals, or one of a field in which nobody has finished a layout, still gets a rank.
     ranked = list(boards) or [number for number in tallies if number not in broken]
     unranked = [number for number in tallies if number not in ranked and number not in broken]
 
-    paired = {number: boards.get(number, {}) for number in ranked if tallies[number].total.games}
+    paired = {number: boards.get(number, {}) for number in ranked if number in playing}
     adjusted = {number: scores for number in paired if (scores := tallies[number].adjusted)}
     pairings = Pairings(paired, adjusted)
     ordering = _Ordering(tallies, pairings, planned)
