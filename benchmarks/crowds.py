@@ -1,6 +1,7 @@
 """How the memory and the time of a report grow from 100 controllers to 1,000."""
 
 import json
+import multiprocessing
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -14,12 +15,10 @@ TARGET = 2.5
 BOTS = ("champion", "exact", "single_point", "random_pick")
 # Each kind of run has its options for playing.
 RUNS = {
-    "200 layouts": ("--layouts", "beginner", "--games", 200),
-    "1,000 layouts": ("--layouts", "beginner", "--games", 1000),
-    "20 layouts": ("--layouts", "beginner", "--games", 20),
-    "two suites of 50 layouts, 3 times each": (
-        *("--layouts", "beginner", "--layouts", "intermediate", "--games", 50, "--repeat", 3),
-    ),
+    "200 layouts": "--layouts beginner --games 200",
+    "1,000 layouts": "--layouts beginner --games 1000",
+    "20 layouts": "--layouts beginner --games 20",
+    "two suites of 50 layouts, 3 times each": "--layouts beginner --layouts intermediate --games 50 --repeat 3",
 }
 FORMATS = ("table", "markdown", "json", "csv", "junit", "html")
 # Each case has a kind of run, and a command that reports on it.
@@ -52,16 +51,23 @@ def crowded_file(played: Path, controllers: int) -> Path:
     return path
 
 
+def memory_and_time(command: str, file: Path) -> tuple[float, float]:
+    """Return the peak memory in MiB, and the seconds, of a command that reports on this file."""
+    with one_core():
+        timing = minesweep(*command.split(), file, folder=file.parent)
+    return timing.peak_mib, timing.seconds
+
+
 def measure(folder: Path) -> Iterator[Figure]:
     (folder / "rubric.yaml").write_text("rubric: {beginner: {points: 100}}\n")
-    files = {}
-    for number, (run, options) in enumerate(RUNS.items()):
-        played = folder / f"run{number}.db"
-        minesweep("tournament", *BOTS, *options, "--out", played, folder=folder)
-        files[run] = crowded_file(played, 100), crowded_file(played, 1000)
-    for run, command in CASES:
-        with one_core():
-            few, many = (minesweep(*command.split(), file, folder=folder) for file in files[run])
-        ratio = many.peak_mib / few.peak_mib
-        measured = f"{ratio:.2f} times ({many.peak_mib:.0f} MiB against {few.peak_mib:.0f} MiB); {many.seconds:.1f} s"
-        yield Figure(f"`{command}`, {run}", measured, f"at most {TARGET}", ratio <= TARGET)
+    # A command's peak memory starts from that of its parent, so each step has a new process that has not grown yet.
+    with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
+        files = {}
+        for number, (run, options) in enumerate(RUNS.items()):
+            played = folder / f"run{number}.db"
+            minesweep("tournament", *BOTS, *options.split(), "--out", played, folder=folder)
+            files[run] = [pool.apply(crowded_file, (played, controllers)) for controllers in (100, 1000)]
+        for run, command in CASES:
+            (few, _), (many, seconds) = (pool.apply(memory_and_time, (command, file)) for file in files[run])
+            measured = f"{many / few:.2f} times ({many:.0f} MiB against {few:.0f} MiB); {seconds:.1f} s"
+            yield Figure(f"`{command}`, {run}", measured, f"at most {TARGET}", many / few <= TARGET)
