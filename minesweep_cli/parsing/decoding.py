@@ -54,12 +54,12 @@ def to_text(data: bytes) -> str:
 
     This function never raises: bytes that cannot be decoded become U+FFFD. To parse a file, use `decode`.
     """
-    return _tidy(data.decode(_encoding_to_read(data), "replace"))
+    return _tidy(data.decode(_detect_encoding(data), "replace"))
 
 
 def decode(data: bytes, where: str) -> str:
     """Return a file's text, with Unix line ends. Raise InputError, naming the file as `where`, if it is not text."""
-    encoding = _encoding_to_read(data)
+    encoding = _detect_encoding(data)
     # In UTF-8 and Windows-1252 a bad byte spoils one character of a name or a comment, and cannot change a board.
     errors = "strict" if encoding in _WIDE_ENCODINGS else "replace"
     try:
@@ -93,16 +93,9 @@ def unify_line_ends(text: str) -> str:
     return text
 
 
-def _encoding_to_read(data: bytes) -> str:
-    """Return an encoding that reads the data rightly. Plain ASCII needs no detection, which takes 0.1 s to load."""
-    if data.isascii() and b"\0" not in data:  # UTF-16 and UTF-32 put zero bytes between ASCII letters.
-        return "ascii"
-    return _detect_encoding(data)
-
-
 def _detect_encoding(data: bytes) -> str:
     """Return the name of the data's encoding. Data that chardet takes for binary counts as UTF-8."""
-    import chardet  # The import is slow, and most runs do not need it.
+    import chardet  # The import is slow, and a run on a bundled suite does not need it.
 
     # A Ctrl-Z would make chardet take a short file for binary.
     sample = data.replace(_CTRL_Z.encode(), b" ")

@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import WINNER, easy_suite
+from helpers import WINNER
 
 LIBRARIES = {"yaml", "chardet", "msgspec", "filelock", "jinja2", "distributed", "multiprocessing", "statistics"}
 OURS = {
@@ -35,11 +35,6 @@ def test_a_run_of_one_game_imports_nothing_heavy_that_it_does_not_use(minesweep,
 
 def test_a_run_that_prints_json_does_not_import_rich(minesweep):
     assert "rich" not in imported_by(minesweep, "run", "single_point", "--games", "1", "--format", "json")
-
-
-def test_a_layout_file_in_ascii_is_read_without_chardet(minesweep):
-    imported = imported_by(minesweep, "run", "single_point", "--layouts", easy_suite(minesweep, 1))
-    assert "yaml" in imported and "chardet" not in imported
 
 
 def test_the_garbage_collector_is_on_again_when_a_controller_plays(minesweep):
