@@ -70,9 +70,12 @@ class ReferenceBot(NamedTuple):
         return Gamble.of(game.record(_NO_GAME_ID))
 
     def _adapter_for(self, game: Game) -> Adapter:
-        """Return the loaded bot, ready for a new game of this size."""
+        """Return the loaded bot, ready to take over this game."""
+        briefing = game.layout.briefing()
+        if game.played:  # The first click has been made for the bot, like a start.
+            briefing = briefing._replace(first_click=None)
         adapter = _loaded(self)
-        adapter.new_game(game.layout.rows, game.layout.cols, len(game.mines), game.layout.start)
+        adapter.new_game(briefing)
         return adapter
 
 

@@ -43,6 +43,16 @@ def window(size: int, focus: int, room: int) -> range:
     return range(first, min(size, first + room))
 
 
+class Briefing(NamedTuple):
+    """Holds all that a controller may know of a game before its clock starts."""
+
+    rows: int
+    cols: int
+    mine_count: int
+    first_click: FirstClick | None  # This is None if the referee opens cells before the controller's first move.
+    start: int | None = None  # Only an agent for UC Irvine's course CS171 is told this cell, for its constructor.
+
+
 class Layout(NamedTuple):
     """Holds one board with its mines, and says how a game on that board begins."""
 
@@ -59,6 +69,10 @@ class Layout(NamedTuple):
     def given(self) -> tuple[int, ...]:
         """Return all the cells that the referee opens before the first move."""
         return self.opened if self.start is None else (self.start, *self.opened)
+
+    def briefing(self) -> Briefing:
+        """Return what every controller is told before a game on this layout."""
+        return Briefing(self.rows, self.cols, len(self.mines), None if self.given else self.first_click)
 
     def kept_clear(self, first_cell: int) -> set[int]:
         """Return the cells that must hold no mine if a protected first click opens `first_cell`."""

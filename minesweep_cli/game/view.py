@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import chain, product
 from typing import TYPE_CHECKING
 
+from minesweep_cli.game.layout import FirstClick
 from minesweep_cli.game.packing import FLAG, LargeTurn
 from minesweep_cli.kernel import kernel
 
@@ -33,14 +34,18 @@ class Grid(list[list[Cell]]):
     """Holds the board that a controller's `reveal` receives. `grid[y][x]` is the same Cell object all game long.
 
     `changed` lists the `(y, x)` of the cells that were opened or flagged since the previous call of `reveal`.
+
+    `first_click` is what the rules promise for a first move that opens a cell: "safe" that it is no mine, "opening"
+    that it shows a 0, and "any" nothing. It is None if the referee has opened cells before the first move.
     """
 
-    def __init__(self, rows: int, cols: int, mine_count: int) -> None:
+    def __init__(self, rows: int, cols: int, mine_count: int, first_click: FirstClick | None = "any") -> None:
         cells = list(map(Cell, range(rows * cols)))
         super().__init__([cells[at : at + cols] for at in range(0, len(cells), cols)])
         self.rows = rows
         self.cols = cols
         self.mine_count = mine_count
+        self.first_click = first_click
         self.changed: list[tuple[int, int]] = []
 
     def to_numpy(self) -> "NDArray[int8]":
@@ -57,8 +62,8 @@ class View:
     The view has its own references to the cells, because a controller may rearrange or overwrite the grid's lists.
     """
 
-    def __init__(self, rows: int, cols: int, mine_count: int) -> None:
-        self.grid = Grid(rows, cols, mine_count)
+    def __init__(self, rows: int, cols: int, mine_count: int, first_click: FirstClick | None = "any") -> None:
+        self.grid = Grid(rows, cols, mine_count, first_click)
         self.cells = list(chain.from_iterable(self.grid))
         self.points = _points(rows, cols)
         # Every turn replaces `grid.changed` with a new list, whether Python or the C kernel applies the turn. So as

@@ -17,6 +17,7 @@ from minesweep_cli.controllers.building import Builder, Program
 from minesweep_cli.controllers.programs import program_for
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee import confinement, readable
 from minesweep_cli.referee.confinement import Scratch
@@ -43,8 +44,8 @@ class Connection(Protocol):
     def load(self) -> None:
         """Have the controller load its code, and wait until it is ready."""
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
-        """Tell the controller that a game begins, and wait until it is ready. `mines` is the number of mines."""
+    def new_game(self, briefing: Briefing, seed: int) -> None:
+        """Tell the controller that a game begins, and wait until it is ready."""
 
     def prepare(self, changes: list[int]) -> None:
         """Get the changed cells ready to send. The clock is stopped, so nothing may reach the controller yet."""

@@ -10,6 +10,7 @@ from time import perf_counter
 from types import FrameType, ModuleType
 
 from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import MAX_SMALL_TURN, LargeTurn
 from minesweep_cli.referee.machine import TICK, StolenTime
@@ -72,10 +73,10 @@ class InlineConnection:
         except _Late:
             raise Fault("timeout") from None
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
-        self._rows, self._cols = rows, cols
+    def new_game(self, briefing: Briefing, seed: int) -> None:
+        self._rows, self._cols = briefing.rows, briefing.cols
         try:
-            self._loaded.new_game(rows, cols, mines, start, seed)
+            self._loaded.new_game(briefing, seed)
         except _Late:
             raise Fault("timeout") from None
 

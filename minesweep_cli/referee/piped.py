@@ -13,6 +13,7 @@ from io import BufferedReader, FileIO
 
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.exceptions import exception_named_in
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import FLAG, MAX_SMALL_TURN, pack, pack_large_turn, pack_move, unpack, unpack_change
 from minesweep_cli.kernel import kernel
@@ -79,9 +80,9 @@ class WireConnection(ProcessConnection):
         self._send(wire.message(wire.LOAD))
         self._receive(wire.READY)
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
-        self._rows, self._cols = rows, cols
-        self._send(_game_message(rows, cols, mines, start, seed))
+    def new_game(self, briefing: Briefing, seed: int) -> None:
+        self._rows, self._cols = briefing.rows, briefing.cols
+        self._send(wire.message(wire.GAME, wire.pack_game(briefing, seed)))
         self._receive(wire.READY)
 
     def prepare(self, changes: list[int]) -> None:
@@ -146,9 +147,13 @@ class LineConnection(ProcessConnection):
     def load(self) -> None:
         self._exchange(f"minesweep {PROTOCOL_VERSION}\n".encode(), (b"ready",))
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
-        self._rows, self._cols = rows, cols
-        request = f"{self._parameter_lines}game {rows} {cols} {mines} {seed}\n"
+    def new_game(self, briefing: Briefing, seed: int) -> None:
+        self._rows, self._cols = briefing.rows, briefing.cols
+        request = (
+            f"{self._parameter_lines}"
+            f"game {briefing.rows} {briefing.cols} {briefing.mine_count} {seed}\n"
+            f"first_click {briefing.first_click or 'none'}\n"
+        )
         self._parameter_lines = ""  # The parameters are sent only before the first game.
         self._exchange(request.encode(), (b"ready",))
 
@@ -217,9 +222,9 @@ class DotnetConnection(LineConnection):
     def load(self) -> None:
         self._exchange(wire.message(wire.LOAD), (b"ready",))
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
-        self._rows, self._cols = rows, cols
-        self._exchange(_game_message(rows, cols, mines, start, seed), (b"ready",))
+    def new_game(self, briefing: Briefing, seed: int) -> None:
+        self._rows, self._cols = briefing.rows, briefing.cols
+        self._exchange(wire.message(wire.GAME, wire.pack_game(briefing, seed)), (b"ready",))
 
     def _take_in(self, changes: list[int]) -> None:
         self._request = wire.message(wire.TURN, pack(changes))
@@ -244,9 +249,9 @@ class CourseConnection(LineConnection):
         super().__init__(worker, controller)
         self._rules = uci.Rules(uci.SHELLS[controller.interface], self._new_agent)
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
+    def new_game(self, briefing: Briefing, seed: int) -> None:
         self._seed = seed
-        self._rules.new_game(rows, cols, mines, start)
+        self._rules.new_game(briefing)
 
     def answer(self) -> Sequence[int]:
         return self._rules.next_moves()
@@ -271,10 +276,6 @@ class CourseConnection(LineConnection):
         if not 0 <= kind < len(uci.AI.Action):
             return None
         return uci.Action(uci.AI.Action(kind), x, y)
-
-
-def _game_message(rows: int, cols: int, mines: int, start: int | None, seed: int) -> bytes:
-    return wire.message(wire.GAME, wire.GAME_FIELDS.pack(rows, cols, mines, -1 if start is None else start, seed))
 
 
 def read_moves(line: bytes, rows: int, cols: int) -> list[int]:

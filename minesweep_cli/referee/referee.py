@@ -147,14 +147,11 @@ class Referee:
 
     def _play_to_the_end(self, game: Game, seed: int) -> None:
         """Have the controller play until the game has an outcome. Raise Fault if the controller fails."""
-        layout = game.layout
-        # An agent for UC Irvine's course CS171 takes the start cell in its constructor. No other controller is told the
-        # start cell before its clock runs.
-        start = layout.start if self._controller.interface in SHELLS else None
+        briefing = game.layout.briefing()
+        if self._controller.interface in SHELLS:
+            briefing = briefing._replace(start=game.layout.start)
         connection = self._connected(playing=True)
-        self._within_load_timeout(
-            connection, lambda: connection.new_game(layout.rows, layout.cols, len(layout.mines), start, seed)
-        )
+        self._within_load_timeout(connection, lambda: connection.new_game(briefing, seed))
         self._take_turns(connection, game)
 
     def _finish(self, game: Game, game_id: GameId, batch: int) -> GameRecord:

@@ -12,6 +12,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any, Protocol
 
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import LargeTurn, arrange, changed_cells, chosen_cells
 from minesweep_cli.worker.seeding import seed_generators
@@ -29,8 +30,8 @@ class Adapter(Protocol):
     Each interface has a module in the package `adapters`, with a class that implements this protocol.
     """
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
-        """Get the controller ready for a game with that number of mines. The clock is not running yet."""
+    def new_game(self, briefing: Briefing) -> None:
+        """Get the controller ready for a game. The clock is not running yet."""
 
     def answer(self, changes: Sequence[int]) -> Sequence[int]:
         """Tell the controller which cells changed since its last answer, and return its next moves.
@@ -90,16 +91,16 @@ class LoadedController:
         except BaseException as error:
             raise crash(error) from None
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
-        """Seed the controller's random numbers, and get it ready for a game with that number of mines."""
+    def new_game(self, briefing: Briefing, seed: int) -> None:
+        """Seed the controller's random numbers, and get it ready for a game."""
         try:
             seed_generators(seed)
-            self._adapter.new_game(rows, cols, mines, start)
+            self._adapter.new_game(briefing)
         except self._raised_unchanged:
             raise
         except BaseException as error:
             raise crash(error) from None
-        is_large = rows * cols >= _CELLS_WORTH_A_COLLECTION
+        is_large = briefing.rows * briefing.cols >= _CELLS_WORTH_A_COLLECTION
         if is_large or self._last_board_was_large:
             self._collect_garbage(is_large)
         self._last_board_was_large = is_large

@@ -109,10 +109,10 @@ def _answer_turns(controller: LoadedController, requests: int, replies: int) -> 
             turn = unpack_large_turn(wire.receive_payload_into(buffer, requests, length, beginning))
             wire.send(replies, wire.MOVES, pack(controller.answer_large(turn)))
         else:  # The message is GAME.
-            rows, cols, mines, start, seed = wire.GAME_FIELDS.unpack(wire.receive_payload(requests, length, beginning))
+            briefing, seed = wire.unpack_game(wire.receive_payload(requests, length, beginning))
             # The first use of new memory is slow, so the buffer for large turns is made off the clock.
-            if len(buffer) < _BUFFER_BYTES_PER_CELL * rows * cols:
-                buffer = bytearray(_BUFFER_BYTES_PER_CELL * rows * cols)
-            controller.new_game(rows, cols, mines, None if start < 0 else start, seed)
+            if len(buffer) < _BUFFER_BYTES_PER_CELL * briefing.rows * briefing.cols:
+                buffer = bytearray(_BUFFER_BYTES_PER_CELL * briefing.rows * briefing.cols)
+            controller.new_game(briefing, seed)
             wire.send(replies, wire.READY)
         already_read = controller.serve(requests, replies)

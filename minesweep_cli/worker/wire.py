@@ -10,12 +10,13 @@ import struct
 from io import FileIO
 from typing import Any, TypedDict
 
+from minesweep_cli.game.layout import Briefing, FirstClick
 from minesweep_cli.game.outcome import Fault, Frame, Kind, Outcome, Trace
 
 # The referee sends these kinds of message.
 ORDER = 1  # This is the first message to a new worker. The payload is an Order, written with `marshal`.
 LOAD = 2  # The worker is to load the controller.
-GAME = 3  # A new game begins. The payload is GAME_FIELDS.
+GAME = 3  # A new game begins. `pack_game` makes the payload.
 TURN = 4  # The payload lists the cells that changed, and the controller is to move.
 LARGE_TURN = 8  # This is a turn in which many cells changed, arranged so that the worker takes them in quickly.
 # The worker sends these kinds of message.
@@ -23,10 +24,11 @@ READY = 5  # The worker has done what ORDER, LOAD or GAME asked.
 MOVES = 6  # The payload is the controller's answer to a turn.
 FAULT = 7  # The controller has failed. `pack_fault` makes the payload.
 
-GAME_FIELDS = struct.Struct("<5i")  # The fields are the rows, the columns, the mines, the start or -1, and the seed.
 MAX_MOVES = 4_000_000  # One answer may hold four moves for each cell of the largest board.
 _FIRST_READ = 448  # A buffer of this size still comes from Python's fast allocator for small objects.
 _HEAD = struct.Struct("<II")
+_GAME_FIELDS = struct.Struct("<6i")
+_FIRST_CLICKS: tuple[FirstClick | None, ...] = (None, "safe", "opening", "any")  # A rule is sent as its place here.
 
 _SEPARATOR = b"\xff"  # This byte never occurs in UTF-8, so it can separate the fields of a fault.
 _FIXED_FIELDS = 5  # A fault has this many fields before its frames.
@@ -129,6 +131,19 @@ def _read(fd: int, most: int) -> bytes:
     if data := os.read(fd, most):
         return data
     raise EOFError
+
+
+def pack_game(briefing: Briefing, seed: int) -> bytes:
+    """Return the payload of a GAME message. Our .NET host relies on the rows and the columns coming first."""
+    rows, cols, mine_count, first_click, start = briefing
+    rule = _FIRST_CLICKS.index(first_click)
+    return _GAME_FIELDS.pack(rows, cols, mine_count, rule, -1 if start is None else start, seed)
+
+
+def unpack_game(payload: bytes) -> tuple[Briefing, int]:
+    """Return the briefing and the seed that a GAME message holds."""
+    rows, cols, mine_count, rule, start, seed = _GAME_FIELDS.unpack(payload)
+    return Briefing(rows, cols, mine_count, _FIRST_CLICKS[rule], None if start < 0 else start), seed
 
 
 def pack_fault(fault: Fault) -> bytes:

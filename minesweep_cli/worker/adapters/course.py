@@ -10,6 +10,7 @@ from functools import partial
 from operator import index
 from typing import Any
 
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import ALL_UNCOVERED, LargeTurn, opened_cells, pack_move
 from minesweep_cli.worker.adapters.native import not_a_move
@@ -34,11 +35,11 @@ def load_class(path: str, name: str, parameters: dict[str, Any], given: int) -> 
 class CourseAdapter:
     """Keeps track of the board for a course's bot. A subclass plays a whole game in its generator `turns`."""
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
-        self.rows, self.cols = rows, cols
-        self.mines = mines
-        self.start = start
-        self.counts = bytearray([HIDDEN]) * (rows * cols)
+    def new_game(self, briefing: Briefing) -> None:
+        self.rows, self.cols = briefing.rows, briefing.cols
+        self.mines = briefing.mine_count
+        self.start = briefing.start
+        self.counts = bytearray([HIDDEN]) * (self.rows * self.cols)
         self.uncovered: set[int] = set()  # The bot has chosen these safe cells, or was given them.
         self._turns = self.turns()
         next(self._turns, None)  # This constructs the bot, which counts as start-up and not as a move.

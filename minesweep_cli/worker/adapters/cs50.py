@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from minesweep_cli.game.layout import steps
+from minesweep_cli.game.layout import Briefing, steps
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import OFF_BOARD, LargeTurn, cell_of, chosen_cells
 from minesweep_cli.worker.adapters.course import HIDDEN, CourseAdapter, load_class
@@ -21,11 +21,12 @@ class Adapter(CourseAdapter):
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         self._new_bot = load_class(path, "MinesweeperAI", parameters, given=2)
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
+    def new_game(self, briefing: Briefing) -> None:
         # The first turn shows which cells were opened for the bot. It is told of these, but not of what they flooded.
         self._given: Sequence[int] | None = None
-        steps(rows, cols)  # `chosen_cells` needs this cached table, which is made here to keep it off the clock.
-        super().new_game(rows, cols, mines, start)
+        # `chosen_cells` needs this cached table, which is made here to keep it off the clock.
+        steps(briefing.rows, briefing.cols)
+        super().new_game(briefing)
 
     def answer(self, changes: Sequence[int]) -> list[int]:
         if self._given is None:

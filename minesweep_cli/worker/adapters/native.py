@@ -11,6 +11,7 @@ from operator import index
 from types import FunctionType, ModuleType
 from typing import Any
 
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import LargeTurn, pack, pack_move, unpack
 from minesweep_cli.game.view import Grid, View
@@ -38,10 +39,10 @@ class Adapter:
         else:
             refuse_unknown(parameters, module.reveal, given=1)
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
+    def new_game(self, briefing: Briefing) -> None:
         self._reveal = self._fresh_reveal()
-        self._view = View(rows, cols, mines)
-        self._rows, self._cols = rows, cols
+        self._view = View(briefing.rows, briefing.cols, briefing.mine_count, briefing.first_click)
+        self._rows, self._cols = briefing.rows, briefing.cols
 
     def _fresh_reveal(self) -> Callable[[Grid], Any]:
         """Return a fresh `reveal` for a new game.
