@@ -58,7 +58,7 @@ LINES = f"""
             print("checksum", total, file=sys.stderr, flush=True)
             use_flag, y, x = next(moves)
             print("flag" if use_flag else "open", y, x, flush=True)
-        else:
+        elif word in ("cell", "flagged"):
             board[int(numbers[0]) * {COLS} + int(numbers[1])] = int(numbers[2]) if word == "cell" else 19
     """
 CSHARP = """
