@@ -68,6 +68,7 @@ int main() {
     char line[100];
     int cols = 1, cell = 0;
     while (fgets(line, sizeof line, stdin)) {
+        if (line[0] == 'f') continue;
         if (line[0] == 'c') {
             cell = MINE;
             continue;
