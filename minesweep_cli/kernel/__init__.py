@@ -1,6 +1,6 @@
 """Loads the kernel, an optional C extension that speeds up the slowest parts of minesweep.
 
-Those parts are the solver, the flood fill that opens empty areas, the shuffle that places mines, and the exchange of
+Those parts are the solver, the rules that apply a player's moves, the shuffle that places mines, and the exchange of
 messages with a controller's process.
 
 Each part also has a Python implementation, which callers use when `kernel` is None. `kernel` is None if no C compiler

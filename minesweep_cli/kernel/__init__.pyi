@@ -8,7 +8,11 @@ no limit on its numbers and words every error.
 from collections.abc import Callable, Sequence
 from typing import Any, type_check_only
 
+from minesweep_cli.game import minefield
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.rules import Game
 from minesweep_cli.game.view import Cell, Grid
+from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.solver.guessing import Effort
 
 @type_check_only
@@ -67,17 +71,8 @@ class Kernel:
         Other threads can run during this call.
         """
 
-    def flood(
-        self,
-        first: int,
-        turn: int,
-        state: list[int],
-        counts: list[int],
-        steps: list[tuple[int, ...]],
-        changes: list[int],
-        /,
-    ) -> int:
-        """Do what `_flood` in `game/rules.py` does, to the same lists."""
+    def Minefield(self, layout: Layout, floods_win: bool, stall_limit: int, /) -> minefield.Minefield:
+        """Return the twin of a `game.minefield.Minefield`. This is a class, from which `game.rules.Game` derives."""
 
     def pick(self, picked: list[Any], items: list[Any], indexes: Sequence[int], /) -> None:
         """Set `picked[i] = items[indexes[i]]` for each index. `indexes` must be an array or a memoryview of C ints."""
@@ -88,11 +83,14 @@ class Kernel:
     # The remaining functions are missing on Windows and on big-endian machines, so test for them with `hasattr`.
     # `requests` and `replies` are the file descriptors of a worker's two pipes.
 
-    def ask(self, requests: int, replies: int, changes: list[int], /) -> tuple[int, ...] | bytes | None:
-        """Send a turn's changes to a worker, and return its moves as a tuple.
+    def take_turns(
+        self, requests: int, replies: int, game: Game, stopwatch: Stopwatch, perf_counter: Callable[[], float], /
+    ) -> bytes | None:
+        """Send turns to a worker, time its answers, and apply them to the game.
 
-        If the reply is anything but one short, whole message of moves, return the bytes that were read. If there are
-        more than MAX_SMALL_TURN changes, send nothing and return None.
+        Return None once the game has ended, or before a turn of more than MAX_SMALL_TURN changes. If a reply is late,
+        could stall the game, or is anything but one short, whole message of moves, return the bytes that were read of
+        it, and leave the stopwatch running.
         """
 
     def pack_moves(self, moves: list[Any], rows: int, cols: int, /) -> bytes | None:

@@ -11,6 +11,7 @@
 #include <limits.h>
 #include <math.h>
 #include <setjmp.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,7 @@
 #include "games.h"
 #include "objects.h"
 #include "solver.h"
+#include "minefield.h"
 
 #if !defined(_WIN32) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define HAS_TURNS
@@ -115,37 +117,6 @@ static PyObject *kernel_guesses(PyObject *module, PyObject *args) {
     return list ? Py_BuildValue("NN", list, PyBool_FromLong(g.died_guessing)) : declined();
 }
 
-/* This is the twin of `_flood` in game/rules.py, and works on the same Python lists. */
-static PyObject *kernel_flood(PyObject *module, PyObject *args) {
-    int first;
-    PyObject *turn, *state, *counts, *steps, *changes, *list = (PyObject *)&PyList_Type;
-    if (!PyArg_ParseTuple(args, "iOO!O!O!O!", &first, &turn, list, &state, list, &counts, list, &steps, list, &changes))
-        return NULL;
-    int *flood = malloc(sizeof(int) * (size_t)(PyList_Size(state) + 1)), flooded = 0;
-    if (!flood) return PyErr_NoMemory();
-    flood[flooded++] = first;
-    int failed = PyList_SetItem(state, first, Py_NewRef(turn));
-    for (int at = 0; at < flooded && !failed; at++) {
-        long count = number_of(Py_XNewRef(PyList_GetItem(counts, flood[at])));
-        PyObject *change = count < 0 ? NULL : PyLong_FromLong(flood[at] << 4 | count);
-        PyObject *around = change ? PyList_GetItem(steps, flood[at]) : NULL;
-        failed = !around || PyList_Append(changes, change);
-        Py_XDECREF(change);
-        if (failed || count) continue;
-        for (Py_ssize_t n = 0, sides = PyTuple_Size(around); n < sides && !failed; n++) {
-            int neighbour = flood[at] + (int)PyLong_AsLong(PyTuple_GetItem(around, n));
-            PyObject *its_state = PyList_GetItem(state, neighbour);
-            failed = !its_state || flooded > PyList_Size(state);
-            if (!failed && PyLong_AsLong(its_state) <= 0) { /* The neighbour is hidden or flagged. */
-                flood[flooded++] = neighbour;
-                PyList_SetItem(state, neighbour, Py_NewRef(turn));
-            }
-        }
-    }
-    free(flood);
-    return PyErr_Occurred() ? NULL : PyLong_FromLong(flooded);
-}
-
 /* Set picked[at] = items[indexes[at]] for each of the indexes. `View.update_large` in game/view.py uses this. */
 static PyObject *kernel_pick(PyObject *module, PyObject *args) {
     enum { GROUP = 64 };
@@ -191,11 +162,10 @@ static PyObject *kernel_shuffled(PyObject *module, PyObject *args) {
 static PyMethodDef functions[] = {
     {"grade", kernel_grade, METH_VARARGS, NULL},
     {"guesses", kernel_guesses, METH_VARARGS, NULL},
-    {"flood", kernel_flood, METH_VARARGS, NULL},
     {"pick", kernel_pick, METH_VARARGS, NULL},
     {"shuffled", kernel_shuffled, METH_VARARGS, NULL},
 #ifdef HAS_TURNS
-    {"ask", (PyCFunction)(void (*)(void))kernel_ask, METH_FASTCALL, NULL},
+    {"take_turns", kernel_take_turns, METH_VARARGS, NULL},
     {"pack_moves", kernel_pack_moves, METH_VARARGS, NULL},
     {"serve", kernel_serve, METH_VARARGS, NULL},
 #endif
@@ -203,15 +173,17 @@ static PyMethodDef functions[] = {
 };
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "minesweep_cli._kernel", NULL, -1, functions};
 
+/* Make a class, and add it to the module under this name. Return the class, or NULL if an exception is raised. */
+static PyObject *add_class(PyObject *module, const char *name, PyType_Spec *spec) {
+    PyObject *type = PyType_FromSpec(spec);
+    if (type && PyModule_AddObjectRef(module, name, type)) Py_CLEAR(type);
+    return type;
+}
+
 PyMODINIT_FUNC PyInit__kernel(void) {
-    CHANGED = PyUnicode_InternFromString("changed");
-    IDX = PyUnicode_InternFromString("idx");
-    HINT = PyUnicode_InternFromString("mine_count_hint");
-    USE_FLAG = PyUnicode_InternFromString("use_flag");
-    IS_REVEALED = PyUnicode_InternFromString("is_revealed");
-    PyObject *module = PyErr_Occurred() ? NULL : PyModule_Create(&definition);
-    PyObject *type = module ? PyType_FromSpec(&solver_spec) : NULL;
-    if (!type || PyModule_AddObjectRef(module, "Solver", type)) Py_CLEAR(module);
-    Py_XDECREF(type);
+    PyObject *module = make_names() ? PyModule_Create(&definition) : NULL;
+    if (module && add_class(module, "Solver", &solver_spec))
+        minefield_class = add_class(module, "Minefield", &minefield_spec);
+    if (!minefield_class) Py_CLEAR(module);
     return module;
 }

@@ -1,11 +1,11 @@
-/* This header passes an ordinary turn over a worker's pipes, at the referee's end and at the worker's. It is the twin
- * of that part of worker/wire.py. Any other message, and any long or unusual answer, is left to Python. */
+/* This header passes ordinary turns over a worker's pipes, at the referee's end and at the worker's. It is the twin of
+ * that part of worker/wire.py, and of `_take_turns` in referee/referee.py. Any other message, and any long, late or
+ * unusual answer, is left to Python. */
 
 #include <errno.h>
 #include <unistd.h>
 
-enum { TURN = 4, MOVES = 6 };      /* These kinds of message are numbered as in worker/wire.py. */
-enum { FLAG = 9, OFF_BOARD = -1 }; /* These are as in game/packing.py. */
+enum { TURN = 4, MOVES = 6 }; /* These kinds of message are numbered as in worker/wire.py. */
 enum { HEADER_BYTES = 8 };
 enum { MOST_NUMBERS = 126 }; /* A message then has at most 512 bytes, which every pipe delivers in one piece. */
 
@@ -38,24 +38,83 @@ static int is_whole(const Message *message, Py_ssize_t got, int kind) {
     return got >= fewest_bytes && got % 4 == 0 && message->kind == kind && message->bytes == got - HEADER_BYTES;
 }
 
-/* This is the referee's end of a turn: it sends the changes, and returns the worker's moves. */
-static PyObject *kernel_ask(PyObject *module, PyObject *const *args, Py_ssize_t count) {
+/* This is a copy of the attributes of a Stopwatch of referee/stopwatch.py, along with the function `perf_counter`. */
+typedef struct {
+    PyObject *clock, *perf_counter;
+    double move_limit, game_limit, stolen_before_game, seconds, slowest;
+    int is_running;
+    double began, limit, stolen_before_move;
+} Stopwatch;
+
+/* Return the time by `perf_counter`. Do nothing if an exception has been raised. */
+static double time_now(const Stopwatch *w) {
+    return PyErr_Occurred() ? -1 : real_of(PyObject_CallNoArgs(w->perf_counter));
+}
+
+/* This is the twin of `Stopwatch.start`. */
+static void start_timing(Stopwatch *w) {
+    w->stolen_before_move = get_real(w->clock, STOLEN);
+    w->limit = fmin(w->move_limit, w->game_limit - w->seconds + (w->stolen_before_move - w->stolen_before_game));
+    w->is_running = 1;
+    w->began = time_now(w);
+    set_real(w->clock, DEADLINE, w->began - w->stolen_before_move + w->limit);
+}
+
+/* This is the twin of `Stopwatch.stop`. For a late answer it returns 0, and leaves the stopwatch running. */
+static int stop_timing(Stopwatch *w) {
+    set_real(w->clock, DEADLINE, INFINITY);
+    double took = time_now(w) - w->began;
+    if (PyErr_Occurred() || took > w->limit) return 0;
+    w->is_running = 0;
+    w->seconds += took;
+    w->slowest = fmax(w->slowest, took);
+    return 1;
+}
+
+/* Play turns until the game ends, a turn is large, or a reply needs Python. In that last case the stopwatch is left
+ * running, the reply is in `*message`, and its number of bytes is returned. */
+static Py_ssize_t take_turns(int requests, int replies, Minefield *m, Stopwatch *w, Message *message) {
+    while (!has_ended(m) && m->change_count <= MOST_NUMBERS && !PyErr_Occurred()) {
+        message->kind = TURN;
+        message->bytes = 4 * m->change_count;
+        memcpy(message->numbers, m->changes, (size_t)message->bytes);
+        start_timing(w);
+        Py_ssize_t got = PyErr_Occurred() ? -1 : exchange(requests, replies, message);
+        if (!is_whole(message, got, MOVES)) return got;
+        int count = message->bytes / 4;
+        int may_stall = m->ignored_in_a_row + count >= m->stall_limit; /* Python words the fault from the moves. */
+        if (may_stall || !stop_timing(w)) return got;
+        begin_turn(m);
+        for (int at = 0; at < count && !has_ended(m); at++)
+            if (!apply_move(m, message->numbers[at])) break;
+    }
+    return 0;
+}
+
+/* This is the referee's end of the pipe. It copies the stopwatch in, takes turns, and copies the stopwatch back. */
+static PyObject *kernel_take_turns(PyObject *module, PyObject *args) {
+    int requests, replies;
+    PyObject *game, *stopwatch;
+    Stopwatch w = {0};
     Message message;
-    if (count != 3 || !PyList_Check(args[2])) Py_RETURN_NONE;
-    Py_ssize_t changes = PyList_Size(args[2]);
-    if (changes > MOST_NUMBERS) Py_RETURN_NONE;
-    message.kind = TURN;
-    message.bytes = (int32_t)(4 * changes);
-    for (int at = 0; at < changes; at++) message.numbers[at] = (int32_t)PyLong_AsLong(PyList_GetItem(args[2], at));
-    int requests = (int)PyLong_AsLong(args[0]), replies = (int)PyLong_AsLong(args[1]);
-    Py_ssize_t got = PyErr_Occurred() ? -1 : exchange(requests, replies, &message);
-    if (got < 0) return NULL;
-    if (!is_whole(&message, got, MOVES)) return PyBytes_FromStringAndSize((char *)&message, got);
-    PyObject *moves = PyTuple_New(message.bytes / 4);
-    for (int at = 0; moves && at < message.bytes / 4; at++)
-        PyTuple_SetItem(moves, at, PyLong_FromLong(message.numbers[at]));
-    if (PyErr_Occurred()) Py_CLEAR(moves);
-    return moves;
+    if (!PyArg_ParseTuple(args, "iiO!OO", &requests, &replies, minefield_class, &game, &stopwatch, &w.perf_counter))
+        return NULL;
+    w.clock = PyObject_GetAttr(stopwatch, CLOCK);
+    w.move_limit = get_real(stopwatch, MOVE_LIMIT);
+    w.game_limit = get_real(stopwatch, GAME_LIMIT);
+    w.stolen_before_game = get_real(stopwatch, STOLEN_BEFORE_GAME);
+    w.seconds = get_real(stopwatch, SECONDS);
+    w.slowest = get_real(stopwatch, SLOWEST);
+    Py_ssize_t got = take_turns(requests, replies, (Minefield *)game, &w, &message);
+    Py_XDECREF(w.clock);
+    set_real(stopwatch, SECONDS, w.seconds);
+    set_real(stopwatch, SLOWEST, w.slowest);
+    if (!w.is_running) return declined();
+    set_real(stopwatch, BEGAN, w.began);
+    set_real(stopwatch, LIMIT, w.limit);
+    set_real(stopwatch, STOLEN_BEFORE_MOVE, w.stolen_before_move);
+    if (PyErr_Occurred() || PyObject_SetAttr(stopwatch, IS_RUNNING, Py_True)) return NULL;
+    return PyBytes_FromStringAndSize((char *)&message, got);
 }
 
 /* Apply a turn's changes to the grid, as `View.update` in game/view.py does. Return 0 if an exception is raised. */

@@ -19,12 +19,14 @@ from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
+from minesweep_cli.game.rules import Game
 from minesweep_cli.referee import confinement, readable
 from minesweep_cli.referee.confinement import Scratch
 from minesweep_cli.referee.inline import InlineConnection
 from minesweep_cli.referee.piped import CourseConnection, DotnetConnection, LineConnection, WireConnection
 from minesweep_cli.referee.processes import python_running
 from minesweep_cli.referee.settings import Clock, Settings
+from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters.uci import SHELLS
@@ -46,6 +48,12 @@ class Connection(Protocol):
 
     def new_game(self, briefing: Briefing, seed: int) -> None:
         """Tell the controller that a game begins, and wait until it is ready."""
+
+    def take_ordinary_turns(self, game: Game, stopwatch: Stopwatch) -> None:
+        """Play and time as many of the game's next turns as this connection has a faster way for, which may be none.
+
+        If the stopwatch is left running, a turn has been delivered, and `answer` must be called to finish it.
+        """
 
     def prepare(self, changes: list[int]) -> None:
         """Get the changed cells ready to send. The clock is stopped, so nothing may reach the controller yet."""

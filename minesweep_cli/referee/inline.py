@@ -13,8 +13,10 @@ from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import MAX_SMALL_TURN, LargeTurn
+from minesweep_cli.game.rules import Game
 from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.settings import Clock
+from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.worker.loading import LoadedController, flush_files, large_turn_for
 from minesweep_cli.worker.seeding import keeping_generators
 
@@ -79,6 +81,9 @@ class InlineConnection:
             self._loaded.new_game(briefing, seed)
         except _Late:
             raise Fault("timeout") from None
+
+    def take_ordinary_turns(self, game: Game, stopwatch: Stopwatch) -> None:
+        pass
 
     def prepare(self, changes: list[int]) -> None:
         self._changes = changes

@@ -10,23 +10,26 @@ import threading
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from io import BufferedReader, FileIO
+from time import perf_counter
 
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.exceptions import exception_named_in
 from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import FLAG, MAX_SMALL_TURN, pack, pack_large_turn, pack_move, unpack, unpack_change
+from minesweep_cli.game.rules import Game
 from minesweep_cli.kernel import kernel
 from minesweep_cli.referee.output import add_last_output
 from minesweep_cli.referee.settings import Clock
+from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters import uci
 from minesweep_cli.worker.loading import large_turn_for
 from minesweep_cli.worker.wire import write_all
 
-# This C function sends a small turn and reads the moves. It is None without the kernel, and on Windows.
-_ask = kernel.ask if kernel and hasattr(kernel, "ask") else None
+# This C function plays the turns in which few cells change. It is None without the kernel, and on Windows.
+_take_turns = kernel.take_turns if kernel and hasattr(kernel, "take_turns") else None
 _GARBLED = "wrote to the referee's pipe; print to standard output or standard error only"
 _MAX_LINE = 1 << 24  # A line of this many bytes has room for a move on every cell of the largest board.
 _NEVER_BLOCKS = 4096  # A request of this many bytes fits into an empty pipe on every system.
@@ -45,6 +48,9 @@ class ProcessConnection:
     def __init__(self, worker: WorkerProcess) -> None:
         self._worker = worker
         self.clock: Clock = worker.clock
+
+    def take_ordinary_turns(self, game: Game, stopwatch: Stopwatch) -> None:
+        pass
 
     def take_output(self) -> str:
         return self._worker.take_output()
@@ -75,6 +81,9 @@ class WireConnection(ProcessConnection):
     def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
         super().__init__(worker)
         self._interface = controller.interface
+        # If the kernel leaves a turn unfinished, it has sent the request already, and may have read some of the reply.
+        self._request = b""
+        self._reply_so_far = b""
 
     def load(self) -> None:
         self._send(wire.message(wire.LOAD))
@@ -85,32 +94,24 @@ class WireConnection(ProcessConnection):
         self._send(wire.message(wire.GAME, wire.pack_game(briefing, seed)))
         self._receive(wire.READY)
 
+    def take_ordinary_turns(self, game: Game, stopwatch: Stopwatch) -> None:
+        if _take_turns:
+            self._request = b""
+            worker = self._worker
+            self._reply_so_far = _take_turns(worker.requests, worker.replies, game, stopwatch, perf_counter) or b""
+
     def prepare(self, changes: list[int]) -> None:
-        # The request is either a whole message, or the changes of a small turn, which the kernel will pack.
-        self._request: bytes | list[int]
         if len(changes) > MAX_SMALL_TURN:
             with self._worker.stopped():
                 turn = large_turn_for(self._interface, changes, self._rows, self._cols)
                 self._request = wire.message(wire.LARGE_TURN, pack_large_turn(turn))
-        elif _ask:
-            self._request = changes
         else:
             self._request = wire.message(wire.TURN, pack(changes))
 
     def answer(self) -> Sequence[int]:
-        request = self._request
-        worker = self._worker
-        if type(request) is bytes:
-            self._send(request)
-            moves = self._receive(wire.MOVES)
-        else:
-            assert _ask and isinstance(request, list)
-            reply = _ask(worker.requests, worker.replies, request)
-            if isinstance(reply, tuple):
-                return reply
-            assert reply is not None  # `prepare` leaves only small turns to the kernel.
-            # The reply was not a short list of moves, and the kernel has returned the bytes that it read of it.
-            moves = self._receive(wire.MOVES, reply)
+        if self._request:
+            self._send(self._request)
+        moves = self._receive(wire.MOVES, self._reply_so_far)
         if not moves or len(moves) % 4:  # A move has four bytes.
             raise Fault.in_our_words("crash", _GARBLED)
         return unpack(moves)

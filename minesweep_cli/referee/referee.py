@@ -21,6 +21,7 @@ from minesweep_cli.referee.fault_parts import FaultRecorder
 from minesweep_cli.referee.machine import is_overloaded
 from minesweep_cli.referee.output import last_lines
 from minesweep_cli.referee.settings import Settings
+from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.worker.adapters.uci import SHELLS
 
 _MAX_REPLAYS = 3
@@ -29,10 +30,6 @@ _MAX_REPLAYS = 3
 _MAX_BOARDS_SEEN = 50_000
 # Our host program for C++ agents never frees an agent, just like the course's own, so it is restarted now and then.
 _GAMES_PER_WORKER = {"uci_cpp": 500}
-# The time that a busy machine takes from a controller is not charged to it. Suppose that a game is within a time limit
-# only for that reason. If the machine took more than this share of the limit, the game counts as "held up", and is
-# played again to get a fair time. If it took less, the late answer is simply accepted.
-_HELD_UP_SHARE = 0.25
 
 
 class Referee:
@@ -231,55 +228,29 @@ class Referee:
 
     def _take_turns(self, connection: Connection, game: Game) -> None:
         """Ask for moves and apply them until the game ends. Raise Fault if the controller fails, is late or stalls."""
-        # The loop below runs once for every move. So it calls no helpers, and keeps all that it needs in locals.
-        clock = connection.clock
-        prepare = connection.prepare
-        answer = connection.answer
-        play = game.play
-        move_limit = self._settings.move_timeout
-        game_limit = self.game_timeout
-        seconds = 0.0
-        slowest = 0.0
-        stolen_before_game = clock.stolen
+        stopwatch = Stopwatch(connection.clock, self._settings.move_timeout, self.game_timeout)
         try:
             while not game.outcome:
-                prepare(game.changes)
-                stolen_before_move = clock.stolen
-                limit = move_limit
-                if seconds + move_limit >= game_limit:
-                    left_of_game = game_limit - seconds + (stolen_before_move - stolen_before_game)
-                    limit = min(limit, left_of_game)
-                began = perf_counter()
-                clock.deadline = began - stolen_before_move + limit
+                connection.take_ordinary_turns(game, stopwatch)
+                if game.outcome:
+                    break
+                if not stopwatch.is_running:
+                    connection.prepare(game.changes)
+                    stopwatch.start()
                 try:
-                    moves = answer()
+                    moves = connection.answer()
                 finally:
-                    # Clear the deadline before reading the clock: an answer that the watchdog cut off then also
-                    # measures as late.
-                    clock.deadline = inf
-                    took = perf_counter() - began
-                    seconds += took
-                    if took > slowest:
-                        slowest = took
-                if took > limit and clock.enforced:
-                    clock.catch_up()
-                    stolen_in_move = clock.stolen - stolen_before_move
-                    if took - stolen_in_move > limit:
-                        raise Fault("timeout")
-                    if stolen_in_move > _HELD_UP_SHARE * min(move_limit, game_limit):
-                        self._was_held_up = True
-                play(moves)
+                    took = stopwatch.stop()
+                if took > stopwatch.limit:
+                    stopwatch.judge_a_late_answer(took)
+                game.play(moves)
         except Fault as fault:
-            if limit == move_limit:
-                _name_the_limit(fault, f"no move within {move_limit:g} s (--move-timeout)")
-            else:
-                _name_the_limit(fault, f"the game took over {game_limit:g} s (--game-timeout)")
+            _name_the_limit(fault, stopwatch.describe_the_limit())
             raise
         finally:
-            self._seconds = seconds
-            self._slowest_answer = slowest
-        if seconds > game_limit and clock.stolen - stolen_before_game > _HELD_UP_SHARE * game_limit:
-            self._was_held_up = True
+            self._seconds = stopwatch.seconds
+            self._slowest_answer = stopwatch.slowest
+            self._was_held_up = stopwatch.was_held_up
         if game.outcome == "stalled":
             raise _stall(game, moves[-1])
 

@@ -308,7 +308,7 @@ def loaded_referee(minesweep, interface):
 def test_what_a_bot_is_sent_off_the_clock_is_the_same_for_any_board(minesweep, monkeypatch, interface):
     # The constructor of a CS171 agent takes the start, so only the other bots get a different one.
     other = Layout(ROWS, COLS, (*MINES[:-1], *POCKET, ROWS * COLS - 1), start=0 if "uci" in interface else 1)
-    write, ask = os.write, piped._ask
+    write = os.write
     sent_off_the_clock = []
 
     def note(fd, request):
@@ -319,15 +319,11 @@ def test_what_a_bot_is_sent_off_the_clock_is_the_same_for_any_board(minesweep, m
         note(fd, data)
         return write(fd, data)
 
-    def noting_ask(requests, replies, changes):
-        note(requests, changes)
-        return ask(requests, replies, changes)
-
     for layout in (HALVES, other):
         with closing(loaded_referee(minesweep, interface)) as referee, monkeypatch.context() as patch:
             worker = referee._connection._worker
             patch.setattr(os, "write", noting_write)
-            patch.setattr(piped, "_ask", noting_ask if ask else None)
+            patch.setattr(piped, "_take_turns", None)  # The kernel's own writes have a test in `test_turns.py`.
             sent_off_the_clock.append([])
             assert referee.play(PlannedGame(GameId(0, 1, "", ""), layout, 0), 0).outcome in ("mine", "resigned")
     assert len(sent_off_the_clock[0]) == 1  # That one request begins the game.

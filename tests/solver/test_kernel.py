@@ -146,7 +146,7 @@ def test_the_stub_lists_exactly_the_kernels_functions():
         if isinstance(node, ast.ClassDef)
     }
     if sys.platform == "win32" or sys.byteorder == "big":
-        listed["Kernel"] -= {"ask", "pack_moves", "serve"}
+        listed["Kernel"] -= {"take_turns", "pack_moves", "serve"}
     assert listed["Kernel"] == {name for name in dir(kernel) if not name.startswith("_")}
     assert listed["KernelSolver"] == {name for name in dir(kernel.Solver) if not name.startswith("_")}
 
@@ -195,22 +195,6 @@ def test_the_risks_of_a_game_are_the_references(game, given_count):
     assert [(guess.click, guess.risk) for guess in guesses] == [(guess.click, guess.risk) for guess in expected]
     assert [guess.bits for guess in guesses] == pytest.approx([guess.bits for guess in expected])
     spy.assert_answered("guesses")
-
-
-@given(games(with_mistakes=True))
-def test_floods_open_the_same_cells_in_the_same_order(game):
-    def replayed():
-        again = Game(game.layout)
-        changes = []
-        for move in game.played:
-            again.play([move])
-            changes.append(again.changes)
-        return changes, again.view(), again.outcome
-
-    compiled, reference, spy = ask_both(replayed)
-    assert compiled == reference
-    if any("0" in row for row in game.view()):
-        spy.assert_answered("flood")
 
 
 @pytest.mark.parametrize(
