@@ -74,6 +74,15 @@ class Kernel:
     def Minefield(self, layout: Layout, floods_win: bool, stall_limit: int, /) -> minefield.Minefield:
         """Return the twin of a `game.minefield.Minefield`. This is a class, from which `game.rules.Game` derives."""
 
+    def are_unshared(self, items: list[Any], exact_class: type, /) -> bool:
+        """Tell whether each item is of exactly this class, and only the list refers to it, even weakly."""
+
+    def have_attributes(self, items: list[Any], exact_class: type, count: int, /) -> bool:
+        """Tell whether each item is of exactly this class, and has this many attributes.
+
+        The answer may also be False if anybody has asked for an item's `__dict__`.
+        """
+
     def pick(self, picked: list[Any], items: list[Any], indexes: Sequence[int], /) -> None:
         """Set `picked[i] = items[indexes[i]]` for each index. `indexes` must be an array or a memoryview of C ints."""
 

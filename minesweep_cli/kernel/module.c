@@ -34,6 +34,7 @@
 #include "objects.h"
 #include "solver.h"
 #include "minefield.h"
+#include "cells.h"
 
 #if !defined(_WIN32) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define HAS_TURNS
@@ -162,6 +163,8 @@ static PyObject *kernel_shuffled(PyObject *module, PyObject *args) {
 static PyMethodDef functions[] = {
     {"grade", kernel_grade, METH_VARARGS, NULL},
     {"guesses", kernel_guesses, METH_VARARGS, NULL},
+    {"are_unshared", kernel_are_unshared, METH_VARARGS, NULL},
+    {"have_attributes", kernel_have_attributes, METH_VARARGS, NULL},
     {"pick", kernel_pick, METH_VARARGS, NULL},
     {"shuffled", kernel_shuffled, METH_VARARGS, NULL},
 #ifdef HAS_TURNS

@@ -32,6 +32,7 @@ class Adapter:
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         self._source = Source(path)
         self._parameters = parameters
+        self._view = View(1, 1, 0)
         module = self._source.run()
         self._class = _controller_class(module)
         if self._class:
@@ -41,7 +42,7 @@ class Adapter:
 
     def new_game(self, briefing: Briefing) -> None:
         self._reveal = self._fresh_reveal()
-        self._view = View(briefing.rows, briefing.cols, briefing.mine_count, briefing.first_click)
+        self._view.new_game(briefing.rows, briefing.cols, briefing.mine_count, briefing.first_click)
         self._rows, self._cols = briefing.rows, briefing.cols
 
     def _fresh_reveal(self) -> Callable[[Grid], Any]:
