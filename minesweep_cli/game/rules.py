@@ -54,24 +54,26 @@ class Game(Minefield):
         assert self.outcome
         layout = self.layout
         played = self.packed_moves()
+        # The fields are given in order, as naming them all would take several times as long.
         return GameRecord(
             *game_id,
-            outcome=self.outcome,
-            moves=len(played) // 4,
-            ignored=self.ignored,
-            seconds=seconds,
-            detail=detail,
-            output=output,
-            slowest_answer=slowest_answer,
-            rows=layout.rows,
-            cols=layout.cols,
-            start=layout.start,
-            first_click=layout.first_click,
-            mines=pack(self.mines),
-            played=played,
-            batch=batch,
-            opened=pack(layout.opened) if layout.opened else b"",
-            cleared=self.cleared,
+            self.outcome,
+            len(played) // 4,
+            self.ignored,
+            seconds,
+            detail,
+            output,
+            slowest_answer,
+            layout.rows,
+            layout.cols,
+            layout.start,
+            layout.first_click,
+            pack(self.mines),
+            played,
+            batch,
+            0,  # The referee fills in the number of replays.
+            pack(layout.opened) if layout.opened else b"",
+            self.cleared,
         )
 
 

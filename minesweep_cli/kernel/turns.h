@@ -124,9 +124,9 @@ static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, Py
     for (int at = 0; !failed && at < turn->bytes / 4; at++) {
         int idx = turn->numbers[at] >> 4, shown = turn->numbers[at] & 15;
         PyObject *cell = PyList_GetItem(cells, idx), *count = PyLong_FromLong(shown);
-        failed = !cell || PyObject_SetAttr(cell, USE_FLAG, shown == FLAG ? Py_True : Py_False);
+        failed = !cell || PyObject_GenericSetAttr(cell, USE_FLAG, shown == FLAG ? Py_True : Py_False);
         if (!failed && shown != FLAG)
-            failed = PyObject_SetAttr(cell, IS_REVEALED, Py_True) || PyObject_SetAttr(cell, HINT, count);
+            failed = PyObject_GenericSetAttr(cell, IS_REVEALED, Py_True) || PyObject_GenericSetAttr(cell, HINT, count);
         PyObject *point = failed ? NULL : Py_XNewRef(PyList_GetItem(points, idx));
         failed = !point || PyList_SetItem(changed, at, point);
         Py_XDECREF(count);

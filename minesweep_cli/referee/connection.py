@@ -183,7 +183,7 @@ def _start_worker(
     try:
         wire.send(worker.requests, wire.ORDER, marshal.dumps(dict(order)))
         # Read no more than the READY message, as a program's first output may follow it at once.
-        wire.receive(worker.replies, os.read(worker.replies, len(wire.message(wire.READY))))
+        wire.receive(worker.replies, os.read(worker.replies, len(wire.READY_MESSAGE)))
     except (EOFError, OSError, wire.WireError):
         cause = worker.post_mortem().detail
         worker.close()

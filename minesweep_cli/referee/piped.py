@@ -91,7 +91,7 @@ class WireConnection(ProcessConnection):
 
     def new_game(self, briefing: Briefing, seed: int) -> None:
         self._rows, self._cols = briefing.rows, briefing.cols
-        self._send(wire.message(wire.GAME, wire.pack_game(briefing, seed)))
+        self._send(wire.game_message(briefing, seed))
         self._receive(wire.READY)
 
     def take_ordinary_turns(self, game: Game, stopwatch: Stopwatch) -> None:
@@ -225,7 +225,7 @@ class DotnetConnection(LineConnection):
 
     def new_game(self, briefing: Briefing, seed: int) -> None:
         self._rows, self._cols = briefing.rows, briefing.cols
-        self._exchange(wire.message(wire.GAME, wire.pack_game(briefing, seed)), (b"ready",))
+        self._exchange(wire.game_message(briefing, seed), (b"ready",))
 
     def _take_in(self, changes: list[int]) -> None:
         self._request = wire.message(wire.TURN, pack(changes))

@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Any
@@ -78,6 +80,15 @@ def readable(fd: int, timeout: float) -> bool:
         time.sleep(timeout)
         return False
     return bool(select.select([fd], [], [], timeout)[0])
+
+
+def readability_test(fd: int) -> Callable[[], object]:
+    """Return a function that tells at once whether a pipe can be read. It is faster than `readable`, for one thread."""
+    if sys.platform != "linux":
+        return partial(readable, fd, 0)
+    poller = select.poll()
+    poller.register(fd, select.POLLIN)
+    return partial(poller.poll, 0)
 
 
 def resident_bytes(pid: int) -> int:

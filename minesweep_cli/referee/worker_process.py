@@ -98,6 +98,7 @@ class WorkerProcess:
         self._stdin = cast(FileIO, self._process.stdin)
         self._stdout = cast(FileIO, self._process.stdout)
         self._stderr = cast(FileIO, self._process.stderr)
+        self._has_printed = processes.readability_test(self._stderr.fileno())  # Call this only under the lock.
         self.requests = self._stdin.fileno()
         self.replies = self._stdout.fileno()
         self.clock = _WorkerClock(self._process.pid)
@@ -223,7 +224,7 @@ class WorkerProcess:
         """Read any pending output from the worker's standard error, and tell whether the pipe is still open."""
         if self._stderr.closed:
             return False
-        if not processes.readable(self._stderr.fileno(), 0):
+        if not self._has_printed():
             return True
         data = os.read(self._stderr.fileno(), 1 << 20)  # One read of this size empties even an enlarged pipe.
         self._output.add(data)

@@ -20,7 +20,7 @@ import threading
 import time
 import traceback
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from platform import node
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 from zlib import crc32
@@ -28,7 +28,7 @@ from zlib import crc32
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord, LoadFailure, batch_number
-from minesweep_cli.layouts.plan import Plan
+from minesweep_cli.layouts.plan import Plan, PlannedGame
 from minesweep_cli.referee import processes, worker_process
 from minesweep_cli.referee.referee import Referee
 from minesweep_cli.referee.settings import Isolation, Settings
@@ -45,6 +45,7 @@ MAX_WORKERS = 6  # A job keeps this many controllers loaded.
 # If a run has more controllers than a job keeps loaded, each batch plays for this many times as long as its controller
 # took to start.
 _PLAY_PER_START = 10
+_DRAWING_SECONDS = 0.0005
 _EXIT_SECONDS = 0.5  # An idle job needs no longer than this to close its workers in good order.
 _STANDARD_OUTPUT = 1
 # Increase this when the way of timing a game changes. Older games then count as played on another machine, so their
@@ -146,7 +147,7 @@ class Job:
         allowed_seconds = REPORT_SECONDS
         is_starting = batch.is_crowded and not referee.is_loaded
         trial_timed_out = False
-        for played_count, game in enumerate(batch.plan.draw(batch.numbers), 1):
+        for played_count, game in enumerate(_drawn_ahead(batch.plan.draw(batch.numbers)), 1):
             if game.id.suite in batch.withdrawn_suites:
                 record = unplayed_timeout(game.id, game.layout)
             else:
@@ -174,6 +175,23 @@ class Job:
             used_longest_ago = next(iter(self._referees))
             self._referees.pop(used_longest_ago).close()
         return referee
+
+
+def _drawn_ahead(games: Iterator[PlannedGame]) -> Iterator[PlannedGame]:
+    """Yield the same games, but draw their boards in groups that each take a moment.
+
+    Drawing a board right after another is several times as fast as drawing it after a game, which empties the
+    processor's caches. The groups are limited by time, so that slow or large boards are still drawn one by one.
+    """
+    group = []
+    end = time.perf_counter() + _DRAWING_SECONDS
+    for game in games:
+        group.append(game)
+        if time.perf_counter() > end:
+            yield from group
+            group = []
+            end = time.perf_counter() + _DRAWING_SECONDS
+    yield from group
 
 
 def _recurring_board(batch: Batch, index: int) -> int | None:

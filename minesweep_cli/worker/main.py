@@ -114,5 +114,5 @@ def _answer_turns(controller: LoadedController, requests: int, replies: int) -> 
             if len(buffer) < _BUFFER_BYTES_PER_CELL * briefing.rows * briefing.cols:
                 buffer = bytearray(_BUFFER_BYTES_PER_CELL * briefing.rows * briefing.cols)
             controller.new_game(briefing, seed)
-            wire.send(replies, wire.READY)
+            wire.write_all(replies, wire.READY_MESSAGE)
         already_read = controller.serve(requests, replies)

@@ -16,7 +16,7 @@ from minesweep_cli.game.outcome import Fault, Frame, Kind, Outcome, Trace
 # The referee sends these kinds of message.
 ORDER = 1  # This is the first message to a new worker. The payload is an Order, written with `marshal`.
 LOAD = 2  # The worker is to load the controller.
-GAME = 3  # A new game begins. `pack_game` makes the payload.
+GAME = 3  # A new game begins. `game_message` makes the message.
 TURN = 4  # The payload lists the cells that changed, and the controller is to move.
 LARGE_TURN = 8  # This is a turn in which many cells changed, arranged so that the worker takes them in quickly.
 # The worker sends these kinds of message.
@@ -28,6 +28,8 @@ MAX_MOVES = 4_000_000  # One answer may hold four moves for each cell of the lar
 _FIRST_READ = 448  # A buffer of this size still comes from Python's fast allocator for small objects.
 _HEAD = struct.Struct("<II")
 _GAME_FIELDS = struct.Struct("<6i")
+_GAME_HEAD = _HEAD.pack(GAME, _GAME_FIELDS.size)
+READY_MESSAGE = _HEAD.pack(READY, 0)
 _FIRST_CLICKS: tuple[FirstClick | None, ...] = (None, "safe", "opening", "any")  # A rule is sent as its place here.
 
 _SEPARATOR = b"\xff"  # This byte never occurs in UTF-8, so it can separate the fields of a fault.
@@ -83,6 +85,9 @@ def receive(fd: int, data: bytes = b"") -> tuple[int, bytes]:
 
     `data` is the beginning of the message, if the caller has already read some of it.
     """
+    data = data or os.read(fd, _FIRST_READ)
+    if data == READY_MESSAGE:  # This comes before every game, and is quicker to recognise than to parse.
+        return READY, b""
     kind, length, beginning = receive_head(fd, data)
     return kind, receive_payload(fd, length, beginning)
 
@@ -133,11 +138,11 @@ def _read(fd: int, most: int) -> bytes:
     raise EOFError
 
 
-def pack_game(briefing: Briefing, seed: int) -> bytes:
-    """Return the payload of a GAME message. Our .NET host relies on the rows and the columns coming first."""
+def game_message(briefing: Briefing, seed: int) -> bytes:
+    """Return a GAME message. Our .NET host relies on the rows and the columns coming first."""
     rows, cols, mine_count, first_click, start = briefing
     rule = _FIRST_CLICKS.index(first_click)
-    return _GAME_FIELDS.pack(rows, cols, mine_count, rule, -1 if start is None else start, seed)
+    return _GAME_HEAD + _GAME_FIELDS.pack(rows, cols, mine_count, rule, -1 if start is None else start, seed)
 
 
 def unpack_game(payload: bytes) -> tuple[Briefing, int]:
