@@ -47,6 +47,7 @@ MAX_WORKERS = 6  # A job keeps this many controllers loaded.
 _PLAY_PER_START = 10
 _DRAWING_SECONDS = 0.0005
 _EXIT_SECONDS = 0.5  # An idle job needs no longer than this to close its workers in good order.
+_STANDARD_INPUT = 0
 _STANDARD_OUTPUT = 1
 # Increase this when the way of timing a game changes. Older games then count as played on another machine, so their
 # times are not compared with new times when a leaderboard tests which controller is quicker.
@@ -278,8 +279,10 @@ def _result_or_error(job: Job, batch: Batch) -> Played | Exception:
 def _receive_batches(batches: queue.SimpleQueue[Batch | None]) -> NoReturn:
     """Put each batch from standard input on the queue. When that pipe closes, put None there and end the job."""
     try:
-        while True:
-            batches.put(pickle.load(sys.stdin.buffer))
+        # A forked job's `sys.stdin` is the runner's, which may be missing or hold data that was read ahead.
+        with open(_STANDARD_INPUT, "rb", closefd=False) as pipe:
+            while True:
+                batches.put(pickle.load(pipe))
     finally:
         batches.put(None)
         time.sleep(_EXIT_SECONDS)  # An idle job exits by itself within this time, and a busy one is cut short.

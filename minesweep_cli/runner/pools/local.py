@@ -10,16 +10,16 @@ from typing import IO, cast
 
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.referee import processes
-from minesweep_cli.runner.job import REPORT_SECONDS, Batch, Job, Played
+from minesweep_cli.runner.job import REPORT_SECONDS, Batch, Job, Played, main
 from minesweep_cli.runner.pools import BATCHES_PER_JOB
+from minesweep_cli.runner.pools.forking import ForkedProcess, can_fork
 
 
 class JobProcess:
     """Starts a job, which is a process that plays batches of games, and talks to it through its pipes."""
 
     def __init__(self) -> None:
-        command = processes.python_running(Job.__module__)
-        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **processes.DETACHED)
+        self._process = _start_job()
         self._batches = cast(IO[bytes], self._process.stdin)
         self._results = cast(IO[bytes], self._process.stdout)
 
@@ -53,6 +53,13 @@ class JobProcess:
         """Wait until the job's process has exited."""
         self._process.wait()
         self._results.close()
+
+
+def _start_job() -> ForkedProcess | subprocess.Popen[bytes]:
+    if can_fork():
+        return ForkedProcess(main)
+    command = processes.python_running(main.__module__)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **processes.DETACHED)
 
 
 def close_jobs(jobs: Sequence[JobProcess]) -> None:
