@@ -21,6 +21,7 @@ from minesweep_cli.options import Options
 from minesweep_cli.reports.formats import FORMATS
 from minesweep_cli.runner.inheriting import options_from, stored_sources
 from minesweep_cli.runner.play import Observer, PlayedRun, play
+from minesweep_cli.runner.pools.forking import allow_forking
 from minesweep_cli.runner.prepare import prepare
 from minesweep_cli.runner.prepared import Purpose
 from minesweep_cli.temporary import TemporaryFolder
@@ -87,6 +88,8 @@ def play_with_progress(
     controllers: Sequence[ControllerSpec], options: Options, purpose: Purpose, resources: ExitStack
 ) -> PlayedRun:
     """Prepare and play a run. Its store stays open until `resources` closes."""
+    if click.get_current_context().obj == "main":
+        allow_forking()
     run = prepare(controllers, options, purpose, resources)
     with closing(_ProgressDisplay(options)) as progress:
         played = play(run, progress, resources)
