@@ -26,6 +26,12 @@ _SECONDS_FOR_READERS = 1.0
 _WITH_JOURNALS = ("", *signatures.JOURNALS)
 # A game that is stored without its board gets these SQL values in these columns.
 _WITHOUT_BOARDS = {"mines": "x''", "played": "x''", "opened": "x''", "start": "NULL", "output": "''"}
+# These columns have these SQL values in most games.
+_USUALLY_BLANK = {
+    **dict.fromkeys(("detail", "output", "our_words", "exception", "frames", "bug"), "''"),
+    **dict.fromkeys(("replays", "withdrawn"), "0"),
+    "opened": "x''",
+}
 
 
 class Writer(Store):
@@ -86,14 +92,14 @@ class Writer(Store):
         A game that is stored already stays as it is. If `with_boards` is false, each game's board, moves and printed
         output are left out. They are most of a game's size, and a temporary store may not need them.
         """
-        left_out = {} if with_boards else _WITHOUT_BOARDS
-        columns = ", ".join(schema.GAME_COLUMNS)
-        values = ", ".join(left_out.get(column, "?") for column in schema.GAME_COLUMNS)
-        kept = itemgetter(*(place for place, column in enumerate(schema.GAME_COLUMNS) if column not in left_out))
         with self._transaction() as db:
             for controller, records in games.items():
+                left_out = _blank_columns(records) | ({} if with_boards else _WITHOUT_BOARDS)
+                columns = ", ".join(schema.GAME_COLUMNS)
+                values = ", ".join(left_out.get(column, "?") for column in schema.GAME_COLUMNS)
+                kept = [place for place, column in enumerate(schema.GAME_COLUMNS) if column not in left_out]
                 statement = f"INSERT OR IGNORE INTO games (controller, {columns}) VALUES ({controller:d}, {values})"
-                db.executemany(statement, map(kept, records))
+                db.executemany(statement, map(itemgetter(*kept), records))
 
     def revise(self, setup: Setup) -> None:
         """Replace the stored setup."""
@@ -145,6 +151,18 @@ class Writer(Store):
             _remove(copy_path, _WITH_JOURNALS)
         _remove(path, signatures.JOURNALS)
         self._db = _connect(path)
+
+
+def _blank_columns(records: Sequence[GameRecord]) -> dict[str, str]:
+    """Return the SQL value of each column that is blank in all these games.
+
+    Writing such a value into the statement is faster than passing it for each game.
+    """
+    return {
+        column: blank
+        for column, blank in _USUALLY_BLANK.items()
+        if not any(map(itemgetter(schema.GAME_COLUMNS.index(column)), records))
+    }
 
 
 def _connect(path: str) -> sqlite3.Connection:
