@@ -17,7 +17,7 @@ from typing import NamedTuple
 from minesweep_cli.game.packing import opening, unpack_move
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.referee.referee import bot_seed
+from minesweep_cli.referee.match import bot_seed
 
 # Its first random number tells it which game this is.
 ORACLE = """

@@ -86,7 +86,7 @@ class Layout(NamedTuple):
 
         If the layout guarantees a safe first click, or a 0, any mines in the way are moved to other cells.
         """
-        if self.first_click == "any":
+        if self.first_click == "any" or (self.first_click == "safe" and first_cell not in self.mines):
             return self.mines
         clear = self.kept_clear(first_cell)
         if clear.isdisjoint(self.mines):

@@ -1,28 +1,29 @@
 """Plays one controller's games, one at a time, and holds the controller to the rules and the time limits."""
 
 from collections.abc import Callable
-from hashlib import blake2b
 from math import inf
 from platform import node
 from time import perf_counter
+from typing import TypeVarTuple
 
 from minesweep_cli.controllers.files import hint_on_left_out
-from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
+from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
-from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import unpack_move
-from minesweep_cli.game.record import GameId, GameRecord, LoadFailure
+from minesweep_cli.game.record import GameRecord, LoadFailure
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.plan import PlannedGame
 from minesweep_cli.referee.confinement import SANDBOX_ADVICE, may_be_the_sandboxes_doing
 from minesweep_cli.referee.connection import Connection, connect
 from minesweep_cli.referee.fault_parts import FaultRecorder
 from minesweep_cli.referee.machine import is_overloaded
+from minesweep_cli.referee.match import Match
 from minesweep_cli.referee.output import last_lines
 from minesweep_cli.referee.settings import Settings
 from minesweep_cli.referee.stopwatch import Stopwatch
-from minesweep_cli.worker.adapters.uci import SHELLS
+
+_Arguments = TypeVarTuple("_Arguments")
 
 _MAX_REPLAYS = 3
 # A worker is replaced once it has played this many of the boards that recur in the run. The referee remembers each of
@@ -41,13 +42,10 @@ class Referee:
         self._connection: Connection | None = None
         self._faults = FaultRecorder(controller)
         self._games_played = 0
+        self._games_per_worker = 1 if settings.fresh_process else _GAMES_PER_WORKER.get(controller.interface)
         # The present worker has played these boards. Only boards that the run plays more than once are listed.
         self._boards_seen: set[int] = set()
         self._worker_was_killed = False  # Somebody else killed the worker while it was paused.
-        # The next three attributes describe the latest game.
-        self._seconds = 0.0
-        self._slowest_answer = 0.0
-        self._was_held_up = False  # The machine's load made the controller late.
         self.start_seconds = 0.0  # This is how long the latest worker took to start and to load the controller.
         self.game_timeout = settings.game_timeout  # The runner lowers this limit for games that do not count.
 
@@ -65,36 +63,29 @@ class Referee:
             return self._load_failure(fault, output)
         return None
 
-    def play(self, planned: PlannedGame, batch: int, board: int | None = None) -> GameRecord:
-        """Play a game, and return its record.
+    def set_up(self, planned: PlannedGame, batch: int) -> Match:
+        """Return a match for `play_match`. The controller is not involved yet."""
+        return Match(planned, batch, self._controller.interface, self._settings)
+
+    def play(self, planned: PlannedGame, batch: int) -> GameRecord:
+        """Play a game on a board that the present worker has not seen, and return its record."""
+        match = self.set_up(planned, batch)
+        self.play_match(match)
+        return match.record()
+
+    def play_match(self, match: Match, board: int | None = None) -> None:
+        """Play a match to its end.
 
         `board` is a number that identifies the board. It is given only if the run plays that board more than once, and
         lets the referee make sure that no worker sees the same board twice.
-
-        If a busy or sleeping machine delays the game, the game is finished and then played again to get a fair time.
-        The first outcome stands, so no controller can gain by a second try.
         """
         if board in self._boards_seen or len(self._boards_seen) >= _MAX_BOARDS_SEEN:
             self.close()
-        record = self._play_once(planned, batch)
-        replays = 1 if self._worker_was_killed else 0
-        self._worker_was_killed = False
-        while self._was_held_up and record.outcome != "timeout":
-            self.close()  # The replay needs a worker that has never seen this board.
-            if replays >= _MAX_REPLAYS:
-                if not is_overloaded():
-                    break
-                raise RunnerError(
-                    f"{node()} is too loaded to judge {self._controller.name}: the machine held up one game "
-                    f"{replays + 1} times. Stop other work or lower --jobs; with --out, --resume goes on"
-                )
-            replays += 1
-            replayed = self._play_once(planned, batch)
-            if replayed.outcome == record.outcome:
-                record = replayed
+        self._play_once(match)
+        if match.was_held_up or self._worker_was_killed:
+            match.special_record = self._record_after_replays(match)
         if board is not None and self.is_loaded:
             self._boards_seen.add(board)
-        return record._replace(replays=replays) if replays else record
 
     def pause(self) -> None:
         """Stop the controller from running while another controller plays."""
@@ -116,57 +107,54 @@ class Referee:
             self._connection = None
             self._boards_seen.clear()
 
-    def _play_once(self, planned: PlannedGame, batch: int) -> GameRecord:
-        game_id, layout, bot_seed_key = planned
-        game = self._new_game(layout)
-        self._seconds = 0.0
-        self._slowest_answer = 0.0
-        self._was_held_up = False
+    def _record_after_replays(self, match: Match) -> GameRecord:
+        """Return the record of a match in which the machine was at fault.
+
+        If a busy or sleeping machine delayed the game, it is played again to get a fair time. The first outcome stands,
+        so no controller can gain by a second try.
+        """
+        record = match.record()
+        replays = 1 if self._worker_was_killed else 0
+        self._worker_was_killed = False
+        while match.was_held_up and record.outcome != "timeout":
+            self.close()  # The replay needs a worker that has never seen this board.
+            if replays >= _MAX_REPLAYS:
+                if not is_overloaded():
+                    break
+                raise RunnerError(
+                    f"{node()} is too loaded to judge {self._controller.name}: the machine held up one game "
+                    f"{replays + 1} times. Stop other work or lower --jobs; with --out, --resume goes on"
+                )
+            replays += 1
+            match = self.set_up(match.planned, match.batch)
+            self._play_once(match)
+            if match.game.outcome == record.outcome:
+                record = match.record()
+        return record._replace(replays=replays)
+
+    def _play_once(self, match: Match) -> None:
         try:
-            if not game.outcome:  # The cells that are open from the start may already have won the game.
-                self._play_to_the_end(game, bot_seed(self._settings.bot_seed, bot_seed_key, game_id.repeat))
+            if not match.game.outcome:  # The cells that are open from the start may already have won the game.
+                connection = self._connection or self._connected(playing=True)
+                self._within_load_timeout(connection, connection.new_game, match.briefing, match.seed)
+                self._take_turns(connection, match)
         except Fault as fault:
-            game.outcome = fault.outcome
-            record = self._finish(game, game_id, batch)
+            match.game.outcome = fault.outcome
+            self._finish(match)
             self._add_advice(fault)
             if fault.outcome == "stalled":  # What the controller printed may be the only clue to why it stalled.
-                fault.last_output = last_lines(record.output)
-            return self._faults.with_fault(record, fault)
-        return self._finish(game, game_id, batch)
+                fault.last_output = last_lines(match.output)
+            match.special_record = self._faults.with_fault(match.record(), fault)
+        else:
+            self._finish(match)
 
-    def _new_game(self, layout: Layout) -> Game:
-        interface = self._controller.interface
-        if layout.opened and interface in SHELLS:
-            # An agent of the CS171 course can be told of only one open cell. If the others were open too, it would be
-            # blamed for not using them.
-            layout = layout._replace(start=layout.given[0], opened=())
-        return Game(layout, floods_win=interface not in COURSE_INTERFACES, max_ignored=self._settings.max_ignored)
-
-    def _play_to_the_end(self, game: Game, seed: int) -> None:
-        """Have the controller play until the game has an outcome. Raise Fault if the controller fails."""
-        briefing = game.layout.briefing()
-        if self._controller.interface in SHELLS:
-            briefing = briefing._replace(start=game.layout.start)
-        connection = self._connected(playing=True)
-        self._within_load_timeout(connection, lambda: connection.new_game(briefing, seed))
-        self._take_turns(connection, game)
-
-    def _finish(self, game: Game, game_id: GameId, batch: int) -> GameRecord:
-        """Return the record of a game that has ended, and end the worker if it may not play another."""
-        output = self._take_output()
+    def _finish(self, match: Match) -> None:
+        """Collect the output of a game that has ended, and end the worker if it may not play another."""
+        match.output = self._take_output()
         self._games_played += 1
-        if self._needs_a_new_worker(game):
+        is_worn_out = self._games_per_worker is not None and self._games_played % self._games_per_worker == 0
+        if is_worn_out or match.game.outcome in ("crash", "timeout"):
             self.close()
-        return game.record(
-            game_id, batch=batch, seconds=self._seconds, slowest_answer=self._slowest_answer, output=output
-        )
-
-    def _needs_a_new_worker(self, game: Game) -> bool:
-        """Tell whether the worker must be ended after this game."""
-        if self._settings.fresh_process or game.outcome in ("crash", "timeout"):
-            return True
-        most_games = _GAMES_PER_WORKER.get(self._controller.interface)
-        return most_games is not None and self._games_played % most_games == 0
 
     def _take_output(self) -> str:
         return self._connection.take_output() if self._connection else ""
@@ -207,14 +195,16 @@ class Referee:
             self.start_seconds = perf_counter() - began
         return self._connection
 
-    def _within_load_timeout(self, connection: Connection, step: Callable[[], None]) -> None:
+    def _within_load_timeout(
+        self, connection: Connection, step: Callable[[*_Arguments], None], *arguments: *_Arguments
+    ) -> None:
         """Run a step of the controller's start-up, which has its own time limit and is never charged to a move."""
         limit = self._settings.load_timeout
         clock = connection.clock
         clock.allow(limit)
         deadline = clock.deadline
         try:
-            step()
+            step(*arguments)
             clock.deadline = inf
             if perf_counter() - clock.stolen > deadline and clock.enforced:
                 now = perf_counter()
@@ -226,8 +216,9 @@ class Referee:
             _name_the_limit(fault, f"not ready within {limit:g} s (--load-timeout)")
             raise
 
-    def _take_turns(self, connection: Connection, game: Game) -> None:
+    def _take_turns(self, connection: Connection, match: Match) -> None:
         """Ask for moves and apply them until the game ends. Raise Fault if the controller fails, is late or stalls."""
+        game = match.game
         stopwatch = Stopwatch(connection.clock, self._settings.move_timeout, self.game_timeout)
         try:
             while not game.outcome:
@@ -248,20 +239,11 @@ class Referee:
             _name_the_limit(fault, stopwatch.describe_the_limit())
             raise
         finally:
-            self._seconds = stopwatch.seconds
-            self._slowest_answer = stopwatch.slowest
-            self._was_held_up = stopwatch.was_held_up
+            match.seconds = stopwatch.seconds
+            match.slowest_answer = stopwatch.slowest
+            match.was_held_up = stopwatch.was_held_up
         if game.outcome == "stalled":
             raise _stall(game, moves[-1])
-
-
-def bot_seed(run_seed: int, layout_key: int, repeat: int) -> int:
-    """Return the seed of a controller's random numbers for one game.
-
-    The seed has 31 bits, which every language's generator accepts. It is not derived from the mines.
-    """
-    key = b"%d %d %d" % (run_seed, layout_key, repeat)
-    return int.from_bytes(blake2b(key, digest_size=4).digest()) >> 1
 
 
 def _name_the_limit(fault: Fault, words: str) -> None:

@@ -19,7 +19,6 @@ import sys
 import threading
 import time
 import traceback
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from platform import node
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
@@ -28,10 +27,12 @@ from zlib import crc32
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.game.record import GameRecord, LoadFailure, batch_number
-from minesweep_cli.layouts.plan import Plan, PlannedGame
+from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.referee import processes, worker_process
+from minesweep_cli.referee.match import Match
 from minesweep_cli.referee.referee import Referee
 from minesweep_cli.referee.settings import Isolation, Settings
+from minesweep_cli.runner.finished_games import FinishedGames
 from minesweep_cli.runner.rehearsal import Processes, Rehearsal
 from minesweep_cli.runner.withdrawal import unplayed_timeout
 from minesweep_cli.worker import sandbox
@@ -45,7 +46,7 @@ MAX_WORKERS = 6  # A job keeps this many controllers loaded.
 # If a run has more controllers than a job keeps loaded, each batch plays for this many times as long as its controller
 # took to start.
 _PLAY_PER_START = 10
-_DRAWING_SECONDS = 0.0005
+_SECONDS_TO_SET_UP = 0.0005  # A job sets up as many games at once as it can in this time.
 _EXIT_SECONDS = 0.5  # An idle job needs no longer than this to close its workers in good order.
 _STANDARD_INPUT = 0
 _STANDARD_OUTPUT = 1
@@ -103,9 +104,7 @@ class Job:
     def __init__(self) -> None:
         # The referee that was used longest ago comes first.
         self._referees: dict[tuple[ControllerSpec, Settings], Referee] = {}
-        self._finished: deque[GameRecord] = deque()
-        # A thread holds this lock while it takes and sends finished games, so that they reach the runner in order.
-        self.sending = threading.RLock()
+        self.finished = FinishedGames()
 
     def play(self, batch: Batch) -> Played:
         """Play the batch's games, stopping early if the time for the batch runs out.
@@ -122,17 +121,7 @@ class Job:
             self._play_games(batch, referee)
         finally:
             referee.pause()
-        return Played(records=self.take_finished(), seconds=time.perf_counter() - began, host=host)
-
-    def oldest_finished(self) -> GameRecord | None:
-        """Return the first of the finished games that have not been taken yet, if there is one."""
-        with self.sending:
-            return self._finished[0] if self._finished else None
-
-    def take_finished(self) -> list[GameRecord]:
-        """Remove and return the games of the current batch that have finished. Another thread may call this method."""
-        with self.sending:
-            return [self._finished.popleft() for _ in range(len(self._finished))]
+        return Played(records=self.finished.take(), seconds=time.perf_counter() - began, host=host)
 
     def close(self) -> None:
         """End the process of every controller that is still loaded."""
@@ -148,21 +137,40 @@ class Job:
         allowed_seconds = REPORT_SECONDS
         is_starting = batch.is_crowded and not referee.is_loaded
         trial_timed_out = False
-        for played_count, game in enumerate(_drawn_ahead(batch.plan.draw(batch.numbers)), 1):
-            if game.id.suite in batch.withdrawn_suites:
-                record = unplayed_timeout(game.id, game.layout)
+        matches = (referee.set_up(game, number_of_batch) for game in batch.plan.draw(batch.numbers))
+        for played_count, match in enumerate(self._in_groups(matches), 1):
+            game_id = match.planned.id
+            if game_id.suite in batch.withdrawn_suites:
+                match.special_record = unplayed_timeout(game_id, match.planned.layout)
             else:
-                record = referee.play(game, number_of_batch, _recurring_board(batch, game.id.layout_index))
-            self._finished.append(record)
+                referee.play_match(match, _recurring_board(batch, game_id.layout_index))
+            self.finished.add(match)
             seconds = time.perf_counter() - began
             if is_starting and referee.is_loaded:
                 # The first game counts as part of the start, as many controllers set themselves up in their first move.
                 is_starting = False
                 allowed_seconds += _PLAY_PER_START * seconds
-            if played_count <= batch.trial_count and record.outcome == "timeout":
+            if played_count <= batch.trial_count and match.record().outcome == "timeout":
                 trial_timed_out = True
             if seconds > allowed_seconds or (trial_timed_out and played_count == batch.trial_count):
                 break
+
+    def _in_groups(self, matches: Iterator[Match]) -> Iterator[Match]:
+        """Yield the same matches, but set them up in groups, and make the records of each group once it is played.
+
+        `referee/match.py` says why. The groups are limited by time, so large or slow boards still come one by one.
+        """
+        while True:
+            group = []
+            end = time.perf_counter() + _SECONDS_TO_SET_UP
+            for match in matches:
+                group.append(match)
+                if time.perf_counter() > end:
+                    break
+            if not group:
+                return
+            yield from group
+            self.finished.make_records()
 
     def _referee_for(self, controller: ControllerSpec, settings: Settings) -> Referee:
         """Return the controller's referee, creating it if necessary.
@@ -176,23 +184,6 @@ class Job:
             used_longest_ago = next(iter(self._referees))
             self._referees.pop(used_longest_ago).close()
         return referee
-
-
-def _drawn_ahead(games: Iterator[PlannedGame]) -> Iterator[PlannedGame]:
-    """Yield the same games, but draw their boards in groups that each take a moment.
-
-    Drawing a board right after another is several times as fast as drawing it after a game, which empties the
-    processor's caches. The groups are limited by time, so that slow or large boards are still drawn one by one.
-    """
-    group = []
-    end = time.perf_counter() + _DRAWING_SECONDS
-    for game in games:
-        group.append(game)
-        if time.perf_counter() > end:
-            yield from group
-            group = []
-            end = time.perf_counter() + _DRAWING_SECONDS
-    yield from group
 
 
 def _recurring_board(batch: Batch, index: int) -> int | None:
@@ -239,23 +230,24 @@ def main() -> NoReturn:
     threading.Thread(target=_receive_batches, args=(batches,), daemon=True).start()
     job = Job()
     gc.freeze()  # A full garbage collection in the middle of a move would be charged to the controller's clock.
-    threading.Thread(target=_send_games_before_a_slow_one, args=(job,), daemon=True).start()
+    threading.Thread(target=_send_games_before_a_slow_one, args=(job.finished,), daemon=True).start()
     while (batch := batches.get()) is not None:
         result = _result_or_error(job, batch)
-        with job.sending:
+        with job.finished.lock:
             _send(result)
     job.close()
     _exit()
 
 
-def _send_games_before_a_slow_one(job: Job) -> NoReturn:
+def _send_games_before_a_slow_one(finished: FinishedGames) -> NoReturn:
     """Send the job's finished games to the runner whenever a slow game has kept them waiting for REPORT_SECONDS."""
     while True:
-        waiting = job.oldest_finished()
+        with finished.lock:
+            were_waiting, times_taken = bool(finished), finished.times_taken
         time.sleep(REPORT_SECONDS)
-        with job.sending:
-            if waiting and job.oldest_finished() is waiting:
-                _send(job.take_finished())
+        with finished.lock:
+            if were_waiting and finished.times_taken == times_taken:
+                _send(finished.take())
 
 
 def _send(result: Played | list[GameRecord] | Exception) -> None:

@@ -6,7 +6,7 @@ import pytest
 from helpers import DATA, by_name
 
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.referee.referee import bot_seed
+from minesweep_cli.referee.match import bot_seed
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.sequential import AdjustedSequentialTest
 
