@@ -3,7 +3,8 @@
 Controllers import the types `Cell`, `Grid` and `Move` from here, so this module must stay cheap to import.
 """
 
-from minesweep_cli.game.view import Cell, Grid, Move
+from minesweep_cli.game.cell import Cell
+from minesweep_cli.game.view import Grid, Move
 
 __all__ = ["Cell", "Grid", "Move"]
 __version__ = "0.2.0"

@@ -1,10 +1,11 @@
 """This module holds the board as a Python controller sees it, and keeps that board up to date during a game."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 from typing import TYPE_CHECKING
 
+from minesweep_cli.game.cell import Cell, blank_cells
 from minesweep_cli.game.layout import FirstClick
 from minesweep_cli.game.packing import FLAG, LargeTurn
 from minesweep_cli.kernel import kernel
@@ -13,23 +14,8 @@ if TYPE_CHECKING:
     from numpy import int8
     from numpy.typing import NDArray
 
-_ATTRIBUTES_OF_A_CELL = 4
-
 Move = tuple[bool, int, int]
 """A move is `(use_flag, y, x)`. The row comes before the column, and both count from 0 at the top left."""
-
-
-class Cell:
-    """Describes one cell of the board. `idx` is `y * cols + x`. `mine_count_hint` is None until the cell is open."""
-
-    def __init__(self, idx: int) -> None:
-        self.idx = idx
-        self.use_flag = False
-        self.is_revealed = False
-        self.mine_count_hint: int | None = None
-
-    def __repr__(self) -> str:
-        return f"Cell({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
 
 class Grid(list[list[Cell]]):
@@ -42,7 +28,7 @@ class Grid(list[list[Cell]]):
     """
 
     def __init__(self, rows: int, cols: int, mine_count: int, first_click: FirstClick | None = "any") -> None:
-        self._fill(_new_cells(rows * cols), rows, cols, mine_count, first_click)
+        self._fill(blank_cells(rows * cols, used=[]), rows, cols, mine_count, first_click)
 
     def _fill(self, cells: list[Cell], rows: int, cols: int, mine_count: int, first_click: FirstClick | None) -> None:
         self[:] = [cells[at : at + cols] for at in range(0, len(cells), cols)]
@@ -73,8 +59,7 @@ class View:
     def new_game(self, rows: int, cols: int, mine_count: int, first_click: FirstClick | None) -> None:
         """Replace the grid with a new one, in which every cell is hidden."""
         self.grid = Grid.__new__(Grid)  # This frees the last grid, unless the controller has kept it.
-        if len(self.cells) != rows * cols or not _renew(self.cells):
-            self.cells = _new_cells(rows * cols)
+        self.cells = blank_cells(rows * cols, used=self.cells)
         self.grid._fill(self.cells, rows, cols, mine_count, first_click)
         self.points = _points(rows, cols)
         # Every turn replaces `grid.changed` with a new list, whether Python or the C kernel applies the turn. So as
@@ -104,10 +89,7 @@ class View:
         return self.grid
 
     def update_large(self, turn: LargeTurn) -> Grid:
-        """Apply a turn that changes many cells to the grid, and return the grid.
-
-        The C kernel has no version of these loops, because Python sets attributes faster than C code can.
-        """
+        """Apply a turn that changes many cells to the grid, and return the grid."""
         cells = self.cells
         may_have_flags = bool(turn.flagged) or self.grid.changed is not self._changed_at_first
         for idx in turn.flagged:
@@ -141,37 +123,6 @@ class View:
             picked = [(0, 0)] * len(listed)
         kernel.pick(picked, points, listed)
         return picked
-
-
-def _new_cells(count: int) -> list[Cell]:
-    return list(map(Cell, range(count)))
-
-
-def _renew(cells: list[Cell]) -> bool:
-    """Make the cells of the last game as good as new, and tell whether that worked.
-
-    This is much faster than making new cells. It is refused if the controller could tell the difference, because it has
-    kept a cell, or has given one another attribute or class.
-    """
-    if not kernel or not _kernel_sees_dictionaries():
-        return False
-    if not kernel.are_unshared(cells, Cell) or not kernel.have_attributes(cells, Cell, _ATTRIBUTES_OF_A_CELL):
-        return False
-    for idx, cell in enumerate(cells):  # This does what `Cell.__init__` does, without a call for each cell.
-        cell.idx = idx
-        cell.use_flag = False
-        cell.is_revealed = False
-        cell.mine_count_hint = None
-    # If the controller had replaced one attribute of a cell with another, that cell now has one too many.
-    return kernel.have_attributes(cells, Cell, _ATTRIBUTES_OF_A_CELL)
-
-
-@cache
-def _kernel_sees_dictionaries() -> bool:
-    """Tell whether the kernel notices that a cell's `__dict__` was handed out. Python 3.13 hides that from it."""
-    cell = Cell(0)
-    vars(cell)
-    return kernel is not None and not kernel.have_attributes([cell], Cell, _ATTRIBUTES_OF_A_CELL)
 
 
 @lru_cache(maxsize=1)

@@ -8,10 +8,11 @@ no limit on its numbers and words every error.
 from collections.abc import Callable, Sequence
 from typing import Any, type_check_only
 
-from minesweep_cli.game import minefield
+from minesweep_cli.game import cell, minefield
+from minesweep_cli.game.cell import Cell
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.rules import Game
-from minesweep_cli.game.view import Cell, Grid
+from minesweep_cli.game.view import Grid
 from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.solver.guessing import Effort
 
@@ -74,14 +75,11 @@ class Kernel:
     def Minefield(self, layout: Layout, floods_win: bool, stall_limit: int, /) -> minefield.Minefield:
         """Return the twin of a `game.minefield.Minefield`. This is a class, from which `game.rules.Game` derives."""
 
-    def are_unshared(self, items: list[Any], exact_class: type, /) -> bool:
-        """Tell whether each item is of exactly this class, and only the list refers to it, even weakly."""
+    def CellSlots(self) -> cell.CellSlots:
+        """Return the twin of a `game.cell.CellSlots`. This is a class, from which `game.cell.Cell` derives."""
 
-    def have_attributes(self, items: list[Any], exact_class: type, count: int, /) -> bool:
-        """Tell whether each item is of exactly this class, and has this many attributes.
-
-        The answer may also be False if anybody has asked for an item's `__dict__`.
-        """
+    def blank_cells(self, cell_class: type[Cell], count: int, used: list[Cell], /) -> list[Cell]:
+        """Return what `game.cell.blank_cells` returns. `cell_class` must be Cell."""
 
     def pick(self, picked: list[Any], items: list[Any], indexes: Sequence[int], /) -> None:
         """Set `picked[i] = items[indexes[i]]` for each index. `indexes` must be an array or a memoryview of C ints."""
@@ -113,6 +111,7 @@ class Kernel:
         send: Callable[[Any], object],
         grid: Grid,
         cells: list[Cell],
+        cell_class: type[Cell],
         points: list[tuple[int, int]],
         rows: int,
         cols: int,

@@ -1,42 +1,122 @@
-/* This header finds out whether the cells of a controller's last game can serve its next one. Python has no fast way to
- * tell, so without the kernel, `View` in game/view.py always makes new cells. */
+/* This header defines the Python class `CellSlots`, and fills in cells without going through their attributes. Its
+ * twins are `CellSlots` and `blank_cells` in game/cell.py, and the loop of `View.update` in game/view.py. */
 
-/* Tell whether each item of a list is of exactly this class, and only the list refers to it, even weakly. */
-static PyObject *kernel_are_unshared(PyObject *module, PyObject *args) {
-    PyObject *items;
-    PyTypeObject *type;
-    if (!PyArg_ParseTuple(args, "O!O!", &PyList_Type, &items, &PyType_Type, &type)) return NULL;
-    for (Py_ssize_t at = 0; at < PyList_Size(items); at++) {
-        PyObject *item = PyList_GetItem(items, at);
-        if (Py_TYPE(item) != type || Py_REFCNT(item) != 1) Py_RETURN_FALSE;
-        PyObject *weak_reference = PyObject_GenericGetAttr(item, WEAKREF);
-        if (!weak_reference) return NULL;
-        Py_DECREF(weak_reference);
-        if (weak_reference != Py_None) Py_RETURN_FALSE;
-    }
-    Py_RETURN_TRUE;
+enum { FLAG = 9 }; /* This is as in game/packing.py. */
+
+typedef struct {
+    PyObject_HEAD
+    PyObject *idx, *use_flag, *is_revealed, *hint; /* A controller may put any object here, or delete it. */
+    PyObject *dictionary, *weak_references;
+} CellSlots;
+
+static PyObject *cell_slots_class; /* This is made on import. */
+
+static inline void set_slot(PyObject **slot, PyObject *value) {
+    PyObject *old = *slot;
+    *slot = Py_XNewRef(value);
+    Py_XDECREF(old);
 }
 
-/* Count an object that the garbage collector visits. Stop the visit at a dictionary, which may hide any attributes. */
-static int count_referent(PyObject *referent, void *count) {
-    ++*(int *)count;
-    return PyDict_Check(referent);
+static int traverse_cell(CellSlots *cell, visitproc visit, void *arg) {
+    Py_VISIT(Py_TYPE((PyObject *)cell));
+    Py_VISIT(cell->idx);
+    Py_VISIT(cell->use_flag);
+    Py_VISIT(cell->is_revealed);
+    Py_VISIT(cell->hint);
+    Py_VISIT(cell->dictionary);
+    return 0;
 }
 
-/* Tell whether each item of a list is of exactly this class, and has this many attributes. The garbage collector visits
- * an object's class and the value of each attribute. Asking for `__dict__` instead would make the object's attributes
- * slower for good. */
-static PyObject *kernel_have_attributes(PyObject *module, PyObject *args) {
-    PyObject *items;
-    PyTypeObject *type;
-    int count;
-    if (!PyArg_ParseTuple(args, "O!O!i", &PyList_Type, &items, &PyType_Type, &type, &count)) return NULL;
-    traverseproc traverse = (traverseproc)PyType_GetSlot(type, Py_tp_traverse);
-    for (Py_ssize_t at = 0; at < PyList_Size(items); at++) {
-        PyObject *item = PyList_GetItem(items, at);
-        int referents = 0;
-        if (Py_TYPE(item) != type || !traverse) Py_RETURN_FALSE;
-        if (traverse(item, count_referent, &referents) || referents != count + 1) Py_RETURN_FALSE;
+static int clear_cell(CellSlots *cell) {
+    Py_CLEAR(cell->idx);
+    Py_CLEAR(cell->use_flag);
+    Py_CLEAR(cell->is_revealed);
+    Py_CLEAR(cell->hint);
+    Py_CLEAR(cell->dictionary);
+    return 0;
+}
+
+static void free_cell(CellSlots *cell) {
+    PyTypeObject *type = Py_TYPE((PyObject *)cell);
+    PyObject_GC_UnTrack(cell);
+    if (cell->weak_references) PyObject_ClearWeakRefs((PyObject *)cell);
+    clear_cell(cell);
+    PyObject_GC_Del(cell);
+    Py_DECREF(type);
+}
+
+static PyMemberDef cell_members[] = {
+    {"idx", T_OBJECT_EX, offsetof(CellSlots, idx)},
+    {"use_flag", T_OBJECT_EX, offsetof(CellSlots, use_flag)},
+    {"is_revealed", T_OBJECT_EX, offsetof(CellSlots, is_revealed)},
+    {"mine_count_hint", T_OBJECT_EX, offsetof(CellSlots, hint)},
+    {"__dictoffset__", T_PYSSIZET, offsetof(CellSlots, dictionary), READONLY},
+    {"__weaklistoffset__", T_PYSSIZET, offsetof(CellSlots, weak_references), READONLY},
+    {NULL},
+};
+static PyGetSetDef cell_dictionary[] = {{"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict}, {NULL}};
+static PyType_Slot cell_slots[] = {
+    {Py_tp_dealloc, free_cell},    {Py_tp_traverse, traverse_cell}, {Py_tp_clear, clear_cell},
+    {Py_tp_members, cell_members}, {Py_tp_getset, cell_dictionary}, {0},
+};
+static PyType_Spec cell_spec = {"minesweep_cli._kernel.CellSlots", sizeof(CellSlots), 0,
+                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, cell_slots};
+
+/* This converter for `PyArg_ParseTuple` accepts a subclass of CellSlots. */
+static int as_cell_class(PyObject *object, PyTypeObject **cell_class) {
+    *cell_class = (PyTypeObject *)object;
+    if (PyType_Check(object) && PyType_IsSubtype(*cell_class, (PyTypeObject *)cell_slots_class)) return 1;
+    PyErr_SetString(PyExc_TypeError, "a subclass of CellSlots is needed");
+    return 0;
+}
+
+/* Return a new reference to a hidden cell. That is `used`, if nobody could tell. `used` may be NULL. */
+static PyObject *blank_cell(PyTypeObject *cell_class, long idx, PyObject *used) {
+    int is_free = used && Py_TYPE(used) == cell_class && Py_REFCNT(used) == 1 && !((CellSlots *)used)->weak_references;
+    CellSlots *cell = (CellSlots *)(is_free ? Py_NewRef(used) : PyType_GenericAlloc(cell_class, 0));
+    if (!cell) return NULL;
+    PyObject *number = PyLong_FromLong(idx);
+    set_slot(&cell->idx, number);
+    Py_XDECREF(number);
+    set_slot(&cell->use_flag, Py_False);
+    set_slot(&cell->is_revealed, Py_False);
+    set_slot(&cell->hint, Py_None);
+    set_slot(&cell->dictionary, NULL);
+    return (PyObject *)cell;
+}
+
+static PyObject *kernel_blank_cells(PyObject *module, PyObject *args) {
+    PyTypeObject *cell_class;
+    Py_ssize_t count;
+    PyObject *used;
+    if (!PyArg_ParseTuple(args, "O&nO!", as_cell_class, &cell_class, &count, &PyList_Type, &used)) return NULL;
+    Py_ssize_t used_count = PyList_Size(used);
+    PyObject *cells = PyList_New(count);
+    for (Py_ssize_t idx = 0; cells && idx < count; idx++) {
+        PyObject *cell = blank_cell(cell_class, (long)idx, idx < used_count ? PyList_GetItem(used, idx) : NULL);
+        if (!cell) break;
+        PyList_SetItem(cells, idx, cell);
     }
-    Py_RETURN_TRUE;
+    if (PyErr_Occurred()) Py_CLEAR(cells);
+    return cells;
+}
+
+/* Make a cell show a count or FLAG. Return 0 if an exception is raised. */
+static int show_on_cell(PyObject *cell, PyTypeObject *cell_class, int shown) {
+    PyObject *count = PyLong_FromLong(shown), *use_flag = shown == FLAG ? Py_True : Py_False;
+    int failed = !count;
+    if (count && Py_TYPE(cell) == cell_class) {
+        CellSlots *slots = (CellSlots *)cell;
+        set_slot(&slots->use_flag, use_flag);
+        if (shown != FLAG) {
+            set_slot(&slots->is_revealed, Py_True);
+            set_slot(&slots->hint, count);
+        }
+    } else if (count) { /* A cell of another class may keep its attributes anywhere. */
+        failed = PyObject_SetAttr(cell, USE_FLAG, use_flag);
+        if (!failed && shown != FLAG)
+            failed = PyObject_SetAttr(cell, IS_REVEALED, Py_True) || PyObject_SetAttr(cell, HINT, count);
+    }
+    Py_XDECREF(count);
+    return !failed;
 }

@@ -1,9 +1,7 @@
 /* This header defines the Python class `Minefield`, which applies a player's moves. It is the twin of the class of that
  * name in game/minefield.py, which describes its attributes and methods. */
 
-#include <structmember.h>
-
-enum { FLAG = 9, OFF_BOARD = -1, ALL_UNCOVERED = -2 }; /* These are as in game/packing.py. */
+enum { OFF_BOARD = -1, ALL_UNCOVERED = -2 }; /* These are as in game/packing.py. */
 /* These are the states of a cell. A move on a cell that the same turn has opened is skipped, and is not ignored. */
 enum { CELL_HIDDEN, CELL_FLAGGED, CELL_OPEN, CELL_JUST_OPENED };
 enum { HOLDS_A_MINE = 16 }; /* This is added to the count of a cell that is itself a mine. */

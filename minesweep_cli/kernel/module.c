@@ -15,6 +15,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <structmember.h>
 
 #if FLT_EVAL_METHOD != 0 || defined(__FAST_MATH__)
 #error "The kernel needs plain IEEE doubles. Without it, minesweep uses its Python solver."
@@ -32,9 +33,9 @@
 #include "guessing.h"
 #include "games.h"
 #include "objects.h"
+#include "cells.h"
 #include "solver.h"
 #include "minefield.h"
-#include "cells.h"
 
 #if !defined(_WIN32) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
 #define HAS_TURNS
@@ -163,8 +164,7 @@ static PyObject *kernel_shuffled(PyObject *module, PyObject *args) {
 static PyMethodDef functions[] = {
     {"grade", kernel_grade, METH_VARARGS, NULL},
     {"guesses", kernel_guesses, METH_VARARGS, NULL},
-    {"are_unshared", kernel_are_unshared, METH_VARARGS, NULL},
-    {"have_attributes", kernel_have_attributes, METH_VARARGS, NULL},
+    {"blank_cells", kernel_blank_cells, METH_VARARGS, NULL},
     {"pick", kernel_pick, METH_VARARGS, NULL},
     {"shuffled", kernel_shuffled, METH_VARARGS, NULL},
 #ifdef HAS_TURNS
@@ -186,7 +186,8 @@ static PyObject *add_class(PyObject *module, const char *name, PyType_Spec *spec
 PyMODINIT_FUNC PyInit__kernel(void) {
     PyObject *module = make_names() ? PyModule_Create(&definition) : NULL;
     if (module && add_class(module, "Solver", &solver_spec))
-        minefield_class = add_class(module, "Minefield", &minefield_spec);
+        cell_slots_class = add_class(module, "CellSlots", &cell_spec);
+    if (module && cell_slots_class) minefield_class = add_class(module, "Minefield", &minefield_spec);
     if (!minefield_class) Py_CLEAR(module);
     return module;
 }

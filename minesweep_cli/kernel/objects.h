@@ -3,9 +3,9 @@
 enum { MAX_SIDE = 1000 }; /* game/layout.py has the same limit. */
 
 /* These are the names of the attributes that the kernel reads and sets. They are made once, on import. */
-static PyObject *CHANGED, *IDX, *HINT, *USE_FLAG, *IS_REVEALED, *WEAKREF; /* A Grid or a Cell has these. */
-static PyObject *ROWS, *COLS, *MINES, *GIVEN, *MINES_AFTER;               /* A Layout has these. */
-static PyObject *STOLEN, *DEADLINE;                                       /* A Clock has these. */
+static PyObject *CHANGED, *IDX, *HINT, *USE_FLAG, *IS_REVEALED; /* A Grid or a Cell has these. */
+static PyObject *ROWS, *COLS, *MINES, *GIVEN, *MINES_AFTER;     /* A Layout has these. */
+static PyObject *STOLEN, *DEADLINE;                             /* A Clock has these. */
 /* A Stopwatch has these. */
 static PyObject *CLOCK, *MOVE_LIMIT, *GAME_LIMIT, *STOLEN_BEFORE_GAME, *SECONDS, *SLOWEST;
 static PyObject *IS_RUNNING, *BEGAN, *LIMIT, *STOLEN_BEFORE_MOVE;
@@ -17,7 +17,6 @@ static int make_names(void) {
     HINT = PyUnicode_InternFromString("mine_count_hint");
     USE_FLAG = PyUnicode_InternFromString("use_flag");
     IS_REVEALED = PyUnicode_InternFromString("is_revealed");
-    WEAKREF = PyUnicode_InternFromString("__weakref__");
     ROWS = PyUnicode_InternFromString("rows");
     COLS = PyUnicode_InternFromString("cols");
     MINES = PyUnicode_InternFromString("mines");

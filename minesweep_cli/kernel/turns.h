@@ -118,18 +118,16 @@ static PyObject *kernel_take_turns(PyObject *module, PyObject *args) {
 }
 
 /* Apply a turn's changes to the grid, as `View.update` in game/view.py does. Return 0 if an exception is raised. */
-static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, PyObject *points) {
+static int show_changes(const Message *turn, PyObject *grid, PyObject *cells, PyTypeObject *cell_class,
+                        PyObject *points) {
     PyObject *changed = PyList_New(turn->bytes / 4);
     int failed = !changed;
     for (int at = 0; !failed && at < turn->bytes / 4; at++) {
-        int idx = turn->numbers[at] >> 4, shown = turn->numbers[at] & 15;
-        PyObject *cell = PyList_GetItem(cells, idx), *count = PyLong_FromLong(shown);
-        failed = !cell || PyObject_GenericSetAttr(cell, USE_FLAG, shown == FLAG ? Py_True : Py_False);
-        if (!failed && shown != FLAG)
-            failed = PyObject_GenericSetAttr(cell, IS_REVEALED, Py_True) || PyObject_GenericSetAttr(cell, HINT, count);
+        int idx = turn->numbers[at] >> 4;
+        PyObject *cell = PyList_GetItem(cells, idx);
+        failed = !cell || !show_on_cell(cell, cell_class, turn->numbers[at] & 15);
         PyObject *point = failed ? NULL : Py_XNewRef(PyList_GetItem(points, idx));
         failed = !point || PyList_SetItem(changed, at, point);
-        Py_XDECREF(count);
     }
     failed = failed || PyObject_SetAttr(grid, CHANGED, changed);
     Py_XDECREF(changed);
@@ -181,16 +179,17 @@ static PyObject *kernel_pack_moves(PyObject *module, PyObject *args) {
 static PyObject *kernel_serve(PyObject *module, PyObject *args) {
     int requests, replies, rows, cols;
     PyObject *reveal, *send, *grid, *cells, *points;
+    PyTypeObject *cell_class;
     Message message;
-    if (!PyArg_ParseTuple(args, "iiOOOO!O!ii", &requests, &replies, &reveal, &send, &grid, &PyList_Type, &cells,
-                          &PyList_Type, &points, &rows, &cols))
+    if (!PyArg_ParseTuple(args, "iiOOOO!O&O!ii", &requests, &replies, &reveal, &send, &grid, &PyList_Type, &cells,
+                          as_cell_class, &cell_class, &PyList_Type, &points, &rows, &cols))
         return NULL;
     message.kind = 0; /* There is nothing to send before the first turn. */
     for (;;) {
         Py_ssize_t got = exchange(replies, requests, &message);
         if (got < 0) return NULL;
         if (!is_whole(&message, got, TURN)) return PyBytes_FromStringAndSize((char *)&message, got);
-        if (!show_changes(&message, grid, cells, points)) return NULL;
+        if (!show_changes(&message, grid, cells, cell_class, points)) return NULL;
         PyObject *answer = PyObject_CallFunctionObjArgs(reveal, grid, NULL);
         if (answer && !pack_answer(answer, &message, rows, cols)) {
             Py_XDECREF(PyObject_CallFunctionObjArgs(send, answer, NULL));

@@ -1,13 +1,13 @@
 """A view may use its cells again in the next game, but a controller must never be able to tell."""
 
 import copy
-import sys
 import weakref
 
 import pytest
 
+from minesweep_cli.game.cell import Cell
 from minesweep_cli.game.packing import FLAG
-from minesweep_cli.game.view import Cell, Grid, View
+from minesweep_cli.game.view import Grid, View
 from minesweep_cli.kernel import kernel
 
 
@@ -83,9 +83,9 @@ def test_the_next_board_may_have_another_shape(rows, cols):
     assert view.update([rows * cols - 1 << 4]).changed == [(rows - 1, cols - 1)]
 
 
-@pytest.mark.skipif(not kernel or sys.version_info >= (3, 13), reason="needs the kernel, and Python 3.11 or 3.12")
+@pytest.mark.skipif(not kernel, reason="needs the kernel")
 def test_cells_that_a_controller_only_read_are_used_again():
     view = played_view()
-    cells = view.cells
+    ids = list(map(id, view.cells))
     view.new_game(2, 3, 1, "any")
-    assert view.cells is cells
+    assert list(map(id, view.cells)) == ids

@@ -146,3 +146,12 @@ def test_the_kernel_leaves_a_late_answer_to_python(move_limit, game_limit, stole
     assert (stopwatch.seconds, stopwatch.limit) == (3, 6)
     stopwatch.start()
     assert stopwatch.limit == 6
+
+
+@pytest.mark.parametrize(
+    "change", ["vars(cell)", "cell.__class__ = type('Own', (type(cell),), {})", "del cell.use_flag"]
+)
+def test_a_turn_reaches_a_cell_that_the_bot_has_changed(play, change):
+    look = "cell = mines[0][0]; print(cell.use_flag, vars(cell)['is_revealed'], cell.mine_count_hint)"
+    record = play([f"cell = mines[0][0]; {change}", single(0), look, MINE])
+    assert record.output == "0 1 False True 1\n"

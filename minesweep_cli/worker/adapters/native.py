@@ -11,6 +11,7 @@ from operator import index
 from types import FunctionType, ModuleType
 from typing import Any
 
+from minesweep_cli.game.cell import Cell
 from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import LargeTurn, pack, pack_move, unpack
@@ -83,7 +84,7 @@ class Adapter:
 
         view = self._view
         already_read: bytes = _serve(
-            requests, replies, self._reveal, send, view.grid, view.cells, view.points, self._rows, self._cols
+            requests, replies, self._reveal, send, view.grid, view.cells, Cell, view.points, self._rows, self._cols
         )
         return already_read
 
