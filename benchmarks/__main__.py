@@ -12,6 +12,7 @@ from minesweep_cli.referee.processes import usable_cores
 
 PARTS = (
     "runner",
+    "speed",
     "clock",
     "rehearsal",
     "store",

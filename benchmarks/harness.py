@@ -63,12 +63,17 @@ def minesweep(*args: object, folder: Path, status: int = 0) -> Timing:
         return Timing(seconds, usage.ru_maxrss / 1024, report.read())
 
 
+def children_seconds() -> float:
+    """Return the processor time of all the processes that this one has waited for, and of their own children."""
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+
 def processor_seconds(python: str, *args: object, folder: Path) -> float:
     """Of the command and all its children."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    before = children_seconds()
     command = [python, "-m", "minesweep_cli", *map(str, args)]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return children_seconds() - before
 
 
 def release(folder: Path, commit: str = "250f15e", variable: str = "RELEASE_PYTHON") -> str:

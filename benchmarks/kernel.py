@@ -8,23 +8,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from harness import Figure, one_core, processor_seconds, release, write_oracle
-
-from minesweep_cli.layouts.generate import Generator
+from harness import Figure, one_core, release
 
 
 class Level(NamedTuple):
     board: tuple[int, int, int]  # These are the rows, the columns and the mines.
     games: int
-    target: float  # A whole run should be this many times as fast as in version 0.1.0.
 
 
 LEVELS = {
-    "beginner": Level((9, 9, 10), 3000, 2.5),
-    "intermediate": Level((16, 16, 40), 1000, 3),
-    "expert": Level((16, 30, 99), 250, 7),
+    "beginner": Level((9, 9, 10), 3000),
+    "intermediate": Level((16, 16, 40), 1000),
+    "expert": Level((16, 30, 99), 250),
 }
-ROUNDS = 12
 # This script prints the processor seconds that one kind of work takes. It runs under both versions of minesweep, so it
 # uses only what both have.
 PROBE = """
@@ -106,16 +102,10 @@ def measure(folder: Path) -> Iterator[Figure]:
             what, f"{theirs / ours:.3g}× ({ours:.2f} s against {theirs:.2f} s)", f"{target}×", theirs / ours >= target
         )
 
-    def runs(*words: object) -> list[float]:
-        """Return the processor seconds of `minesweep run` with these arguments, in version 0.1.0 and in this one."""
-        return [processor_seconds(python, "run", *words, folder=folder) for python in (old, new)]
-
     with one_core():
-        for level, (_, games, target) in LEVELS.items():
+        for level, (_, games) in LEVELS.items():
             thinking = [probe(python, "thinking", level, games) for python in (old, new)]
             yield ratio(f"the champion's thinking, {games:,} {level} games", *thinking, 12)
-            whole = runs("--controller", "champion", "--layouts", level, "--games", 2 * games)
-            yield ratio(f"a sandboxed run of {2 * games:,} {level} games", *whole, target)
         uncompiled = probe(new, "thinking", level, games, MINESWEEP_SOLVER="python")
         yield ratio("its thinking on expert without the kernel", thinking[0], uncompiled, 0.5)
         expert = probe(new, "boards", "expert", 200)
@@ -125,9 +115,3 @@ def measure(folder: Path) -> Iterator[Figure]:
         yield ratio("5,000 no-guess beginner boards, beside ms-toollib", *beginner, 1)
         odds = [probe(new, work, "expert", 300) for work in ("odds-toollib", "odds")]
         yield ratio("probabilities at each guess of 300 expert games, beside ms-toollib", *odds, 2)
-        # The two versions take many short turns, because a shared machine's speed drifts. The time for a run of one
-        # game is taken to be the start-up.
-        oracle, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), 3000)
-        rounds = [(runs(*oracle), runs(*oracle, "--games", 1)) for _ in range(ROUNDS)]
-        spent = [sum(whole[at] - start_up[at] for whole, start_up in rounds) for at in (0, 1)]
-        yield ratio(f"{ROUNDS * moves:,} isolated moves of a trivial bot, less start-up", *spent, 1.3)

@@ -1,9 +1,6 @@
 """What the runner itself costs, with a controller that knows the answers, on one core, with sandbox and store."""
 
-import os
-import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -14,25 +11,10 @@ from minesweep_cli.layouts.generate import Generator
 
 GAMES = 20_000
 ROUNDS = 3
-_ECHO = "import os\nwhile data := os.read(0, 64): os.write(1, data)"
-
-
-def bare_round_trip(trips: int = 100_000) -> float:
-    """Two Python processes that do nothing but pass 16 bytes to and fro."""
-    with subprocess.Popen([sys.executable, "-c", _ECHO], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as echo:
-        assert echo.stdin and echo.stdout
-        there, back, message = echo.stdin.fileno(), echo.stdout.fileno(), bytes(16)
-        os.write(there, message)
-        os.read(back, 64)
-        began = time.perf_counter()
-        for _ in range(trips):
-            os.write(there, message)
-            os.read(back, 64)
-        return (time.perf_counter() - began) / trips
 
 
 def measure(folder: Path) -> Iterator[Figure]:
-    small, moves = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), GAMES)
+    small, _ = write_oracle(folder, Generator(9, 9, 10, seed=1, first_click="any"), GAMES)
     large, _ = write_oracle(folder, Generator(200, 200, 500, seed=1, first_click="any"), 20)
 
     def seconds(*args: object) -> float:
@@ -50,11 +32,6 @@ def measure(folder: Path) -> Iterator[Figure]:
         once = median(seconds("--controller", "single_point", "--games", 1) for _ in range(7))
         ratio = beside_the_release(7, "--controller", "single_point", "--games", 1)
         yield Figure("a run of one game", f"{once:.2f} s; {ratio}", "under 0.4 s", once < 0.4)
-
-        rounds = [(bare_round_trip(), seconds(*small) / moves) for _ in range(ROUNDS)]
-        trip, move = sorted(rounds, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]
-        measured = f"{move / trip:.1f} round trips ({move * 1e6:.1f} µs against {trip * 1e6:.1f} µs)"
-        yield Figure("an isolated move", measured)
 
         rate = GAMES / median(seconds(*small, "--isolation", "none") for _ in range(ROUNDS))
         ratio = beside_the_release(ROUNDS, *small, "--isolation", "none", "--games", GAMES // 2)
