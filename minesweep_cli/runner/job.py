@@ -21,7 +21,7 @@ import time
 import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from platform import node
-from typing import TYPE_CHECKING, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 from zlib import crc32
 
 from minesweep_cli.controllers.spec import ControllerSpec
@@ -96,6 +96,14 @@ class Played(NamedTuple):
     host: Host | None = None
     processes: Processes | None = None  # This is what a rehearsal found.
     rest: "Future[Played] | None" = None  # If the batch is still being played, its further games come from this future.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Have `pickle` write the records as plain tuples, which takes it less than half the time."""
+        return _unpickle_played, (list(map(tuple, self.records)), *self[1:])
+
+
+def _unpickle_played(rows: list[tuple[Any, ...]], *other_fields: Any) -> Played:
+    return Played(list(map(GameRecord._make, rows)), *other_fields)
 
 
 class Job:
