@@ -52,7 +52,7 @@ _STANDARD_INPUT = 0
 _STANDARD_OUTPUT = 1
 # Increase this when the way of timing a game changes. Older games then count as played on another machine, so their
 # times are not compared with new times when a leaderboard tests which controller is quicker.
-_CLOCK_VERSION = 1
+_CLOCK_VERSION = 2
 
 
 class Batch(NamedTuple):
