@@ -1,7 +1,7 @@
 """This module packs a move or a changed cell into one integer, and a list of such integers into bytes.
 
 A move is `cell << 1 | use_flag`. A change is `cell << 4 | shown`, where `shown` is a count or FLAG. For speed,
-`rules.py`, `view.py` and the kernel shift these bits themselves. All other code calls the functions here.
+`minefield.py`, `view.py` and the kernel shift these bits themselves. All other code calls the functions here.
 """
 
 import sys

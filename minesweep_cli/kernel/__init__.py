@@ -1,7 +1,7 @@
 """Loads the kernel, an optional C extension that speeds up the slowest parts of minesweep.
 
-Those parts are the solver, the rules that apply a player's moves, the shuffle that places mines, and the exchange of
-messages with a controller's process.
+Those parts are the solver, the rules that apply a player's moves, the shuffle that places mines, the cells of a
+controller's grid, and the exchange of messages with a controller's process.
 
 Each part also has a Python implementation, which callers use when `kernel` is None. `kernel` is None if no C compiler
 was available during installation, or if `MINESWEEP_SOLVER=python` is set.

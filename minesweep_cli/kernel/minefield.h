@@ -29,12 +29,12 @@ static void end_game(Minefield *m, const char *outcome) {
     m->outcome = PyUnicode_InternFromString(outcome);
 }
 
-/* This loops with `near` as the cell itself and each of its neighbours, in reading order. */
-#define EACH_CELL_AROUND(near, m, cell)                                                  \
+/* This loops with `other` as the cell itself and each of its neighbours, in reading order. */
+#define EACH_CELL_AROUND(other, m, cell)                                                 \
     for (int y_ = (cell) / (m)->cols, x_ = (cell) % (m)->cols, row_ = larger(y_ - 1, 0); \
          row_ <= smaller(y_ + 1, (m)->rows - 1); row_++)                                 \
-        for (int near = row_ * (m)->cols + larger(x_ - 1, 0);                            \
-             near <= row_ * (m)->cols + smaller(x_ + 1, (m)->cols - 1); near++)
+        for (int other = row_ * (m)->cols + larger(x_ - 1, 0);                           \
+             other <= row_ * (m)->cols + smaller(x_ + 1, (m)->cols - 1); other++)
 
 /* Return the item at this place of a tuple of cells. Return -1 with an exception if it is not a cell of the board. */
 static int cell_at(const Minefield *m, PyObject *cells, Py_ssize_t at) {
@@ -52,7 +52,7 @@ static int lay_mines(Minefield *m) {
         int mine = cell_at(m, mines, at);
         if (mine < 0) break;
         m->counts[mine] |= HOLDS_A_MINE;
-        EACH_CELL_AROUND (near, m, mine) m->counts[near]++; /* A mine's own count is never shown. */
+        EACH_CELL_AROUND (other, m, mine) m->counts[other]++; /* A mine's own count is never shown. */
     }
     Py_DECREF(mines);
     m->has_laid_mines = 1;
@@ -93,8 +93,8 @@ static void open_and_flood(Minefield *m, int first) {
     for (show_count(m, first); at < m->change_count; at++) { /* The changes grow during the loop. */
         int cell = m->changes[at] >> 4;
         if (m->counts[cell]) continue;
-        EACH_CELL_AROUND (near, m, cell)
-            if (m->state[near] < CELL_OPEN) show_count(m, near); /* A flood opens flagged cells too. */
+        EACH_CELL_AROUND (other, m, cell)
+            if (m->state[other] < CELL_OPEN) show_count(m, other); /* A flood opens flagged cells too. */
     }
     if (!m->safe_left && m->floods_win) end_game(m, "won");
 }

@@ -1,6 +1,6 @@
 """Holds one game of one controller, from the work that precedes it to its record.
 
-Python code runs several times as fast if it has just run, and a worker's turn empties the processor's caches. So a job
+Python code runs much faster if it has just run, and a worker's turn empties the processor's caches. So a job
 sets up many matches at once, then plays them, and then makes all their records.
 """
 
@@ -18,6 +18,7 @@ class Match:
     """Holds a game that is set up for one controller's interface, and what the referee finds in playing it."""
 
     def __init__(self, planned: PlannedGame, batch: int, interface: str, settings: Settings) -> None:
+        """Set up the planned game. `batch` is the batch's number for the record."""
         game_id, layout, bot_seed_key = planned
         self.planned = planned
         self.batch = batch

@@ -21,11 +21,11 @@ class Stopwatch:
     seconds = 0.0  # This is the total time of the answers so far.
     slowest = 0.0
     is_running = False
+    _a_move_was_held_up = False
     # The next three attributes describe the latest answer.
     began = 0.0
     limit = 0.0
     stolen_before_move = 0.0
-    _a_move_was_held_up = False
 
     def __init__(self, clock: Clock, move_limit: float, game_limit: float) -> None:
         self.clock = clock

@@ -27,10 +27,11 @@ FAULT = 7  # The controller has failed. `pack_fault` makes the payload.
 MAX_MOVES = 4_000_000  # One answer may hold four moves for each cell of the largest board.
 _FIRST_READ = 448  # A buffer of this size still comes from Python's fast allocator for small objects.
 _HEAD = struct.Struct("<II")
+# The fields of a GAME message are the rows, the columns, the mines, the rule, the start or -1, and the seed.
 _GAME_FIELDS = struct.Struct("<6i")
 _GAME_HEAD = _HEAD.pack(GAME, _GAME_FIELDS.size)
-READY_MESSAGE = _HEAD.pack(READY, 0)
 _FIRST_CLICKS: tuple[FirstClick | None, ...] = (None, "safe", "opening", "any")  # A rule is sent as its place here.
+READY_MESSAGE = _HEAD.pack(READY, 0)
 
 _SEPARATOR = b"\xff"  # This byte never occurs in UTF-8, so it can separate the fields of a fault.
 _FIXED_FIELDS = 5  # A fault has this many fields before its frames.
