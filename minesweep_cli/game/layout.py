@@ -43,6 +43,16 @@ def window(size: int, focus: int, room: int) -> range:
     return range(first, min(size, first + room))
 
 
+class Briefing(NamedTuple):
+    """Holds all that a controller may know of a game before its clock starts."""
+
+    rows: int
+    cols: int
+    mine_count: int
+    first_click: FirstClick | None  # This is None if the referee opens cells before the controller's first move.
+    start: int | None = None  # Only an agent for UC Irvine's course CS171 is told this cell, for its constructor.
+
+
 class Layout(NamedTuple):
     """Holds one board with its mines, and says how a game on that board begins."""
 
@@ -60,6 +70,10 @@ class Layout(NamedTuple):
         """Return all the cells that the referee opens before the first move."""
         return self.opened if self.start is None else (self.start, *self.opened)
 
+    def briefing(self) -> Briefing:
+        """Return what every controller is told before a game on this layout."""
+        return Briefing(self.rows, self.cols, len(self.mines), None if self.given else self.first_click)
+
     def kept_clear(self, first_cell: int) -> set[int]:
         """Return the cells that must hold no mine if a protected first click opens `first_cell`."""
         clear = {first_cell}
@@ -72,7 +86,7 @@ class Layout(NamedTuple):
 
         If the layout guarantees a safe first click, or a 0, any mines in the way are moved to other cells.
         """
-        if self.first_click == "any":
+        if self.first_click == "any" or (self.first_click == "safe" and first_cell not in self.mines):
             return self.mines
         clear = self.kept_clear(first_cell)
         if clear.isdisjoint(self.mines):

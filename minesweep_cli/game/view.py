@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import chain, product
+from itertools import product
 from typing import TYPE_CHECKING
 
+from minesweep_cli.game.cell import Cell, blank_cells
+from minesweep_cli.game.layout import FirstClick
 from minesweep_cli.game.packing import FLAG, LargeTurn
 from minesweep_cli.kernel import kernel
 
@@ -16,31 +18,24 @@ Move = tuple[bool, int, int]
 """A move is `(use_flag, y, x)`. The row comes before the column, and both count from 0 at the top left."""
 
 
-class Cell:
-    """Describes one cell of the board. `idx` is `y * cols + x`. `mine_count_hint` is None until the cell is open."""
-
-    def __init__(self, idx: int) -> None:
-        self.idx = idx
-        self.use_flag = False
-        self.is_revealed = False
-        self.mine_count_hint: int | None = None
-
-    def __repr__(self) -> str:
-        return f"Cell({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
-
-
 class Grid(list[list[Cell]]):
     """Holds the board that a controller's `reveal` receives. `grid[y][x]` is the same Cell object all game long.
 
     `changed` lists the `(y, x)` of the cells that were opened or flagged since the previous call of `reveal`.
+
+    `first_click` is what the rules promise for a first move that opens a cell: "safe" that it is no mine, "opening"
+    that it shows a 0, and "any" nothing. It is None if the referee has opened cells before the first move.
     """
 
-    def __init__(self, rows: int, cols: int, mine_count: int) -> None:
-        cells = list(map(Cell, range(rows * cols)))
-        super().__init__([cells[at : at + cols] for at in range(0, len(cells), cols)])
+    def __init__(self, rows: int, cols: int, mine_count: int, first_click: FirstClick | None = "any") -> None:
+        self._fill(blank_cells(rows * cols, used=[]), rows, cols, mine_count, first_click)
+
+    def _fill(self, cells: list[Cell], rows: int, cols: int, mine_count: int, first_click: FirstClick | None) -> None:
+        self[:] = [cells[at : at + cols] for at in range(0, len(cells), cols)]
         self.rows = rows
         self.cols = cols
         self.mine_count = mine_count
+        self.first_click = first_click
         self.changed: list[tuple[int, int]] = []
 
     def to_numpy(self) -> "NDArray[int8]":
@@ -57,9 +52,15 @@ class View:
     The view has its own references to the cells, because a controller may rearrange or overwrite the grid's lists.
     """
 
-    def __init__(self, rows: int, cols: int, mine_count: int) -> None:
-        self.grid = Grid(rows, cols, mine_count)
-        self.cells = list(chain.from_iterable(self.grid))
+    def __init__(self, rows: int, cols: int, mine_count: int, first_click: FirstClick | None = "any") -> None:
+        self.cells: list[Cell] = []
+        self.new_game(rows, cols, mine_count, first_click)
+
+    def new_game(self, rows: int, cols: int, mine_count: int, first_click: FirstClick | None) -> None:
+        """Replace the grid with a new one, in which every cell is hidden."""
+        self.grid = Grid.__new__(Grid)  # This frees the last grid, unless the controller has kept it.
+        self.cells = blank_cells(rows * cols, used=self.cells)
+        self.grid._fill(self.cells, rows, cols, mine_count, first_click)
         self.points = _points(rows, cols)
         # Every turn replaces `grid.changed` with a new list, whether Python or the C kernel applies the turn. So as
         # long as `grid.changed` is still this first list, no turn has been applied.
@@ -88,10 +89,7 @@ class View:
         return self.grid
 
     def update_large(self, turn: LargeTurn) -> Grid:
-        """Apply a turn that changes many cells to the grid, and return the grid.
-
-        The C kernel has no version of these loops, because Python sets attributes faster than C code can.
-        """
+        """Apply a turn that changes many cells to the grid, and return the grid."""
         cells = self.cells
         may_have_flags = bool(turn.flagged) or self.grid.changed is not self._changed_at_first
         for idx in turn.flagged:

@@ -17,13 +17,16 @@ from minesweep_cli.controllers.building import Builder, Program
 from minesweep_cli.controllers.programs import program_for
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
+from minesweep_cli.game.rules import Game
 from minesweep_cli.referee import confinement, readable
 from minesweep_cli.referee.confinement import Scratch
 from minesweep_cli.referee.inline import InlineConnection
 from minesweep_cli.referee.piped import CourseConnection, DotnetConnection, LineConnection, WireConnection
 from minesweep_cli.referee.processes import python_running
 from minesweep_cli.referee.settings import Clock, Settings
+from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters.uci import SHELLS
@@ -43,8 +46,14 @@ class Connection(Protocol):
     def load(self) -> None:
         """Have the controller load its code, and wait until it is ready."""
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None, seed: int) -> None:
-        """Tell the controller that a game begins, and wait until it is ready. `mines` is the number of mines."""
+    def new_game(self, briefing: Briefing, seed: int) -> None:
+        """Tell the controller that a game begins, and wait until it is ready."""
+
+    def take_ordinary_turns(self, game: Game, stopwatch: Stopwatch) -> None:
+        """Play and time as many of the game's next turns as this connection has a faster way for, which may be none.
+
+        If the stopwatch is left running, a turn has been delivered, and `answer` must be called to finish it.
+        """
 
     def prepare(self, changes: list[int]) -> None:
         """Get the changed cells ready to send. The clock is stopped, so nothing may reach the controller yet."""
@@ -174,7 +183,7 @@ def _start_worker(
     try:
         wire.send(worker.requests, wire.ORDER, marshal.dumps(dict(order)))
         # Read no more than the READY message, as a program's first output may follow it at once.
-        wire.receive(worker.replies, os.read(worker.replies, len(wire.message(wire.READY))))
+        wire.receive(worker.replies, os.read(worker.replies, len(wire.READY_MESSAGE)))
     except (EOFError, OSError, wire.WireError):
         cause = worker.post_mortem().detail
         worker.close()

@@ -11,6 +11,8 @@ from operator import index
 from types import FunctionType, ModuleType
 from typing import Any
 
+from minesweep_cli.game.cell import Cell
+from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import LargeTurn, pack, pack_move, unpack
 from minesweep_cli.game.view import Grid, View
@@ -31,6 +33,7 @@ class Adapter:
     def __init__(self, path: str, parameters: dict[str, Any]) -> None:
         self._source = Source(path)
         self._parameters = parameters
+        self._view = View(1, 1, 0)
         module = self._source.run()
         self._class = _controller_class(module)
         if self._class:
@@ -38,10 +41,10 @@ class Adapter:
         else:
             refuse_unknown(parameters, module.reveal, given=1)
 
-    def new_game(self, rows: int, cols: int, mines: int, start: int | None) -> None:
+    def new_game(self, briefing: Briefing) -> None:
         self._reveal = self._fresh_reveal()
-        self._view = View(rows, cols, mines)
-        self._rows, self._cols = rows, cols
+        self._view.new_game(briefing.rows, briefing.cols, briefing.mine_count, briefing.first_click)
+        self._rows, self._cols = briefing.rows, briefing.cols
 
     def _fresh_reveal(self) -> Callable[[Grid], Any]:
         """Return a fresh `reveal` for a new game.
@@ -81,7 +84,7 @@ class Adapter:
 
         view = self._view
         already_read: bytes = _serve(
-            requests, replies, self._reveal, send, view.grid, view.cells, view.points, self._rows, self._cols
+            requests, replies, self._reveal, send, view.grid, view.cells, Cell, view.points, self._rows, self._cols
         )
         return already_read
 
