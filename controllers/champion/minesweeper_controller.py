@@ -14,10 +14,8 @@ class Champion:
         if not self.solver:
             self.solver = Solver(mines.rows, mines.cols, mines.mine_count)
             if not mines.changed:
-                return [(False, 0, 0)]  # a corner most often opens an area
-        self.solver.update(mines)
+                return [(False, *self.solver.first_click(mines.first_click))]
         try:
-            cells = self.solver.some_safe_cells() or [self.solver.best_guess(self.effort)]
+            return self.solver.safe_moves(mines) or [(False, *self.solver.best_guess(self.effort))]
         except BudgetExceeded:
-            cells = [self.solver.rough_guess()]
-        return [(False, y, x) for y, x in cells]
+            return [(False, *self.solver.rough_guess())]

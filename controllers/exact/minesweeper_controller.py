@@ -8,13 +8,14 @@ class Exact:
     solver: Solver | None = None
 
     def reveal(self, mines: Grid) -> list[Move]:
-        solver = self.solver = self.solver or Solver(mines.rows, mines.cols, mines.mine_count)
-        solver.update(mines)
+        if not self.solver:
+            self.solver = Solver(mines.rows, mines.cols, mines.mine_count)
+            if not mines.changed:
+                return [(False, *self.solver.first_click(mines.first_click))]
         try:
-            cells = solver.some_safe_cells() or [least_likely(solver.probabilities())]
+            return self.solver.safe_moves(mines) or [(False, *least_likely(self.solver.probabilities()))]
         except BudgetExceeded:
-            cells = [solver.rough_guess()]
-        return [(False, y, x) for y, x in cells]
+            return [(False, *self.solver.rough_guess())]
 
 
 def least_likely(chances: list[list[float | None]]) -> tuple[int, int]:

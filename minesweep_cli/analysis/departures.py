@@ -18,7 +18,7 @@ from minesweep_cli.game.packing import opened_by, unpack
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import Game, game_after, layout_of
 from minesweep_cli.solver import BudgetExceeded, Solver
-from minesweep_cli.solver.guessing import EFFORTS
+from minesweep_cli.solver.effort import EFFORTS
 from minesweep_cli.solver.risks import first_click_was_protected
 
 Kind = Literal["first_click", "blunder", "same_risk", "more_risk", "less_risk", "endgame", "fault"]

@@ -13,9 +13,10 @@ from minesweep_cli.analysis.reference import CHAMPION, ReferenceBot
 from minesweep_cli.game.layout import FirstClick, Layout
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver.budget import Budget, BudgetExceeded, ImpossiblePosition
+from minesweep_cli.solver.candidates import candidate_guesses
 from minesweep_cli.solver.deduction import settle
+from minesweep_cli.solver.effort import EFFORTS
 from minesweep_cli.solver.endgame import perfect_wins
-from minesweep_cli.solver.guessing import EFFORTS, candidate_guesses
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import Position
 from minesweep_cli.solver.sampling import Sampler

@@ -12,9 +12,9 @@ from minesweep_cli.game import cell, minefield
 from minesweep_cli.game.cell import Cell
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.rules import Game
-from minesweep_cli.game.view import Grid
+from minesweep_cli.game.view import Grid, Move
 from minesweep_cli.referee.stopwatch import Stopwatch
-from minesweep_cli.solver.guessing import Effort
+from minesweep_cli.solver.effort import Effort
 
 @type_check_only
 class KernelSolver:
@@ -29,14 +29,17 @@ class KernelSolver:
     def some_safe_cells(self, budget: float, /) -> list[tuple[int, int]] | None:
         """Return the `(y, x)` of the safe cells that are quickest to find, or decline."""
 
+    def safe_moves(self, grid: Grid, budget: float, /) -> list[Move] | int | None:
+        """Do what `Solver.safe_moves` does, or decline after the update. Return a clue that clashes, if one does."""
+
     def proven_cells(self, state: int, budget: float, /) -> list[tuple[int, int]] | None:
         """Return the `(y, x)` of every hidden cell that is provably in `state`, which is SAFE or MINE, or decline."""
 
     def probabilities(self, budget: float, /) -> list[list[float | None]] | None:
         """Return each cell's chance of a mine, as rows with None for an open cell, or decline."""
 
-    def best_guess(self, effort: Effort, budget: float, /) -> int | None:
-        """Return the cell to open in a position that has no safe cell, or decline."""
+    def best_guess(self, effort: Effort, weights: bytes, budget: float, /) -> int | None:
+        """Return the cell to open in a position that has no safe cell, or decline. `solver.network` has the weights."""
 
     def knowledge(self) -> tuple[bytes, bytes]:
         """Return each cell's state, as `solver/position.py` numbers them, and each cell's count, or 255 if hidden."""

@@ -120,3 +120,18 @@ static int show_on_cell(PyObject *cell, PyTypeObject *cell_class, int shown) {
     Py_XDECREF(count);
     return !failed;
 }
+
+/* Set `*idx` and `*hint` to new references to those attributes of a cell. Return 0 if an exception is raised. */
+static int read_cell(PyObject *cell, PyObject **idx, PyObject **hint) {
+    const CellSlots *slots = (CellSlots *)cell;
+    /* A cell that keeps its attributes anywhere else has empty slots, or none. */
+    if (PyObject_TypeCheck(cell, (PyTypeObject *)cell_slots_class) && slots->idx && slots->hint && !slots->dictionary) {
+        *idx = Py_NewRef(slots->idx);
+        *hint = Py_NewRef(slots->hint);
+        return 1;
+    }
+    *idx = PyObject_GetAttr(cell, IDX);
+    *hint = *idx ? PyObject_GetAttr(cell, HINT) : NULL;
+    if (!*hint) Py_XDECREF(*idx);
+    return *hint != NULL;
+}

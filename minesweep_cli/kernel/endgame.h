@@ -292,20 +292,12 @@ static int search(Endgame *e, const int *set, int count, const int *choices, int
     return most_wins;
 }
 
-/* Return the number of arrangements of a position that has few. */
-static int count_arrangements(const Odds *odds) {
-    int marks = smaller(odds->interior_mines, odds->interior - odds->interior_mines);
-    double count = odds->ways.high;
-    for (int n = 1; n <= marks; n++) count = count * (odds->interior - marks + n) / n;
-    return (int)(count + 0.5);
-}
-
 enum { NO_CELL_TELLS = -1, PAST_THE_BUDGET = -2 };
 
 /* Return the guess that wins in the most arrangements. Return NO_CELL_TELLS if none wins in more than one, and
- * PAST_THE_BUDGET if the search needs more than `steps`. */
-static int perfect_guess(Context *c, const Position *p, const Odds *odds, const double *risks, double steps) {
-    Endgame e = {.c = c, .arrangement_count = count_arrangements(odds), .slots = 64, .steps_left = steps};
+ * PAST_THE_BUDGET if the search needs more than `steps`. `*wins` is set to the number of arrangements won. */
+static int perfect_guess(Context *c, const Position *p, const Odds *odds, const double *risks, double steps, int *wins) {
+    Endgame e = {.c = c, .arrangement_count = (int)arrangements_up_to(odds, INT_MAX), .slots = 64, .steps_left = steps};
     for (int at = 0; at < odds->region_count; at++) e.steps_left -= odds->regions[at]->total;
     e.steps_left -= (double)e.arrangement_count * (1 + p->unknown / 16);
     if (e.steps_left < 0) return PAST_THE_BUDGET;
@@ -333,7 +325,7 @@ static int perfect_guess(Context *c, const Position *p, const Odds *odds, const 
     }
     e.steps_per_choice = 1 + e.listed_count / 2048;
     int best_number;
-    search(&e, all, e.listed_count, choices, e.cell_count, &best_number);
+    *wins = search(&e, all, e.listed_count, choices, e.cell_count, &best_number);
     if (e.steps_left < 0) return PAST_THE_BUDGET;
     return best_number < 0 ? NO_CELL_TELLS : e.cells[best_number];
 }

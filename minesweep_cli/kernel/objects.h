@@ -47,13 +47,6 @@ static int is_a_board(int rows, int cols) {
     return 0;
 }
 
-/* Return container[key], and release the caller's reference to the container. A NULL argument gives NULL. */
-static PyObject *item_of(PyObject *container, PyObject *key) {
-    PyObject *item = container && key ? PyObject_GetItem(container, key) : NULL;
-    Py_XDECREF(container);
-    return item;
-}
-
 /* Return the value of a Python int, and release the caller's reference to it. NULL gives -1. */
 static long number_of(PyObject *object) {
     long number = object ? PyLong_AsLong(object) : -1;
@@ -87,6 +80,15 @@ static PyObject *point_of(int cell, int cols) {
     Py_XDECREF(y);
     Py_XDECREF(x);
     return point;
+}
+
+/* Return the move that opens a cell, as the tuple (False, y, x). */
+static PyObject *move_of(int cell, int cols) {
+    PyObject *y = PyLong_FromLong(cell / cols), *x = PyLong_FromLong(cell % cols);
+    PyObject *move = y && x ? PyTuple_Pack(3, Py_False, y, x) : NULL;
+    Py_XDECREF(y);
+    Py_XDECREF(x);
+    return move;
 }
 
 /* Copy a sequence of cells into an array that the caller must free, and set `*count` to its length. Return NULL if the

@@ -150,14 +150,16 @@ static int find_odds(Context *c, Position *p, Odds *odds) {
     return 1;
 }
 
-/* Tell whether no more than `most` arrangements fit the position. */
-static int has_at_most(const Odds *odds, double most) {
+/* Return the number of arrangements that fit the position, or `most` if there are more. */
+static double arrangements_up_to(const Odds *odds, double most) {
     int cells = odds->interior, mines = smaller(odds->interior_mines, cells - odds->interior_mines);
     double count = odds->ways.high;
     /* `ways` may be a tiny fraction, but each factor here is 2 or more, so the loop ends soon. */
-    for (int n = 1; n <= mines && count < most + 0.5; n++) count = count * (cells - mines + n) / n;
-    return count < most + 0.5;
+    for (int n = 1; n <= mines && count < most; n++) count = count * (cells - mines + n) / n;
+    return count < most ? (double)(int64_t)(count + 0.5) : most;
 }
+
+static inline int has_at_most(const Odds *odds, double most) { return arrangements_up_to(odds, most + 1) <= most; }
 
 typedef struct {
     Wide numerator, denominator;

@@ -2,6 +2,7 @@
  * __init__.pyi describes each of its methods. */
 
 enum { NOT_OPEN = 255 };
+enum { MOST_CELLS_TO_COMBINE = 500 }; /* solver/solver.py explains this. */
 
 typedef struct {
     PyObject_HEAD
@@ -49,34 +50,44 @@ static int note_opened(Solver *self, long cell, long shown, int *count) {
     return 1;
 }
 
-/* Take the first `count` of `self->opened` into the position. Return a clashing clue, or -1, as a Python int. */
-static PyObject *see_opened(Solver *self, int count) {
-    int clash = see(&self->c, &self->p, self->opened, self->shown, count);
-    return PyErr_Occurred() ? NULL : PyLong_FromLong(clash);
+/* Return a new reference to sequence[index], which is quick for a list or a tuple. A NULL argument gives NULL. */
+static inline PyObject *item_at(PyObject *sequence, Py_ssize_t index) {
+    if (!sequence || (index == -1 && PyErr_Occurred())) return NULL;
+    if (PyTuple_CheckExact(sequence)) return Py_XNewRef(PyTuple_GetItem(sequence, index));
+    if (PyList_Check(sequence) && index >= 0) return Py_XNewRef(PyList_GetItem(sequence, index));
+    return PySequence_GetItem(sequence, index);
 }
 
-static PyObject *solver_update(Solver *self, PyObject *grid) {
+/* Note the cell of the grid at a `(y, x)`, if it is open. */
+static void note_point(Solver *self, PyObject *grid, PyObject *point, int *count) {
+    PyObject *row = item_at(grid, number_of(item_at(point, 0)));
+    PyObject *cell = row ? item_at(row, number_of(item_at(point, 1))) : NULL, *idx, *hint;
+    if (cell && read_cell(cell, &idx, &hint)) {
+        if (hint != Py_None) note_opened(self, PyLong_AsLong(idx), PyLong_AsLong(hint), count);
+        Py_DECREF(idx);
+        Py_DECREF(hint);
+    }
+    Py_XDECREF(cell);
+    Py_XDECREF(row);
+}
+
+/* Take in the cells of `grid.changed`. Return a clashing clue, or -1. An exception may have been raised. */
+static int update(Solver *self, PyObject *grid) {
     PyObject *changed = PyObject_GetAttr(grid, CHANGED);
     PyObject *points = changed ? PyObject_GetIter(changed) : NULL, *point;
     int count = 0;
     while (points && !PyErr_Occurred() && (point = PyIter_Next(points))) {
-        PyObject *y = PySequence_GetItem(point, 0);
-        PyObject *x = y ? PySequence_GetItem(point, 1) : NULL;
-        PyObject *cell = x ? item_of(item_of(Py_NewRef(grid), y), x) : NULL;
-        PyObject *hint = cell ? PyObject_GetAttr(cell, HINT) : NULL;
-        if (hint && hint != Py_None) {
-            long idx = number_of(PyObject_GetAttr(cell, IDX));
-            note_opened(self, idx, PyErr_Occurred() ? -1 : PyLong_AsLong(hint), &count);
-        }
-        Py_XDECREF(hint);
-        Py_XDECREF(cell);
-        Py_XDECREF(x);
-        Py_XDECREF(y);
+        note_point(self, grid, point, &count);
         Py_DECREF(point);
     }
     Py_XDECREF(points);
     Py_XDECREF(changed);
-    return see_opened(self, count);
+    return see(&self->c, &self->p, self->opened, self->shown, count);
+}
+
+static PyObject *solver_update(Solver *self, PyObject *grid) {
+    int clash = update(self, grid);
+    return PyErr_Occurred() ? NULL : PyLong_FromLong(clash);
 }
 
 static PyObject *solver_see_text(Solver *self, PyObject *text) {
@@ -86,17 +97,18 @@ static PyObject *solver_see_text(Solver *self, PyObject *text) {
     if (PyBytes_AsStringAndSize(text, &cells, &length)) return NULL;
     for (Py_ssize_t at = 0; at < length; at++)
         if (cells[at] >= '0' && cells[at] <= '8' && !note_opened(self, (long)at, cells[at] - '0', &count)) break;
-    return see_opened(self, count);
+    int clash = see(&self->c, &self->p, self->opened, self->shown, count);
+    return PyErr_Occurred() ? NULL : PyLong_FromLong(clash);
 }
 
-/* Return a list of the (y, x) of every cell that is in the given state. */
-static PyObject *points_in_state(Solver *self, int state) {
+/* Return a list with an item for every cell that is in the given state. `item_of` is `point_of` or `move_of`. */
+static PyObject *cells_in_state(Solver *self, int state, PyObject *(*item_of)(int cell, int cols)) {
     PyObject *list = PyList_New(0);
     uint8_t *first = self->p.state, *end = first + self->c.size;
     for (uint8_t *found = first; list && (found = memchr(found, state, (size_t)(end - found))); found++) {
-        PyObject *point = point_of((int)(found - first), self->c.cols);
-        if (!point || PyList_Append(list, point)) Py_CLEAR(list);
-        Py_XDECREF(point);
+        PyObject *item = item_of((int)(found - first), self->c.cols);
+        if (!item || PyList_Append(list, item)) Py_CLEAR(list);
+        Py_XDECREF(item);
     }
     return list;
 }
@@ -112,7 +124,17 @@ static PyObject *solver_some_safe_cells(Solver *self, PyObject *budget) {
         QUESTION(self, PyFloat_AsDouble(budget));
         deduce(&self->c, &self->p);
     }
-    return points_in_state(self, SAFE);
+    return cells_in_state(self, SAFE, point_of);
+}
+
+static PyObject *solver_safe_moves(Solver *self, PyObject *const *args, Py_ssize_t count) {
+    if (count != 2) Py_RETURN_NONE;
+    int clash = update(self, args[0]);
+    if (clash >= 0 && !PyErr_Occurred()) return PyLong_FromLong(clash);
+    QUESTION(self, PyFloat_AsDouble(args[1]));
+    if (self->p.safe && self->c.size <= MOST_CELLS_TO_COMBINE) settle_regions(&self->c, &self->p);
+    deduce(&self->c, &self->p);
+    return cells_in_state(self, SAFE, move_of);
 }
 
 static PyObject *solver_proven_cells(Solver *self, PyObject *args) {
@@ -121,7 +143,7 @@ static PyObject *solver_proven_cells(Solver *self, PyObject *args) {
     if (!PyArg_ParseTuple(args, "id", &state, &budget)) return NULL;
     QUESTION(self, budget);
     settle(&self->c, &self->p);
-    return points_in_state(self, state);
+    return cells_in_state(self, state, point_of);
 }
 
 /* Return each cell's risk in a list of rows, with None for an open cell. `risks` comes from `frontier_risks`. */
@@ -154,15 +176,16 @@ static PyObject *solver_probabilities(Solver *self, PyObject *budget) {
 
 static PyObject *solver_best_guess(Solver *self, PyObject *args) {
     Effort e;
+    const char *weights;
+    Py_ssize_t bytes;
     double budget;
-    if (!PyArg_ParseTuple(args, "(dddiidddi)d", &e.endgame_arrangements, &e.endgame_steps, &e.shortlist,
-                          &e.interior_cells, &e.candidates, &e.stuck, &e.dead_end, &e.second_best, &e.toss_mines,
-                          &budget))
+    if (!PyArg_ParseTuple(args, "(ddiidd)y#d", &e.endgame_arrangements, &e.endgame_steps, &e.candidates,
+                          &e.interior_kinds, &e.shortlist, &e.breadth, &weights, &bytes, &budget))
         return NULL;
-    if (e.candidates < 1 || e.candidates > MOST_CANDIDATES) return declined();
-    if (e.interior_cells < 1 || e.interior_cells > MOST_CANDIDATES) return declined();
+    if (e.candidates < 1 || e.interior_kinds < 1 || e.interior_kinds > MOST_CANDIDATES) return declined();
+    if (bytes != sizeof(Network) || (uintptr_t)weights % sizeof(double)) return declined();
     QUESTION(self, budget);
-    return PyLong_FromLong(best_guess(&self->c, &self->p, &e));
+    return PyLong_FromLong(best_guess(&self->c, &self->p, &e, (const Network *)weights));
 }
 
 static PyObject *solver_knowledge(Solver *self, PyObject *unused) {
@@ -178,6 +201,7 @@ static PyMethodDef solver_methods[] = {
     {"update", (PyCFunction)solver_update, METH_O, NULL},
     {"see_text", (PyCFunction)solver_see_text, METH_O, NULL},
     {"some_safe_cells", (PyCFunction)solver_some_safe_cells, METH_O, NULL},
+    {"safe_moves", (PyCFunction)(void (*)(void))solver_safe_moves, METH_FASTCALL, NULL},
     {"proven_cells", (PyCFunction)solver_proven_cells, METH_VARARGS, NULL},
     {"probabilities", (PyCFunction)solver_probabilities, METH_O, NULL},
     {"best_guess", (PyCFunction)solver_best_guess, METH_VARARGS, NULL},

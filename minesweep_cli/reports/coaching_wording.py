@@ -28,7 +28,11 @@ class _Words(NamedTuple):
 
 
 _WORDS: dict[Kind, _Words] = {
-    "first_click": _Words("another first click", "its first click", "opening a corner before any other move"),
+    "first_click": _Words(
+        "another first click",
+        "its first click",
+        "opening a corner before any other move, or the cell of `Solver.first_click` if that must open an area",
+    ),
     "blunder": _Words(
         "a safe cell was provable",
         "guessing while a cell is provably safe",

@@ -8,9 +8,9 @@ Its modules share these words:
 - An arrangement is one of the ways in which the mines could lie under a position.
 - A cell's risk is the share of all arrangements that have a mine on it.
 
-The modules build on one another in this order: `position`, `regions`, `odds`, then `deduction`, `sampling`, `endgame`,
-`tosses` and `guessing`, and last `solver`. Most have a twin in C in `minesweep_cli/kernel`. Change both twins or
-neither.
+The modules build on one another in this order: `position`, `regions` and `odds`; then `deduction` and `sampling`; then
+the parts of a guess, which `guessing` puts together; and last `solver`. Most have a twin in C in
+`minesweep_cli/kernel`. Change both twins or neither.
 """
 
 from minesweep_cli.solver.budget import BudgetExceeded, ImpossiblePosition

@@ -7,27 +7,30 @@ the Python code answers that question and all later questions about the same boa
 """
 
 from collections.abc import Iterable, Sequence
-from random import Random, getrandbits
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from minesweep_cli.game.layout import MAX_SIDE
-from minesweep_cli.game.view import Grid
+from minesweep_cli.game.layout import MAX_SIDE, FirstClick
+from minesweep_cli.game.view import Grid, Move
 from minesweep_cli.kernel import kernel
-from minesweep_cli.solver import guessing
-from minesweep_cli.solver.budget import DEFAULT_BUDGET, Budget
-from minesweep_cli.solver.deduction import deduce, settle
+from minesweep_cli.solver import guessing, openings
+from minesweep_cli.solver.budget import DEFAULT_BUDGET, Budget, BudgetExceeded
+from minesweep_cli.solver.deduction import deduce, settle, settle_regions
+from minesweep_cli.solver.effort import EFFORTS, Effort
+from minesweep_cli.solver.network import WEIGHTS
 from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, OPEN, SAFE, UNKNOWN, Position, clash_at
-from minesweep_cli.solver.sampling import Sampler
 
 if TYPE_CHECKING:
     from minesweep_cli.kernel import KernelSolver
 
 _WON = "only mines are left"
 _MAX_KERNEL_BUDGET = 1e300  # The kernel keeps its budget in a double.
+# On a board of up to this many cells, `safe_moves` combines clues even if single clues prove some cells safe. That
+# takes less time than the turns that it saves.
+_MOST_CELLS_TO_COMBINE = 500
 
 # The first few positions of a game recur from game to game, so the guesses for them are remembered.
-_MAX_EARLY_DECIDED = 8
 _MAX_EARLY_BOARD_SIZE = 1000
 _MAX_REMEMBERED = 4096
 _early_guesses: dict[tuple[object, ...], int] = {}
@@ -91,6 +94,23 @@ class Solver:
             cells = [mines[y][x] for y, x in mines.changed]
             self._position.see([(cell.idx, cell.mine_count_hint) for cell in cells if cell.mine_count_hint is not None])
 
+    def safe_moves(self, mines: Grid) -> list[Move]:
+        """Do what `update` does, and return moves that open safe cells. It returns none only if it can prove none."""
+        if self._kernel:
+            found = self._kernel.safe_moves(mines, self._budget)
+            if isinstance(found, list):
+                return found
+            if found is not None:
+                raise clash_at(found, self._cols)
+        else:
+            self.update(mines)
+        position, budget = self._position, Budget(self._budget)
+        if position.safe and len(position.state) <= _MOST_CELLS_TO_COMBINE:
+            with suppress(BudgetExceeded):
+                settle_regions(position, budget)
+        deduce(position, budget)
+        return [(False, y, x) for y, x in self._as_points(position.safe)]
+
     def safe_cells(self) -> list[tuple[int, int]]:
         """Return every hidden cell that is provably safe."""
         return self._proven(SAFE)
@@ -120,23 +140,27 @@ class Solver:
         risks = [odds.risk(cell) if state == UNKNOWN else known[state] for cell, state in enumerate(position.state)]
         return [risks[first : first + position.cols] for first in range(0, len(risks), position.cols)]
 
+    def first_click(self, rule: FirstClick | None) -> tuple[int, int]:
+        """Return the best cell with which to begin a game under this rule, which is `mines.first_click`."""
+        return openings.first_click(self._rows, self._cols, self._mines, rule)
+
     def best_guess(self, effort: str = "normal") -> tuple[int, int]:
         """Return a safe cell if there is one, and otherwise the guess that seems to win most often.
 
         Raise ValueError if only mines are hidden.
         """
-        if effort not in guessing.EFFORTS:
-            raise ValueError(f"effort is {effort!r}; give {' or '.join(guessing.EFFORTS)}")
+        if effort not in EFFORTS:
+            raise ValueError(f"effort is {effort!r}; give {' or '.join(EFFORTS)}")
         if safe := self.some_safe_cells():
             return safe[0]
         size = self._rows * self._cols
         decided = self._kernel.decided() if self._kernel else size - self._position.unknown
         if decided == size:
             raise ValueError(_WON)
-        if decided <= _MAX_EARLY_DECIDED and size <= _MAX_EARLY_BOARD_SIZE:
-            cell = self._remembered_guess(guessing.EFFORTS[effort])
+        if decided <= openings.MAX_EARLY_DECIDED and size <= _MAX_EARLY_BOARD_SIZE:
+            cell = self._remembered_guess(EFFORTS[effort])
         else:
-            cell = self._guess(guessing.EFFORTS[effort])
+            cell = self._guess(EFFORTS[effort])
         return divmod(cell, self._cols)
 
     def sample(self, count: int, seed: int | None = None) -> list[list[tuple[int, int]]]:
@@ -144,6 +168,11 @@ class Solver:
 
         The same seed gives the same layouts. Without one, the seed is drawn from the module `random`.
         """
+        # A controller that has imported `random` has it seeded for every game, which takes time.
+        from random import Random, getrandbits
+
+        from minesweep_cli.solver.sampling import Sampler
+
         if count < 0:
             raise ValueError(f"count is {count}; give 0 or more")
         sampler = Sampler(self._python_position or self._kernel_position(), Budget(self._budget))
@@ -201,23 +230,26 @@ class Solver:
         settle(self._position, Budget(self._budget))
         return self._as_points(cell for cell, state in enumerate(self._position.state) if state == wanted)
 
-    def _remembered_guess(self, effort: guessing.Effort) -> int:
-        """Return the result of `_guess`, using a cache of positions that all the solvers in this process share."""
-        known: tuple[object, ...]
-        if self._kernel:
-            known = self._kernel.knowledge()
-        else:
-            known = (bytes(self._position.state), *self._position.clues.values())
+    def _remembered_guess(self, effort: Effort) -> int:
+        """Return the result of `_early_guess`, using a cache that all the solvers in this process share."""
+        known = self._kernel.knowledge() if self._kernel else openings.key_of(self._position)
         key = (self._cols, self._mines, known, self._budget, effort)
         if key not in _early_guesses:
             if len(_early_guesses) >= _MAX_REMEMBERED:
                 _early_guesses.clear()
-            _early_guesses[key] = self._guess(effort)
+            _early_guesses[key] = self._early_guess(effort)
         return _early_guesses[key]
 
-    def _guess(self, effort: guessing.Effort) -> int:
+    def _early_guess(self, effort: Effort) -> int:
+        if book := openings.book_for(self._rows, self._cols, self._mines):
+            key = openings.key_of(self._python_position or self._kernel_position())
+            if key in book:
+                return book[key]
+        return self._guess(effort)
+
+    def _guess(self, effort: Effort) -> int:
         if self._kernel:
-            cell = self._kernel.best_guess(effort, self._budget)
+            cell = self._kernel.best_guess(effort, WEIGHTS, self._budget)
             if cell is not None:
                 return cell
         return guessing.best_guess(self._position, Budget(self._budget), effort)

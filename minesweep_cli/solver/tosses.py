@@ -4,31 +4,8 @@ The twin in C is `kernel/tosses.h`.
 """
 
 from itertools import combinations
-from typing import NamedTuple
 
-from minesweep_cli.solver.budget import Budget, ImpossiblePosition
-from minesweep_cli.solver.odds import Odds
 from minesweep_cli.solver.position import MINE, Position
-
-
-class TossShape(NamedTuple):
-    """Describes a coin toss, which is a few cells whose mines can lie in two ways that no clue can tell apart.
-
-    Each cell is given as its `(dy, dx)` offset from the top left cell of the toss.
-    """
-
-    # `mines` and `safe` give one of the two ways in which the mines can lie. The other way exchanges the two lists.
-    mines: list[tuple[int, int]]
-    safe: list[tuple[int, int]]
-    # Each of these cells could tell the two ways apart, unless it is a mine or lies off the board.
-    witnesses: list[tuple[int, int]]
-
-
-TOSS_SHAPES = (
-    TossShape([(0, 0)], [(0, 1)], [(-1, -1), (0, -1), (1, -1), (-1, 2), (0, 2), (1, 2)]),
-    TossShape([(0, 0)], [(1, 0)], [(-1, -1), (-1, 0), (-1, 1), (2, -1), (2, 0), (2, 1)]),
-    TossShape([(0, 0), (1, 1)], [(0, 1), (1, 0)], [(-1, -1), (-1, 2), (2, -1), (2, 2)]),
-)
 
 
 def unavoidable_guess(position: Position) -> int | None:
@@ -97,47 +74,3 @@ def _has_a_witness(position: Position, sides: dict[int, int]) -> bool:
         for step in position.steps[cell]:
             difference[cell + step] = difference.get(cell + step, 0) + side
     return any(difference[cell] and cell not in sides and position.state[cell] != MINE for cell in difference)
-
-
-def toss_bonuses(
-    position: Position, odds: Odds, candidates: list[int], budget: Budget, most_unknown_witnesses: int
-) -> dict[int, float]:
-    """Return a factor of 1 or more for each candidate guess, by which to multiply its rating.
-
-    Cells in or beside a possible coin toss get larger factors. A coin toss is a few cells that force a 50:50 guess. If
-    the mines form a coin toss, the game will be lost half the time anyway, so hitting a mine in that case costs only
-    half a game.
-
-    A toss forms only if certain cells around it are mines. It is considered only if at most `most_unknown_witnesses` of
-    those cells are still unknown.
-    """
-    bonuses = dict.fromkeys(candidates, 1.0)
-    for corner in position.unknown_cells():
-        for shape in TOSS_SHAPES:
-            mines = _placed(position, corner, shape.mines)
-            safe = _placed(position, corner, shape.safe)
-            if len(mines) < len(shape.mines) or len(safe) < len(shape.safe):
-                continue
-            witnesses = [cell for cell in _placed(position, corner, shape.witnesses) if position.state[cell] != MINE]
-            cells = mines + safe + witnesses
-            if len(witnesses) > most_unknown_witnesses or any(position.state[cell] for cell in cells):
-                continue
-            favoured = bonuses.keys() & cells
-            if not favoured:
-                continue
-            with_toss = position.copy()
-            try:
-                with_toss.decide(safe, mines + witnesses)
-                chance = Odds(with_toss, budget).arrangement_count / odds.arrangement_count
-            except ImpossiblePosition:
-                continue
-            for cell in favoured:
-                bonuses[cell] += chance
-    return bonuses
-
-
-def _placed(position: Position, corner: int, offsets: list[tuple[int, int]]) -> list[int]:
-    """Return the cells at these `(dy, dx)` from the corner, leaving out any that lie off the board."""
-    rows, cols = position.rows, position.cols
-    y, x = divmod(corner, cols)
-    return [(y + dy) * cols + x + dx for dy, dx in offsets if 0 <= y + dy < rows and 0 <= x + dx < cols]

@@ -12,11 +12,12 @@ import random
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
-from helpers import ROOT, timeless
+from helpers import POCKETS, ROOT, timeless
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -24,11 +25,12 @@ from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import opened_by, opening, pack, pack_move
 from minesweep_cli.game.record import DamagedRecord, GameId
 from minesweep_cli.game.rules import Game
+from minesweep_cli.game.view import View
 from minesweep_cli.kernel import kernel
 from minesweep_cli.layouts.generate import Generator
 from minesweep_cli.solver import BudgetExceeded, Solver, deduction, risks, solver
 from minesweep_cli.solver.budget import DEFAULT_BUDGET
-from minesweep_cli.solver.guessing import EFFORTS
+from minesweep_cli.solver.effort import EFFORTS
 
 pytestmark = pytest.mark.skipif(os.environ.get("MINESWEEP_SOLVER") == "python", reason="the kernel is switched off")
 UNCOMPILED = os.environ | {"MINESWEEP_SOLVER": "python"}
@@ -180,6 +182,38 @@ def test_the_look_ahead_guesses_alike(effort, game):
     assert compiled == reference
     if not game.outcome:
         spy.assert_answered("best_guess")
+
+
+@pytest.mark.parametrize("rows", POCKETS)
+def test_a_pocket_is_played_alike(rows):
+    with patch.dict(EFFORTS, normal=EFFORTS["normal"]._replace(endgame_arrangements=20)):
+        compiled, reference, spy = ask_both(lambda: Solver.from_rows(rows, 13).best_guess())
+    assert compiled == reference
+    spy.assert_answered("best_guess")
+
+
+@given(games(), st.sampled_from([0, 0, 0, -1, 2]), st.sampled_from([DEFAULT_BUDGET, DEFAULT_BUDGET, 10, 100]))
+def test_the_safe_moves_are_the_references(game, extra_mines, budget):
+    rows, cols, mines = game.layout.rows, game.layout.cols, max(0, len(game.mines) + extra_mines)
+    changes = [cell << 4 | int(sign) for cell, sign in enumerate("".join(game.view())) if sign != "?"]
+    grid = View(rows, cols, mines).update(changes)
+    compiled, reference, spy = ask_both(lambda: Solver(rows, cols, mines, budget=budget).safe_moves(grid))
+    assert compiled == reference
+    if budget == DEFAULT_BUDGET and not extra_mines:
+        spy.assert_answered("safe_moves")
+        provably_safe = Solver.from_rows(game.view(), mines).safe_cells()
+        assert bool(compiled) == bool(provably_safe)
+        assert set(compiled) <= {(False, y, x) for y, x in provably_safe}
+
+
+def test_an_update_reads_cells_that_a_controller_has_changed_or_replaced():
+    grid = View(2, 3, 1).update([0 << 4 | 0, 1 << 4 | 0, 3 << 4 | 0])
+    vars(grid[0][1])["mine_count_hint"] = 1
+    grid[1][0] = SimpleNamespace(idx=3, mine_count_hint=0)
+    grid.changed[0] = [-2, 0]
+    compiled, reference, spy = ask_both(lambda: Solver(2, 3, 1).safe_moves(grid))
+    assert compiled == reference == [(False, 1, 1)]
+    spy.assert_answered("safe_moves")
 
 
 @given(games(with_mistakes=True), st.integers(0, 2))

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from fractions import Fraction
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations
 
 import pytest
 from helpers import DATA
@@ -18,9 +18,8 @@ from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver
 from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.endgame import perfect_guess, perfect_wins
 from minesweep_cli.solver.odds import Odds
-from minesweep_cli.solver.position import Position
 from minesweep_cli.solver.sampling import Sampler
-from minesweep_cli.solver.tosses import TOSS_SHAPES, toss_bonuses, unavoidable_guess
+from minesweep_cli.solver.tosses import unavoidable_guess
 
 REFERENCE = list(map(json.loads, (DATA / "probabilities.jsonl").read_text().splitlines()))
 
@@ -197,30 +196,6 @@ def test_samples_depend_on_the_position_and_the_seed_alone():
         asked_before.sample(-1)
     with pytest.raises(ImpossiblePosition):
         Solver.from_rows(["1?", "??"], 2).sample(1)
-
-
-def test_the_bonuses_for_coin_tosses_agree_with_enumeration():
-    position = Position(3, 4, 4)
-    candidates = [0, 2, 5]
-    bonuses = toss_bonuses(position, Odds(position, Budget()), candidates, Budget(), most_unknown_witnesses=3)
-    arrangements = [set(mines) for mines in combinations(range(12), 4)]
-
-    def tosses_at(cell, mines):
-        """Count the coin tosses among these mines that the cell is in or beside. Each counts in one of its two ways."""
-        found = 0
-        for y, x, shape in product(range(3), range(4), TOSS_SHAPES):
-            own, safe, witnesses = (
-                [(y + dy) * 4 + x + dx for dy, dx in part if 0 <= y + dy < 3 and 0 <= x + dx < 4] for part in shape
-            )
-            fits = len(own + safe) == 2 * len(shape.mines) and len(witnesses) <= 3
-            if fits and cell in own + safe + witnesses and mines >= {*own, *witnesses} and mines.isdisjoint(safe):
-                found += 1
-        return found
-
-    expected = {
-        cell: 1 + sum(tosses_at(cell, mines) for mines in arrangements) / len(arrangements) for cell in candidates
-    }
-    assert bonuses == pytest.approx(expected) and min(bonuses.values()) > 1
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,24 @@
 """Any guess is legal, so only wins and single choices can show that the guesses are good."""
 
+import itertools
+from collections import Counter
+from unittest.mock import patch
+
 import pytest
+from helpers import POCKETS
 
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import opened_cells, opening
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.generate import Generator
-from minesweep_cli.solver import ImpossiblePosition, Solver, guessing, regions
+from minesweep_cli.solver import ImpossiblePosition, Solver, guessing, look_ahead, regions
 from minesweep_cli.solver.budget import Budget
 from minesweep_cli.solver.deduction import Reasoning, grade
+from minesweep_cli.solver.effort import Effort
 from minesweep_cli.solver.endgame import perfect_guess
 from minesweep_cli.solver.odds import Odds
+from minesweep_cli.solver.pockets import first_pocket
+from minesweep_cli.solver.position import OPEN
 from minesweep_cli.solver.tosses import unavoidable_guess
 
 
@@ -63,40 +71,88 @@ def winnable_after(position, cell):
     ids=["intermediate", "small and dense"],
 )
 def test_the_best_guess_wins_more_than_the_safest_cell(boards, games, least, lead):
-    """The best guess wins by 156 to 144, and by 204 to 183. The bounds are lower, so as not to pin every guess."""
+    """The bounds lie a little below the wins of today, so as not to pin every guess."""
     layouts = list(map(boards.layout, range(games)))
     best, safest = (sum(wins(layout, guess) for layout in layouts) for guess in (Solver.best_guess, least_likely))
     assert best >= least
     assert best >= safest + lead
 
 
-# In each position, guessing without the named idea picks the given cell, and so wins in fewer arrangements.
-LOOK_AHEAD = {
-    "equally safe cells tell unequal amounts": (["??210", "2??10", "??210"], 3, (0, 0)),
-    "the best candidate is kept": (["?3???", "2????", "?????"], 4, (1, 1)),
-    "a count weighs as much as it is likely": (["????", "????", "??2?", "??1?"], 3, (0, 0)),
-    "a cell with one possible count is avoided": (["??????2?", "??3?21??"], 6, (1, 6)),
-    "known mines add to a count": (["122??", "?3???", "13???", "023??", "01?3?"], 9, (3, 4)),
-    "cells that one clue proves safe count": (["?????", "122??", "0012?", "001??", "001??"], 5, (4, 4)),
-    "being stuck has a cost": (["?11??", "?????", "?????", "?1?2?"], 5, (3, 0)),
-    "the second safest cell matters": (["01???", "23???", "??2??"], 5, (0, 4)),
-    "a riskier interior cell is considered": (["?2???2", "?????2"], 5, (0, 0)),
-    "an unavoidable guess comes first": (["????", "3?4?", "12??"], 5, (2, 3)),
-}
+def small_stuck_positions(count):
+    """Return positions from games on a small, dense board, with few enough arrangements to be solved exactly."""
+    found = []
+    for layout in map(Generator(6, 7, 10, seed=3, first_click="opening").layout, itertools.count()):
+        game = Game(layout)
+        cells = [(2, 2)]
+        while cells and not game.outcome:
+            game.play([opening(y * 7 + x) for y, x in cells])
+            cells = Solver.from_rows(game.view(), 10).safe_cells()
+        if not game.outcome and 30 < Odds(position := stuck(game.view(), 10), Budget()).arrangement_count < 300:
+            found.append(position)
+        if len(found) == count:
+            break
+    return found
 
 
-@pytest.mark.parametrize(("rows", "mines", "tempting"), LOOK_AHEAD.values(), ids=LOOK_AHEAD)
-def test_without_the_endgame_search_the_guess_is_still_that_of_perfect_play(rows, mines, tempting):
-    position = stuck(rows, mines)
-    guess = guessing.best_guess(position, Budget(), guessing.Effort(endgame_arrangements=0))
+def test_the_look_ahead_comes_closer_to_perfect_play_than_the_safest_cell_and_the_search_closer_still():
+    lost = Counter()
+    for position in small_stuck_positions(40):
+        odds = Odds(position, Budget())
+        cells = {
+            "safest": odds.safest(position),
+            "one click": guessing.best_guess(position, Budget(), Effort(endgame_arrangements=0)),
+            "search": guessing.best_guess(position, Budget(), Effort(endgame_arrangements=0, breadth=12)),
+        }
+        for name, cell in cells.items():
+            lost[name] += (winnable(position) - winnable_after(position, cell)) / odds.arrangement_count
+    assert lost["search"] < lost["one click"] < 0.7 * lost["safest"]
+
+
+def test_a_cell_with_one_possible_count_is_not_guessed_however_well_it_rates():
+    position = stuck(["??????2?", "??3?21??"], 6)
+    with patch.object(look_ahead, "rating_of", lambda after, odds: 0.9 if after.state[14] == OPEN else 0.1):
+        assert guessing.best_guess(position, Budget(), Effort(endgame_arrangements=0)) != 14
+
+
+def test_an_unavoidable_guess_comes_first():
+    position = stuck(["????", "3?4?", "12??"], 5)
+    guess = guessing.best_guess(position, Budget(), Effort(endgame_arrangements=0))
+    assert guess == unavoidable_guess(position)
     assert winnable_after(position, guess) == winnable(position)
-    assert winnable_after(position, tempting[0] * position.cols + tempting[1]) < winnable(position)
 
 
-def test_the_endgame_search_wins_arrangements_that_the_look_ahead_would_lose():
+@pytest.mark.parametrize("rows", POCKETS)
+def test_a_closed_pocket_is_played_perfectly_before_the_board_is_an_endgame(rows):
+    position = stuck(rows, 13)
+    assert Odds(position, Budget()).arrangement_count > 20 and unavoidable_guess(position) is None
+    guess = guessing.best_guess(position, Budget(), Effort(endgame_arrangements=20))
+    assert guess in first_pocket(position, Odds(position, Budget()), Budget(), 20).unknown_cells()
+    assert winnable_after(position, guess) == winnable(position)
+
+
+@pytest.mark.parametrize(
+    ("rows", "mines"), [(["1???", "????"], 2), (["?1?1?"], 1)], ids=["beside the interior", "varying mines"]
+)
+def test_a_region_that_the_rest_of_the_board_can_tell_about_is_no_pocket(rows, mines):
+    position = Solver.from_rows(rows, mines)._position
+    assert first_pocket(position, Odds(position, Budget()), Budget(), 1000) is None
+
+
+def test_the_endgame_search_wins_all_that_can_be_won():
     position = stuck(["?????", "?????", "?5???", "?3232", "?1000"], 9)
-    guess = guessing.best_guess(position, Budget(), guessing.Effort())
-    assert winnable_after(position, guess) == 17  # There are 70 arrangements, and the look-ahead's guess wins 15.
+    assert winnable_after(position, guessing.best_guess(position, Budget(), Effort())) == 17  # There are 70 in all.
+
+
+def test_a_free_corner_is_a_candidate_however_many_kinds_of_cell_come_before_it():
+    position = stuck(["1" + "?" * 8, *["?" * 9] * 8], 10)
+    assert guessing.best_guess(position, Budget(), Effort(interior_kinds=1)) == 8
+
+
+def test_past_the_budget_the_look_ahead_falls_back_on_the_safest_cell():
+    position = stuck(["?????????", "?2?3?????", *["?" * 9] * 7], 12)
+    odds = Odds(position, Budget())
+    cell = look_ahead.LookAhead(Effort(), Budget(1)).best_guess(position, odds)
+    assert odds.risk(cell) == odds.risk(odds.safest(position))
 
 
 def test_where_no_cell_can_tell_anything_the_guess_is_the_safest():
