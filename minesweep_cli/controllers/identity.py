@@ -19,7 +19,7 @@ from minesweep_cli.signatures import file_hash, head_of
 from minesweep_cli.text import short_path
 
 # This is part of the identity of every controller that imports our solver. Raise it when the solver's choices change.
-SOLVER_VERSION = 1
+SOLVER_VERSION = 2
 
 _REPORT_SUFFIXES = (".txt", ".json", ".csv", ".md", ".xml", ".html")
 _MAX_NAMED_FILES = 1000  # A controller with more files gets a short hash for each top folder, not for each file.
@@ -45,6 +45,7 @@ def identify(controller: ControllerSpec) -> Identity:
         version_1_digest=_digest(all_hashes) if fits_version_1 else "",
         hashes=_short_hashes(hashes),
         packages=_installed_packages(root, python_files),
+        solver_version=solver_version,
     )
 
 

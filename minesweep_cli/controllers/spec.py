@@ -40,6 +40,7 @@ class Identity(NamedTuple):
     hashes: tuple[tuple[str, str], ...] = ()  # Each pair is a file's name and a short hash, to show which file changed.
     # Each pair is the name and the version of an installed package that the controller imports.
     packages: tuple[tuple[str, str], ...] = ()
+    solver_version: int = 0  # This is 0 if the controller does not import our solver.
 
 
 class ControllerSpec(NamedTuple):

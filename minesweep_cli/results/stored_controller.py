@@ -48,6 +48,8 @@ class StoredController:
     version_1_digest: str = ""  # This hashes its files as format version 1 did.
     hashes: Mapping[str, str] = field(default_factory=dict)  # This holds a short hash of each of its files.
     packages: Mapping[str, str] | None = None  # This holds the version of each package that it imports, if known.
+    # This is the version of our solver, or 0 if the controller does not import it. Older files had only version 1.
+    solver_version: int = 1
 
     load_error: str = ""  # This says why the controller did not load, and includes what it printed.
     load_reason: str = ""  # This says why the controller did not load, without what it printed.
@@ -123,6 +125,8 @@ class StoredController:
         known.
         """
         changes = []
+        if 0 < self.solver_version < newer.solver_version:
+            changes.append("it uses minesweep's solver, which this release has changed")
         if self.main_file and newer.main_file and self.main_file != newer.main_file:
             changes.append(f"{newer.main_file} plays in place of {self.main_file}")
         if self.hashes and newer.hashes:

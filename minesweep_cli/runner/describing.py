@@ -106,6 +106,7 @@ def _stored_controller(controller: ControllerSpec, out: str | None) -> StoredCon
         version_1_digest=identity.version_1_digest,
         hashes=dict(identity.hashes),
         packages=dict(identity.packages),
+        solver_version=identity.solver_version,
     )
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from minesweep_cli.controllers import files
+from minesweep_cli.controllers import files, identity
 from minesweep_cli.controllers.finding import Finder
 from minesweep_cli.controllers.identity import identify
 from minesweep_cli.controllers.sources import imported_names
@@ -19,15 +19,19 @@ def identity_of(source):
     ("encoding", "digest"),
     [("utf-8", "be9ae93b61c7"), ("utf-16", "70eddebd410f"), ("cp1252", "1154cdc9151e")],
 )
-def test_the_digest_covers_our_solver_however_the_import_was_saved(minesweep, encoding, digest):
+def test_the_digest_covers_our_solver_however_the_import_was_saved(minesweep, monkeypatch, encoding, digest):
+    """These digests are those of the solver's first version, which older results files hold."""
     bot = minesweep.bot("bot", "")
     (bot / "minesweeper_controller.py").write_bytes(USES_OUR_SOLVER.encode(encoding))
+    assert not identity_of(bot).digest.startswith(digest)
+    monkeypatch.setattr(identity, "SOLVER_VERSION", 1)
     assert identity_of(bot).digest.startswith(digest)
 
 
-def test_version_1_knows_a_controller_by_one_digest_unless_it_has_parameters():
-    assert len(identity_of("champion").version_1_digest) == 64
-    assert identity_of("champion:effort=high").version_1_digest == ""
+def test_version_1_knows_a_controller_by_one_digest_unless_it_has_parameters_or_todays_solver():
+    assert len(identity_of("single_point").version_1_digest) == 64
+    assert identity_of("single_point:depth=2").version_1_digest == ""
+    assert identity_of("champion").version_1_digest == ""
 
 
 def test_a_name_that_is_imported_from_a_module_is_not_taken_for_a_package(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from helpers import DATA, WINNER, needs_sandbox, sql
 
 FILES = sorted(file.stem for file in (DATA / "version-2").glob("*.db"))
+SEQUENTIAL = "--layouts", "beginner", "--games", 5000, "--sequential", "--margin", 0.1
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def test_a_file_reports_what_it_did_then_and_stays_untouched(old, name):
     # These list a board several times.
     if name in ("finished", "history", "killed", "limits", "rights", "shard-1", "shard-2"):
         changed |= {"win_rate", "win_rate_ci", "lead_over_next", "too_close_to_next"}
-    if name in ("finished", "large"):  # The referee opens a start on these boards.
+    if name in ("finished", "large", "large-plain"):  # The referee opens a start on these boards.
         changed |= {"cleared", "mean_cleared"}
     assert fields_of(now, then, changed) == fields_of(then, then, changed)
     assert file.read_bytes() == before
@@ -83,9 +84,16 @@ def test_a_killed_run_resumes_and_is_migrated(old):
 
 
 def test_a_sequential_run_keeps_its_verdict(old):
-    command = ("compare", "single_point", "exact", "--layouts", "beginner", "--games", 5000)
-    result = old.json(*command, "--sequential", "--margin", 0.1, "--out", "sequential.db", "--resume")
-    assert (result["verdict"], result["layouts"]) == ("better", 39)
+    then = old.json("compare", "sequential-plain.db", "-c", "random_pick", "-c", "single_point")
+    result = old.json("compare", "random_pick", "single_point", *SEQUENTIAL, "--out", "sequential-plain.db", "--resume")
+    assert (result["verdict"], result["layouts"]) == ("better", then["layouts"])
+
+
+def test_games_of_the_earlier_solver_are_not_mixed_with_todays(old):
+    told = old("compare", "single_point", "exact", *SEQUENTIAL, "--out", "sequential.db", "--resume", status=2).stderr
+    assert "exact differ (it uses minesweep's solver, which this release has changed)" in told
+    told = old("run", "exact", "--out", "large.db", "--update").stderr
+    assert "which this release has changed); its earlier games are kept as exact~1" in told
 
 
 def test_shards_merge_with_each_other_and_with_new_ones(old):
@@ -107,7 +115,8 @@ def test_a_grown_file_grows_on_with_its_secret_seed(old):
     before = whole(old, "grown.db")["games"]
     old("tournament", "--games", 11, "--out", "grown.db", "--update")
     after = whole(old, "grown.db")["games"]
-    assert len(after) == 44 and all(game in after for game in before)
+    earlier_exact = [game | {"controller": "exact"} for game in after if game["controller"] == "exact~1"]
+    assert len(after) == 44 + len(earlier_exact) and all(game in after + earlier_exact for game in before)
     assert "hidden" in old("report", "grown.db", "--format", "html").stderr
 
 
@@ -138,11 +147,11 @@ def test_it_grants_no_rights_and_its_layouts_stay_secret(old):
 
 
 def test_its_times_are_not_held_against_todays_on_large_boards(old):
-    command = ("compare", "large.db", "champion", "--max-slowdown", 1000)
+    command = ("compare", "large-plain.db", "champion", "--max-slowdown", 1000)
     done = old(*command, status=1)
     assert "an earlier release timed one of the two" in done.stderr
     old("compare", "shard-1.db", "bot", "--max-slowdown", 1000)
-    assert "played by an earlier release" in old("run", "exact", "--out", "large.db", "--update").stderr
+    assert "played by an earlier release" in old("run", "single_point", "--out", "large-plain.db", "--update").stderr
     old(*command)
 
 
