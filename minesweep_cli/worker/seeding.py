@@ -1,6 +1,6 @@
 """Seeds the global random generators of Python and NumPy, so that a controller's games can be repeated."""
 
-import random
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,19 +8,22 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
+_GENERATORS = ("random", "numpy.random")
 
-class _NumpySeeder:
-    """This import hook seeds `numpy.random` as soon as a controller imports it.
 
-    Importing NumPy in advance, only to seed it, would be too slow.
+class _Seeder:
+    """This import hook seeds a module of `_GENERATORS` as soon as a controller imports it.
+
+    A controller that never imports one is then spared the time to import it, and to seed it for every game.
     """
 
     seed = 0
 
     def find_spec(self, name: str, path: Any = None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name != "numpy.random":
+        if name not in _GENERATORS:
             return None
-        spec = PathFinder.find_spec(name, path)
+        # `random` always comes from Python's own library, even if the controller has a file of that name.
+        spec = PathFinder.find_spec(name, path or [os.path.dirname(os.__file__)])
         if spec and spec.loader:
             run = spec.loader.exec_module
 
@@ -32,17 +35,17 @@ class _NumpySeeder:
         return spec
 
 
-_numpy_seeder = _NumpySeeder()
+_seeder = _Seeder()
 
 
 def seed_generators(seed: int) -> None:
-    """Seed `random` and NumPy's global generator, even if the controller imports NumPy only in the middle of a game."""
-    random.seed(seed)
-    _numpy_seeder.seed = seed
-    if "numpy.random" in sys.modules:
-        sys.modules["numpy.random"].seed(seed)
-    elif _numpy_seeder not in sys.meta_path:
-        sys.meta_path.insert(0, _numpy_seeder)
+    """Seed `random` and NumPy's global generator, even if the controller imports one only in the middle of a game."""
+    _seeder.seed = seed
+    for name in _GENERATORS:
+        if name in sys.modules:
+            sys.modules[name].seed(seed)
+    if _seeder not in sys.meta_path:
+        sys.meta_path.insert(0, _seeder)
 
 
 @contextmanager
@@ -51,6 +54,8 @@ def keeping_generators() -> Iterator[None]:
 
     A controller that runs in the user's own process then does not disturb the user's random numbers.
     """
+    import random
+
     python_state = random.getstate()
     numpy_random = sys.modules.get("numpy.random")
     numpy_state = numpy_random.get_state() if numpy_random else None
@@ -62,5 +67,5 @@ def keeping_generators() -> Iterator[None]:
             numpy_random.set_state(numpy_state)
         elif "numpy.random" in sys.modules:  # The controller imported it, so it is given an unpredictable seed again.
             sys.modules["numpy.random"].seed()
-        if _numpy_seeder in sys.meta_path:
-            sys.meta_path.remove(_numpy_seeder)
+        if _seeder in sys.meta_path:
+            sys.meta_path.remove(_seeder)

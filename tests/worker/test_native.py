@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from helpers import easy_suite, outcomes, timeless
+from helpers import WINNER, easy_suite, outcomes, timeless
 
 from minesweep_cli import bundled
 
@@ -117,6 +117,26 @@ def test_the_same_games_at_any_jobs_and_isolation(minesweep):
     assert usual[8:10] == games("--only", usual[8]["layout"]) == games("--only", "#5")
     assert usual != games("--bot-seed", 1)
     assert [game["moves"] for game in usual[::2]] != [game["moves"] for game in usual[1::2]]
+
+
+@BOTH
+def test_a_generator_that_is_first_imported_in_mid_game_is_seeded_as_if_it_had_always_been(minesweep, isolation):
+    late = "def reveal(mines):\n    import random\n    return f'drew {random.random()}'\n"
+    minesweep.bot("early", "import random\n" + late)
+    minesweep.bot("late", late)
+    minesweep.write("late/random.py", "raise ImportError('this is not the library')")
+
+    def drawn(bot):
+        report = minesweep.json("run", bot, "--games", 3, "--per-game", "--isolation", isolation)
+        return [game["reason"] for game in report["games"]]
+
+    assert len(set(drawn("early"))) == 3
+    assert drawn("late") == drawn("early")
+
+
+def test_a_controller_that_uses_our_solver_is_spared_the_seeding(minesweep):
+    minesweep.bot("bot", "import sys, minesweep_cli.solver\nassert 'random' not in sys.modules\n" + WINNER)
+    assert outcomes(minesweep.json("run", "bot", "--layouts", easy_suite(minesweep, 1), "--per-game")) == ["won"]
 
 
 def test_a_controllers_seed_tells_nothing_of_the_mines(minesweep):
