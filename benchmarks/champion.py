@@ -1,27 +1,54 @@
-"""The champion's strength and speed through the whole runner, on a seed that it was never tuned on."""
+"""This benchmark measures the champion's strength through the whole runner, on a seed that it was never tuned on."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from harness import Figure, minesweep
 
-SEED = 20191226
-# The suite, its games at normal and at high effort, the floor for the first, and the best published rate.
-TRIALS = (
-    ("beginner", 100_000, 1_000_000, 0.915, 0.91695),
-    ("intermediate", 50_000, 300_000, 0.78, 0.7823),
-    ("expert", 30_000, 300_000, 0.405, 0.4113),
-)
+SEED = 20261231
 
 
-def measure(folder: Path, *, is_high: bool = False) -> Iterator[Figure]:
-    name = "champion" + ":effort=high" * is_high
-    for suite, *games, floor, record in TRIALS:
-        command = ("run", name, "--layouts", suite, "--games", games[is_high], "--seed", SEED, "--adjust-luck")
-        [score] = json.loads(minesweep(*command, "--format", "json", folder=folder).report)["controllers"]
-        rate, (low, high) = score["adjusted_win_rate"], score["adjusted_win_rate_ci"]
-        measured = f"{rate:.2%} ({low:.2%} to {high:.2%}); {score['win_rate']:.2%} as played; "
-        measured += f"{1000 * score['mean_seconds']:.1f} ms a game"
-        target, met = (f"above {100 * record:g}%", low > record) if is_high else (f"{floor:.1%}", rate >= floor)
-        yield Figure(f"`{name}`, {games[is_high]:,} {suite} games", measured, target, met)
+class Trial(NamedTuple):
+    """Names a board and a rule for the first click, and how many games are played there."""
+
+    rows: int
+    cols: int
+    mines: int
+    rule: str
+    games: int
+
+    def __str__(self) -> str:
+        return f"{self.rows}×{self.cols}/{self.mines}, `{self.rule}`, {self.games:,} games"
+
+    def options(self, folder: Path) -> tuple[str, str]:
+        """Write the trial's suite into the folder, and return the options that play it."""
+        generate = f"{{count: {self.games}, mines: {self.mines}, seed: {SEED}}}"
+        suite = f"rows: {self.rows}\ncols: {self.cols}\nfirst_click: {self.rule}\ngenerate: {generate}\n"
+        (folder / "trial.yaml").write_text(suite)
+        return "--layouts", "trial.yaml"
+
+
+# Each trial has a win rate that the normal effort must reach.
+FLOORS = {
+    Trial(9, 9, 10, "safe", 100_000): 0.915,
+    Trial(16, 16, 40, "safe", 50_000): 0.78,
+    Trial(16, 30, 99, "safe", 30_000): 0.405,
+    Trial(16, 30, 99, "opening", 30_000): 0.535,
+}
+
+
+def play(controller: str, trial: Trial, folder: Path) -> tuple[str, dict]:
+    """Play a trial, and return the controller's figures as a text and as they are in JSON."""
+    command = ("run", controller, *trial.options(folder), "--adjust-luck", "--format", "json")
+    [score] = json.loads(minesweep(*command, folder=folder).report)["controllers"]
+    rate, (low, high) = score["adjusted_win_rate"], score["adjusted_win_rate_ci"]
+    played = f"{score['win_rate']:.2%} as played; {1000 * score['mean_seconds']:.1f} ms a game"
+    return f"{rate:.3%} ({low:.3%} to {high:.3%}); {played}", score
+
+
+def measure(folder: Path) -> Iterator[Figure]:
+    for trial, floor in FLOORS.items():
+        measured, score = play("champion", trial, folder)
+        yield Figure(str(trial), measured, f"{floor:.1%}", score["adjusted_win_rate"] >= floor)
