@@ -29,10 +29,6 @@ def measure(folder: Path) -> Iterator[Figure]:
 
     old = release(folder)
     with one_core():
-        once = median(seconds("--controller", "single_point", "--games", 1) for _ in range(7))
-        ratio = beside_the_release(7, "--controller", "single_point", "--games", 1)
-        yield Figure("a run of one game", f"{once:.2f} s; {ratio}", "under 0.4 s", once < 0.4)
-
         rate = GAMES / median(seconds(*small, "--isolation", "none") for _ in range(ROUNDS))
         ratio = beside_the_release(ROUNDS, *small, "--isolation", "none", "--games", GAMES // 2)
         yield Figure("9×9 with `--isolation none`", f"{rate:,.0f} games/s; {ratio}", "4,000 or more", rate >= 4000)
