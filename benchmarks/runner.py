@@ -20,17 +20,17 @@ def measure(folder: Path) -> Iterator[Figure]:
     def seconds(*args: object) -> float:
         return minesweep("run", *args, "--out", "r.db", "--overwrite", folder=folder).seconds
 
-    def beside_the_release(times: int, *args: object) -> str:
+    def beside_the_release(*args: object) -> str:
         command = ("run", *args, "--out", "beside.db", "--overwrite")
         pairs = [
-            [processor_seconds(each, *command, folder=folder) for each in (sys.executable, old)] for _ in range(times)
+            [processor_seconds(each, *command, folder=folder) for each in (sys.executable, old)] for _ in range(ROUNDS)
         ]
         return f"{median(ours / theirs for ours, theirs in pairs):.2f} times the time of version 0.1.0"
 
     old = release(folder)
     with one_core():
         rate = GAMES / median(seconds(*small, "--isolation", "none") for _ in range(ROUNDS))
-        ratio = beside_the_release(ROUNDS, *small, "--isolation", "none", "--games", GAMES // 2)
+        ratio = beside_the_release(*small, "--isolation", "none", "--games", GAMES // 2)
         yield Figure("9×9 with `--isolation none`", f"{rate:,.0f} games/s; {ratio}", "4,000 or more", rate >= 4000)
 
         game = median(seconds(*large) for _ in range(ROUNDS)) / 20

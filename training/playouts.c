@@ -101,7 +101,8 @@ static int open_all(Position *p, const uint8_t *layout, int cell) {
 /* Return the solver's step in a position that has no safe cell. */
 static const Step *step_in(Position *p) {
     uint64_t key = 1;
-    for (int cell = 0; cell < c->size; cell++) key = key * 0x100000001B3u + (uint64_t)(p->state[cell] + 4 * p->need[cell]);
+    for (int cell = 0; cell < c->size; cell++)
+        key = key * 0x100000001B3u + (uint64_t)(p->state[cell] + 4 * p->need[cell]);
     key = mixed(key);
     Step *remembered = steps + key % REMEMBERED, step = {key, -1};
     if (remembered->key == key) return remembered;

@@ -296,7 +296,8 @@ enum { NO_CELL_TELLS = -1, PAST_THE_BUDGET = -2 };
 
 /* Return the guess that wins in the most arrangements. Return NO_CELL_TELLS if none wins in more than one, and
  * PAST_THE_BUDGET if the search needs more than `steps`. `*wins` is set to the number of arrangements won. */
-static int perfect_guess(Context *c, const Position *p, const Odds *odds, const double *risks, double steps, int *wins) {
+static int perfect_guess(Context *c, const Position *p, const Odds *odds, const double *risks, double steps,
+                         int *wins) {
     Endgame e = {.c = c, .arrangement_count = (int)arrangements_up_to(odds, INT_MAX), .slots = 64, .steps_left = steps};
     for (int at = 0; at < odds->region_count; at++) e.steps_left -= odds->regions[at]->total;
     e.steps_left -= (double)e.arrangement_count * (1 + p->unknown / 16);

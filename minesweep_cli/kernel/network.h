@@ -2,7 +2,7 @@
 
 enum { ONE = 1024, UNITS = 32 };
 
-/* These are the numbers of solver/weights.txt, in its order. They are whole, so that sums of their products are exact. */
+/* These are the numbers of solver/weights.txt, in its order. They are whole, so sums of their products are exact. */
 typedef struct {
     double limits[FEATURES];
     double by_feature[FEATURES][UNITS];

@@ -64,7 +64,7 @@ class Solver:
 
         The C kernel's solver object cannot be copied, so the state holds an equivalent Python Position in its place.
         """
-        return vars(self) | {"_kernel": None, "_python_position": self._python_position or self._kernel_position()}
+        return vars(self) | {"_kernel": None, "_python_position": self._known_position()}
 
     @classmethod
     def from_rows(cls, rows: Sequence[str], mines: int, *, budget: int = DEFAULT_BUDGET) -> "Solver":
@@ -175,7 +175,7 @@ class Solver:
 
         if count < 0:
             raise ValueError(f"count is {count}; give 0 or more")
-        sampler = Sampler(self._python_position or self._kernel_position(), Budget(self._budget))
+        sampler = Sampler(self._known_position(), Budget(self._budget))
         random = Random(getrandbits(64) if seed is None else seed)
         return [self._as_points(sampler.draw(random)) for _ in range(count)]
 
@@ -207,6 +207,10 @@ class Solver:
             self._python_position = self._kernel_position()
             self._kernel = None
         return self._python_position
+
+    def _known_position(self) -> Position:
+        """Return a Position to read. Unlike `_position`, this lets the solver go on using the kernel."""
+        return self._python_position or self._kernel_position()
 
     def _kernel_position(self) -> Position:
         """Return a new Position with the open cells, safe cells and mines that the C kernel knows of."""
@@ -242,7 +246,7 @@ class Solver:
 
     def _early_guess(self, effort: Effort) -> int:
         if book := openings.book_for(self._rows, self._cols, self._mines):
-            key = openings.key_of(self._python_position or self._kernel_position())
+            key = openings.key_of(self._known_position())
             if key in book:
                 return book[key]
         return self._guess(effort)
