@@ -1,5 +1,6 @@
 """`python benchmarks [PART...]` prints the table of docs/performance.md. It needs Linux."""
 
+import compileall
 import multiprocessing
 import platform
 import re
@@ -8,6 +9,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+import minesweep_cli
 from minesweep_cli.referee.processes import usable_cores
 
 PARTS = (
@@ -39,6 +41,9 @@ def main() -> None:
     if unknown := set(sys.argv[1:]) - set(PARTS):
         sys.exit(f"no such part: {', '.join(unknown)}; the parts are {', '.join(PARTS)}")
     parts = sys.argv[1:] or PARTS
+    # pip compiles the earlier releases as it installs them, but not an editable install, whose every process might
+    # then compile its modules again.
+    compileall.compile_dir(Path(minesweep_cli.__file__).parent, quiet=1)
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     print(f"{cpu[1] if cpu else platform.machine()}, {usable_cores()} cores, Python {platform.python_version()}\n")
     print("| what | measured | target |\n|---|---|---|")

@@ -50,10 +50,9 @@ class Timing(NamedTuple):
 def minesweep(*args: object, folder: Path, status: int = 0) -> Timing:
     """From the command's start to its exit."""
     command = [sys.executable, "-m", "minesweep_cli", *map(str, args)]
-    env = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     with open(folder / "report.txt", "w+", encoding="utf-8") as report:
         began = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=report, env=env)
+        process = subprocess.Popen(command, cwd=folder, stdout=report)
         _, ending, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - began
         process.returncode = os.waitstatus_to_exitcode(ending)

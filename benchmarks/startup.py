@@ -1,6 +1,5 @@
-"""The processor time of a run of one game, which is nearly all imports, beside commit 85c74a8."""
+"""This benchmark compares a run of one game, which is nearly all imports, with that of commit 85c74a8."""
 
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,15 +19,8 @@ CASES = (
 )
 
 
-def installed(folder: Path) -> str:
-    """Return a Python with this checkout installed as a user would have it: not editable, and byte-compiled."""
-    subprocess.run([sys.executable, "-m", "venv", folder / "checkout"], check=True)
-    subprocess.run([folder / "checkout/bin/pip", "install", "-q", Path(__file__).resolve().parent.parent], check=True)
-    return str(folder / "checkout/bin/python")
-
-
 def measure(folder: Path) -> Iterator[Figure]:
-    pythons = installed(folder), release(folder, "85c74a8", "SECOND_RELEASE_PYTHON")
+    pythons = sys.executable, release(folder, "85c74a8", "SECOND_RELEASE_PYTHON")
     for label, options in CASES:
         with one_core():
             pairs = [

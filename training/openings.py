@@ -30,8 +30,9 @@ _LEAST_SHARE = 0.005  # A position is searched if it arises in this share of the
 _LAYOUTS_AT_ONCE = 1000
 _SURE = 3  # A difference is beyond doubt at this many standard errors.
 _LEAST_LEAD = 0.0001  # Two cells that lead to the very same games differ by rounding alone, with no error.
-_WIDE = Effort(endgame_arrangements=60, candidates=20, interior_kinds=10, shortlist=0.8)
-_QUICK = Effort(endgame_arrangements=60, candidates=7, interior_kinds=3)
+# The few positions of a book are worth wider efforts than trials are, to choose the guesses and to play them out.
+_CHOOSING = Effort(endgame_arrangements=60, candidates=20, interior_kinds=10, shortlist=0.8)
+_PLAYING_OUT = Effort(endgame_arrangements=60, candidates=7, interior_kinds=3)
 
 # Such a function plays some cells on the layouts that a seed stands for, and returns scores by [layout][cell].
 Play = Callable[[list[int], int], np.ndarray]
@@ -50,7 +51,7 @@ def search(board: Board) -> tuple[list[str], list[str]]:
             continue
         usual = list({guessing.best_guess(position, Budget(), effort) for effort in EFFORTS.values()})
         corners = {0, board.cols - 1, len(view) - board.cols, len(view) - 1} & set(position.unknown_cells())
-        cells = sorted({*usual, *corners, *Player(board, _WIDE).best_guesses(view)[:6]})
+        cells = sorted({*usual, *corners, *Player(board, _CHOOSING).best_guesses(view)[:6]})
         play = _guessing(board, view)
         best = next(iter(_race(play, cells, BOARDS[board], seeds)))
         verdict = "the look-ahead's guess stands"
@@ -76,7 +77,7 @@ def _common_positions(board: Board) -> list[np.ndarray]:
 
 def _guessing(board: Board, view: np.ndarray) -> Play:
     """Return a function that plays guesses in this view, and takes out the luck of whether each is a mine."""
-    player = Player(board, _QUICK)
+    player = Player(board, _PLAYING_OUT)
 
     def play(cells: list[int], seed: int) -> np.ndarray:
         shown, scores = player.play_out(view, cells, _LAYOUTS_AT_ONCE, seed)
@@ -89,7 +90,7 @@ def _guessing(board: Board, view: np.ndarray) -> Play:
 
 def _on_the_first_click(board: Board, seeds: Iterator[int]) -> str:
     """Say which first clicks may be the best under the rule `opening`. `first_click` should give one of them."""
-    player = Player(board, _QUICK)
+    player = Player(board, _PLAYING_OUT)
 
     def play(cells: list[int], seed: int) -> np.ndarray:
         games = [player.play_out(board.view({cell: 0}), [cell + 1], _LAYOUTS_AT_ONCE, seed) for cell in cells]

@@ -4,30 +4,9 @@
  * A view has a byte for each cell: the count that it shows, or HIDDEN. A layout has a byte for each cell too: the count
  * that it would show, or more than 8 for a mine. */
 
-#include <limits.h>
-#include <math.h>
-#include <setjmp.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
-
 #define PyErr_CheckSignals() 0
 
-#include "memory.h"
-#include "position.h"
-#include "regions.h"
-#include "counts.h"
-#include "wide.h"
-#include "odds.h"
-#include "endgame.h"
-#include "tosses.h"
-#include "pockets.h"
-#include "features.h"
-#include "network.h"
-#include "candidates.h"
-#include "look_ahead.h"
-#include "guessing.h"
-#include "games.h"
+#include "reasoning.h"
 #include "sampling.h"
 
 enum { HIDDEN = 9, REMEMBERED = 1 << 15 };

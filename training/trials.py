@@ -35,8 +35,9 @@ LAYOUTS = 4
 _BEST_GUESSES = 4  # The other guesses of a trial are drawn at random, so that a wrongly low rating is found out too.
 # The first positions recur in every game, so only these shares of those with one and with two open cells are kept.
 _SHARE_KEPT = {1: 0.05, 2: 0.2}
-_WIDE = Effort(endgame_arrangements=100, candidates=20, interior_kinds=8, shortlist=0.85)
-_QUICK = Effort(endgame_arrangements=60, candidates=6, interior_kinds=3, shortlist=0.93)
+# A wide effort chooses the guesses of a trial, and a quick one plays them out.
+_CHOOSING = Effort(endgame_arrangements=100, candidates=20, interior_kinds=8, shortlist=0.85)
+_PLAYING_OUT = Effort(endgame_arrangements=60, candidates=6, interior_kinds=3, shortlist=0.93)
 
 
 def gather_round(folder: Path, seed: int) -> None:
@@ -50,7 +51,7 @@ def gather_round(folder: Path, seed: int) -> None:
         chosen = list(islice(_positions_with_guesses(board, rule, random), wanted))
         cells = np.full((wanted, GUESSES), -1, np.int16)
         games, scores = np.zeros((2, wanted, GUESSES, 9), np.float32)
-        player = Player(board, _QUICK)
+        player = Player(board, _PLAYING_OUT)
         for trial, (view, guesses) in enumerate(chosen):
             with suppress(Declined):
                 shown, played = player.play_out(view, guesses, LAYOUTS, random.getrandbits(64))
@@ -66,7 +67,7 @@ def gather_round(folder: Path, seed: int) -> None:
 
 def _positions_with_guesses(board: Board, rule: FirstClick, random: Random) -> Iterator[tuple[np.ndarray, list[int]]]:
     """Yield positions in which the look-ahead has a choice, each with the guesses to try."""
-    player = Player(board, _WIDE)
+    player = Player(board, _CHOOSING)
     for view in chain.from_iterable(guesses_of_games(board, rule, random.getrandbits(40))):
         if random.random() < _SHARE_KEPT.get(np.count_nonzero(view != HIDDEN), 1):
             guesses = player.best_guesses(view)

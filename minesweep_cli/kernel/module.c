@@ -8,13 +8,7 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <float.h>
-#include <limits.h>
-#include <math.h>
-#include <setjmp.h>
 #include <stddef.h>
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
 #include <structmember.h>
 
 #if FLT_EVAL_METHOD != 0 || defined(__FAST_MATH__)
@@ -22,21 +16,7 @@
 #endif
 
 /* Each header may use those before it. */
-#include "memory.h"
-#include "position.h"
-#include "regions.h"
-#include "counts.h"
-#include "wide.h"
-#include "odds.h"
-#include "endgame.h"
-#include "tosses.h"
-#include "pockets.h"
-#include "features.h"
-#include "network.h"
-#include "candidates.h"
-#include "look_ahead.h"
-#include "guessing.h"
-#include "games.h"
+#include "reasoning.h"
 #include "objects.h"
 #include "cells.h"
 #include "solver.h"
