@@ -5,6 +5,7 @@ A results file stores the identity, so that a later run can tell whether the sto
 
 import hashlib
 import os
+import posixpath
 import re
 import sys
 from collections.abc import Iterable, Mapping
@@ -25,6 +26,7 @@ _REPORT_SUFFIXES = (".txt", ".json", ".csv", ".md", ".xml", ".html")
 _MAX_NAMED_FILES = 1000  # A controller with more files gets a short hash for each top folder, not for each file.
 # This matches `minesweep_cli.solver` and `from minesweep_cli import solver`.
 _OUR_SOLVER = re.compile(r"minesweep_cli(\.solver| +import\b[\w\s,(]*\bsolver\b)")
+_PYTHON_SCRIPT = re.compile(rb"#!.*python")
 
 
 def identify(controller: ControllerSpec) -> Identity:
@@ -34,7 +36,7 @@ def identify(controller: ControllerSpec) -> Identity:
     all_hashes = {name: file_hash(root / name) for name in files.names}
     all_hashes |= {f"{name}/": hashlib.sha256(os.fsencode(target)).digest() for name, target in files.links}
     hashes = {name: value for name, value in all_hashes.items() if not _awaits_a_report(root / name)}
-    python_files = [root / name for name in files.names if name.endswith(".py")]
+    python_files = [root / name for name in files.names if _is_python(controller, name)]
     uses_our_solver = any(_OUR_SOLVER.search(source_text(file)) for file in python_files)
     solver_version = SOLVER_VERSION if uses_our_solver else 0
     # Results files of format version 1 hashed only the files. The release that wrote them had no controller parameters,
@@ -47,6 +49,16 @@ def identify(controller: ControllerSpec) -> Identity:
         packages=_installed_packages(root, python_files),
         solver_version=solver_version,
     )
+
+
+def _is_python(controller: ControllerSpec, name: str) -> bool:
+    """Tell whether one of the controller's files is Python code. The script that a manifest runs may have any name."""
+    if name.endswith(".py"):
+        return True
+    if name not in map(posixpath.normpath, controller.command):
+        return False
+    is_given_to_python = "python" in controller.command[0]
+    return is_given_to_python or bool(_PYTHON_SCRIPT.match(head_of(controller.path.parent / name, 256)))
 
 
 def _awaits_a_report(path: Path) -> bool:

@@ -38,3 +38,15 @@ def test_a_name_that_is_imported_from_a_module_is_not_taken_for_a_package(tmp_pa
     source = "from minesweep_cli import Cell, yaml\nfrom . import click\nimport os.path as p, numpy\n__import__('rich')"
     (tmp_path / "bot.py").write_text(source)
     assert imported_names([tmp_path / "bot.py"]) == ["minesweep_cli", "os", "numpy", "rich"]
+
+
+@pytest.mark.parametrize(
+    ("command", "first_line"),
+    [("./bot", "#!/usr/bin/env python3\n"), ("python -u bot", ""), ("python3 ./bot", "")],
+)
+def test_the_digest_covers_our_solver_in_a_script_without_a_suffix(minesweep, monkeypatch, command, first_line):
+    minesweep.write("bot/bot", first_line + USES_OUR_SOLVER)
+    bot = minesweep.write("bot/minesweeper_controller.yaml", f"command: {command}\n").parent
+    today = identity_of(bot).digest
+    monkeypatch.setattr(identity, "SOLVER_VERSION", 1)
+    assert identity_of(bot).digest != today
