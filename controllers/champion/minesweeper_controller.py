@@ -7,6 +7,8 @@ from minesweep_cli.solver import BudgetExceeded, Solver
 class Champion:
     def __init__(self, effort: str = "normal") -> None:
         """`champion:effort=high` searches longer."""
+        if effort not in ("normal", "high"):
+            raise ValueError(f"effort is {effort!r}; give normal or high")
         self.effort = effort
         self.solver: Solver | None = None
 

@@ -12,7 +12,7 @@ from minesweep_cli.analysis.gambles import Gamble
 from minesweep_cli.controllers.naming import Reference
 from minesweep_cli.controllers.spec import Parameters
 from minesweep_cli.errors import InputError
-from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.layout import Briefing, Layout
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.packing import cell_of, opening
 from minesweep_cli.game.record import GameId
@@ -23,7 +23,6 @@ from minesweep_cli.worker.adapters.native import Adapter
 # Each of these bots chooses by the position alone, without memory or chance, so it can take over in mid-game.
 _SOLVER_BOTS = ("champion", "exact")
 _NO_GAME_ID = GameId(0, 1, "", "")
-_COIN_TOSS = Layout(rows=1, cols=3, mines=(0,), start=1)  # A guess on this board makes a bot use its parameters.
 
 
 class ReferenceBot(NamedTuple):
@@ -45,7 +44,7 @@ class ReferenceBot(NamedTuple):
         reference = Reference(bundled_name, settings=settings)
         bot = cls(bundled_name + reference.variant, bundled_name, reference.parameters())
         try:
-            bot.play_out(_COIN_TOSS)
+            _loaded(bot).new_game(Briefing(1, 1, 0, "any"))  # A bot checks its parameters as a game begins.
         except Fault as fault:
             raise InputError(f"--against {one_line(typed)}: {fault.message}") from None
         except ValueError as error:

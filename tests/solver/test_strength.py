@@ -196,3 +196,9 @@ def test_a_layout_is_graded_by_its_hardest_step():
     """This layout's first and last steps need one clue each, and the step between them needs several."""
     graded = grade(Layout(4, 4, (3, 10, 15), 0))
     assert (graded.no_guess, graded.hardest) == (True, Reasoning.SEVERAL_CELLS)
+
+
+def test_a_misspelt_effort_wins_no_game_even_where_no_guess_is_needed(minesweep):
+    done = minesweep("run", "champion:effort=hihg", "--games", 5, "--min-win-rate", 0.01, status=1)
+    assert "crash 5" in done.stdout
+    assert "effort is 'hihg'; give normal or high" in done.stderr
