@@ -31,7 +31,7 @@ _WORDS: dict[Kind, _Words] = {
     "first_click": _Words(
         "another first click",
         "its first click",
-        "opening a corner before any other move, or the cell of `Solver.first_click` if that must open an area",
+        "beginning as the reference does, with the cell that `Solver.first_click(mines.first_click)` gives",
     ),
     "blunder": _Words(
         "a safe cell was provable",

@@ -94,7 +94,8 @@ def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Optio
         return Finding(topic, "its moves depend on earlier games; keep a game's state out of classes and modules")
     again, _ = _play(controller, options, Observer())
     if [game.played for game in again] != [game.played for game in games]:
-        return Finding(topic, "it plays otherwise each time; use the seed that it is given, and not the clock")
+        advice = "use the seed that it is given, not the clock, and sort any set of objects, such as cells"
+        return Finding(topic, f"it plays otherwise each time; {advice}")
     return Finding(topic)
 
 

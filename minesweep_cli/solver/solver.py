@@ -142,6 +142,8 @@ class Solver:
 
     def first_click(self, rule: FirstClick | None) -> tuple[int, int]:
         """Return the best cell with which to begin a game under this rule, which is `mines.first_click`."""
+        if rule not in ("safe", "opening", "any", None):
+            raise ValueError(f"rule is {rule!r}; give mines.first_click, which is safe, opening, any or None")
         return openings.first_click(self._rows, self._cols, self._mines, rule)
 
     def best_guess(self, effort: str = "normal") -> tuple[int, int]:

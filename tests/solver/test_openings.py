@@ -42,3 +42,8 @@ def test_every_guess_of_the_book_is_played(effort):
         counts = dict(zip(opened[::2], opened[1::2], strict=True))
         position = ["".join(str(counts.get(y * cols + x, "?")) for x in range(cols)) for y in range(rows)]
         assert Solver.from_rows(position, mines).best_guess(effort) == divmod(guess, cols)
+
+
+def test_a_misspelt_rule_is_refused():
+    with pytest.raises(ValueError, match=r"rule is 'Opening'; give mines\.first_click"):
+        Solver(9, 9, 10).first_click("Opening")

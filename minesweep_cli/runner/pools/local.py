@@ -38,7 +38,8 @@ class JobProcess:
                 future = rest
                 result = pickle.load(self._results)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            result = RunnerError(f"a referee {processes.describe_exit(self._process.wait())}")
+            ending = processes.describe_exit(self._process.wait())
+            result = RunnerError(f"a referee {ending}; with --out, --resume goes on")
         if isinstance(result, Exception):
             future.set_exception(result)
         else:
