@@ -1,5 +1,7 @@
 """These tests cover the Gymnasium environment, and the example that trains a policy in it."""
 
+import copy
+import pickle
 import shutil
 import subprocess
 import sys
@@ -63,6 +65,24 @@ def test_training_boards_are_not_the_bundled_ones(layouts):
         env.reset(seed=seed)
         drawn.add(frozenset(env._game.mines))
     assert len(drawn) == 100 and not drawn & bundled
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
+def test_a_copy_in_mid_game_plays_on_like_the_original(duplicate):
+    def step(env, action):
+        board, reward, is_over, _, info = env.step(action)
+        return board.tolist(), reward, is_over, info["cleared"], info["outcome"]
+
+    chance, outcomes = np.random.default_rng(1), set()
+    env = gymnasium.make(ID, max_ignored=3)
+    for seed in range(60):
+        env.reset(seed=seed)
+        for action in chance.integers(0, 20, 8):
+            twin = duplicate(env)
+            *_, outcome = result = step(env, action)
+            assert step(twin, action) == result
+            outcomes.add(outcome)
+    assert outcomes >= {"", "mine", "stalled"}
 
 
 def test_a_suite_of_several_sizes_is_refused():

@@ -29,7 +29,7 @@ class Minefield:
         self.played: list[int] = []  # These are the packed moves that had an effect.
         self.ignored = 0  # This many moves had no effect.
         self.changes: list[int] = []  # The last call of `play` made these changes. At first they are the given cells.
-        self._floods_win = floods_win
+        self.floods_win = floods_win
         self._size = size = layout.rows * layout.cols
         self.safe_left = size - len(layout.mines)  # This many safe cells are not open yet.
         self._steps = steps(layout.rows, layout.cols)
@@ -40,7 +40,7 @@ class Minefield:
         self._counts: list[int] = []  # This stays empty until the mines are laid, as the first click may move them.
         self._flags_left = len(layout.mines)
         self._wrong_flag = False
-        self._ignored_in_a_row = 0
+        self.ignored_in_a_row = 0
         if given := layout.given:
             self._lay_mines()
             for cell in given:
@@ -66,7 +66,7 @@ class Minefield:
                         self.mines = self.layout.mines_after(cell)
                     self._lay_mines()
                 self.played.append(move)
-                self._ignored_in_a_row = 0
+                self.ignored_in_a_row = 0
                 if move & 1:
                     self._flag(cell)
                 else:
@@ -75,8 +75,8 @@ class Minefield:
                 self.outcome = "won"
             elif not on_board or state[cell] != self._turn:
                 self.ignored += 1
-                self._ignored_in_a_row += 1
-                if self._ignored_in_a_row >= self.stall_limit:
+                self.ignored_in_a_row += 1
+                if self.ignored_in_a_row >= self.stall_limit:
                     self.outcome = "stalled"
 
     def packed_moves(self) -> bytes:
@@ -122,5 +122,5 @@ class Minefield:
                         state[cell + step] = turn
                         flood.append(cell + step)
         self.safe_left -= len(flood)
-        if not self.safe_left and self._floods_win:
+        if not self.safe_left and self.floods_win:
             self.outcome = "won"

@@ -1,8 +1,9 @@
 """This module holds a game as the referee sees it, and converts between a game and its record."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.packing import opened_by, pack, unpack
 from minesweep_cli.game.record import DamagedRecord, GameId, GameRecord
 from minesweep_cli.kernel import kernel
@@ -24,6 +25,14 @@ class Game(Minefield):
         """
         super().__init__(layout, floods_win, max_ignored or max(1000, layout.rows * layout.cols))
         self._safe_at_start = self.safe_left
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Have `copy` and `pickle` play the game again, as they cannot reach the kernel's memory.
+
+        The copy plays on like this game. Until its next move, its `changes` are empty.
+        """
+        rules = self.layout, bool(self.floods_win), self.stall_limit
+        return _played_again, (*rules, self.played, self.ignored, self.ignored_in_a_row, self.outcome)
 
     @property
     def cleared(self) -> float:
@@ -75,6 +84,24 @@ class Game(Minefield):
             pack(layout.opened) if layout.opened else b"",
             self.cleared,
         )
+
+
+def _played_again(
+    layout: Layout,
+    floods_win: bool,
+    max_ignored: int,
+    played: list[int],
+    ignored: int,
+    ignored_in_a_row: int,
+    outcome: Outcome | None,
+) -> Game:
+    game = Game(layout, floods_win=floods_win, max_ignored=max_ignored)
+    game.play(played)
+    game.play([])
+    game.ignored = ignored
+    game.ignored_in_a_row = ignored_in_a_row
+    game.outcome = outcome
+    return game
 
 
 def layout_of(record: GameRecord) -> Layout:

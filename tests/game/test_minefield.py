@@ -15,6 +15,7 @@ pytestmark = pytest.mark.skipif(not kernel, reason="the kernel is switched off")
 
 def all_of(field):
     attributes = ("layout", "mines", "outcome", "played", "ignored", "changes", "safe_left", "stall_limit")
+    attributes += ("ignored_in_a_row", "floods_win")
     return [getattr(field, name) for name in attributes], field.signs(), field.packed_moves()
 
 
