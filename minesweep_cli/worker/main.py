@@ -15,6 +15,7 @@ from minesweep_cli.worker import wire
 from minesweep_cli.worker.limits import die_with, limit_resources
 from minesweep_cli.worker.loading import LoadedController, flush_files
 from minesweep_cli.worker.sandbox import Rights, confine, stand_ins
+from minesweep_cli.worker.seeding import prepare_random
 
 _BUFFER_BYTES_PER_CELL = 8  # A turn that opens a whole board needs about 5 bytes for each cell.
 
@@ -80,6 +81,7 @@ def _serve(order: wire.Order, requests: int, replies: int) -> None:
     faulthandler.enable(all_threads=False)
     if sys.platform != "win32":
         faulthandler.register(signal.SIGTERM, all_threads=False, chain=True)
+    prepare_random()
     sys.argv = [order["path"]]
     sys.path.insert(0, os.path.dirname(order["path"]))
     sys.dont_write_bytecode = True

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
@@ -14,7 +15,7 @@ _GENERATORS = ("random", "numpy.random")
 class _Seeder:
     """This import hook seeds a module of `_GENERATORS` as soon as a controller imports it.
 
-    A controller that never imports one is then spared the time to import it, and to seed it for every game.
+    A controller that never imports one is then spared the time to seed it for every game.
     """
 
     seed = 0
@@ -36,6 +37,16 @@ class _Seeder:
 
 
 _seeder = _Seeder()
+
+
+def prepare_random() -> None:
+    """Import the modules that `random` needs, before the controller's own files can hide them.
+
+    `random` itself is forgotten again, so that `sys.modules` tells whether the controller uses it.
+    """
+    if "random" not in sys.modules:
+        import_module("random")
+        del sys.modules["random"]
 
 
 def seed_generators(seed: int) -> None:

@@ -134,6 +134,15 @@ def test_a_generator_that_is_first_imported_in_mid_game_is_seeded_as_if_it_had_a
     assert drawn("late") == drawn("early")
 
 
+@BOTH
+@pytest.mark.parametrize("helper", ["math", "bisect"])
+def test_a_helper_with_the_name_of_a_module_that_random_needs_does_no_harm(minesweep, isolation, helper):
+    minesweep.bot("bot", "import random, minesweep_cli.solver\n" + WINNER)
+    minesweep.write(f"bot/{helper}.py", "")
+    played = ("run", "bot", "--layouts", easy_suite(minesweep, 1), "--per-game", "--isolation", isolation)
+    assert outcomes(minesweep.json(*played)) == ["won"]
+
+
 def test_a_controller_that_uses_our_solver_is_spared_the_seeding(minesweep):
     minesweep.bot("bot", "import sys, minesweep_cli.solver\nassert 'random' not in sys.modules\n" + WINNER)
     assert outcomes(minesweep.json("run", "bot", "--layouts", easy_suite(minesweep, 1), "--per-game")) == ["won"]
