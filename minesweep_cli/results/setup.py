@@ -81,6 +81,14 @@ class Setup:
         """Return the numbers of the controllers that have no newer version."""
         return [number for number, each in enumerate(self.controllers) if not each.age]
 
+    @cached_property
+    def numbers_by_label(self) -> dict[str, int]:
+        """Return each controller's number under the name that reports show."""
+        numbers: dict[str, int] = {}
+        for number, each in enumerate(self.controllers):
+            numbers.setdefault(each.label, number)
+        return numbers
+
     @property
     def suite_games(self) -> dict[str, int]:
         """Return how many games each controller is to play in each suite.

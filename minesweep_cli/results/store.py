@@ -105,13 +105,13 @@ class Store:
 
         `name` may be None if the file has only one controller, not counting earlier versions.
         """
-        labels = [controller.label for controller in self.setup.controllers]
+        numbers = self.setup.numbers_by_label
         if name is None and len(self.setup.current) == 1:
             return self.setup.current[0]
-        if name not in labels:
+        if name is None or name not in numbers:
             problem = "choose one with --controller" if name is None else f'there is no "{name}"'
-            raise InputError(f"{self.path}: {problem}; its controllers are {', '.join(labels)}")
-        return labels.index(name)
+            raise InputError(f"{self.path}: {problem}; its controllers are {', '.join(numbers)}")
+        return numbers[name]
 
     def layout_named(self, name: str) -> int:
         """Return the index of the played layout that a user calls `NAME`, `SUITE/NAME` or `#N`."""

@@ -84,6 +84,12 @@ def test_a_file_that_is_past_the_limit_opens_whole_and_takes_new_versions(minesw
     assert "the limit is 5,000" in minesweep("run", "exact", "--out", "r.db", "--update", status=2).stderr
 
 
+def test_shards_at_the_limit_are_merged(minesweep):
+    shards = [crowded(minesweep, LIMIT, "--shard", f"{shard}/2", name=f"{shard}.db") for shard in (1, 2)]
+    minesweep("merge", *shards, "--out", "all.db")
+    assert sql(minesweep.folder / "all.db", "SELECT count(*) FROM games") == [(2,)]
+
+
 def test_shards_past_the_limit_are_not_merged(minesweep):
     shards = [crowded(minesweep, LIMIT + 1, "--shard", f"{shard}/2", name=f"{shard}.db") for shard in (1, 2)]
     told = minesweep("merge", *shards, "--out", "all.db", status=2).stderr
