@@ -136,6 +136,17 @@ def test_the_kernel_sends_a_turn_only_while_the_clock_runs():
     assert (stopwatch.seconds, stopwatch.slowest, stopwatch.clock.deadline) == (10, 7, inf)
 
 
+def test_the_kernel_sets_each_deadline_without_the_time_that_the_machine_took():
+    deadlines = []
+
+    class WatchedClock(Clock):
+        stolen = 100.0
+        deadline = property(fset=lambda _, deadline: deadlines.append(deadline))
+
+    take_turns_by_hand(Stopwatch(WatchedClock(), move_limit=7, game_limit=60))
+    assert deadlines == [1 - 100 + 7, inf, 9 - 100 + 7, inf]
+
+
 @pytest.mark.parametrize(("move_limit", "game_limit", "stolen"), [(6, 60, 0), (8, 9, 0), (8, 8, 1)])
 def test_the_kernel_leaves_a_late_answer_to_python(move_limit, game_limit, stolen):
     stopwatch = Stopwatch(Clock(), move_limit, game_limit)

@@ -65,3 +65,12 @@ def test_a_users_own_program_is_never_copied(minesweep):
     script = "from minesweep_cli import api; print(api.tournament(['bot'], games=1, isolation='process'))"
     done = subprocess.run([sys.executable, "-c", script], cwd=minesweep.folder, capture_output=True, text=True)
     assert "from minesweep_cli.runner.job import main" in done.stdout
+
+
+def test_a_process_with_a_second_thread_is_not_copied(minesweep):
+    minesweep.bot("bot", SPY)
+    thread = "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start()"
+    script = f"{thread}; from minesweep_cli.cli.main import main; main()"
+    command = [sys.executable, "-c", script, "run", "bot", "--isolation", "process"]
+    done = subprocess.run(command, cwd=minesweep.folder, capture_output=True, text=True)
+    assert "from minesweep_cli.runner.job import main" in done.stdout + done.stderr

@@ -15,12 +15,14 @@ from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 from typing import NamedTuple
 from unittest.mock import patch
+from zlib import crc32
 
 import pytest
 from helpers import POCKETS, ROOT, timeless
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from minesweep_cli.controllers.identity import SOLVER_VERSION
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import opened_by, opening, pack, pack_move
 from minesweep_cli.game.record import DamagedRecord, GameId
@@ -182,6 +184,27 @@ def test_the_look_ahead_guesses_alike(effort, game):
     assert compiled == reference
     if not game.outcome:
         spy.assert_answered("best_guess")
+
+
+@pytest.mark.parametrize(
+    ("effort", "board", "games", "checksum"),
+    [
+        ("normal", (16, 30, 99), 1500, 2636009678),
+        ("normal", (60, 60, 780), 30, 3241209868),
+        ("high", (16, 30, 99), 200, 183216921),
+        ("high", (30, 30, 215), 30, 3637334967),
+    ],
+)
+def test_the_choices_are_those_of_this_solver_version(effort, board, games, checksum):
+    """Results files and the measured win rates hold for these choices. After changing any, raise SOLVER_VERSION."""
+    found = 0
+    for layout in map(Generator(*board, seed=1).layout, range(games)):
+        game, view, player = Game(layout), View(*board), Solver(*board)
+        while not game.outcome:
+            moves = player.safe_moves(view.update(game.changes)) or [(False, *player.best_guess(effort))]
+            game.play([opening(y * layout.cols + x) for _, y, x in moves])
+        found = crc32(game.packed_moves(), found)
+    assert (SOLVER_VERSION, found) == (2, checksum)
 
 
 @pytest.mark.parametrize("rows", POCKETS)

@@ -68,6 +68,14 @@ def test_suites_and_shards_are_adjusted_as_the_whole_run_is(minesweep):
     assert merged["suites"][1]["adjusted_win_rate"] == pytest.approx(0.5, abs=0.01)
 
 
+def test_a_lead_in_one_suite_is_no_lead_in_another(minesweep):
+    minesweep.write("tosses.yaml", TOSSES)
+    suites = ("--layouts", "beginner", "--layouts", "tosses.yaml", "--games", 100)
+    rows = by_name(minesweep.json("tournament", "exact", "random_pick", *suites, "--adjust-luck"))
+    assert [suite["behind_leader"] for suite in rows["random_pick"]["suites"]] == [True, False]
+    assert [suite["behind_leader"] for suite in rows["exact"]["suites"]] == [False, False]
+
+
 def test_a_sequential_verdict_is_the_same_at_any_jobs_and_from_its_file(minesweep):
     command = ("compare", "single_point", "champion", *BEGINNER, "--games", 5000, "--sequential", "--adjust-luck")
     live, other = minesweep.json(*command, "--out", "r.db"), minesweep.json(*command, "--jobs", 1)
