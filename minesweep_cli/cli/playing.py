@@ -88,7 +88,7 @@ def play_with_progress(
     controllers: Sequence[ControllerSpec], options: Options, purpose: Purpose, resources: ExitStack
 ) -> PlayedRun:
     """Prepare and play a run. Its store stays open until `resources` closes."""
-    if click.get_current_context().obj == "main":
+    if _is_the_whole_program():
         allow_forking()
     run = prepare(controllers, options, purpose, resources)
     with closing(_ProgressDisplay(options)) as progress:
@@ -101,13 +101,18 @@ def play_with_progress(
     return played
 
 
+def _is_the_whole_program() -> bool:
+    """Tell whether this command began in our own `main`, and was not called by another program through click."""
+    return bool(click.get_current_context().obj == "main")
+
+
 def _restart_with_fixed_hashing() -> None:
     """Restart this command with PYTHONHASHSEED=0, the value that controllers get in their own processes.
 
     A restart is needed because Python reads that variable only at start-up.
     """
     arguments = sys.argv[1:]
-    is_our_process = click.get_current_context().obj == "main" and sys.orig_argv[-len(arguments) :] == arguments
+    is_our_process = _is_the_whole_program() and sys.orig_argv[-len(arguments) :] == arguments
     is_debugged = "bdb" in sys.modules or "pydevd" in sys.modules
     if is_debugged or not is_our_process or sys.flags.ignore_environment:
         tell("Set PYTHONHASHSEED=0 if a controller depends on the order of a set of strings.")

@@ -1,8 +1,9 @@
 """This module defines `Cell`, which is one cell of the board as a Python controller sees it.
 
 A cell keeps its four attributes in slots, where the kernel sets them many times faster than it could in a dictionary.
-To a controller, a cell must still be an ordinary object, which it may add to, copy, pickle, subclass or pass to `vars`.
-So as soon as anybody asks for a cell's `__dict__`, the four attributes move there for good.
+A controller may still add to a cell, copy it, pickle it, subclass it or pass it to `vars`. So as soon as anybody asks
+for a cell's `__dict__`, the four attributes move there for good, and the cell changes to a subclass that reads them
+from there.
 """
 
 from contextlib import suppress

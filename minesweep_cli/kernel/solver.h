@@ -128,7 +128,7 @@ static PyObject *solver_some_safe_cells(Solver *self, PyObject *budget) {
 }
 
 static PyObject *solver_safe_moves(Solver *self, PyObject *const *args, Py_ssize_t count) {
-    if (count != 2) Py_RETURN_NONE;
+    if (count != 2) return PyErr_Format(PyExc_TypeError, "safe_moves takes a grid and a budget");
     int clash = update(self, args[0]);
     if (clash >= 0 && !PyErr_Occurred()) return PyLong_FromLong(clash);
     QUESTION(self, PyFloat_AsDouble(args[1]));

@@ -34,7 +34,7 @@ class Match:
         self.slowest_answer = 0.0
         self.output = ""
         self.was_held_up = False  # The machine's load made the controller late.
-        # This is set if the record must say more than the game does, such as the details of a fault.
+        # This is set if the record must say more than the game does: after a fault, a replay or a withdrawal.
         self.special_record: GameRecord | None = None
 
     def record(self) -> GameRecord:

@@ -92,10 +92,10 @@ class Writer(Store):
         A game that is stored already stays as it is. If `with_boards` is false, each game's board, moves and printed
         output are left out. They are most of a game's size, and a temporary store may not need them.
         """
+        columns = ", ".join(schema.GAME_COLUMNS)
         with self._transaction() as db:
             for controller, records in games.items():
                 left_out = _blank_columns(records) | ({} if with_boards else _WITHOUT_BOARDS)
-                columns = ", ".join(schema.GAME_COLUMNS)
                 values = ", ".join(left_out.get(column, "?") for column in schema.GAME_COLUMNS)
                 kept = [place for place, column in enumerate(schema.GAME_COLUMNS) if column not in left_out]
                 statement = f"INSERT OR IGNORE INTO games (controller, {columns}) VALUES ({controller:d}, {values})"

@@ -93,12 +93,11 @@ def _of_the_same_person(new: StoredController, rows: dict[int, StoredController]
 
     Raise InputError if that row holds later work, which the new controller would otherwise replace.
     """
-    if not new.person or not new.person.id:
+    site_id = _site_id(new)
+    if not new.person or not site_id:
         return None
     for number, row in rows.items():
-        if not row.person or row.person.id != new.person.id:
-            continue
-        if row.person.site != new.person.site or row.variant != new.variant:
+        if not row.person or _site_id(row) != site_id or row.variant != new.variant:
             continue
         if new.person.order and row.person.order and new.person.order < row.person.order:
             raise InputError(

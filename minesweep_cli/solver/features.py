@@ -3,7 +3,7 @@
 A cell is undecided if its risk is above 0 and below 1. Its doubt is `risk * (1 - risk)`, which is largest for a 50:50
 cell. Most sums pass through `_damped`, so that one scale serves boards of all sizes.
 
-The weights in `weights.py` are fitted to these features in this order, so any change here needs a new fit. The twin in
+The weights in `weights.txt` are fitted to these features in this order, so any change here needs a new fit. The twin in
 C is `kernel/features.h`.
 """
 
