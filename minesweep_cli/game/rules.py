@@ -95,9 +95,10 @@ def _played_again(
     ignored_in_a_row: int,
     outcome: Outcome | None,
 ) -> Game:
+    """Return the copy of a game that `Game.__reduce__` has described."""
     game = Game(layout, floods_win=floods_win, max_ignored=max_ignored)
     game.play(played)
-    game.play([])
+    game.play([])  # This empties `changes`, which would otherwise list every cell that the game has opened.
     game.ignored = ignored
     game.ignored_in_a_row = ignored_in_a_row
     game.outcome = outcome

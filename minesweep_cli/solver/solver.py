@@ -8,7 +8,7 @@ the Python code answers that question and all later questions about the same boa
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 from minesweep_cli.game.layout import MAX_SIDE, FirstClick
 from minesweep_cli.game.view import Grid, Move
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from minesweep_cli.kernel import KernelSolver
 
 _WON = "only mines are left"
+_RULES = get_args(FirstClick)
 _MAX_KERNEL_BUDGET = 1e300  # The kernel keeps its budget in a double.
 # On a board of up to this many cells, `safe_moves` combines clues even if single clues prove some cells safe. That
 # takes less time than the turns that it saves.
@@ -142,7 +143,7 @@ class Solver:
 
     def first_click(self, rule: FirstClick | None) -> tuple[int, int]:
         """Return the best cell with which to begin a game under this rule, which is `mines.first_click`."""
-        if rule not in ("safe", "opening", "any", None):
+        if rule is not None and rule not in _RULES:
             raise ValueError(f"rule is {rule!r}; give mines.first_click, which is safe, opening, any or None")
         return openings.first_click(self._rows, self._cols, self._mines, rule)
 
