@@ -10,9 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli.controllers.interfaces import interface_of
+from minesweep_cli.controllers.interfaces import course_of, interface_of
 from minesweep_cli.controllers.sources import source_text
-from minesweep_cli.controllers.spec import COURSE_INTERFACES
 
 # A notice describes a bot that was passed over in one of these ways.
 _SKELETON = "an untouched skeleton"
@@ -22,13 +21,6 @@ _STRAY = "a copy outside the course's shell"
 _ANOTHER = "another bot"
 
 _COMMENTS = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|/\*.*?\*/|(?://|#)[^\n]*', re.DOTALL)
-# This matches the head of a definition of `getAction`, up to its body, in Python or else in Java or C++.
-_GET_ACTION = re.compile(r"def\s+getAction\s*\([^()]*\)[^:()]*:|getAction\s*\([^()]*\)[\w\s]*\{")
-# This matches a statement that returns the action LEAVE and can return nothing else, in any of the three languages.
-_RETURN_LEAVE = re.compile(
-    r"\s*return\s*(new\s+)?([\w.:]*Action\s*)?[({]\s*[\w.:]*LEAVE[\s,\d-]*[)}][ \t]*(;|$)", re.MULTILINE
-)
-_CS50_SKELETON = re.compile(r"def make_safe_move\(self\):\s*raise NotImplementedError")
 _BACKUP_WORD = re.compile(
     r"(?<![a-z])(back[ _-]?ups?|bak|old|older|copy|archived?|previous|orig|original|drafts?|v\d+)(?![a-z])"
 )
@@ -114,19 +106,18 @@ def _later_course_bots_of_each_folder(files: Sequence[Path]) -> list[Path]:
 
 
 def is_course_bot(file: Path) -> bool:
-    """Tell whether a file is the main file of a bot for UC Irvine's CS171 or Harvard's CS50."""
-    return interface_of(file) in COURSE_INTERFACES
+    """Tell whether a file is the main file of a bot for a university course."""
+    return course_of(file) is not None
 
 
 def is_skeleton(file: Path) -> bool:
     """Tell whether a file is a course bot as the course hands it out, which makes no move."""
-    if not is_course_bot(file):
+    course = course_of(file)
+    if not course:
         return False
     code = _code_of(file)
-    if interface_of(file) == "cs50":
-        return _CS50_SKELETON.search(code) is not None
-    bodies = [head.end() for head in _GET_ACTION.finditer(code)]
-    return bool(bodies) and all(_RETURN_LEAVE.match(code, body) for body in bodies)
+    bodies = [code[head.end() :] for head in re.finditer(course.decides, code)]
+    return bool(bodies) and all(re.match(course.skeleton, body) for body in bodies)
 
 
 def is_a_courses_repository(folder: Path, files: Sequence[Path]) -> bool:
@@ -144,11 +135,12 @@ def is_a_courses_repository(folder: Path, files: Sequence[Path]) -> bool:
 def _is_in_a_shell(file: Path) -> bool:
     """Tell whether a bot for a university course lies where the course's own game program, its shell, expects it.
 
-    That place is either the shell's `src` folder, or beside the shell's source file named `World`.
+    That place is either the folder that the course prescribes, or beside the shell's source file named `World`.
     """
-    if not is_course_bot(file):
+    course = course_of(file)
+    if not course:
         return False
-    if file.parent.name == "src" and _SHELL_FOLDER.fullmatch(file.parent.parent.name):
+    if course.home and re.search(f"/{course.home}$", file.parent.as_posix()):
         return True
     return os.path.exists(file.with_stem("World"))
 

@@ -10,15 +10,15 @@ from minesweep_cli import bundled
 from minesweep_cli.controllers.choosing import choose, is_a_courses_repository, is_course_bot
 from minesweep_cli.controllers.files import MAX_DEPTH
 from minesweep_cli.controllers.interfaces import (
+    MAIN_SUFFIXES,
+    NATIVE,
     NATIVE_FILE,
-    Followed,
-    Manifest,
-    controllers_among,
-    followed,
+    Interface,
     interface_of,
+    main_files_among,
     owner_of,
-    speaks_for_its_folder,
 )
+from minesweep_cli.controllers.manifests import Followed, Manifest, followed, speaks_for_its_folder
 from minesweep_cli.controllers.naming import Naming, Reference, read_reference, unique_names
 from minesweep_cli.controllers.spec import ControllerSpec, Parameters
 from minesweep_cli.errors import InputError
@@ -30,9 +30,9 @@ from minesweep_cli.worker.loading import unknown_parameter
 if TYPE_CHECKING:
     from minesweep_cli.controllers.revision import Revision
 
-_SUBMISSION_SUFFIXES = (".zip", ".py", ".java", ".cpp", ".cs")
+# A file with one of these suffixes may be all that a person handed in. A YAML file is more likely the organiser's.
+_SUBMISSION_SUFFIXES = tuple({".zip", *MAIN_SUFFIXES} - {".yaml", ".yml"})
 _HIDDEN_PREFIXES = (".", "__")
-_INTERFACES_WITHOUT_PARAMETERS = ("dotnet", "uci_java", "uci_cpp")
 _MAX_NAMES_IN_A_NOTICE = 20
 
 
@@ -215,12 +215,14 @@ def controllers_in(root: Path, *, deep: bool) -> list[Path]:
     for folder, names in _searched_folders(root):
         if spoken_for and folder.is_relative_to(spoken_for):
             continue
-        found = controllers_among(folder, names)
+        found = [folder / name for name in names if speaks_for_its_folder(folder / name)][:1]
+        if found:
+            spoken_for = folder
+        else:
+            found = main_files_among(folder, names)
         if not deep:
             return found
         files += found
-        if found and speaks_for_its_folder(found[0]):
-            spoken_for = folder
     return files
 
 
@@ -309,13 +311,13 @@ def _spec(name: str, found: _Found, target: Followed) -> ControllerSpec:
 
     `target` holds the file that really plays. This differs from the main file if a manifest points to another file.
     """
-    interface = interface_of(target.file) or "native"
+    interface = interface_of(target.file) or NATIVE
     parameters = found.reference.parameters()
     typed_folder = found.typed_file.parent
     is_bundled = target.file in bundled.controllers().values()
     if is_bundled and not os.path.exists(target.file.parent.name):
         source = target.file.parent.name
-    elif interface == "native" or target.file != found.file:
+    elif interface == NATIVE or target.file != found.file:
         source = short_path(typed_folder)
     else:
         source = short_path(found.typed_file)
@@ -340,9 +342,9 @@ def _spec(name: str, found: _Found, target: Followed) -> ControllerSpec:
     )
 
 
-def _problem_with(parameters: Parameters, interface: str, manifest: Manifest) -> str:
+def _problem_with(parameters: Parameters, interface: Interface, manifest: Manifest) -> str:
     """Return the message for a parameter that the controller is known not to take, or "" if there is none."""
-    if interface in _INTERFACES_WITHOUT_PARAMETERS:
+    if not interface.takes_parameters:
         return unknown_parameter(dict(parameters), ())
     if manifest.parameters is not None:
         return unknown_parameter(dict(parameters), manifest.parameters)

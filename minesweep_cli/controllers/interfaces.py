@@ -1,95 +1,144 @@
-"""Tells from a file's name which interface a controller has, and reads manifests.
+"""Lists the interfaces that a controller may have, and tells from a file's name and text which one it has.
 
-A manifest is a `minesweeper_controller.yaml`. It names a command that plays, or points to another controller's file.
+All that sets one interface apart from the others is in its row of the table `_INTERFACES`.
 """
 
 import os
-import shlex
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple
 
 from minesweep_cli.controllers.sources import source_text
-from minesweep_cli.controllers.spec import COURSE_INTERFACES, PROTOCOL_VERSION
-from minesweep_cli.errors import InputError
-from minesweep_cli.parsing.decoding import decode, read_bytes
-from minesweep_cli.text import quoted
-
-if TYPE_CHECKING:  # The YAML reader is slow to import, and most controllers have no manifest.
-    from minesweep_cli.parsing.yaml_tree import Node
-    from minesweep_cli.parsing.yaml_values import Reader
 
 NATIVE_FILE = "minesweeper_controller.py"
 MANIFEST_FILE = "minesweeper_controller.yaml"
-_CSHARP_FILE = "minesweepercontroller.cs"
-# Each key is the name of a main file, in lower case. Where a folder holds several of these files, the first one plays.
-# `programs.py` builds and runs some interfaces. Each of the others is the module of that name in `worker/adapters`.
-_INTERFACES = {
-    NATIVE_FILE: "native",
-    MANIFEST_FILE: "command",
-    "minesweeper_controller.yml": "command",
-    "minesweepercontroller.dll": "dotnet",
-    _CSHARP_FILE: "dotnet",
-    "myai.py": "uci",
-    "myai.java": "uci_java",
-    "myai.cpp": "uci_cpp",
-    "minesweeper.py": "cs50",
-}
-_MANIFEST_KEYS = ("command", "protocol", "parameters", "name", "file", "problem")
-_MAX_TEXT = 1000  # A manifest's name and its problem are cut to this many characters.
-# The manifest that `collect` writes may point to a submission's own manifest. A chain of this many manifests is assumed
-# to be a cycle.
-_MAX_MANIFESTS = 4
+_CSHARP_FILE = "MinesweeperController.cs"
 
 
-def interface_of(file: Path) -> str | None:
-    """Return the name of the interface that a controller's main file uses, such as "native" or "cs50".
+class Course(NamedTuple):
+    """Describes a university course whose students write bots.
 
-    Return None if the file is not a controller's main file.
+    A course hands out a shell, which is the program that runs the game, and a skeleton, which is a bot that does
+    nothing yet. Both often remain in a submission. The patterns are regular expressions.
     """
-    interface = _INTERFACES.get(_standard_name(file.name))
-    if interface == "native" and file.name != NATIVE_FILE:  # Only our own file's name is case-sensitive.
+
+    decides: str  # This pattern matches the head of the function that chooses a move, up to its body.
+    skeleton: str  # This pattern matches the start of that function's body in the skeleton.
+    home: str = ""  # This pattern matches the end of the path of the folder in which the shell expects the bot.
+    floods: bool = False  # In the course's game, a 0 opens its neighbours. Otherwise a bot must open each cell itself.
+    checks_flags: bool = False  # A wrong flag loses at once, and flagging every mine does not win.
+    gives_an_opening: bool = False  # A bot is told of exactly one open cell, and may rely on it to show 0.
+
+
+class CppHost(NamedTuple):
+    """Says how a bot in C++ is compiled. A host is a program of ours that passes the referee's requests to the bot."""
+
+    files: tuple[str, ...]  # These are in the folder `hosts`. The first is the host, and the others are its headers.
+    # Each pair is a regular expression and options for the compiler. The first pair that matches the bot is used.
+    options: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+
+class Interface(NamedTuple):
+    """Describes one way in which a controller may be written."""
+
+    name: str  # A Python interface has a module of this name in `worker/adapters`.
+    files: tuple[str, ...]  # The main file has one of these names, in any letter case.
+    sign: str = ""  # The main file's text must match this regular expression.
+    language: Literal["python", "any", "dotnet", "java", "cpp"] = "python"  # `programs.py` builds and starts each.
+    protocol: Literal["wire", "lines", "dotnet", "cs171"] = "wire"  # `referee/piped.py` has a connection for each.
+    course: Course | None = None
+    cpp_host: CppHost | None = None
+
+    @property
+    def takes_parameters(self) -> bool:
+        return self.language in ("python", "any")
+
+    @property
+    def floods_win(self) -> bool:
+        """Tell whether the cells that a 0 opens count towards a win, although the bot has not chosen them."""
+        return self.course is None or self.course.floods
+
+    @property
+    def checks_flags(self) -> bool:
+        return self.course is not None and self.course.checks_flags
+
+    @property
+    def needs_an_opening(self) -> bool:
+        return self.course is not None and self.course.gives_an_opening
+
+
+_CS171 = Course(
+    decides=r"def\s+getAction\s*\([^()]*\)[^:()]*:|getAction\s*\([^()]*\)[\w\s]*\{",  # The first form is Python's.
+    # This matches a statement that returns the action LEAVE and can return nothing else, in all three languages.
+    skeleton=r"(?m)\s*return\s*(new\s+)?([\w.:]*Action\s*)?[({]\s*[\w.:]*LEAVE[\s,\d-]*[)}][ \t]*(;|$)",
+    home=r"(?i:minesweeper_(python|cpp|java))/src",
+    gives_an_opening=True,
+)
+NATIVE = Interface("native", (NATIVE_FILE,))
+COMMAND = Interface("command", (MANIFEST_FILE, "minesweeper_controller.yml"), language="any", protocol="lines")
+# Where a folder holds several main files, the one that is listed first plays.
+_INTERFACES = (
+    NATIVE,
+    COMMAND,
+    Interface("dotnet", ("MinesweeperController.dll", _CSHARP_FILE), language="dotnet", protocol="dotnet"),
+    Interface("uci", ("MyAI.py",), course=_CS171),
+    Interface("uci_java", ("MyAI.java",), language="java", protocol="cs171", course=_CS171),
+    Interface(
+        "uci_cpp",
+        ("MyAI.cpp",),
+        language="cpp",
+        protocol="cs171",
+        course=_CS171,
+        cpp_host=CppHost(("cs171.cpp", "Agent.hpp")),
+    ),
+    Interface(
+        "cs50",
+        ("minesweeper.py",),
+        sign="MinesweeperAI",
+        course=Course(decides=r"def make_safe_move\(self\):", skeleton=r"\s*raise NotImplementedError"),
+    ),
+)
+# This maps the name of each main file, in lower case, to its interface. It keeps the order of the table.
+_BY_FILE = {file.lower(): interface for interface in _INTERFACES for file in interface.files}
+MAIN_SUFFIXES = tuple({os.path.splitext(file)[1] for file in _BY_FILE})
+
+
+def interface_of(file: Path) -> Interface | None:
+    """Return the interface that a controller's main file uses, or None if the file is not a controller's main file."""
+    interface = _BY_FILE.get(_standard_name(file.name))
+    if interface == NATIVE and file.name != NATIVE_FILE:  # Only our own file's name is case-sensitive.
         return None
-    if interface == "cs50" and "MinesweeperAI" not in source_text(file):
+    if interface and interface.sign and not re.search(interface.sign, source_text(file)):
         return None
     return interface
 
 
+def course_of(file: Path) -> Course | None:
+    """Return the course for which a controller's main file was written, or None if the file is no course's bot."""
+    interface = interface_of(file)
+    return interface.course if interface else None
+
+
 def could_be_a_controller(name: str) -> bool:
     """Tell whether a controller's main file could have this name. No file is read."""
-    return _standard_name(name) in _INTERFACES
+    return _standard_name(name) in _BY_FILE
 
 
-def controllers_among(folder: Path, names: Sequence[str]) -> list[Path]:
-    """Return the main files of the controllers among the named files of one folder.
+def main_files_among(folder: Path, names: Sequence[str]) -> list[Path]:
+    """Return the main files that may play, among the named files of one folder.
 
     A folder usually gives one controller, but there are two exceptions. Entries of the .NET contest may share a folder,
     and are all returned. Bots for a university course are all returned too, since any one of them may turn out to be
     the empty starter bot that the course hands out.
     """
     files = [folder / name for name in names if could_be_a_controller(name) and interface_of(folder / name)]
-    for file in files:
-        if speaks_for_its_folder(file):
-            return [file]
     contest_entries = [file for file in files if owner_of(file, names)]
     others = [file for file in files if file not in contest_entries]
-    others.sort(key=lambda file: list(_INTERFACES).index(_standard_name(file.name)))
-    if others and interface_of(others[0]) in COURSE_INTERFACES:
+    others.sort(key=lambda file: list(_BY_FILE).index(_standard_name(file.name)))
+    if others and course_of(others[0]):
         return others + contest_entries
     return others[:1] + contest_entries
-
-
-def speaks_for_its_folder(file: Path) -> bool:
-    """Tell whether a file is a manifest (a `minesweeper_controller.yaml`) that has no `command`.
-
-    Such a manifest decides which controller plays for its folder, and any other controller in the folder is ignored.
-    """
-    if interface_of(file) != "command" or not os.path.isfile(file):
-        return False
-    try:
-        return not _read_manifest(file).command
-    except InputError:
-        return False
 
 
 def owner_of(file: Path, names: Sequence[str] | None = None) -> str:
@@ -98,140 +147,20 @@ def owner_of(file: Path, names: Sequence[str] | None = None) -> str:
     For example, `kim_MineSweeperController.cs` gives "kim". An entry that has no other entry beside it gives "", as
     does any other kind of file. `names` lists the files of the folder, if the caller knows them already.
     """
-    if _standard_name(file.name) != _CSHARP_FILE:
+    if _standard_name(file.name) != _CSHARP_FILE.lower():
         return ""
     neighbours = names or os.listdir(file.parent)
-    entries = [name for name in neighbours if _standard_name(name) == _CSHARP_FILE]
+    entries = [name for name in neighbours if _standard_name(name) == _CSHARP_FILE.lower()]
     if len(entries) < 2:
         return ""
     return file.name[: -len(_CSHARP_FILE)].rstrip("_-. ") or file.stem
 
 
 def _standard_name(name: str) -> str:
-    """Return a file's name in the form that the keys of `_INTERFACES` have.
+    """Return a file's name in the form that the keys of `_BY_FILE` have.
 
     The name is put in lower case. If it is a C# contest entry's, any prefix that names the author is removed.
     """
-    if name.lower().endswith(_CSHARP_FILE) and not name.startswith("."):
-        return _CSHARP_FILE
+    if name.lower().endswith(_CSHARP_FILE.lower()) and not name.startswith("."):
+        return _CSHARP_FILE.lower()
     return name.lower()
-
-
-class Manifest(NamedTuple):
-    """The content of a `minesweeper_controller.yaml`. A controller without such a file has these defaults."""
-
-    command: tuple[str, ...] = ()
-    parameters: list[str] | None = None  # These are the names of the command's parameters, if the manifest lists them.
-    name: str = ""  # Reports show this name in place of the folder's.
-    file: Path | None = None  # This is the main file of the controller to which the manifest points.
-    problem: str = ""  # This says why there is nothing to play.
-
-
-class Followed(NamedTuple):
-    """The result of following a chain of manifests, each of which points to the next file.
-
-    `file` is the main file at the end of the chain, and `manifest` holds the settings that the manifests give it.
-    """
-
-    file: Path
-    manifest: Manifest
-
-
-def followed(file: Path) -> Followed:
-    """Follow the manifests that point to other files, from `file` to the file that plays.
-
-    The first name that a manifest states is kept. A faulty manifest raises no error, but gives a `problem`, so that one
-    broken submission does not stop a tournament.
-    """
-    name = ""
-    for _ in range(_MAX_MANIFESTS):
-        if not os.path.isfile(file):
-            problem = "it is not an ordinary file; replace it with the file itself"
-            return Followed(file, Manifest(name=name, problem=problem))
-        try:
-            manifest = _read_manifest(file) if interface_of(file) == "command" else Manifest()
-        except InputError as error:
-            return Followed(file, Manifest(name=name, problem=str(error)))
-        name = name or manifest.name
-        if not manifest.file:
-            return Followed(file, manifest._replace(name=name))
-        file = manifest.file
-    problem = "its manifests name one another; let one name the controller's file"
-    return Followed(file, Manifest(name=name, problem=problem))
-
-
-def _read_manifest(path: Path) -> Manifest:
-    """Read a manifest. Raise InputError, with the line, if it is faulty."""
-    from minesweep_cli.parsing.yaml_tree import Scalar, parse
-    from minesweep_cli.parsing.yaml_values import Reader
-
-    reader = Reader(path.name)
-    root = parse(decode(read_bytes(path), reader.where), reader.where)
-    fields = reader.mapping(root, "the file", _MANIFEST_KEYS)
-    if "protocol" in fields:
-        _check_protocol(fields["protocol"], reader)
-    name = _optional_text(fields, "name", reader)
-    problem = _optional_text(fields, "problem", reader)
-    if "file" in fields and "command" in fields:
-        raise reader.error(fields["file"].line, "file and command each say what plays; keep one")
-    if problem:
-        return Manifest(name=name, problem=problem)
-    if "file" in fields:
-        return Manifest(name=name, file=_named_file(path, fields["file"], reader))
-    if name and "command" not in fields:
-        # A manifest that only states a name gives that name to the controller beside it.
-        neighbours = [each for each in os.listdir(path.parent) if _INTERFACES.get(_standard_name(each)) != "command"]
-        if beside := controllers_among(path.parent, neighbours):
-            return Manifest(name=name, file=beside[0])
-    command = _command(fields.get("command", Scalar(root.line, "")), reader)
-    parameters = None
-    if "parameters" in fields:
-        parameters = [reader.text(each, "a parameter") for each in reader.sequence(fields["parameters"], "parameters")]
-    return Manifest(command, parameters, name)
-
-
-def _check_protocol(node: "Node", reader: "Reader") -> None:
-    """Raise InputError if a manifest asks for a newer line protocol than this release speaks."""
-    wanted = reader.integer(node, "protocol", 1, 10**6)
-    if wanted > PROTOCOL_VERSION:
-        problem = f"it asks for protocol {wanted}, and this minesweep speaks {PROTOCOL_VERSION}; upgrade minesweep"
-        raise reader.error(node.line, problem)
-
-
-def _optional_text(fields: Mapping[str, "Node"], key: str, reader: "Reader") -> str:
-    if key not in fields:
-        return ""
-    return reader.text(fields[key], key).strip()[:_MAX_TEXT]
-
-
-def _named_file(manifest: Path, node: "Node", reader: "Reader") -> Path:
-    """Return the main file that a manifest's `file` names, which must lie in or below the manifest's folder.
-
-    A Python file may have any name. If that name is no other interface's, the file plays as a native controller.
-    """
-    typed = reader.text(node, "file").replace("\\", "/").replace("\0", "")
-    file = Path(os.path.abspath(manifest.parent / typed))
-    home = os.path.realpath(manifest.parent)
-    # The file's folder becomes readable in the sandbox, so that folder must not be a rival's either.
-    if not all(Path(os.path.realpath(each)).is_relative_to(home) for each in (file, file.parent)):
-        raise reader.error(node.line, f"the file {quoted(typed)} is outside this folder; name one in it")
-    can_play = interface_of(file) is not None or file.suffix.lower() == ".py"
-    if not os.path.isfile(file) or not can_play or file == manifest:
-        raise reader.error(node.line, f"{quoted(typed)} is no controller's file; name one such as src/MyAI.py")
-    return file
-
-
-def _command(node: "Node", reader: "Reader") -> tuple[str, ...]:
-    """Return the words of a manifest's `command`, which is either one string or a list of words."""
-    from minesweep_cli.parsing.yaml_tree import Scalar
-
-    if isinstance(node, Scalar):
-        try:
-            words = shlex.split(node.text.replace("\\", "/"))  # A backslash is part of a Windows path, not an escape.
-        except ValueError:
-            raise reader.error(node.line, "the command has an unclosed quote; close it") from None
-    else:
-        words = [reader.text(item, "a word of the command") for item in reader.sequence(node, "command")]
-    if not words or not words[0] or any("\0" in word for word in words):
-        raise reader.error(node.line, 'there is no command; add one, such as "command: node bot.js"')
-    return tuple(words)

@@ -29,7 +29,7 @@ def program_for(controller: ControllerSpec, builder: Builder, memory: int) -> Pr
 
     `memory` is the controller's limit in bytes. A missing tool or a compile error raises Fault.
     """
-    make = _PROGRAMS.get(controller.interface)
+    make = _PROGRAMS.get(controller.interface.language)
     return make(controller, builder, memory) if make else None
 
 
@@ -83,7 +83,7 @@ def _cpp_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Pro
     texts = _source_texts(controller, _CPP_SUFFIXES)
     units = _translation_units(texts, controller.path.name)
     texts.setdefault("Agent.hpp", (HOSTS / "Agent.hpp").read_text(encoding="utf-8"))
-    texts["minesweep_host.cpp"] = (HOSTS / "host.cpp").read_text(encoding="utf-8")
+    texts["minesweep_host.cpp"] = (HOSTS / "cs171.cpp").read_text(encoding="utf-8")
     # The course builds without optimisation, as we do. An agent that lacks a `return` would crash if it were optimised.
     arguments = ["-w", "-pthread", "-o", "agent.exe", "minesweep_host.cpp", *(f"./{name}" for name in units)]
     attempts = [with_arguments(compiler, f"-std={standard}", *arguments) for standard in ("gnu++17", "gnu++11")]
@@ -115,8 +115,8 @@ def _belongs_to_the_shell(name: str) -> bool:
 
 
 _PROGRAMS: dict[str, Callable[[ControllerSpec, Builder, int], Program]] = {
-    "command": commands.program,
+    "any": commands.program,
     "dotnet": dotnet.program,
-    "uci_java": _java_agent,
-    "uci_cpp": _cpp_agent,
+    "java": _java_agent,
+    "cpp": _cpp_agent,
 }

@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from minesweep_cli.controllers.interfaces import NATIVE, Interface
+
 PROTOCOL_VERSION = 1  # This is the version of the line protocol, which a controller with a `command` speaks.
-# These are the interfaces of bots that were written for a university course. The courses' games have no flood fill.
-COURSE_INTERFACES = ("uci", "uci_java", "uci_cpp", "cs50")
 _CODE_SUFFIXES = (
     *(".py", ".java", ".cpp", ".hpp", ".h", ".cs", ".js", ".mjs", ".sh", ".rb", ".pl", ".lua"),
     *(".dll", ".so", ".exe", ".jar"),
@@ -49,7 +49,7 @@ class ControllerSpec(NamedTuple):
     name: str  # Reports show this name, which is unique in the run.
     path: Path  # This is the absolute path of the main file. For a git revision, it lies in a temporary copy.
     source: str  # Giving this text to `--controller` plays the controller again.
-    interface: str = "native"  # `interfaces.py` lists the possible values.
+    interface: Interface = NATIVE
     command: tuple[str, ...] = ()  # This is the command that the controller's manifest names, if it has one.
     shares_folder: bool = False  # This is true if the controller is a single file that lies among its rivals' files.
     problem: str = ""  # This says why the controller cannot load, where that is known before trying.
@@ -65,11 +65,6 @@ class ControllerSpec(NamedTuple):
     def home(self) -> Path:
         """Return the controller's folder, or its single file if it shares a folder with other controllers."""
         return self.path if self.shares_folder else self.path.parent
-
-    @property
-    def is_cs171_agent(self) -> bool:
-        """Tell whether the controller was written for UC Irvine's course CS171, in any of its three languages."""
-        return self.interface.startswith("uci")
 
     @property
     def real_homes(self) -> tuple[str, ...]:

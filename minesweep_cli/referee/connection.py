@@ -7,7 +7,7 @@ program of its own: a worker process first confines itself, and then replaces it
 import marshal
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -29,7 +29,6 @@ from minesweep_cli.referee.settings import Clock, Settings
 from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
-from minesweep_cli.worker.adapters.uci import SHELLS
 from minesweep_cli.worker.loading import UnknownParameter
 
 _START_TIMEOUT = 60.0  # A worker has this many seconds to start and to confine itself.
@@ -77,6 +76,14 @@ class Connection(Protocol):
         """End the controller, and free all that it holds."""
 
 
+_CONNECTIONS: dict[str, Callable[[WorkerProcess, ControllerSpec], Connection]] = {
+    "wire": WireConnection,
+    "lines": LineConnection,
+    "dotnet": DotnetConnection,
+    "cs171": CourseConnection,
+}
+
+
 def connect(controller: ControllerSpec, settings: Settings) -> Connection:
     """Compile the controller if it needs that, start its process, and return a connection that is ready for `load`."""
     if isinstance(controller.problem, UnknownParameter):
@@ -91,13 +98,7 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
     scratch = Scratch(controller) if is_confined else None
     folder = scratch.path if scratch else controller.path.parent
     worker = _start_worker(settings, _order(controller, settings, program, folder), program, folder, scratch)
-    if program is None:
-        return WireConnection(worker, controller)
-    if controller.interface == "dotnet":
-        return DotnetConnection(worker, controller)
-    if controller.interface in SHELLS:
-        return CourseConnection(worker, controller)
-    return LineConnection(worker, controller)
+    return _CONNECTIONS[controller.interface.protocol](worker, controller)
 
 
 def _compile(
@@ -148,7 +149,7 @@ def _order(controller: ControllerSpec, settings: Settings, program: Program | No
         "parent": os.getpid(),
         "memory": settings.memory,
         "command": program.command if program else [],
-        "interface": controller.interface,
+        "interface": controller.interface.name,
         "path": str(controller.path),
         "parameters": controller.parameters,
         "scratch": str(folder) if is_confined else "",

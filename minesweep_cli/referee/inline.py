@@ -67,7 +67,7 @@ class InlineConnection:
         controller = self._controller
         try:
             self._loaded = LoadedController(
-                controller.interface,
+                controller.interface.name,
                 str(controller.path),
                 dict(controller.parameters),
                 not_crashes=(KeyboardInterrupt, _Late),
@@ -89,7 +89,7 @@ class InlineConnection:
         self._changes = changes
         self._large_turn: LargeTurn | None = None
         if len(changes) > MAX_SMALL_TURN:
-            self._large_turn = large_turn_for(self._controller.interface, changes, self._rows, self._cols)
+            self._large_turn = large_turn_for(self._controller.interface.name, changes, self._rows, self._cols)
 
     def answer(self) -> Sequence[int]:
         try:

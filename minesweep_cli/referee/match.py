@@ -6,30 +6,29 @@ sets up many matches at once, then plays them, and then makes all their records.
 
 from hashlib import blake2b
 
-from minesweep_cli.controllers.spec import COURSE_INTERFACES
+from minesweep_cli.controllers.interfaces import Interface
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.plan import PlannedGame
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.worker.adapters.uci import SHELLS
 
 
 class Match:
     """Holds a game that is set up for one controller's interface, and what the referee finds in playing it."""
 
-    def __init__(self, planned: PlannedGame, batch: int, interface: str, settings: Settings) -> None:
+    def __init__(self, planned: PlannedGame, batch: int, interface: Interface, settings: Settings) -> None:
         """Set up the planned game. `batch` is the batch's number for the record."""
         game_id, layout, bot_seed_key = planned
         self.planned = planned
         self.batch = batch
         self.seed = bot_seed(settings.bot_seed, bot_seed_key, game_id.repeat)
         self.briefing = layout.briefing()
-        if interface in SHELLS and layout.given:
+        if interface.needs_an_opening and layout.given:
             # An agent of the CS171 course can be told of only one open cell. If the others were open too, it would be
             # blamed for not using them.
             layout = layout._replace(start=layout.given[0], opened=())
             self.briefing = self.briefing._replace(start=layout.start)
-        self.game = Game(layout, floods_win=interface not in COURSE_INTERFACES, max_ignored=settings.max_ignored)
+        self.game = Game(layout, floods_win=interface.floods_win, max_ignored=settings.max_ignored)
         self.seconds = 0.0
         self.slowest_answer = 0.0
         self.output = ""

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from io import BufferedReader, FileIO
 from time import perf_counter
 
+from minesweep_cli.controllers.interfaces import COMMAND
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.exceptions import exception_named_in
 from minesweep_cli.game.layout import Briefing
@@ -80,7 +81,7 @@ class WireConnection(ProcessConnection):
 
     def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
         super().__init__(worker)
-        self._interface = controller.interface
+        self._interface = controller.interface.name
         # If the kernel leaves a turn unfinished, it has sent the request already, and may have read some of the reply.
         self._request = b""
         self._reply_so_far = b""
@@ -142,7 +143,7 @@ class LineConnection(ProcessConnection):
         self._parameter_lines = "".join(
             f"param {name} {parameter_text(value)}\n" for name, value in controller.parameters
         )
-        self._writes_its_own_lines = controller.interface == "command"  # Otherwise a host of ours writes them.
+        self._writes_its_own_lines = controller.interface == COMMAND  # Otherwise a host of ours writes them.
         self._replies = BufferedReader(FileIO(worker.replies, closefd=False))
 
     def load(self) -> None:
@@ -248,7 +249,7 @@ class CourseConnection(LineConnection):
 
     def __init__(self, worker: WorkerProcess, controller: ControllerSpec) -> None:
         super().__init__(worker, controller)
-        self._rules = uci.Rules(uci.SHELLS[controller.interface], self._new_agent)
+        self._rules = uci.Rules(uci.SHELLS[controller.interface.name], self._new_agent)
 
     def new_game(self, briefing: Briefing, seed: int) -> None:
         self._seed = seed

@@ -42,7 +42,7 @@ class Referee:
         self._connection: Connection | None = None
         self._faults = FaultRecorder(controller)
         self._games_played = 0
-        self._games_per_worker = 1 if settings.fresh_process else _GAMES_PER_WORKER.get(controller.interface)
+        self._games_per_worker = 1 if settings.fresh_process else _GAMES_PER_WORKER.get(controller.interface.name)
         # The present worker has played these boards. Only boards that the run plays more than once are listed.
         self._boards_seen: set[int] = set()
         self._worker_was_killed = False  # Somebody else killed the worker while it was paused.

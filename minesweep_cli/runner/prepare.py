@@ -52,7 +52,7 @@ def _prepare_from_files(
     # Choose the games. --only and `check` must be repeatable, so they get no secret seed for being collected.
     must_repeat = options.only or purpose.is_check
     for_marks = purpose.gives_marks or (not must_repeat and any(map(rights.is_collected, controllers)))
-    has_agent = any(each.is_cs171_agent for each in controllers)
+    has_agent = any(each.interface.needs_an_opening for each in controllers)
     selection = choose_layouts(options, files, purpose.default_suite, for_marks=for_marks, has_agent=has_agent)
     if purpose.is_check:
         selection = a_few_of_each_size(selection)
@@ -195,7 +195,7 @@ def _refuse_new_agents(
         return
     stored_names = {each.name for each in continued.setup.controllers} if continued else set()
     for number, controller in zip(update.numbers, controllers, strict=True):
-        if controller.is_cs171_agent and update.setup.controllers[number].name not in stored_names:
+        if controller.interface.needs_an_opening and update.setup.controllers[number].name not in stored_names:
             refuse_agent_without_an_opening(controller.name, selection, options)
 
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from minesweep_cli.controllers.spec import COURSE_INTERFACES, ControllerSpec
+from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.plan import Plan
 from minesweep_cli.options import TABLE, Effect, Options, is_higher
@@ -127,7 +127,7 @@ def had_the_floods_help(row: StoredController, controller: ControllerSpec) -> bo
 
     In that version, cells that our flood fill opened counted towards a win, even if the bot never chose them.
     """
-    return not row.digest and controller.interface in COURSE_INTERFACES
+    return not row.digest and not controller.interface.floods_win
 
 
 def with_a_new_version(rows: Sequence[StoredController], new: StoredController) -> list[StoredController]:

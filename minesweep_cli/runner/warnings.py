@@ -19,7 +19,7 @@ def about_the_layouts(controllers: Sequence[ControllerSpec], selection: Selectio
     """
     suites = selection.suites
     notices = [shortfall(suites, options.games)]
-    if any(controller.is_cs171_agent for controller in controllers):
+    if any(controller.interface.needs_an_opening for controller in controllers):
         notices.append(_missing_opening(suites))
         if selection.first_clicks == {"opening"} and not options.first_click:
             notices.append(

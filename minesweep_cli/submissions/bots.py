@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from minesweep_cli.controllers.choosing import choose, is_skeleton
 from minesweep_cli.controllers.finding import controllers_in
-from minesweep_cli.controllers.interfaces import NATIVE_FILE, followed, interface_of
+from minesweep_cli.controllers.interfaces import MAIN_SUFFIXES, NATIVE, NATIVE_FILE, interface_of
+from minesweep_cli.controllers.manifests import followed
 from minesweep_cli.controllers.sources import imported_names, source_text
 from minesweep_cli.submissions.unpacking import Attempt, Files, all_files
 from minesweep_cli.temporary import TemporaryFolder
@@ -98,7 +99,7 @@ def defines_reveal(source: str) -> bool:
 
 def _matters(name: str) -> bool:
     """Tell whether the choice of a bot can depend on a file of this name."""
-    return name.lower().endswith((".py", ".java", ".cpp", ".cs", ".dll", ".yaml", ".yml"))
+    return name.lower().endswith(MAIN_SUFFIXES)
 
 
 @contextmanager
@@ -207,7 +208,8 @@ def _choose_within(playing: int, bots: Sequence[Sequence[str]], files: Files, ro
     problem = manifest.problem or None
     if not problem and is_skeleton(file):
         problem = "it is the course's untouched skeleton"
-    return Chosen(main_file.relative_to(root).as_posix(), interface_of(file) or "native", problem, passed_over)
+    interface = interface_of(file) or NATIVE
+    return Chosen(main_file.relative_to(root).as_posix(), interface.name, problem, passed_over)
 
 
 def _why_no_bot(files: Files) -> str:

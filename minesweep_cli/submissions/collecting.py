@@ -9,7 +9,8 @@ from importlib import metadata
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from minesweep_cli.controllers.interfaces import MANIFEST_FILE, followed, interface_of
+from minesweep_cli.controllers.interfaces import MANIFEST_FILE, NATIVE, interface_of
+from minesweep_cli.controllers.manifests import followed
 from minesweep_cli.controllers.programs import JARS_FOLDER
 from minesweep_cli.errors import InputError
 from minesweep_cli.parsing.decoding import to_text
@@ -217,7 +218,8 @@ def _with_users_choice(row: Collected, folder: Path) -> Collected:
             if our_choice.resolve() == file.resolve():
                 return row._replace(problem=None)
             others.append(OtherBot(row.file, "overruled in the manifest"))
-        return row._replace(file=chosen, interface=interface_of(file) or "native", problem=None, passed_over=others)
+        interface = interface_of(file) or NATIVE
+        return row._replace(file=chosen, interface=interface.name, problem=None, passed_over=others)
     return row
 
 

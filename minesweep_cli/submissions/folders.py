@@ -16,7 +16,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli.controllers.interfaces import followed
+from minesweep_cli.controllers.manifests import followed
 from minesweep_cli.own_files import content_hash, move_aside
 from minesweep_cli.submissions.record import Origin, Record, read_record, write_record
 from minesweep_cli.submissions.unpacking import Files

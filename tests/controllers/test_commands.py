@@ -8,6 +8,7 @@ from helpers import BEST_ISOLATION, easy_suite, linux_only
 
 from minesweep_cli.controllers import commands
 from minesweep_cli.controllers.building import Builder
+from minesweep_cli.controllers.interfaces import COMMAND
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.outcome import Fault
 
@@ -76,7 +77,7 @@ def test_a_script_plays_without_help_from_the_users_path(minesweep, script):
 def test_a_missing_interpreter_is_told_from_a_missing_bot(minesweep, command, first_line, is_the_machines_fault):
     write_bot(minesweep, command, first_line + "\n")
     manifest = minesweep.folder / "bot/minesweeper_controller.yaml"
-    controller = ControllerSpec("bot", manifest, "bot", "command", tuple(command.split()))
+    controller = ControllerSpec("bot", manifest, "bot", COMMAND, tuple(command.split()))
     with pytest.raises(Fault, match=r"cannot run \S*absent") as raised:
         commands.program(controller, Builder(None, True), 0)
     assert (raised.value.kind == "missing_tool") == is_the_machines_fault

@@ -13,6 +13,7 @@ from helpers import linux_only, outcomes, wait_for
 from hypothesis import given
 from hypothesis import strategies as st
 
+from minesweep_cli.controllers.interfaces import interface_of
 from minesweep_cli.controllers.spec import ControllerSpec, FileList
 from minesweep_cli.game import view
 from minesweep_cli.game.layout import Layout
@@ -298,7 +299,7 @@ def loaded_referee(minesweep, interface):
     files = write_bot(minesweep, interface)
     command = ("python", "bot.py") if interface == "command" else ()
     names = FileList(tuple(file.name for file in files))
-    controller = ControllerSpec("bot", files[0], "bot", interface, command, files=names)
+    controller = ControllerSpec("bot", files[0], "bot", interface_of(files[0]), command, files=names)
     referee = Referee(controller, Settings(move_timeout=30, load_timeout=1000))
     assert referee.load() is None
     return referee
