@@ -7,6 +7,7 @@ import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterator
 from contextlib import suppress
 from glob import escape, glob
 from pathlib import Path
@@ -31,7 +32,7 @@ class TemporaryFolder:
 
     def close(self) -> None:
         """Remove the folder with all that it holds, and release its lock."""
-        _remove(self.path)
+        remove_folder(self.path)
         if self._fd is not None:
             os.close(self._fd)
             self._fd = None
@@ -59,7 +60,7 @@ def remove_abandoned() -> None:
     for folder in _temporary_folders(_PREFIX):
         fd = _lock(Path(folder), wait=False)
         if fd is not None:
-            _remove(Path(folder))
+            remove_folder(Path(folder))
             os.close(fd)
 
 
@@ -82,6 +83,17 @@ def _lock(folder: Path, *, wait: bool) -> int | None:
     return None
 
 
-def _remove(folder: Path) -> None:
+def entries_below(folder: Path) -> Iterator[os.DirEntry[str]]:
+    """Yield all that lies below a folder, however deep it is. No link is followed, and errors are passed over."""
+    pending = [str(folder)]
+    while pending:
+        with suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                yield entry
+
+
+def remove_folder(folder: Path) -> None:
     with suppress(RecursionError):  # A controller can nest folders deeper than `rmtree` can recurse.
         shutil.rmtree(folder, ignore_errors=True)

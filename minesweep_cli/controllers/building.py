@@ -1,20 +1,24 @@
 """Compiles a controller's sources into a cache. Each build happens in a folder that holds nothing but its sources."""
 
 import hashlib
+import os
 import shutil
 import tempfile
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from minesweep_cli.controllers.compiler_output import describe_failure
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.outcome import Fault
-from minesweep_cli.temporary import cache_folder
+from minesweep_cli.temporary import cache_folder, remove_folder
 
 # A host is a small program of ours that passes the referee's requests to a controller in C#, Java or C++.
 HOSTS = Path(__file__).with_name("hosts")
+SANDBOX_PATH = "/usr/local/bin:/usr/bin:/bin"  # This is the value of the variable PATH in the sandbox.
 _MAX_SOURCE_BYTES = 32 * 1024**2
 _SOURCE_LEVELS = 3  # Sources are looked for in the controller's folder, and in two levels of folders below it.
 _DOTNET_ENV = {
@@ -33,55 +37,71 @@ class Program(NamedTuple):
     env: dict[str, str]  # These variables are added to the program's environment.
 
 
+class Failure(NamedTuple):
+    """Describes a compiler that has failed."""
+
+    ending: str  # This says how the compiler ended, as in "exited with status 1".
+    output: str
+
+
 class Builder(NamedTuple):
     """Runs compilers, and keeps what they make in the cache."""
 
-    # This function runs a compiler in a folder, within a number of seconds. It raises Fault if the compiler fails.
-    run: Callable[[Program, Path, float | None], None]
+    # This function runs a compiler in a folder, within a number of seconds. It raises Fault if that passes a limit.
+    run: Callable[[Program, Path, float | None], Failure | None]
     confined: bool  # This is true if compilers run in the sandbox.
 
     def build(self, files: Mapping[str, bytes], attempts: Sequence[Program], seconds: float | None = None) -> Path:
         """Write the files to a folder of the cache, compile them there, and return that folder.
 
         `attempts` are compiler commands, which are tried in order until one succeeds. Without `seconds`, each of them
-        is limited by --load-timeout. A build that is in the cache already is not repeated.
+        is limited by --load-timeout.
         """
-        done = _cache() / self._cache_key(files, attempts)
+        return self.cached(files, [each.command for each in attempts], partial(self._compile, attempts, seconds))
+
+    def cached(self, files: Mapping[str, bytes], recipe: object, make: Callable[[Path], None]) -> Path:
+        """Return the folder of the cache that holds a build. If there is none yet, call `make` on a copy of the files.
+
+        `recipe` is a value that holds all else on which the build depends, such as its commands.
+        """
+        done = _cache() / self._cache_key(files, recipe)
         if done.exists():
             return done
         # The folder gets its final name only when the build is complete, so that no other job finds half a build.
-        with tempfile.TemporaryDirectory(dir=done.parent, ignore_cleanup_errors=True) as parent:
-            folder = Path(parent, "build").resolve()
+        parent = Path(tempfile.mkdtemp(dir=done.parent))
+        try:
+            folder = parent / "build"
             for name, content in files.items():
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / name).write_bytes(content)
-            self._compile(folder, attempts, seconds)
+            make(folder)
             with suppress(OSError):  # The name is taken if another job has finished the same build first.
                 folder.rename(done)
+        finally:
+            remove_folder(parent)
         return done
 
-    def _cache_key(self, files: Mapping[str, bytes], attempts: Sequence[Program]) -> str:
+    def _cache_key(self, files: Mapping[str, bytes], recipe: object) -> str:
         # An unconfined compiler may have built secrets into its output, so the sandbox must never reuse that build.
-        key = hashlib.sha256(ascii([self.confined, [each.command for each in attempts], list(files)]).encode())
+        key = hashlib.sha256(ascii([self.confined, recipe, list(files)]).encode())
         for content in files.values():
             key.update(hashlib.sha256(content).digest())
         return key.hexdigest()[:32]
 
-    def _compile(self, folder: Path, attempts: Sequence[Program], seconds: float | None) -> None:
+    def _compile(self, attempts: Sequence[Program], seconds: float | None, folder: Path) -> None:
         """Run the compiler commands in `attempts`, in order, until one succeeds.
 
-        If they all fail, or if any of them runs out of time, raise the fault of the first attempt.
+        If they all fail, or if a later one passes a limit, raise a Fault that describes the first attempt.
         """
-        faults = []
-        for attempt in attempts:
-            try:
-                self.run(attempt, folder, seconds)
-                return
-            except Fault as fault:
-                faults.append(fault)
-                if fault.kind == "slow_compiler":
-                    break
-        raise faults[0]
+        first_failure = self.run(attempts[0], folder, seconds)
+        if not first_failure:
+            return
+        with suppress(Fault):
+            for attempt in attempts[1:]:
+                if not self.run(attempt, folder, seconds):
+                    return
+        message = describe_failure(first_failure.output, f"the compiler {first_failure.ending}")
+        raise Fault("crash", message, kind="failed_build")
 
 
 def sources_of(controller: ControllerSpec, suffixes: Collection[str], prefix: str = "") -> dict[str, bytes]:
@@ -95,20 +115,26 @@ def sources_of(controller: ControllerSpec, suffixes: Collection[str], prefix: st
         raise Fault("crash", "it is a link to a file elsewhere; replace it with the file itself")
     others = [name for name in controller.files.names if name != main and name.count("/") < _SOURCE_LEVELS]
     others.sort(key=lambda name: name.count("/"))
-    sources = {}
-    total_size = 0
+    names = []
     for name in (main, *others):
-        file = controller.path.parent / name
-        if file.suffix.lower() not in suffixes or not name.startswith(prefix) or name.startswith((".", "bin/", "obj/")):
-            continue
-        try:
-            total_size += file.stat().st_size
-            if total_size > _MAX_SOURCE_BYTES:
-                raise Fault("crash", f"its sources are over the limit of {_MAX_SOURCE_BYTES >> 20} MiB; hand in fewer")
-            sources[name] = file.read_bytes()
-        except OSError as error:
-            raise Fault("crash", f"{name} cannot be read ({error.strerror})") from None
-    return sources
+        is_hidden_or_built = name.startswith((".", "bin/", "obj/"))
+        if Path(name).suffix.lower() in suffixes and name.startswith(prefix) and not is_hidden_or_built:
+            names.append(name)
+    return contents_of(controller, names)
+
+
+def contents_of(controller: ControllerSpec, names: Sequence[str]) -> dict[str, bytes]:
+    """Return the content of each of these files of a controller, by name. Raise Fault if they are too large."""
+    home = controller.path.parent
+    try:
+        sizes = {name: (home / name).stat().st_size for name in names}
+        if sum(sizes.values()) > _MAX_SOURCE_BYTES:
+            largest = max(sizes, key=sizes.__getitem__)
+            limit = f"the limit of {_MAX_SOURCE_BYTES >> 20} MiB"
+            raise Fault("crash", f"its sources are over {limit}; take some out, such as {largest}")
+        return {name: (home / name).read_bytes() for name in names}
+    except OSError as error:
+        raise Fault("crash", f"{os.path.basename(error.filename)} cannot be read ({error.strerror})") from None
 
 
 def installed(name: str, advice: str) -> Program:
@@ -148,4 +174,4 @@ def _cache() -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise RunnerError(f"{folder}: cannot be made ({error.strerror}); set XDG_CACHE_HOME") from None
-    return folder
+    return folder.resolve()

@@ -11,12 +11,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from minesweep_cli.controllers.building import Builder, Program, installed, with_arguments
+from minesweep_cli.controllers.building import SANDBOX_PATH, Builder, Program, installed, with_arguments
 from minesweep_cli.controllers.spec import ControllerSpec
 from minesweep_cli.game.outcome import Fault
 
-SANDBOX_PATH = "/usr/local/bin:/usr/bin:/bin"  # This is the value of the variable PATH in the sandbox.
+_SYSTEM_FOLDERS = SANDBOX_PATH.split(":")
 _PYTHON_NAMES = ("python", "python3")
+_ENV_NAMES = ("env", "/usr/bin/env")
 _MAX_FIRST_LINE_BYTES = 256  # Linux reads no more of a script's first line.
 # This matches a line such as `#!/usr/bin/env node`. It does not match one that sets variables or holds quotes.
 _THROUGH_ENV = re.compile(r"#!\s*\S*/env\s+(?:-S\s+)?(?P<command>\w[\w.+-]*(?:\s[^'\"$\\]*)?)")
@@ -25,6 +26,8 @@ _THROUGH_ENV = re.compile(r"#!\s*\S*/env\s+(?:-S\s+)?(?P<command>\w[\w.+-]*(?:\s
 def program(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
     """Return the command of a manifest. Its program is looked for in the controller's folder, and then on the PATH."""
     name, *arguments = controller.command
+    if name in _ENV_NAMES and arguments and re.fullmatch(r"[^-=][^=]*", arguments[0]):
+        name, *arguments = arguments  # `env` would look for this program only on the sandbox's PATH.
     if name in _PYTHON_NAMES:
         return _installed_program(name, arguments)
     own = _with_windows_ending(controller.path.parent / name)
@@ -36,9 +39,11 @@ def program(controller: ControllerSpec, builder: Builder, memory: int) -> Progra
     is_an_interpreter = any(not argument.startswith("-") for argument in arguments)
     if is_an_interpreter and os.path.isabs(name):
         raise Fault("crash", f"cannot run {name}: it is not there; install it", kind="missing_tool")
-    if os.path.dirname(name):
-        raise Fault("crash", f"cannot run {name}: it is not there; build it first")
-    if not is_an_interpreter and not shutil.which(name):
+    if os.path.dirname(name) or (not is_an_interpreter and not shutil.which(name)):
+        if controller.build:
+            raise Fault("crash", f"cannot run {name}: `build` did not make it; name the program that it makes")
+        if os.path.dirname(name):
+            raise Fault("crash", f"cannot run {name}: it is not there; build it first, or give the manifest a `build`")
         raise Fault("crash", f"cannot run {name}: it is neither in the controller's folder nor on the PATH")
     return _installed_program(name, arguments)
 
@@ -70,6 +75,8 @@ def _own_program(file: str, arguments: Sequence[str], is_confined: bool) -> Prog
         name, *options = through_env["command"].split()
         if not shutil.which(name, path=SANDBOX_PATH if is_confined else None):
             return _installed_program(name, [*options, *command])
+    if shutil.which(os.path.basename(words[0])) == words[0] and os.path.dirname(words[0]) not in _SYSTEM_FOLDERS:
+        return _installed_program(os.path.basename(words[0]), [*words[1:], *command])
     if line.endswith("\r\n"):
         return Program([*words, *command], [], {})
     return Program(command, [], {})

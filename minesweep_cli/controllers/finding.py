@@ -333,6 +333,7 @@ def _spec(name: str, found: _Found, target: Followed) -> ControllerSpec:
         source=source + found.reference.suffix,
         interface=interface,
         command=target.manifest.command,
+        build=target.manifest.build,
         shares_folder=bool(owner_of(target.file)),
         problem=target.manifest.problem or _problem_with(parameters, interface, target.manifest),
         parameters=parameters,

@@ -19,7 +19,8 @@ if TYPE_CHECKING:  # The YAML reader is slow to import, and most controllers hav
     from minesweep_cli.parsing.yaml_tree import Node
     from minesweep_cli.parsing.yaml_values import Reader
 
-_MANIFEST_KEYS = ("command", "protocol", "parameters", "name", "file", "problem")
+_MANIFEST_KEYS = ("command", "build", "protocol", "parameters", "name", "file", "problem")
+_MAX_BUILD_COMMANDS = 10
 _MAX_TEXT = 1000  # A manifest's name and its problem are cut to this many characters.
 # The manifest that `collect` writes may point to a submission's own manifest. A chain of this many manifests is assumed
 # to be a cycle.
@@ -34,6 +35,7 @@ class Manifest(NamedTuple):
     name: str = ""  # Reports show this name in place of the folder's.
     file: Path | None = None  # This is the main file of the controller to which the manifest points.
     problem: str = ""  # This says why there is nothing to play.
+    build: tuple[str, ...] = ()  # A shell runs each of these commands in turn, before `command` plays.
 
 
 class Followed(NamedTuple):
@@ -96,11 +98,13 @@ def _read_manifest(path: Path) -> Manifest:
     problem = _optional_text(fields, "problem", reader)
     if "file" in fields and "command" in fields:
         raise reader.error(fields["file"].line, "file and command each say what plays; keep one")
+    if "file" in fields and "build" in fields:
+        raise reader.error(fields["build"].line, "build needs a command in place of file, to say what plays")
     if problem:
         return Manifest(name=name, problem=problem)
     if "file" in fields:
         return Manifest(name=name, file=_named_file(path, fields["file"], reader))
-    if name and "command" not in fields:
+    if name and "command" not in fields and "build" not in fields:
         # A manifest that only states a name gives that name to the controller beside it.
         neighbours = [each for each in os.listdir(path.parent) if each.lower() not in COMMAND.files]
         if beside := main_files_among(path.parent, neighbours):
@@ -109,7 +113,8 @@ def _read_manifest(path: Path) -> Manifest:
     parameters = None
     if "parameters" in fields:
         parameters = [reader.text(each, "a parameter") for each in reader.sequence(fields["parameters"], "parameters")]
-    return Manifest(command, parameters, name)
+    build = _build(fields["build"], reader) if "build" in fields else ()
+    return Manifest(command, parameters, name, build=build)
 
 
 def _check_protocol(node: "Node", reader: "Reader") -> None:
@@ -141,6 +146,24 @@ def _named_file(manifest: Path, node: "Node", reader: "Reader") -> Path:
     if not os.path.isfile(file) or not can_play or file == manifest:
         raise reader.error(node.line, f"{quoted(typed)} is no controller's file; name one such as src/MyAI.py")
     return file
+
+
+def _build(node: "Node", reader: "Reader") -> tuple[str, ...]:
+    """Return the commands of a manifest's `build`, which is either one command or a list of them."""
+    from minesweep_cli.parsing.yaml_tree import Scalar
+
+    items = [node] if isinstance(node, Scalar) else reader.sequence(node, "build")
+    if len(items) > _MAX_BUILD_COMMANDS:
+        raise reader.error(node.line, f"build has over {_MAX_BUILD_COMMANDS} commands; put some into a script")
+    commands = []
+    for item in items:
+        command = reader.text(item, "a command of build").strip()
+        if command.startswith("-") or "\0" in command:
+            advice = 'write each as one text, such as "build: cc -o bot bot.c"'
+            raise reader.error(item.line, f"{quoted(command)} is no command; {advice}")
+        if command:
+            commands.append(command)
+    return tuple(commands)
 
 
 def _command(node: "Node", reader: "Reader") -> tuple[str, ...]:

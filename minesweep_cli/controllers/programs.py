@@ -77,19 +77,28 @@ def _jars(controller: ControllerSpec) -> dict[str, bytes]:
     return {f"library-{number}.jar": content for number, content in enumerate(jars)}
 
 
-def _cpp_agent(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
-    """Compile a C++ bot for the CS171 course together with our host program, and return the command that runs it."""
-    compiler = installed("g++", "C++ agents need it; install it (Debian, Ubuntu: apt install g++)")
+def _cpp_bot(controller: ControllerSpec, builder: Builder, memory: int) -> Program:
+    """Compile a bot in C++ together with the host of its interface, and return the command that runs it."""
+    compiler = installed("g++", "C++ bots need it; install it (Debian, Ubuntu: apt install g++)")
+    interface = controller.interface
+    assert interface.cpp_host
+    host, *headers = interface.cpp_host.files
     texts = _source_texts(controller, _CPP_SUFFIXES)
-    units = _translation_units(texts, controller.path.name)
-    texts.setdefault("Agent.hpp", (HOSTS / "Agent.hpp").read_text(encoding="utf-8"))
-    texts["minesweep_host.cpp"] = (HOSTS / "cs171.cpp").read_text(encoding="utf-8")
-    # The course builds without optimisation, as we do. An agent that lacks a `return` would crash if it were optimised.
-    arguments = ["-w", "-pthread", "-o", "agent.exe", "minesweep_host.cpp", *(f"./{name}" for name in units)]
+    main = interface.files[0]
+    texts[main] = texts.pop(controller.path.name)  # The host may include the file, by its name in this letter case.
+    units = _translation_units(texts, main) if main.endswith(".cpp") else []
+    for name in headers:
+        texts.setdefault(name, (HOSTS / name).read_text(encoding="utf-8"))
+    for name in (host, "process.cpp", "process.hpp"):
+        texts[f".host/{name}"] = (HOSTS / name).read_text(encoding="utf-8")
+    # Unless its course optimises, a bot is built without that. One that lacks a `return` would crash if optimised.
+    options = next((options for sign, options in interface.cpp_host.options if re.search(sign, texts[main])), ())
+    sources = [f".host/{host}", ".host/process.cpp", *(f"./{name}" for name in units)]
+    arguments = ["-w", "-pthread", *options, "-o", "bot.exe", *sources]
     attempts = [with_arguments(compiler, f"-std={standard}", *arguments) for standard in ("gnu++17", "gnu++11")]
     built = builder.build({name: text.encode() for name, text in texts.items()}, attempts)
-    (built / "agent.exe").chmod(0o700)
-    return Program([str(built / "agent.exe")], [str(built), *compiler.readable], {})
+    (built / "bot.exe").chmod(0o700)
+    return Program([str(built / "bot.exe")], [str(built), *compiler.readable], {})
 
 
 def _translation_units(texts: Mapping[str, str], main: str) -> list[str]:
@@ -118,5 +127,5 @@ _PROGRAMS: dict[str, Callable[[ControllerSpec, Builder, int], Program]] = {
     "any": commands.program,
     "dotnet": dotnet.program,
     "java": _java_agent,
-    "cpp": _cpp_agent,
+    "cpp": _cpp_bot,
 }

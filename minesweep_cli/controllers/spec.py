@@ -11,7 +11,7 @@ from minesweep_cli.controllers.interfaces import NATIVE, Interface
 
 PROTOCOL_VERSION = 1  # This is the version of the line protocol, which a controller with a `command` speaks.
 _CODE_SUFFIXES = (
-    *(".py", ".java", ".cpp", ".hpp", ".h", ".cs", ".js", ".mjs", ".sh", ".rb", ".pl", ".lua"),
+    *(".py", ".java", ".c", ".cpp", ".hpp", ".h", ".cs", ".rs", ".js", ".mjs", ".sh", ".rb", ".pl", ".lua"),
     *(".dll", ".so", ".exe", ".jar"),
 )
 
@@ -51,6 +51,7 @@ class ControllerSpec(NamedTuple):
     source: str  # Giving this text to `--controller` plays the controller again.
     interface: Interface = NATIVE
     command: tuple[str, ...] = ()  # This is the command that the controller's manifest names, if it has one.
+    build: tuple[str, ...] = ()  # These are the shell commands with which the manifest builds the controller.
     shares_folder: bool = False  # This is true if the controller is a single file that lies among its rivals' files.
     problem: str = ""  # This says why the controller cannot load, where that is known before trying.
     parameters: Parameters = ()

@@ -11,7 +11,7 @@ OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 FAULTS: tuple[Outcome, ...] = ("stalled", "timeout", "crash", "bad_move")
 
 # A fault has a kind of its own only if some code treats it differently from other faults with the same outcome.
-Kind = Literal["ordinary", "out_of_memory", "unknown_parameter", "slow_compiler", "missing_tool"]
+Kind = Literal["ordinary", "out_of_memory", "unknown_parameter", "missing_tool", "failed_build", "segmentation_fault"]
 
 
 class Frame(NamedTuple):

@@ -3,23 +3,25 @@
 import os
 import shutil
 import site
+import sys
 from collections import deque
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 from time import monotonic
 
-from minesweep_cli.controllers.commands import SANDBOX_PATH
+from minesweep_cli.controllers.building import SANDBOX_PATH
 from minesweep_cli.controllers.spec import ControllerSpec, FileList
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.referee.settings import Settings
-from minesweep_cli.temporary import TemporaryFolder
+from minesweep_cli.temporary import TemporaryFolder, entries_below
 
 # These variables limit numerical libraries to one thread, so that no controller gets more cores than another.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 # Only these of the user's variables enter the sandbox, as Python or its libraries may need them to start.
 _NEEDED_TO_START = ("LD_LIBRARY_PATH", "PYTHONHOME", "OPENBLAS_CORETYPE", "MINESWEEP_SOLVER")
 
-MAX_SCRATCH_BYTES = 256 * 1024**2
+MAX_WRITTEN_BYTES = 256 * 1024**2
 _ENTRY_BYTES = 32 * 1024  # Every file or folder counts as at least this size, which limits their number too.
 # At most about this many of a controller's files and folders are recreated in its scratch folder. A subfolder that
 # would exceed the limit becomes a single link, and can only be read.
@@ -29,6 +31,10 @@ _MAX_COPIED_BYTES = 32 * 1024**2
 SANDBOX_ADVICE = (
     "The sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network, "
     "but never to results, layouts or rivals. --isolation process lifts it, for code that you trust."
+)
+BUILD_ADVICE = (
+    "The sandbox may be the cause. A build reads only its own files and the installed tools, and can run a program "
+    "that it made only from a later command of `build`. --isolation process lifts it, for code that you trust."
 )
 # "<frozen os>" is the file in Python's traceback for an environment variable that is missing.
 _SIGNS_OF_REFUSAL = ("Permission", "not permitted", "EACCES", "UnauthorizedAccess", "<frozen os>", "No module named")
@@ -58,6 +64,44 @@ def may_be_the_sandboxes_doing(fault: Fault) -> bool:
     return any(sign in controllers_words for sign in _SIGNS_OF_REFUSAL)
 
 
+class WriteLimit:
+    """Watches how much a controller or a build has written to a folder."""
+
+    def __init__(self, folder: Path, already_used: int) -> None:
+        self._folder = folder
+        self._most = already_used + MAX_WRITTEN_BYTES
+        self._next_check = 0.0
+
+    def is_passed(self) -> bool:
+        """Tell whether too much has been written.
+
+        The check shares a core with the referee, so it is made at most four times a second, and less often if it is
+        slow. Between checks, the answer is False.
+        """
+        began = monotonic()
+        if began < self._next_check:
+            return False
+        if self.is_passed_now():
+            return True
+        took = monotonic() - began
+        self._next_check = began + max(0.25, min(1.0, 10 * took))
+        return False
+
+    def is_passed_now(self) -> bool:
+        return space_used(self._folder, stop_above=self._most) > self._most
+
+
+def space_used(folder: Path, stop_above: float = inf) -> int:
+    """Return the number of bytes that the content of a folder counts as. The count stops early at `stop_above`."""
+    size = 0
+    for entry in entries_below(folder):
+        with suppress(OSError):  # The entry may have been deleted since it was listed.
+            size += max(_ENTRY_BYTES, entry.stat(follow_symlinks=False).st_size)
+        if size > stop_above:
+            break
+    return size
+
+
 class Scratch(TemporaryFolder):
     """A scratch folder is the only place where a controller in the sandbox may write.
 
@@ -66,31 +110,7 @@ class Scratch(TemporaryFolder):
 
     def __init__(self, controller: ControllerSpec) -> None:
         super().__init__()
-        self._next_check = 0.0
-        self._max_size = MAX_SCRATCH_BYTES + self._mirror(controller.path.parent, controller.files)
-
-    def is_overfull(self) -> bool:
-        """Tell whether the controller has written more than it may.
-
-        The check shares a core with the referee, so it is made at most four times a second, and less often if it is
-        slow. Between checks, the answer is False.
-        """
-        began = monotonic()
-        if began < self._next_check:
-            return False
-        size = 0
-        pending = [str(self.path)]
-        while pending:
-            with suppress(OSError), os.scandir(pending.pop()) as entries:
-                for entry in entries:
-                    size += max(_ENTRY_BYTES, entry.stat(follow_symlinks=False).st_size)
-                    if size > self._max_size:
-                        return True
-                    if entry.is_dir(follow_symlinks=False):
-                        pending.append(entry.path)
-        took = monotonic() - began
-        self._next_check = began + max(0.25, min(1.0, 10 * took))
-        return False
+        self.written = WriteLimit(self.path, self._mirror(controller.path.parent, controller.files))
 
     def _mirror(self, home: Path, files: FileList) -> int:
         """Recreate the controller's folder tree in the scratch folder.
@@ -119,7 +139,7 @@ class Scratch(TemporaryFolder):
                     pending.append(name)
                 elif name in links:
                     (self.path / name).symlink_to(self.path / links[name])
-                elif name.endswith(".py"):
+                elif name.endswith(".py") and sys.platform != "win32":  # On Windows, a link needs a privilege.
                     (self.path / name).symlink_to(home / name)
                 else:
                     data_files.append(name)

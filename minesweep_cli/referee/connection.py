@@ -4,37 +4,26 @@ A Python controller runs either in the referee's own process or in a separate wo
 program of its own: a worker process first confines itself, and then replaces itself with that program.
 """
 
-import marshal
-import os
-import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from functools import partial
-from pathlib import Path
 from typing import Protocol
 
-from minesweep_cli.controllers.building import Builder, Program
+from minesweep_cli.controllers.building import Builder
+from minesweep_cli.controllers.own_build import built
 from minesweep_cli.controllers.programs import program_for
 from minesweep_cli.controllers.spec import ControllerSpec
-from minesweep_cli.errors import RunnerError
 from minesweep_cli.game.layout import Briefing
 from minesweep_cli.game.outcome import Fault
 from minesweep_cli.game.rules import Game
-from minesweep_cli.referee import confinement, readable
+from minesweep_cli.referee.compiling import run_compiler
 from minesweep_cli.referee.confinement import Scratch
 from minesweep_cli.referee.inline import InlineConnection
+from minesweep_cli.referee.launching import order_for, start_worker
 from minesweep_cli.referee.piped import CourseConnection, DotnetConnection, LineConnection, WireConnection
-from minesweep_cli.referee.processes import python_running
 from minesweep_cli.referee.settings import Clock, Settings
 from minesweep_cli.referee.stopwatch import Stopwatch
 from minesweep_cli.referee.worker_process import WorkerProcess
-from minesweep_cli.worker import wire
 from minesweep_cli.worker.loading import UnknownParameter
-
-_START_TIMEOUT = 60.0  # A worker has this many seconds to start and to confine itself.
-_COMPILER_OUTPUT_CAP = 16 * 1024
-_COMPILER_LINES_SHOWN = 20
-_LONGEST_COMPILER_LINE = 300
 
 
 class Connection(Protocol):
@@ -91,102 +80,14 @@ def connect(controller: ControllerSpec, settings: Settings) -> Connection:
     if controller.problem:
         raise Fault("crash", controller.problem)
     is_confined = settings.isolation == "sandbox"
-    builder = Builder(partial(_compile, controller, settings), confined=is_confined)
+    builder = Builder(partial(run_compiler, controller, settings), confined=is_confined)
+    if controller.build:
+        controller = built(controller, builder)
     program = program_for(controller, builder, settings.memory)  # A Python controller has no program.
     if program is None and settings.isolation == "none":
         return InlineConnection(controller)
-    scratch = Scratch(controller) if is_confined else None
+    # A controller that was built lies in the cache, where nothing that it writes may stay.
+    scratch = Scratch(controller) if is_confined or controller.build else None
     folder = scratch.path if scratch else controller.path.parent
-    worker = _start_worker(settings, _order(controller, settings, program, folder), program, folder, scratch)
+    worker = start_worker(settings, order_for(controller, settings, program, folder), program, folder, scratch)
     return _CONNECTIONS[controller.interface.protocol](worker, controller)
-
-
-def _compile(
-    controller: ControllerSpec, settings: Settings, compiler: Program, folder: Path, seconds: float | None
-) -> None:
-    """Run a compiler on the copy of the sources in `folder`, and raise Fault if it fails.
-
-    A compiler is confined like a controller, except that it may start processes. It gets none of the rights that the
-    user gave to controllers, and at least the default amount of memory.
-    """
-    settings = settings._replace(
-        memory=max(settings.memory, Settings().memory),
-        env=(),
-        allow_read=(),
-        allow_network=False,
-        output_cap=_COMPILER_OUTPUT_CAP,
-    )
-    compiler = compiler._replace(readable=[*compiler.readable, *readable.COMPILERS_READ])
-    order = _order(controller, settings, compiler, folder)
-    order["is_compiler"] = True
-    order["home"] = str(folder)
-    order["files"] = ()
-    limit = seconds or settings.load_timeout
-    with closing(_start_worker(settings, order, compiler, folder, scratch=None)) as worker:
-        worker.clock.allow(limit)
-        fault = worker.run_to_end()
-        if fault and fault.outcome == "timeout":
-            raise Fault("crash", f"did not compile within {limit:g} s (--load-timeout)", kind="slow_compiler")
-        if fault:
-            errors = _first_errors(worker.take_output()) or fault.message
-            raise Fault("crash", f"does not compile: {errors}")
-
-
-def _first_errors(output: str) -> str:
-    """Return a few lines of a compiler's output, beginning with its first error if one can be found."""
-    lines = output.strip().splitlines()
-    first = next((index for index, line in enumerate(lines) if "error" in line or "undefined" in line), 0)
-    return "\n".join(line[:_LONGEST_COMPILER_LINE] for line in lines[first : first + _COMPILER_LINES_SHOWN])
-
-
-def _order(controller: ControllerSpec, settings: Settings, program: Program | None, folder: Path) -> wire.Order:
-    """Return the instructions for a new worker, which will run in `folder`."""
-    is_confined = settings.isolation == "sandbox"
-    grants = readable.Grants([], [])
-    if is_confined:
-        grants = readable.grants(controller, settings, program.readable if program else [])
-    return {
-        "parent": os.getpid(),
-        "memory": settings.memory,
-        "command": program.command if program else [],
-        "interface": controller.interface.name,
-        "path": str(controller.path),
-        "parameters": controller.parameters,
-        "scratch": str(folder) if is_confined else "",
-        "home": str(controller.path.parent),
-        "files": controller.files.names,
-        "readable": grants.readable,
-        "listable": grants.listable,
-        "may_connect": settings.allow_network,
-        "is_compiler": False,
-    }
-
-
-def _start_worker(
-    settings: Settings, order: wire.Order, program: Program | None, folder: Path, scratch: Scratch | None
-) -> WorkerProcess:
-    """Start a worker, and wait until it has confined itself.
-
-    None of the controller's code has run by then, so a worker that fails is a RunnerError, and not a Fault.
-    """
-    env = confinement.environment(settings, folder)
-    if program:
-        env |= program.env
-    if program and sys.platform == "win32":
-        # The program is started directly: Windows has no `exec`, and a worker would have nothing to set up there.
-        try:
-            return WorkerProcess(program.command, folder=folder, env=env, settings=settings)
-        except OSError as error:
-            raise Fault("crash", f"cannot run {os.path.basename(program.command[0])}: {error.strerror}") from None
-    command = python_running("minesweep_cli.worker.main")
-    worker = WorkerProcess(command, folder=folder, env=env, settings=settings, scratch=scratch)
-    worker.clock.allow(_START_TIMEOUT)
-    try:
-        wire.send(worker.requests, wire.ORDER, marshal.dumps(dict(order)))
-        # Read no more than the READY message, as a program's first output may follow it at once.
-        wire.receive(worker.replies, os.read(worker.replies, len(wire.READY_MESSAGE)))
-    except (EOFError, OSError, wire.WireError):
-        cause = worker.post_mortem().detail
-        worker.close()
-        raise RunnerError(f"a worker did not start: {cause}") from None
-    return worker

@@ -16,7 +16,7 @@ from minesweep_cli.controllers.interfaces import COMMAND
 from minesweep_cli.controllers.spec import PROTOCOL_VERSION, ControllerSpec, parameter_text
 from minesweep_cli.game.exceptions import exception_named_in
 from minesweep_cli.game.layout import Briefing
-from minesweep_cli.game.outcome import Fault
+from minesweep_cli.game.outcome import Fault, Outcome
 from minesweep_cli.game.packing import FLAG, MAX_SMALL_TURN, pack, pack_large_turn, pack_move, unpack, unpack_change
 from minesweep_cli.game.rules import Game
 from minesweep_cli.kernel import kernel
@@ -27,6 +27,7 @@ from minesweep_cli.referee.worker_process import WorkerProcess
 from minesweep_cli.worker import wire
 from minesweep_cli.worker.adapters import uci
 from minesweep_cli.worker.loading import large_turn_for
+from minesweep_cli.worker.tracebacks import out_of_memory
 from minesweep_cli.worker.wire import write_all
 
 # This C function plays the turns in which few cells change. It is None without the kernel, and on Windows.
@@ -38,6 +39,11 @@ _LONGEST_CRASH_MESSAGE = 200
 _ANSWERS = (b"open", b"flag", b"resign")
 _NUMBER = re.compile(rb"[-+]?\d{1,30}")
 _ADVICE_TO_FLUSH = "End each answer with a newline, and flush it. A line that is no answer counts as output."
+_ADVICE_ON_SIGSEGV = "Probably the stack overflowed, as in endless recursion, or an index or a pointer was wrong."
+# Our hosts report these faults with a line such as `crash stack_overflow`. Each has an outcome and a message.
+_FAULTS_OF_HOSTS: dict[str, tuple[Outcome, str]] = {
+    "stack_overflow": ("crash", "the stack overflowed; look for endless recursion, or a huge local array"),
+}
 
 
 class ProcessConnection:
@@ -207,13 +213,21 @@ class LineConnection(ProcessConnection):
         fault = self._worker.post_mortem()
         if fault.outcome == "timeout" and self._writes_its_own_lines:
             fault.advice.append(_ADVICE_TO_FLUSH)
+        if fault.kind == "segmentation_fault" and self._writes_its_own_lines:
+            fault.advice.append(_ADVICE_ON_SIGSEGV)
         raise fault
 
     def _reported_crash(self, line: bytes) -> Fault:
         """Return the fault for a line `crash MESSAGE`. Our hosts begin the message with the exception's name."""
         words = line.strip()[len(b"crash") :]
         message = words[:_LONGEST_CRASH_MESSAGE].strip().decode(errors="replace") or "crash"
-        fault = Fault("crash", message, exception=exception_named_in(message))
+        exception = exception_named_in(message)
+        if exception == "std::bad_alloc":
+            fault = out_of_memory()
+        elif message in _FAULTS_OF_HOSTS:
+            fault = Fault.in_our_words(*_FAULTS_OF_HOSTS[message])
+        else:
+            fault = Fault("crash", message, exception=exception)
         add_last_output(fault, self._worker.peek_output())
         return fault
 

@@ -102,6 +102,17 @@ def resident_bytes(pid: int) -> int:
         return 0
 
 
+def members_of(group: int) -> list[int]:
+    """Return the ids of the processes in a process group. This needs Linux."""
+    members = []
+    if sys.platform == "linux":
+        for name in filter(str.isdigit, os.listdir("/proc")):
+            with suppress(OSError):
+                if os.getpgid(int(name)) == group:
+                    members.append(int(name))
+    return members
+
+
 def has_been_told_to_end(pid: int) -> bool:
     """Tell whether a stopped process has a fatal signal pending, and so will die as soon as it is resumed.
 

@@ -1,5 +1,6 @@
 """Plays one controller's games, one at a time, and holds the controller to the rules and the time limits."""
 
+import sys
 from collections.abc import Callable
 from math import inf
 from platform import node
@@ -14,7 +15,7 @@ from minesweep_cli.game.packing import unpack_move
 from minesweep_cli.game.record import GameRecord, LoadFailure
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.plan import PlannedGame
-from minesweep_cli.referee.confinement import SANDBOX_ADVICE, may_be_the_sandboxes_doing
+from minesweep_cli.referee.confinement import BUILD_ADVICE, SANDBOX_ADVICE, may_be_the_sandboxes_doing
 from minesweep_cli.referee.connection import Connection, connect
 from minesweep_cli.referee.fault_parts import FaultRecorder
 from minesweep_cli.referee.machine import is_overloaded
@@ -29,8 +30,6 @@ _MAX_REPLAYS = 3
 # A worker is replaced once it has played this many of the boards that recur in the run. The referee remembers each of
 # them, so its memory would otherwise grow with the run.
 _MAX_BOARDS_SEEN = 50_000
-# Our host program for C++ agents never frees an agent, just like the course's own, so it is restarted now and then.
-_GAMES_PER_WORKER = {"uci_cpp": 500}
 
 
 class Referee:
@@ -41,8 +40,9 @@ class Referee:
         self._settings = settings
         self._connection: Connection | None = None
         self._faults = FaultRecorder(controller)
-        self._games_played = 0
-        self._games_per_worker = 1 if settings.fresh_process else _GAMES_PER_WORKER.get(controller.interface.name)
+        # A C++ bot's program starts itself again for each game, which it cannot do on Windows.
+        must_be_restarted = controller.interface.language == "cpp" and sys.platform == "win32"
+        self._needs_new_workers = settings.fresh_process or must_be_restarted
         # The present worker has played these boards. Only boards that the run plays more than once are listed.
         self._boards_seen: set[int] = set()
         self._worker_was_killed = False  # Somebody else killed the worker while it was paused.
@@ -151,9 +151,7 @@ class Referee:
     def _finish(self, match: Match) -> None:
         """Collect the output of a game that has ended, and end the worker if it may not play another."""
         match.output = self._take_output()
-        self._games_played += 1
-        is_worn_out = self._games_per_worker is not None and self._games_played % self._games_per_worker == 0
-        if is_worn_out or match.game.outcome in ("crash", "timeout"):
+        if self._needs_new_workers or match.game.outcome in ("crash", "timeout"):
             self.close()
 
     def _take_output(self) -> str:
@@ -177,7 +175,7 @@ class Referee:
         if hint := hint_on_left_out(self._controller, fault.detail):
             fault.advice.append(hint)
         elif self._settings.isolation == "sandbox" and may_be_the_sandboxes_doing(fault):
-            fault.advice.append(SANDBOX_ADVICE)
+            fault.advice.append(BUILD_ADVICE if fault.kind == "failed_build" else SANDBOX_ADVICE)
 
     def _connected(self, *, playing: bool) -> Connection:
         """Return the connection to the controller. If there is none, start a worker and load the controller."""

@@ -5,18 +5,19 @@ for an answer with a plain blocking read: if the answer is late, the pipe closes
 """
 
 import os
+import signal
 import subprocess
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 from time import perf_counter, sleep
 from typing import cast
 
-from minesweep_cli.game.outcome import Fault
+from minesweep_cli.game.outcome import Fault, Kind
 from minesweep_cli.referee import processes
-from minesweep_cli.referee.confinement import MAX_SCRATCH_BYTES, Scratch
+from minesweep_cli.referee.confinement import MAX_WRITTEN_BYTES, Scratch
 from minesweep_cli.referee.machine import TICK, StolenTime
 from minesweep_cli.referee.output import Output, add_dying_output
 from minesweep_cli.referee.settings import Clock, Settings
@@ -27,6 +28,9 @@ _SECONDS_TO_DIE = 0.2  # A worker that has closed its output is given this long,
 _SECONDS_TO_DUMP = 0.1  # A worker has this long after SIGTERM to print its stack.
 _SIGKILLED = -9  # This is the exit status of a process that SIGKILL ended.
 _PIPE_BYTES = 64 * 1024
+
+# Such a function takes the id of a worker's process group, and returns the fault for a limit that the group has passed.
+GroupLimits = Callable[[int], Fault | None]
 
 # This maps the id of each living worker to its scratch folder, if it has one.
 _running: dict[int, Scratch | None] = {}
@@ -104,6 +108,7 @@ class WorkerProcess:
         self.clock = _WorkerClock(self._process.pid)
         self._scratch = scratch
         self._max_memory = settings.memory
+        self._group_limits: GroupLimits | None = None
         self._output = Output(settings.output_cap)
         self._killed_for: Fault | None = None  # This is the limit for which the watchdog killed the worker, if it did.
         self._has_ended = False
@@ -174,16 +179,20 @@ class WorkerProcess:
         add_dying_output(fault, self.peek_output())
         return fault
 
-    def run_to_end(self) -> Fault | None:
-        """Wait until the process, which is a compiler, has exited. Return a fault if it failed or passed a limit."""
+    def run_to_end(self, group_limits: GroupLimits | None) -> int:
+        """Wait until the process, which is a compiler, has exited, and return its exit status.
+
+        Raise Fault if it passed one of a worker's limits, or of `group_limits`.
+        """
+        self._group_limits = group_limits
         self._stdin.close()
         while data := os.read(self.replies, _PIPE_BYTES):
             self.add_output(data)
         status = self._process.wait()
         self._end()
         if self._killed_for:
-            return self._killed_for
-        return Fault("crash", processes.describe_exit(status)) if status else None
+            raise self._killed_for
+        return status
 
     def close(self) -> None:
         """Ask the worker to exit by closing its input, give it a moment to save its files, and then kill it."""
@@ -266,10 +275,10 @@ class WorkerProcess:
         # The worker also limits its own memory with RLIMIT_DATA, but that misses shared mappings.
         if processes.resident_bytes(self._process.pid) > self._max_memory:
             return out_of_memory()
-        if self._scratch and self._scratch.is_overfull():
-            words = f"wrote over {MAX_SCRATCH_BYTES >> 20} MiB to its scratch folder; write less"
+        if self._scratch and self._scratch.written.is_passed():
+            words = f"wrote over {MAX_WRITTEN_BYTES >> 20} MiB to its scratch folder; write less"
             return Fault.in_our_words("crash", words)
-        return None
+        return self._group_limits(self._process.pid) if self._group_limits else None
 
 
 def _fault_for_exit(status: int | None) -> Fault:
@@ -282,4 +291,5 @@ def _fault_for_exit(status: int | None) -> Fault:
     message = f"the process {processes.describe_exit(status)}"
     if status > 0:  # A controller chooses its own exit status, and could pass on a board that way.
         return Fault("crash", message, our_words="the process exited")
-    return Fault.in_our_words("crash", message)
+    kind: Kind = "segmentation_fault" if status == -signal.SIGSEGV else "ordinary"
+    return Fault("crash", message, kind=kind, our_words=message)

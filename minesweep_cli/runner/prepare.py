@@ -61,7 +61,8 @@ def _prepare_from_files(
     # List each controller's files. Start watching them for edits before hashing them, so that no edit goes unnoticed.
     layout_files = secrets.find_layout_files(selection, files.all, options)
     controllers = secrets.with_their_files(controllers, layout_files, files.all, options, settings)
-    watches = [EditWatch(each, it_may_write=settings.isolation != "sandbox") for each in controllers]
+    is_confined = settings.isolation == "sandbox"
+    watches = [EditWatch(each, it_may_write=not is_confined and not each.build) for each in controllers]
     if file or files.rival:
         controllers = [each._replace(identity=identify(each)) for each in controllers]
 

@@ -6,7 +6,7 @@ import subprocess
 import zipfile
 
 import pytest
-from helpers import BEST_ISOLATION, by_name
+from helpers import BEST_ISOLATION, by_name, outcomes, sql
 
 needs_compilers = pytest.mark.skipif(not (shutil.which("javac") and shutil.which("g++")), reason="needs a JDK and g++")
 pytestmark = needs_compilers
@@ -161,3 +161,78 @@ def test_a_java_agent_is_compiled_and_run_with_its_jars(minesweep, suite):
     minesweep("collect", "download", "--into", "class")
     report = minesweep.json("run", "class/ann", "--layouts", suite, "--games", 1, "--load-timeout", 90, *BEST_ISOLATION)
     assert by_name(report)["ann"]["wins"] == 1
+
+
+def write_cpp_agent(shell, code, members=""):
+    """Write an agent with this C++ code, which must define `getAction`."""
+    shell.write("bot/MyAI.hpp", HPP.replace("std::vector<Action> todo;", members))
+    shell.write("bot/MyAI.cpp", '#include "MyAI.hpp"\nMyAI::MyAI(int, int, int, int, int) {}\n' + code)
+
+
+def test_a_cpp_agents_memory_and_files_are_freed_after_each_game(minesweep):
+    code = """
+        #include <cstdio>
+        #include <cstdlib>
+        Agent::Action MyAI::getAction(int) {
+            for (int n = 0; n < 20; n++) if (!std::fopen("/dev/null", "r")) std::abort();
+            return {LEAVE, 0, 0};
+        }
+        """
+    write_cpp_agent(minesweep, code, "std::vector<char> table = std::vector<char>(20 << 20); ~MyAI() { throw 1; }")
+    options = ("--layouts", "beginner", "--games", 60, "--jobs", 1, "--memory", "128MiB", "--load-timeout", 90)
+    done = minesweep("run", "bot", *options, "--per-game", "--format", "json", *BEST_ISOLATION)
+    assert set(outcomes(json.loads(done.stdout))) == {"resigned"}
+    assert "plays differently" not in done.stderr
+
+
+def test_a_cpp_agents_crash_is_named(minesweep, suite):
+    code = """
+        int deeper(int n) { return deeper(n + 1) + 1; }
+        int wide() { volatile char all[64 << 20]; all[0] = 1; return all[0]; }
+        Agent::Action MyAI::getAction(int) {
+            if (cols == 3) deeper(0);
+            if (cols == 4) wide();
+            if (cols == 5) *(volatile int *)nullptr = 1;
+            if (cols == 6) std::vector<int>().at(1);
+            if (cols == 7) std::vector<char>(1ull << 40).size();
+            throw 1;
+        }
+        """
+    write_cpp_agent(minesweep, code, "int cols;")
+    source = minesweep.folder / "bot/MyAI.cpp"
+    source.write_text(
+        source.read_text().replace("(int, int, int, int, int) {}", "(int, int c, int, int, int) : cols(c) {}")
+    )
+    options = ("--layouts", suite, "--load-timeout", 90, "--out", "r.db", *BEST_ISOLATION)
+    minesweep("run", "bot", *options)
+    details = [detail for (detail,) in sql(minesweep.folder / "r.db", "SELECT detail FROM games ORDER BY position")]
+    assert details[0].startswith("the stack overflowed") and details[1].startswith("the stack overflowed")
+    assert "SIGSEGV" in details[2] and "stack" not in details[2]
+    assert details[3].startswith("std::out_of_range: vector")
+    assert "--memory" in details[4]
+    assert "exception" in details[5]
+    hidden = minesweep("report", "r.db", "--controller", "bot", "--hide-boards").stdout
+    assert "the stack overflowed" in hidden and "std::out_of_range" in hidden and "vector" not in hidden
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        (
+            "int rows_left(int); Agent::Action MyAI::getAction(int) { return {LEAVE, rows_left(0), 0}; }",
+            "`rows_left(int)`",
+        ),
+        ("", "a virtual function of `MyAI`"),
+    ],
+)
+def test_a_function_that_was_never_written_is_named(minesweep, code, named):
+    write_cpp_agent(minesweep, code)
+    told = minesweep("run", "bot", "--load-timeout", 90, *BEST_ISOLATION, status=2).stderr
+    assert f"does not link: {named} is used but never defined" in told.partition("\n")[0]
+
+
+def test_any_programs_segmentation_fault_mentions_the_stack(minesweep):
+    minesweep.write("bot/bot.cpp", "int deeper(int n) { return deeper(n + 1) + 1; }\nint main() { return deeper(0); }")
+    minesweep.write("bot/minesweeper_controller.yaml", "build: g++ -o bot bot.cpp\ncommand: ./bot")
+    told = minesweep("run", "bot", "--load-timeout", 90, *BEST_ISOLATION, status=2).stderr
+    assert "SIGSEGV" in told and "stack overflowed" in told

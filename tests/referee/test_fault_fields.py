@@ -97,7 +97,7 @@ def test_a_fault_crosses_the_pipe_whole_but_for_our_words(message, exception, tr
         [b"crash"],
         [b"won", b"ordinary", b"", b"", b""],
         [b"timeout", b"ordinary", b"", b"", b""],
-        [b"crash", b"slow_compiler", b"", b"", b""],
+        [b"crash", b"failed_build", b"", b"", b""],
         [b"crash", b"ordinary", b"", b"", b"", b"one bot.py"],
         [b"crash", b"ordinary", b"", b"", b"", *[b"1 bot.py"] * 1000],
     ],

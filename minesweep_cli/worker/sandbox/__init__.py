@@ -19,7 +19,7 @@ class Rights(NamedTuple):
     """Holds the extra permissions of a process in the sandbox. By default it has none of them."""
 
     may_exec: bool = False  # The process may replace itself with another program.
-    may_fork: bool = False  # It may start processes. Only compilers may, as they run none of a controller's code.
+    may_fork: bool = False  # It may start processes. Only a build may, and the referee counts them.
     may_connect: bool = False  # It may connect to IP addresses, but it still cannot listen.
 
 
@@ -98,10 +98,10 @@ def _confine_this_thread(readable: list[str], listable: list[str], scratch: str,
     from minesweep_cli.worker.sandbox import landlock, seccomp
 
     # The filter is made first, while its library can still be read. It is loaded last, as it forbids the steps between.
-    syscalls = seccomp.Filter(may_exec=rights.may_exec, may_fork=rights.may_fork, may_connect=rights.may_connect)
+    syscalls = seccomp.Filter(**rights._asdict())
     if not prctl(_PR_SET_NO_NEW_PRIVS, 1):
         raise OSError("cannot give up new privileges")
-    landlock.restrict(readable, listable, scratch, may_exec=rights.may_exec, may_connect=rights.may_connect)
+    landlock.restrict(readable, listable, scratch, **rights._asdict())
     header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)  # The id 0 means this thread.
     no_capabilities = (ctypes.c_uint32 * 6)()
     if ctypes.CDLL(None).capset(header, no_capabilities) != 0:

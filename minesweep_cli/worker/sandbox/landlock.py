@@ -45,12 +45,15 @@ def abi() -> int:
         return 0
 
 
-def restrict(readable: list[str], listable: list[str], scratch: str, *, may_exec: bool, may_connect: bool) -> None:
+def restrict(
+    readable: list[str], listable: list[str], scratch: str, *, may_exec: bool, may_fork: bool, may_connect: bool
+) -> None:
     """Restrict this thread's access to files and to the network.
 
     Afterwards the thread may read the `readable` paths, list the `listable` folders, and read and write in `scratch`
-    and /dev/null. It may open nothing else. `may_exec` lets it also execute the readable files. Where Landlock can
-    restrict TCP, the thread may not bind a port, and may connect only if `may_connect` is true.
+    and /dev/null. It may open nothing else. `may_exec` lets it also execute the readable files, and `may_fork`, which a
+    build has, those in `scratch`. Where Landlock can restrict TCP, the thread may not bind a port, and may connect only
+    if `may_connect` is true.
     """
     version = abi()
     all_rights = (1 << _RIGHTS_KNOWN.get(version, _RIGHTS_KNOWN_LATER)) - 1
@@ -68,7 +71,8 @@ def restrict(readable: list[str], listable: list[str], scratch: str, *, may_exec
         _allow(ruleset, path, reading)
     for path in listable:
         _allow(ruleset, path, _READ_DIR)
-    _allow(ruleset, scratch, all_rights & ~(_EXECUTE | _MAKE_SPECIAL))
+    forbidden_in_scratch = _MAKE_SPECIAL if may_fork else _MAKE_SPECIAL | _EXECUTE
+    _allow(ruleset, scratch, all_rights & ~forbidden_in_scratch)
     _allow(ruleset, os.devnull, all_rights & ~_EXECUTE)
     _call(_RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)

@@ -66,6 +66,7 @@ _CONDITION = struct.Struct("IIQQ")  # This is libseccomp's `scmp_arg_cmp`: an ar
 _CLONE_THREAD = 0x10000
 _SOCK_TYPE_MASK = 0xF
 _SOCK_STREAM = 1
+_SOCK_SEQPACKET = 5
 _IP_FAMILIES = (2, 10)  # These are AF_INET and AF_INET6.
 _FAMILY_COUNT = 18  # Socket families from this number on fail as "not implemented".
 
@@ -123,6 +124,11 @@ class Filter:
         self._rule(_ALLOW, "clone", _bits_are(0, _CLONE_THREAD, _CLONE_THREAD))
         self._rule(forking, "clone", _bits_are(0, _CLONE_THREAD, 0))
         self._rule(_PRETEND, "sched_setscheduler")  # Mono insists that this call succeeds.
+        if may_fork:
+            for name in ("setresuid", "setresgid"):  # `make` resets its ids, which are unchanged, in each child.
+                self._rule(_PRETEND, name)
+            # Rust hears through such a pair of sockets whether a child has started.
+            self._rule(_ALLOW, "socketpair", _bits_are(1, _SOCK_TYPE_MASK, _SOCK_SEQPACKET))
         # A process may aim these calls only at itself. The last two take 0 to mean the caller.
         itself = {"kill": os.getpid(), "tgkill": os.getpid(), "prlimit64": 0, "sched_setaffinity": 0}
         for name, target in itself.items():

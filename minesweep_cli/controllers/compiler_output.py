@@ -1,0 +1,48 @@
+"""Finds the first real message in the output of a build that failed."""
+
+import re
+
+_LINES_SHOWN = 20
+_LONGEST_LINE = 300
+# This matches a line that reports an error, and not a warning, a quoted source line or a command that `make` echoes.
+_ERROR = re.compile(
+    r"""(?ix)
+      ^(?!\s*\d*\s*\|) (\S.*[:)]\s+|) (fatal\s|cmake\s)? \w*error (\[\w+\]|\s\w+\d)? (:|\sat\s)
+    | undefined\sreference | multiple\sdefinition | cannot\sfind\s-l
+    """
+)
+# `make` adds such a line after each failed command, whose own message has come before it.
+_SUMMARY_OF_MAKE = re.compile(r"make(\[\d+\])?: (\*\*\* .*Error \d+|(Entering|Leaving) directory)")
+_UNDEFINED = re.compile(r"undefined (?:reference to \W(?P<gnu>.+)\W|symbol: (?P<llvm>.+))$")
+_NOT_FOUND = re.compile(
+    r"^(?:\S*sh|make(?:\[\d+\])?): (?:(?:line )?\d+: )?([\w.+-]+): (?:(?:command )?not found|No such file)",
+    re.MULTILINE,
+)
+
+
+def describe_failure(output: str, ending: str) -> str:
+    """Return the load error for a build that printed `output`. It begins with the first error that was printed.
+
+    `ending` says how the build ended, as in "`make` exited with status 2". It is used if the build printed nothing.
+    """
+    lines = [line[:_LONGEST_LINE] for line in output.strip().splitlines() if not _SUMMARY_OF_MAKE.match(line)]
+    if not lines:
+        return f"does not compile: {ending}"
+    first = next((index for index, line in enumerate(lines) if _ERROR.search(line)), None)
+    if first is None:  # A program that stops at its error prints that error last.
+        earlier = lines[-_LINES_SHOWN:-1]
+        return "\n".join([f"does not compile: {lines[-1]}", *(["Before that:", *earlier] if earlier else [])])
+    shown = "\n".join(lines[first : first + _LINES_SHOWN])
+    if undefined := _UNDEFINED.search(lines[first]):
+        name = undefined["gnu"] or undefined["llvm"]
+        what = f"`{name}`"
+        if name.startswith("vtable for "):
+            what = f"a virtual function of `{name.removeprefix('vtable for ')}`"
+        return f"does not link: {what} is used but never defined; write it, or link its library\n{shown}"
+    return f"does not compile: {shown}"
+
+
+def program_not_found(output: str) -> str:
+    """Return the name of a program that a shell or `make` says is not on the PATH, or "" if neither says so."""
+    found = _NOT_FOUND.search(output)
+    return found[1] if found else ""

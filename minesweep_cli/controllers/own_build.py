@@ -1,0 +1,132 @@
+"""Runs the `build` of a manifest on a copy of the controller's files, and returns the controller that results.
+
+Unlike a compiler that we choose, such a build runs code that the controller's author wrote. So the folder that it
+leaves behind is as untrusted as a submission.
+"""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from minesweep_cli.controllers.building import SANDBOX_PATH, Builder, Program, contents_of, installed, runtime_of
+from minesweep_cli.controllers.compiler_output import describe_failure, program_not_found
+from minesweep_cli.controllers.files import Bounds, with_files
+from minesweep_cli.controllers.spec import ControllerSpec
+from minesweep_cli.game.outcome import Fault
+from minesweep_cli.temporary import entries_below
+
+# A build may run these programs from anywhere on the user's PATH without naming them, as a Makefile does.
+_USUAL_TOOLS = ("cc", "c++", "gcc", "g++", "clang", "clang++", "make", "javac", "jar", "java", "rustc", "cargo", "node")
+_CACHE_MARK = "CACHEDIR.TAG"  # Cargo puts a file of this name into `target`, which can be very large.
+# Java would otherwise begin with a heap that is 1/64 of the machine's memory, which can be more than a build may use.
+_JAVA_ENV = {"JAVA_TOOL_OPTIONS": "-Xms16m -XX:+UseSerialGC -XX:-UsePerfData"}
+
+
+def built(controller: ControllerSpec, builder: Builder) -> ControllerSpec:
+    """Return the controller as it lies in the cache after its `build`. Raise Fault if the build fails."""
+    files = controller.files
+    caches = tuple(name.removesuffix(_CACHE_MARK) for name in files.names if name.endswith(f"/{_CACHE_MARK}"))
+    sources = contents_of(controller, [name for name in files.names if not name.startswith(caches)])
+    recipe = controller.build, [name for name in files.folders if not f"{name}/".startswith(caches)], files.links
+    folder = builder.cached(sources, recipe, partial(_build, controller, builder, sources, recipe[1]))
+    copy = controller._replace(path=folder / controller.path.name, location="", origin=str(folder))
+    own_files = tuple(os.path.realpath(folder / name) for name in sources if not os.path.islink(folder / name))
+    listed = with_files(copy, Bounds(secrets={}, allowed=own_files, follows_links=not builder.confined))
+    if listed.problem:
+        raise Fault("crash", listed.problem)
+    return copy._replace(files=listed.files._replace(secrets=files.secrets, layout_prints=files.layout_prints))
+
+
+def _build(
+    controller: ControllerSpec, builder: Builder, sources: dict[str, bytes], subfolders: list[str], folder: Path
+) -> None:
+    """Run each command of the controller's `build` in `folder`, to which the sources have been written."""
+    for name in subfolders:
+        (folder / name).mkdir(exist_ok=True)
+    for name, target in controller.files.links:
+        if (folder / name).parent.exists():
+            (folder / name).symlink_to(folder / target, target_is_directory=True)
+    _date_the_sources(folder, sources)
+    shell = _shell(controller, folder.parent / "tools", builder.confined)
+    _make_usable(folder)
+    for command in controller.build:
+        failure = builder.run(shell._replace(command=[*shell.command, command]), folder, None)
+        if failure:
+            _refuse_a_missing_tool(program_not_found(failure.output), folder)
+            message = describe_failure(failure.output, f"`{command}` {failure.ending}")
+            raise Fault("crash", message, kind="failed_build")
+        _make_usable(folder)
+
+
+def _date_the_sources(folder: Path, sources: dict[str, bytes]) -> None:
+    """Give all text files one date, and all binary files an earlier one.
+
+    A binary file may be left over from a build by hand. `make` and `javac` would keep it unless its source is newer.
+    """
+    now = folder.stat().st_mtime
+    for name, content in sources.items():
+        date = now - (120 if b"\0" in content else 60)
+        os.utime(folder / name, (date, date))
+
+
+def _make_usable(folder: Path) -> None:
+    """Make each file in a build's folder executable, and each link within the folder relative.
+
+    A program in the sandbox cannot change a file's mode, and the folder is renamed when the build is complete.
+    """
+    for entry in entries_below(folder):
+        if entry.is_file(follow_symlinks=False):
+            os.chmod(entry.path, 0o700)
+        elif entry.is_symlink() and (target := Path(os.readlink(entry.path))).is_relative_to(folder):
+            os.unlink(entry.path)
+            os.symlink(os.path.relpath(target, os.path.dirname(entry.path)), entry.path)
+
+
+def _shell(controller: ControllerSpec, tools_folder: Path, is_confined: bool) -> Program:
+    """Return the shell that runs a command of the controller's `build`, which is to be its last argument.
+
+    The sandbox's PATH lacks the user's own folders. So each tool gets a short script in `tools_folder` that starts it.
+    """
+    if sys.platform == "win32":
+        return Program([os.environ.get("COMSPEC", "cmd.exe"), "/d", "/s", "/c"], [], {})
+    ours = Program([sys.executable], [], {})
+    tools = {"python": ours, "python3": ours}
+    if is_confined:
+        words = re.findall(r"\w[\w.+-]*", " ".join(controller.build))
+        tools = {name: _tool(name) for name in (*_USUAL_TOOLS, *words) if shutil.which(name)} | tools
+    tools_folder.mkdir()
+    readable = [str(tools_folder)]
+    env = {"PATH": f"{tools_folder}:{SANDBOX_PATH if is_confined else os.environ.get('PATH', SANDBOX_PATH)}"}
+    for name, tool in tools.items():
+        (tools_folder / name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.join(tool.command)} "$@"\n'))
+        (tools_folder / name).chmod(0o700)
+        readable += tool.readable
+        env |= tool.env
+    return Program(["/bin/sh", "-e", "-c"], readable, _JAVA_ENV | env)
+
+
+def _tool(name: str) -> Program:
+    """Return a program from the user's PATH. For a proxy of rustup's, return the real program of its toolchain."""
+    tool = installed(name, "install it")
+    rustup = Path(tool.command[0]).with_name("rustup")
+    if not rustup.exists() or not rustup.samefile(tool.command[0]):
+        return tool
+    # In the controller's folder, a `rust-toolchain.toml` could make rustup name any program.
+    real = subprocess.run([rustup, "which", name], cwd="/", capture_output=True, text=True).stdout.strip()
+    return Program([real], runtime_of(real), {}) if real else tool
+
+
+def _refuse_a_missing_tool(name: str, folder: Path) -> None:
+    """Raise Fault if `name`, which a build could not find, is a program that the machine should have had."""
+    if not name:
+        return
+    if os.path.lexists(folder / name):
+        raise Fault("crash", f"cannot run {name}: write ./{name} for a program in the controller's folder")
+    installed(name, "its build needs it; install it")
+    advice = f"in the sandbox, a build finds it only if `build` names it; begin with `{name} --version`"
+    raise Fault("crash", f"cannot run {name}: {advice}", kind="missing_tool")
