@@ -118,6 +118,8 @@ def as_layouts(blunders: Iterable[Blunder], *, name_controllers: bool) -> tuple[
             continue
         if blunder.precedes_a_safe_first_click:  # A written layout cannot protect the first click.
             continue
+        if blunder.game.checks_flags and not blunder.proof:  # The blunder may rest on flags, which a layout lacks.
+            continue
         position = "\n".join(blunder.before.view()).replace("F", "?")
         key = hash((position, len(blunder.game.mines)))  # Whole positions would take too much memory.
         if key in seen:

@@ -82,6 +82,8 @@ class Judge:
                 yield self._judge(cell, use_flag)
             if use_flag:
                 self._flagged.add(cell)
+                if self._record.checks_flags and cell in self._mines:
+                    self._learn_of_a_mine(cell)
             else:
                 self._odds = None
                 self._has_opened_a_cell = True
@@ -115,6 +117,12 @@ class Judge:
         except BudgetExceeded:
             return True
         return bool(self.safe_cells())
+
+    def _learn_of_a_mine(self, cell: int) -> None:
+        """Take in that a cell is a mine, which a player knows after a flag that the rules check at once."""
+        if self._position.state[cell] != MINE:
+            self._position.decide([], [cell])
+            self._odds = None
 
     def _catch_up(self) -> None:
         """Bring the game and the position up to date with the moves so far."""

@@ -98,6 +98,20 @@ _INTERFACES = (
         sign="MinesweeperAI",
         course=Course(decides=r"def make_safe_move\(self\):", skeleton=r"\s*raise NotImplementedError"),
     ),
+    Interface(
+        "sjtu",
+        ("client.h",),
+        sign=r"\bReadMap\s*\(",
+        language="cpp",
+        protocol="lines",
+        course=Course(
+            decides=r"\bDecide\s*\([\w\s]*\)\s*\{", skeleton=r"\s*\}", home="include", floods=True, checks_flags=True
+        ),
+        # From 2024, `Execute` has a third parameter, and the course no longer optimises.
+        cpp_host=CppHost(
+            ("sjtu.cpp",), options=((r"void\s+Execute\s*\([^,()]*,[^,()]*,", ()), ("", ("-O2", "-DYEAR_2023")))
+        ),
+    ),
 )
 # This maps the name of each main file, in lower case, to its interface. It keeps the order of the table.
 _BY_FILE = {file.lower(): interface for interface in _INTERFACES for file in interface.files}

@@ -20,7 +20,7 @@ class Minefield:
     A move takes time in proportion to the cells that it changes, not to the size of the board.
     """
 
-    def __init__(self, layout: Layout, floods_win: bool, stall_limit: int) -> None:
+    def __init__(self, layout: Layout, floods_win: bool, checks_flags: bool, stall_limit: int) -> None:
         """Begin a game, and open the cells that the layout gives the player. `rules.Game` describes the arguments."""
         self.layout = layout
         self.stall_limit = stall_limit
@@ -30,6 +30,7 @@ class Minefield:
         self.ignored = 0  # This many moves had no effect.
         self.changes: list[int] = []  # The last call of `play` made these changes. At first they are the given cells.
         self.floods_win = floods_win
+        self.checks_flags = checks_flags
         self._size = size = layout.rows * layout.cols
         self.safe_left = size - len(layout.mines)  # This many safe cells are not open yet.
         self._steps = steps(layout.rows, layout.cols)
@@ -102,8 +103,11 @@ class Minefield:
         self._flags_left -= 1
         if self._counts[cell] < _MINE:
             self._wrong_flag = True
-        if self._flags_left <= 0:
-            self.outcome = "wrong_flags" if self._wrong_flag else "won"
+        is_the_last_flag = self._flags_left <= 0
+        if self._wrong_flag and (is_the_last_flag or self.checks_flags):
+            self.outcome = "wrong_flags"
+        elif is_the_last_flag and not self.checks_flags:
+            self.outcome = "won"
 
     def _open(self, first: int) -> None:
         """Open a cell. If it is safe, also open every neighbour of each 0 that appears."""

@@ -58,6 +58,7 @@ class GameRecord(NamedTuple):
     replays: int = 0  # The game was restarted this many times because the machine, not the controller, failed.
     opened: bytes = b""  # The referee opened these cells before the first move, as well as `start`.
     cleared: float = 0.0  # Of the safe cells that were hidden at first, this share is open at the end. A win has 1.
+    checks_flags: bool = False  # A wrong flag would have lost at once, so the player knew each flag to be right.
     # A controller can write anything into `detail`, even the board. The next three fields hold the parts of a fault
     # that it cannot choose freely. A record with a `detail` has `our_words`, `exception` or both.
     our_words: str = ""  # This is the referee's own account of the fault.
@@ -73,7 +74,7 @@ class GameRecord(NamedTuple):
 
     @property
     def ended_on_a_move(self) -> bool:
-        """Tell whether a move ended the game, by winning it, hitting a mine or completing a wrong set of flags.
+        """Tell whether a move ended the game, by winning it, hitting a mine or losing by a wrong flag.
 
         Every other game ended because the controller failed to make a further valid move.
         """

@@ -17,13 +17,16 @@ else:
 class Game(Minefield):
     """Holds one game as the referee sees it, mines included. The base class applies the moves."""
 
-    def __init__(self, layout: Layout, *, floods_win: bool = True, max_ignored: int | None = None) -> None:
+    def __init__(
+        self, layout: Layout, *, floods_win: bool = True, checks_flags: bool = False, max_ignored: int | None = None
+    ) -> None:
         """Begin a game, and open the cells that the layout gives the player.
 
-        If `floods_win` is false, a cleared board is won only once the controller answers ALL_UNCOVERED. The game is
-        lost as "stalled" after `max_ignored` moves in a row that have no effect.
+        If `floods_win` is false, a cleared board is won only once the controller answers ALL_UNCOVERED. If
+        `checks_flags` is true, a wrong flag loses at once, and flagging every mine does not win. The game is lost as
+        "stalled" after `max_ignored` moves in a row that have no effect.
         """
-        super().__init__(layout, floods_win, max_ignored or max(1000, layout.rows * layout.cols))
+        super().__init__(layout, floods_win, checks_flags, max_ignored or max(1000, layout.rows * layout.cols))
         self._safe_at_start = self.safe_left
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -31,7 +34,7 @@ class Game(Minefield):
 
         The copy plays on like this game. Until its next move, its `changes` are empty.
         """
-        rules = self.layout, bool(self.floods_win), self.stall_limit
+        rules = self.layout, bool(self.floods_win), bool(self.checks_flags), self.stall_limit
         return _played_again, (*rules, self.played, self.ignored, self.ignored_in_a_row, self.outcome)
 
     @property
@@ -83,12 +86,14 @@ class Game(Minefield):
             0,  # The referee fills in the number of replays.
             pack(layout.opened) if layout.opened else b"",
             self.cleared,
+            bool(self.checks_flags),
         )
 
 
 def _played_again(
     layout: Layout,
     floods_win: bool,
+    checks_flags: bool,
     max_ignored: int,
     played: list[int],
     ignored: int,
@@ -96,7 +101,7 @@ def _played_again(
     outcome: Outcome | None,
 ) -> Game:
     """Return the copy of a game that `Game.__reduce__` has described."""
-    game = Game(layout, floods_win=floods_win, max_ignored=max_ignored)
+    game = Game(layout, floods_win=floods_win, checks_flags=checks_flags, max_ignored=max_ignored)
     game.play(played)
     game.play([])  # This empties `changes`, which would otherwise list every cell that the game has opened.
     game.ignored = ignored
@@ -129,7 +134,7 @@ def game_after(record: GameRecord, moves: int | None = None) -> Game:
     cells = [*layout.mines, *set(layout.given)]
     if len(set(cells)) < len(cells) or not all(0 <= cell < size for cell in cells):
         raise DamagedRecord(f'the mines of layout "{record.layout_name}" do not fit its board')
-    game = Game(layout, floods_win=record.outcome == "won")
+    game = Game(layout, floods_win=record.outcome == "won", checks_flags=record.checks_flags)
     played = unpack(record.played)[:moves]
     if played:
         game.play(played)

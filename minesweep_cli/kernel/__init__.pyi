@@ -75,7 +75,9 @@ class Kernel:
         Other threads can run during this call.
         """
 
-    def Minefield(self, layout: Layout, floods_win: bool, stall_limit: int, /) -> minefield.Minefield:
+    def Minefield(
+        self, layout: Layout, floods_win: bool, checks_flags: bool, stall_limit: int, /
+    ) -> minefield.Minefield:
         """Return the twin of a `game.minefield.Minefield`. This is a class, from which `game.rules.Game` derives."""
 
     def CellSlots(self) -> cell.CellSlots:

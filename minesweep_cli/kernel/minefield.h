@@ -13,7 +13,7 @@ typedef struct {
     long long ignored, ignored_in_a_row, stall_limit;
     int rows, cols, size;
     int safe_left, flags_left;
-    int floods_win, has_wrong_flag, has_laid_mines;
+    int floods_win, checks_flags, has_wrong_flag, has_laid_mines;
     int32_t *played;  /* This has room for a move on each cell. */
     int32_t *changes; /* This has room for each cell twice, as one turn may flag a cell and then flood it. */
     int played_count, change_count;
@@ -74,7 +74,9 @@ static void place_flag(Minefield *m, int cell) {
     m->state[cell] = CELL_FLAGGED;
     m->changes[m->change_count++] = cell << 4 | FLAG;
     if (m->counts[cell] < HOLDS_A_MINE) m->has_wrong_flag = 1;
-    if (--m->flags_left <= 0) end_game(m, m->has_wrong_flag ? "wrong_flags" : "won");
+    int is_the_last_flag = --m->flags_left <= 0;
+    if (m->has_wrong_flag && (is_the_last_flag || m->checks_flags)) end_game(m, "wrong_flags");
+    else if (is_the_last_flag && !m->checks_flags) end_game(m, "won");
 }
 
 static inline void show_count(Minefield *m, int cell) {
@@ -147,7 +149,7 @@ static int init_minefield(Minefield *m, PyObject *args, PyObject *keywords) {
         PyErr_SetString(PyExc_TypeError, "a game cannot begin twice");
         return -1;
     }
-    if (!PyArg_ParseTuple(args, "OpO!", &layout, &m->floods_win, &PyLong_Type, &stall_limit)) return -1;
+    if (!PyArg_ParseTuple(args, "OppO!", &layout, &m->floods_win, &m->checks_flags, &PyLong_Type, &stall_limit)) return -1;
     m->stall_limit = PyLong_AsLongLongAndOverflow(stall_limit, &overflow);
     if (overflow) m->stall_limit = LLONG_MAX; /* No game is long enough to reach either limit. */
     m->layout = Py_NewRef(layout);
@@ -239,6 +241,7 @@ static PyMemberDef minefield_members[] = {
     {"ignored", T_LONGLONG, offsetof(Minefield, ignored), 0},
     {"ignored_in_a_row", T_LONGLONG, offsetof(Minefield, ignored_in_a_row), 0},
     {"floods_win", T_INT, offsetof(Minefield, floods_win), READONLY},
+    {"checks_flags", T_INT, offsetof(Minefield, checks_flags), READONLY},
     {"stall_limit", T_LONGLONG, offsetof(Minefield, stall_limit), READONLY},
     {"safe_left", T_INT, offsetof(Minefield, safe_left), READONLY},
     {NULL},

@@ -28,7 +28,12 @@ class Match:
             # blamed for not using them.
             layout = layout._replace(start=layout.given[0], opened=())
             self.briefing = self.briefing._replace(start=layout.start)
-        self.game = Game(layout, floods_win=interface.floods_win, max_ignored=settings.max_ignored)
+        self.game = Game(
+            layout,
+            floods_win=interface.floods_win,
+            checks_flags=interface.checks_flags,
+            max_ignored=settings.max_ignored,
+        )
         self.seconds = 0.0
         self.slowest_answer = 0.0
         self.output = ""

@@ -24,6 +24,7 @@ _TABLES = (
         rows INTEGER NOT NULL, cols INTEGER NOT NULL, start INTEGER, first_click TEXT NOT NULL,
         mines BLOB NOT NULL, played BLOB NOT NULL,
         batch INTEGER NOT NULL, replays INTEGER NOT NULL, opened BLOB NOT NULL, cleared REAL NOT NULL,
+        checks_flags INTEGER NOT NULL,
         our_words TEXT NOT NULL, exception TEXT NOT NULL, frames TEXT NOT NULL, bug TEXT NOT NULL,
         withdrawn INTEGER NOT NULL,
         PRIMARY KEY (controller, position, repeat)
@@ -35,7 +36,7 @@ _TABLES = (
 GAME_COLUMNS = (
     *("position", "repeat", "suite", "layout", "outcome", "moves", "ignored", "seconds", "detail", "output"),
     *("slowest_answer", "rows", "cols", "start", "first_click", "mines", "played", "batch", "replays"),
-    *("opened", "cleared", "our_words", "exception", "frames", "bug", "withdrawn"),
+    *("opened", "cleared", "checks_flags", "our_words", "exception", "frames", "bug", "withdrawn"),
 )
 # This SQL condition picks the games that `--retry-faults` plays again. Withdrawn games are among the timeouts.
 FAULTED = "outcome IN ('timeout', 'crash')"
@@ -50,7 +51,7 @@ IS_SOUND = f"""
     AND suite < x'' AND layout < x'' AND detail < x'' AND output < x'' AND first_click < x''
     AND mines >= x'' AND length(mines) % 4 = 0 AND played >= x'' AND length(played) = 4 * moves
     AND typeof(batch) = 'integer' AND typeof(replays) = 'integer'
-    AND opened >= x'' AND length(opened) % 4 = 0 AND ifnull(cleared, -1) BETWEEN 0 AND 1
+    AND opened >= x'' AND length(opened) % 4 = 0 AND ifnull(cleared, -1) BETWEEN 0 AND 1 AND checks_flags IN (0, 1)
     AND our_words < x'' AND exception < x'' AND frames < x'' AND bug < x'' AND withdrawn IN (0, 1)
 """
 UNSOUND_GAME = "a game has a value that makes no sense"

@@ -29,7 +29,7 @@ _WITHOUT_BOARDS = {"mines": "x''", "played": "x''", "opened": "x''", "start": "N
 # These columns have these SQL values in most games.
 _USUALLY_BLANK = {
     **dict.fromkeys(("detail", "output", "our_words", "exception", "frames", "bug"), "''"),
-    **dict.fromkeys(("replays", "withdrawn"), "0"),
+    **dict.fromkeys(("replays", "checks_flags", "withdrawn"), "0"),
     "opened": "x''",
 }
 

@@ -35,7 +35,7 @@ def guesses_in(record: GameRecord) -> tuple[list[Guess], bool]:
 
 def guesses_by_kernel(record: GameRecord) -> tuple[list[Guess], bool] | None:
     """Return what `guesses_in` returns, or None if there is no kernel or it declines, as it does past the budget."""
-    if not kernel:
+    if not kernel or record.checks_flags:  # The kernel does not know what a player learns from a checked flag.
         return None
     layout = layout_of(record)
     board = layout.rows, layout.cols, layout.mines
@@ -74,6 +74,8 @@ def _replay_for_guesses(record: GameRecord) -> tuple[list[Guess], bool]:
             clicks += 1
         game.play([move])
         unseen_changes += game.changes
+        if is_flag(move) and record.checks_flags and not game.outcome:
+            position.decide([], [cell])  # The player has survived the flag, and so knows that it is right.
     return guesses, guess is not None and game.outcome == "mine"
 
 

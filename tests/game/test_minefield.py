@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(not kernel, reason="the kernel is switched off")
 
 def all_of(field):
     attributes = ("layout", "mines", "outcome", "played", "ignored", "changes", "safe_left", "stall_limit")
-    attributes += ("ignored_in_a_row", "floods_win")
+    attributes += ("ignored_in_a_row", "floods_win", "checks_flags")
     return [getattr(field, name) for name in attributes], field.signs(), field.packed_moves()
 
 
@@ -44,10 +44,12 @@ def test_a_game_uses_the_kernel():
 
 
 @settings(max_examples=600)
-@given(st.randoms(use_true_random=True), st.booleans(), st.sampled_from([3, 20, 1000]))
-def test_every_answer_has_the_same_effect(chance, floods_win, stall_limit):
+@given(st.randoms(use_true_random=True), st.booleans(), st.booleans(), st.sampled_from([3, 20, 1000]))
+def test_every_answer_has_the_same_effect(chance, floods_win, checks_flags, stall_limit):
     layout = random_layout(chance)
-    compiled, reference = (twin(layout, floods_win, stall_limit) for twin in (kernel.Minefield, Minefield))
+    compiled, reference = (
+        twin(layout, floods_win, checks_flags, stall_limit) for twin in (kernel.Minefield, Minefield)
+    )
     assert all_of(compiled) == all_of(reference)
     for _ in range(80):
         moves = [random_move(chance, reference) for _ in range(chance.randrange(7))]
@@ -59,7 +61,7 @@ def test_every_answer_has_the_same_effect(chance, floods_win, stall_limit):
 def test_one_turn_may_flag_nearly_every_cell_and_then_flood_it():
     layout = Layout(30, 30, tuple(range(450)))
     moves = [opening(cell) | 1 for cell in range(450, 899)] + [opening(899)]
-    compiled, reference = kernel.Minefield(layout, True, 9), Minefield(layout, True, 9)
+    compiled, reference = kernel.Minefield(layout, True, False, 9), Minefield(layout, True, False, 9)
     compiled.play(moves)
     reference.play(moves)
     assert all_of(compiled) == all_of(reference)
@@ -76,4 +78,4 @@ def test_a_stall_limit_may_be_any_size():
 def test_a_cell_off_the_board_is_an_error(layout):
     for twin in (kernel.Minefield, Minefield):
         with pytest.raises(IndexError):
-            twin(layout, True, 9).play([opening(1)])
+            twin(layout, True, False, 9).play([opening(1)])
