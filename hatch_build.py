@@ -35,7 +35,7 @@ class KernelHook(BuildHookInterface):
             shutil.copy(built, target)
         else:
             build_data["force_include"][str(built)] = f"minesweep_cli/{built.name}"
-            build_data.update(pure_python=False, tag=f"cp311-abi3-{platform_tag()}")
+            build_data.update(pure_python=False, tag=wheel_tag())
 
     def finalize(self, version, build_data, artifact_path):
         self._folder.cleanup()
@@ -52,6 +52,11 @@ def compile_kernel(folder):
     return Path(built)
 
 
-def platform_tag():
-    """Return this machine's platform tag. A manylinux or musllinux tag would promise more than the build checks."""
-    return next(tag.platform for tag in sys_tags() if not tag.platform.startswith(("manylinux", "musllinux")))
+def wheel_tag():
+    """Return the wheel's tag, which names this Python and this machine's platform.
+
+    The stable ABI holds only for the Python whose headers built the kernel, and for later ones. A manylinux or
+    musllinux tag would promise more than the build checks.
+    """
+    tags = [tag for tag in sys_tags() if not tag.platform.startswith(("manylinux", "musllinux"))]
+    return str(next((tag for tag in tags if tag.abi == "abi3"), tags[0]))

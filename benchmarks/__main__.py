@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 
 import minesweep_cli
-from minesweep_cli.referee.processes import usable_cores
+from minesweep_cli.referee.cores import usable_cores
 
 PARTS = (
     "runner",

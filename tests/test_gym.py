@@ -5,13 +5,15 @@ import pickle
 import shutil
 import subprocess
 import sys
+import textwrap
+from importlib.util import find_spec
 from itertools import islice
 
 import gymnasium
 import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
-from helpers import ROOT
+from helpers import BEST_ISOLATION, ROOT
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.view import View
@@ -85,6 +87,65 @@ def test_a_copy_in_mid_game_plays_on_like_the_original(duplicate):
     assert outcomes >= {"", "mine", "stalled"}
 
 
+@pytest.mark.parametrize("rule", ["safe", "opening", "any"])
+def test_the_board_may_be_given_as_arguments(rule):
+    env = gymnasium.make(ID, rows=4, cols=6, mines=9, first_click=rule)
+    firsts = set()
+    for seed in range(60):
+        board, info = env.reset(seed=seed)
+        assert (board.shape, len(env.unwrapped._game.mines), info["first_click"]) == ((4, 6), 9, rule)
+        firsts.add(int(env.step(7)[0][1, 1]))
+    assert (-1 in firsts, firsts == {0}) == (rule == "any", rule == "opening")
+
+
+def test_a_suite_takes_another_first_click():
+    env = gymnasium.make(ID, layouts="expert", first_click="opening")
+    for seed in range(10):
+        env.reset(seed=seed)
+        assert env.step(0)[0][0, 0] == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"layouts": "expert", "mines": 5}, "layouts and mines"),
+        ({"rows": 0}, "rows is 0"),
+        ({"cols": "9"}, "cols is '9'"),
+        ({"mines": -1}, "mines is -1"),
+        ({"rows": 3, "cols": 3}, "at most 8 mines, not 10"),
+        ({"rows": 4, "cols": 4, "first_click": "opening"}, "at most 7 mines, not 10"),
+        ({"first_click": "save"}, "first_click is 'save'"),
+        ({"layouts": "standard", "first_click": "safe"}, "first_click changes nothing"),
+    ],
+)
+def test_wrong_arguments_are_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        gymnasium.make(ID, **arguments)
+
+
+def test_action_masks_tell_the_hidden_cells():
+    env = gymnasium.make(ID, rows=np.int64(5), cols=7, mines=6)
+    env.reset(seed=1)
+    board, *_ = env.step(0)
+    masks = env.action_masks()
+    assert masks.dtype == bool and masks.tolist() == (board.ravel() < 0).tolist() and not masks.all()
+
+
+def test_a_picture_has_a_different_tile_for_each_thing_that_a_cell_can_show():
+    env = gymnasium.make(ID, rows=6, cols=10, mines=25, render_mode="rgb_array")
+    check_env(env.unwrapped)
+    tiles = {}
+    for seed in range(100):
+        env.reset(seed=seed)
+        board, *_ = env.step(24)
+        picture = env.render()
+        assert (picture.shape, picture.dtype) == ((6 * 16, 10 * 16, 3), np.uint8)
+        for (y, x), shown in np.ndenumerate(board):
+            tiles.setdefault(picture[16 * y : 16 * y + 16, 16 * x : 16 * x + 16].tobytes(), set()).add(shown)
+    assert all(len(shown) == 1 for shown in tiles.values())
+    assert len(tiles) == len(set.union(*tiles.values())) > 7
+
+
 def test_a_suite_of_several_sizes_is_refused():
     with pytest.raises(InputError, match="one size"):
         gymnasium.make(ID, layouts="patterns")
@@ -103,3 +164,31 @@ def test_the_example_trains_and_beats_random_pick(minesweep):
     subprocess.run([sys.executable, "train.py"], cwd=folder, check=True, capture_output=True)
     comparison = minesweep.json("compare", "random_pick", "policy", "--layouts", "beginner", "--games", 200)
     assert comparison["verdict"] == "better"
+
+
+needs_trainers = pytest.mark.skipif(not find_spec("sb3_contrib"), reason="needs the extra `trainers`")
+
+
+@pytest.mark.slow
+@needs_trainers
+def test_stable_baselines_makes_it_by_name():
+    code = f"""
+        from stable_baselines3 import PPO
+        from stable_baselines3.common.env_util import make_vec_env
+        assert PPO("MlpPolicy", "{ID}", n_steps=64).learn(64).num_timesteps == 64
+        envs = make_vec_env("{ID}", n_envs=4)
+        envs.reset()
+        assert envs.render().shape == (2 * 9 * 16, 2 * 9 * 16, 3)
+        """
+    subprocess.run([sys.executable, "-c", textwrap.dedent(code)], check=True)
+
+
+@pytest.mark.slow
+@needs_trainers
+def test_a_policy_of_maskable_ppo_enters_a_tournament(minesweep):
+    folder = shutil.copytree(ROOT / "examples/ppo", minesweep.folder / "ppo")
+    subprocess.run([sys.executable, "train.py"], cwd=folder, check=True, capture_output=True)
+    report = minesweep.json("tournament", "ppo", "random_pick", "--layouts", "ppo/small.yaml", *BEST_ISOLATION)
+    ppo, random_pick = report["controllers"]
+    assert (ppo["name"], ppo["rank"], random_pick["rank"]) == ("ppo", 1, 2)
+    assert ppo["outcomes"]["won"] + ppo["outcomes"]["mine"] == ppo["games"]

@@ -19,7 +19,7 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
-      - uses: mamba-org/setup-micromamba@v2 # .ci/run installs actionlint with it
+      - uses: mamba-org/setup-micromamba@v3 # .ci/run installs actionlint with it
       - run: .ci/run
 
   portable:

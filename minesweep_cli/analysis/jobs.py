@@ -19,6 +19,7 @@ from typing import Any, TypeVar
 
 from minesweep_cli.errors import RunnerError
 from minesweep_cli.referee import processes
+from minesweep_cli.referee.cores import usable_cores
 
 CELLS_IN_A_TASK = 8000  # A task of the right length has games whose boards have about this many cells in all.
 
@@ -30,7 +31,7 @@ class Jobs:
     """Holds up to a given number of processes. Each is started only when there is work for it."""
 
     def __init__(self, count: int | None = None) -> None:
-        self._count = count or processes.usable_cores()
+        self._count = count or usable_cores()
         self._threads = ThreadPoolExecutor(self._count)  # Each thread waits for one process.
         self._started: list[subprocess.Popen[bytes]] = []
         self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()

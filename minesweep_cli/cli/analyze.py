@@ -57,7 +57,7 @@ def analyze(
         tell("Type the position, a line for each row, and end with Ctrl-D (on Windows, Ctrl-Z and Enter).")
     where = "stdin" if file == "-" else file
     data = read_standard_input() if file == "-" else read_bytes(Path(file))
-    position = read_position(decode(data, where), where, None if legend is None else read_legend(legend))
+    position = read_position(decode(data, where), where, None if legend is None else read_legend(legend), mines)
     if mines is None:
         mines = position.mine_count
     if mines is None:
@@ -65,6 +65,8 @@ def analyze(
     if position.mine_count not in (None, mines):
         tell(f"Taking --mines {mines}, although the header of {where} gives {position.mine_count}.")
     analysis = analyze_position(position, mines, budget or DEFAULT_BUDGET)
+    for sign in position.inferred_hidden:
+        tell(f'Taking "{sign}" for a hidden cell, as it cannot be a 0 in this position.')
     chances = _win_chances(analysis, where, budget or DEFAULT_BUDGET, samples) if win_chance else None
     write = solver_json.position if format_name == "json" else heat_map.write_table
     write(analysis, sys.stdout, chances)

@@ -1,6 +1,8 @@
 """Defines the command `minesweep new`, which writes a simple controller for the user to start from."""
 
+import shutil
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -8,64 +10,49 @@ from minesweep_cli.cli.main import tell
 from minesweep_cli.errors import InputError
 from minesweep_cli.text import command_line
 
-_STARTER = '''\
-"""A Minesweeper controller. It finds the easiest safe cells; the rest is yours."""
-
-import random
-
-from minesweep_cli import Cell, Grid, Move
+_FOLDER = Path(__file__).with_name("starters")  # This has a subfolder with the files of each language's starter.
 
 
-def around(mines: Grid, cell: Cell) -> list[Cell]:
-    """Return the 3x3 block with `cell` in its middle."""
-    y, x = divmod(cell.idx, mines.cols)
-    return [near for row in mines[max(y - 1, 0) : y + 2] for near in row[max(x - 1, 0) : x + 2]]
+class _Starter(NamedTuple):
+    """Describes the starter bot in one language."""
+
+    file_to_edit: str
+    tool: str = ""  # The bot needs this program, to be built or to run.
 
 
-class Controller:
-    def __init__(self) -> None:
-        """Each game gets a new instance."""
-        self.known_mines: set[int] = set()
-
-    def reveal(self, mines: Grid) -> Move | list[Move]:
-        """Return (use_flag, y, x), or a list of such moves. mines[y][x] is a cell."""
-        cells = [cell for row in mines for cell in row]
-        clues = [
-            (cell.mine_count_hint, {near.idx for near in around(mines, cell) if not near.is_revealed})
-            for cell in cells
-            if cell.mine_count_hint
-        ]
-        for count, hidden in clues:
-            if count == len(hidden):
-                self.known_mines |= hidden
-        safe: set[int] = set()
-        for count, hidden in clues:
-            if count == len(hidden & self.known_mines):
-                safe |= hidden - self.known_mines
-        if not safe:
-            # Next: reason from two clues at once. Then guess better than at random.
-            unknown = [cell.idx for cell in cells if not cell.is_revealed and cell.idx not in self.known_mines]
-            safe = {random.choice(unknown)}
-        return [(False, idx // mines.cols, idx % mines.cols) for idx in sorted(safe)]
-'''
+_STARTERS = {
+    "python": _Starter("minesweeper_controller.py"),
+    "cpp": _Starter("bot.cpp", "c++"),
+    "java": _Starter("Bot.java", "javac"),
+    "rust": _Starter("bot.rs", "rustc"),
+    "js": _Starter("bot.mjs", "node"),
+}
 
 
 @click.command()
 @click.argument("name")
-def new(name: str) -> None:
+@click.option(
+    "--language", type=click.Choice(list(_STARTERS), case_sensitive=False), default="python", help="[default: python]"
+)
+def new(name: str, language: str) -> None:
     """Write a starter controller in the new folder NAME.
 
     \b
     Example:
       minesweep new mybot
+      minesweep new fastbot --language rust
     """
     folder = Path(name)
-    file = folder / "minesweeper_controller.py"
+    starter = _STARTERS[language]
     try:
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise InputError(f"{name}: exists already; choose another name")
         folder.mkdir(parents=True, exist_ok=True)
-        file.write_text(_STARTER, encoding="utf-8")
+        for file in (_FOLDER / language).iterdir():
+            if file.is_file():  # An installer may have added a folder of bytecode.
+                shutil.copyfile(file, folder / file.name)
     except OSError as error:
         raise InputError(f"{name}: cannot be written ({error.strerror}); choose another place") from None
-    tell(f"Wrote {file}. Play it with:\n  minesweep run --controller {command_line([name])}")
+    tell(f"Wrote {folder / starter.file_to_edit}. Play it with:\n  minesweep run --controller {command_line([name])}")
+    if starter.tool and not shutil.which(starter.tool):
+        tell(f"{starter.tool} is not installed, and this bot needs it.")

@@ -11,7 +11,8 @@ from unicodedata import normalize
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import MAX_SIDE
 from minesweep_cli.layouts.formats.lines import SEPARATORS, BoardText, Line
-from minesweep_cli.layouts.formats.mine_file import HEADER
+from minesweep_cli.layouts.formats.mine_file import HEADER, without_text_below
+from minesweep_cli.solver import BudgetExceeded, ImpossiblePosition, Solver
 from minesweep_cli.text import count, quoted
 
 # A legend maps a sign of the user's, in upper case, to our own sign for that cell: a digit, "?" or "F".
@@ -22,8 +23,11 @@ _CLUES = {digit: digit for digit in "012345678"}
 _DEFAULT_LEGEND = _CLUES | {"?": "?", "H": "?", "F": "F", "!": "F"}
 # These are the meanings that --legend can give a sign.
 _MEANINGS = _CLUES | {"hidden": "?", "flag": "F"}
-# Programs disagree on these signs. An error message suggests the likeliest meaning of each, but we never assume it.
-_AMBIGUOUS_SIGNS = {"X": "hidden", ".": "0", "*": "flag", "_": "hidden", "#": "hidden", "-": "hidden"}
+# Programs draw either a 0 or a hidden cell with one of these signs. The position itself often shows which.
+_BLANK_SIGNS = "._-"
+# Programs disagree on these signs too. An error message suggests the likeliest meaning of each, but we never assume it.
+_LIKELY_MEANINGS = {"X": "hidden", "*": "flag", "#": "hidden"}
+_AMBIGUOUS_SIGNS = tuple("X.*_#-")
 _SEPARATORS = r'\s,;|"\u200b'
 _CELL = re.compile(rf"[^{_SEPARATORS}]")
 _RUN_OF_CELLS = re.compile(rf"[^{_SEPARATORS}]+")
@@ -48,6 +52,8 @@ class TypedPosition(NamedTuple):
     rows: list[Row]
     # Only a `.mine` file states the number of mines.
     mine_count: int | None = None
+    # These signs might have stood for a 0, and were taken for hidden cells because the position rules that out.
+    inferred_hidden: str = ""
 
     def cells(self) -> list[str]:
         """Return a string for each row, in which a digit is a clue, "?" is a hidden cell and "F" is a flag."""
@@ -85,30 +91,36 @@ def read_legend(text: str) -> Legend:
     return legend
 
 
-def read_position(text: str, where: str, legend: Legend | None = None) -> TypedPosition:
+def read_position(text: str, where: str, legend: Legend | None = None, mine_count: int | None = None) -> TypedPosition:
     """Read a position from `text`, which is the content of the file `where`.
 
     The user's `legend` says what characters mean. It adds to the default meanings, and overrides them in a conflict.
+    `mine_count` is the number of mines, if the user gave it. It helps to tell what a sign such as "." means.
     """
     legend = legend or {}
     lines = _lines_with_cells(text, where, legend)
     header = _find_header(lines, legend)
     signs = dict(_DEFAULT_LEGEND)
     if header:
-        lines = lines[1:]
+        lines = without_text_below(lines[1:], "".join([*signs, *_AMBIGUOUS_SIGNS, *legend]))
+        mine_count = header.mine_count if mine_count is None else mine_count
         signs["M"] = "?"  # A `.mine` file marks the hidden cells that hold mines, but a player cannot see those.
     signs.update(legend)
     if not lines:
         raise InputError(f"{where}:1: there is no position; on a line for each row, {_ADVICE}")
 
-    characters = set("".join(line.text[:_MAX_LINE_LENGTH] for line in lines))
-    signs_in_use = _normalised("".join(characters))
-    if any(signs.get(sign) == "0" for sign in signs_in_use):
-        signs.setdefault(".", "?")  # Empty cells have a sign of their own here, so a dot can only be a hidden cell.
+    drawn = [_normalised("".join(_CELL.findall(line.text[:_MAX_LINE_LENGTH]))) for line in lines]
+    in_use = set("".join(drawn))
+    blanks = "".join(sign for sign in _BLANK_SIGNS if sign in in_use and sign not in signs)
+    has_zeros = any(signs.get(sign) == "0" for sign in in_use)  # Then no other sign stands for a 0.
+    zero = None if has_zeros else next((sign for sign in blanks if _may_be_zero(sign, drawn, signs, mine_count)), None)
+    if not zero:
+        signs |= dict.fromkeys(blanks, "?")
+    inferred_hidden = "" if zero or has_zeros else blanks
     suggested_legend = ",".join(
-        f"{sign.lower()}={meaning}"
-        for sign, meaning in _AMBIGUOUS_SIGNS.items()
-        if sign in signs_in_use and sign not in signs
+        f"{sign.lower()}={'0' if sign == zero else _LIKELY_MEANINGS.get(sign, 'hidden')}"
+        for sign in _AMBIGUOUS_SIGNS
+        if sign in in_use and sign not in signs
     )
     rows = [
         Row(number, typed, _read_row(typed, f"{where}:{number}", signs, suggested_legend)) for number, typed in lines
@@ -117,14 +129,32 @@ def read_position(text: str, where: str, legend: Legend | None = None) -> TypedP
     if header:
         cells = [Line(row.line, row.cells) for row in rows]
         BoardText(where, []).check_shape(header.line, header.height, header.width, cells, "width, then height")
-        return TypedPosition(where, rows, header.mine_count)
+        return TypedPosition(where, rows, header.mine_count, inferred_hidden)
     _refuse_ragged(rows, where)
-    return TypedPosition(where, rows)
+    return TypedPosition(where, rows, None, inferred_hidden)
 
 
 def position_text(rows: list[str], mine_count: int) -> str:
     """Return a position as the text of a `.mine` file, which is the format that also holds the number of mines."""
     return f"{len(rows[0])}x{len(rows)}x{mine_count}\n" + "".join(row.replace("?", "H") + "\n" for row in rows)
+
+
+def _may_be_zero(sign: str, drawn: list[str], signs: Legend, mine_count: int | None) -> bool:
+    """Tell whether the position in `drawn` is possible if this sign is a 0, and every other unknown sign is hidden.
+
+    The answer is True where that cannot be decided, as for rows of different lengths.
+    """
+    meanings = signs | {sign: "0"}
+    rows = ["".join(meanings.get(each, "?") for each in row) for row in drawn]
+    if len(set(map(len, rows))) > 1 or len(rows[0]) > MAX_SIDE:
+        return True
+    try:
+        Solver.from_rows(rows, mine_count or 0).probabilities()
+    except ImpossiblePosition as error:
+        return mine_count is None and error.clue is None
+    except BudgetExceeded:
+        pass
+    return True
 
 
 def _lines_with_cells(text: str, where: str, legend: Legend) -> list[Line]:

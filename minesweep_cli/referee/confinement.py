@@ -28,11 +28,15 @@ _ENTRY_BYTES = 32 * 1024  # Every file or folder counts as at least this size, w
 _MAX_MIRRORED_ENTRIES = 5000
 _MAX_COPIED_BYTES = 32 * 1024**2
 
-SANDBOX_ADVICE = (
+_SANDBOX_ADVICE = (
     "The sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network, "
     "but never to results, layouts or rivals. --isolation process lifts it, for code that you trust."
 )
-BUILD_ADVICE = (
+_RENAME_ADVICE = (
+    "In the sandbox, Linux before 5.19 cannot rename a file into another folder. "
+    "Copy it and delete it, as shutil.move does."
+)
+_BUILD_ADVICE = (
     "The sandbox may be the cause. A build reads only its own files and the installed tools, and can run a program "
     "that it made only from a later command of `build`. --isolation process lifts it, for code that you trust."
 )
@@ -54,14 +58,18 @@ def _sandbox_environment(folder: Path) -> dict[str, str]:
     return env
 
 
-def may_be_the_sandboxes_doing(fault: Fault) -> bool:
-    """Guess whether a controller failed because the sandbox refused it something.
+def advice_on_the_sandbox(fault: Fault) -> str:
+    """Return advice if a controller seems to have failed because the sandbox refused it something, and otherwise "".
 
     The sandbox tells the referee nothing when it refuses. The only evidence is the error that the controller's own
     runtime, in whatever language, put into its message, its stack trace or its output.
     """
     controllers_words = "\n".join([fault.message, fault.trace.text, *fault.last_output])
-    return any(sign in controllers_words for sign in _SIGNS_OF_REFUSAL)
+    if "cross-device link" in controllers_words.lower():
+        return _RENAME_ADVICE
+    if not any(sign in controllers_words for sign in _SIGNS_OF_REFUSAL):
+        return ""
+    return _BUILD_ADVICE if fault.kind == "failed_build" else _SANDBOX_ADVICE
 
 
 class WriteLimit:

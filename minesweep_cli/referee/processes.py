@@ -9,7 +9,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -26,15 +25,6 @@ if sys.platform == "win32":
     _groups: dict[int, windows.ProcessGroup] = {}
 else:
     DETACHED: dict[str, Any] = {"start_new_session": True}
-
-
-def usable_cores() -> int:
-    """Return how many cores this process may use. A container may see many more than its quota allows."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError):
-        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_text().split())
-        return min(cores, ceil(quota / period))
-    return cores
 
 
 def python_running(module: str) -> list[str]:

@@ -15,7 +15,7 @@ from minesweep_cli.game.packing import unpack_move
 from minesweep_cli.game.record import GameRecord, LoadFailure
 from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.plan import PlannedGame
-from minesweep_cli.referee.confinement import BUILD_ADVICE, SANDBOX_ADVICE, may_be_the_sandboxes_doing
+from minesweep_cli.referee.confinement import advice_on_the_sandbox
 from minesweep_cli.referee.connection import Connection, connect
 from minesweep_cli.referee.fault_parts import FaultRecorder
 from minesweep_cli.referee.machine import is_overloaded
@@ -174,8 +174,8 @@ class Referee:
         """Add advice to the fault if its likely cause is a file that we hid, or something that the sandbox refused."""
         if hint := hint_on_left_out(self._controller, fault.detail):
             fault.advice.append(hint)
-        elif self._settings.isolation == "sandbox" and may_be_the_sandboxes_doing(fault):
-            fault.advice.append(BUILD_ADVICE if fault.kind == "failed_build" else SANDBOX_ADVICE)
+        elif self._settings.isolation == "sandbox" and (advice := advice_on_the_sandbox(fault)):
+            fault.advice.append(advice)
 
     def _connected(self, *, playing: bool) -> Connection:
         """Return the connection to the controller. If there is none, start a worker and load the controller."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.referee.processes import usable_cores
+from minesweep_cli.referee.cores import usable_cores
 from minesweep_cli.results.store import Store
 from minesweep_cli.results.stored_selection import selection_to_json
 from minesweep_cli.results.writer import Writer

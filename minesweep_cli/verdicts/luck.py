@@ -13,7 +13,7 @@ from minesweep_cli.analysis.gambles import Gamble, Scores
 from minesweep_cli.errors import InputError
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.layouts.stages import Stages
-from minesweep_cli.referee.processes import usable_cores
+from minesweep_cli.referee.cores import usable_cores
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store, reading
 from minesweep_cli.stats.luck import FOLDS, Chances, FoldedChances, Luck, Mean

@@ -72,7 +72,7 @@ def test_however_it_was_saved_or_typed(data):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("???\n1.1", 'p:2:2: "." is not a cell'),
+        ("??1.\n??1.", 'p:1:4: "." is not a cell'),
         ("? ? 9", 'p:1:5: "9" is not a cell'),
         ("###\n121", 'p:1:1: "#" is not a cell'),
         ("1##\n1##", 'p:1:2: "#" is not a cell'),

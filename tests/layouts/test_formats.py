@@ -42,6 +42,11 @@ def as_stripped(layout):
     return f"{layout.rows} {layout.cols}\n" + "".join(f"{row.rstrip()}\n" for row in rows)
 
 
+def as_sjtu(layout):
+    y, x = divmod(layout.start, layout.cols)
+    return f"{layout.rows} {layout.cols}\n{drawn(layout, 'X')}{y} {x}"
+
+
 WRITERS = {
     "mbf": as_mbf,
     "hex": lambda layout: as_mbf(layout).hex(" "),
@@ -112,6 +117,20 @@ def test_a_world_counts_from_one_at_the_bottom_left(start, cell):
     assert read(WORLD.replace("4 1", start)) == POCKET._replace(start=cell)
 
 
+@pytest.mark.parametrize("spell", [str, str.lower, lambda text: text.replace("\n", "\r\n") + "\r\n\r\n"])
+def test_a_board_of_sjtus_course_has_its_start_below_its_rows(spell):
+    for layout, _ in samples("world", 100):
+        if layout.mines:
+            assert read(spell(as_sjtu(layout))) == layout
+
+
+@pytest.mark.parametrize("gap", [" ", "", ","])
+def test_zeros_and_ones_may_stand_under_columns_and_rows(gap):
+    for layout, _ in samples("sized", 100, sides=(2, 3, 4, 9, 16, 30)):
+        if layout.rows != layout.cols:
+            assert read(f"{layout.cols} {layout.rows}\n{drawn(layout, '1', '0', gap)}") == layout
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
 @pytest.mark.parametrize("kind", [kind for kind in WRITERS if kind != "mbf"])
 def test_text_reads_the_same_however_it_was_saved(kind, encoding):
@@ -140,6 +159,13 @@ def test_text_reads_the_same_however_it_was_saved(kind, encoding):
         (WORLD.replace("2 4", "4 2"), ":1: .*swap"),
         (WORLD.replace("1 0 0 0", "1 0 2 0"), ':4: "2" is not a cell'),
         ("Problem 7\n\n" + WORLD, ':1: "Problem 7" is no part of the board'),
+        ("2 3\nX..\n...\n", ":3: .*add the start below"),
+        ("2 3\nX..\n...\n0 0", ":4: the start 0 0 is on a mine, in line 2"),
+        ("2 3\nX..\n...\n2 1", ":4: .*off the board"),
+        ("2 3\nX..\n...\n1 1 0\n0 0 1", ":4: .*a list of moves"),
+        ("2 3\nX..\n..\n1 1", ":3: this row has 2 cells"),
+        ("3 3\nX..\n...\n1 1", ":3: .*cut short"),
+        ("3 3\n0 0 1\n0 0 0\n1 0 0\n", ":2: a world has its start here.*--board-format grid"),
         (WORLD + WORLD, ":5: "),
         ("1001 4\n1 1\n", ":1: .*limit of 1000"),
         ("4x2x3\nHHMH\nMHHH\n", ":1: .*3 mines, but the rows show 2"),

@@ -1,5 +1,6 @@
 """Tests that positions and boards are read in the forms in which other programs save them."""
 
+import re
 from pathlib import Path
 from unittest.mock import patch
 
@@ -9,9 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from minesweep_cli.errors import InputError
+from minesweep_cli.game.layout import Layout
+from minesweep_cli.game.rules import Game
 from minesweep_cli.layouts.positions import read_legend, read_position
 from minesweep_cli.layouts.reading import read_data, read_file, read_text
 from minesweep_cli.parsing import yaml_tree
+from minesweep_cli.solver import Solver
 
 OURS = "001??\n012??\n01F??\n012??\n"
 MINE = "5x4x4\n001HH\n012HH\n01FHH\n012HH\n"
@@ -42,10 +46,59 @@ def test_a_legend_settles_signs(text, legend, cells):
     assert read_position(text, "p", read_legend(legend)).cells() == cells
 
 
-@pytest.mark.parametrize("text", ["1.\n..", "01x\n01x", "01*\n01?"])
+@pytest.mark.parametrize("text", ["..1?\n..1?", "01x\n01x", "01*\n01?"])
 def test_a_sign_that_reads_two_ways_is_refused(text):
     with pytest.raises(InputError, match=r"p:1:\d: .* two ways.*--legend"):
         read_position(text, "p")
+
+
+@pytest.mark.parametrize(
+    ("text", "mines", "cells"),
+    [
+        (".1.\n...", None, ["?1?", "???"]),
+        ("-1-\n_._", None, ["?1?", "???"]),
+        ("01_\n01_", None, ["01?", "01?"]),
+        ("..1?\n..1?", 3, ["??1?", "??1?"]),  # With dots for zeros, two cells could not hold three mines.
+    ],
+)
+def test_the_only_possible_reading_is_taken(text, mines, cells):
+    assert read_position(text, "p", mine_count=mines).cells() == cells
+
+
+def test_analyze_says_which_reading_it_took(minesweep):
+    done = minesweep("analyze", "-", "--mines", 1, input=".1.\n...\n")
+    assert done.stdout == minesweep("analyze", "-", "--mines", 1, input="?1?\n???\n").stdout
+    assert done.stderr == 'Taking "." for a hidden cell, as it cannot be a 0 in this position.\n'
+
+
+@given(st.randoms(use_true_random=False), st.sampled_from([".x", "x.", "_#", "-_", ".*", "0.", "0#", ".?"]))
+def test_a_suggested_legend_is_possible_and_a_reading_that_is_taken_is_the_true_one(chance, signs):
+    start, *mines = chance.sample(range(20), 4)
+    view = Game(Layout(4, 5, tuple(mines), start)).view()
+    text = "\n".join(view).translate(str.maketrans("0?", signs))
+    try:
+        assert read_position(text, "p", mine_count=3).cells() == view
+    except InputError as error:
+        legend = read_legend(re.search('--legend "(.*?)"', str(error))[1])
+        assert Solver.from_rows(read_position(text, "p", legend, 3).cells(), 3).probabilities()
+
+
+def test_no_legend_is_suggested_for_a_position_that_fits_none(minesweep):
+    told = minesweep("analyze", "-", "--mines", 4, input="4.\n..\n", status=2).stderr
+    assert "stdin:1:1: the position is impossible: the clue 4" in told and "legend" not in told
+
+
+def test_a_mine_file_may_have_small_letters_and_text_below_its_rows(minesweep):
+    saved = "5x4x4\n001hh\n012Mh\n01FhM\n012hM\n"
+    with_text = saved + "Game created by some solver, version 1.4\n"
+    assert read_position(with_text, "p").cells() == OURS.split()
+    [entry] = read_data(with_text.encode(), Path("saved.mine")).suite.entries
+    assert entry.source == Layout(4, 5, (8, 12, 14, 19))
+    for extra in ("hhhhh", "hhZhh"):
+        with pytest.raises(InputError, match="p:6"):
+            read_position(saved + extra, "p")
+    with pytest.raises(InputError, match="cut short"):
+        read_position(with_text.replace("012hM\n", ""), "p")
 
 
 @pytest.mark.parametrize("legend", ["", "x", "x=mine", "xy=0", "x=0,X=1", "x=9"])

@@ -12,6 +12,7 @@ import pytest
 from helpers import descendants, easy_suite, fail_system_call, hide_landlock, is_running, outcomes, wait_for
 
 from minesweep_cli.worker import sandbox
+from minesweep_cli.worker.sandbox import seccomp
 
 pytestmark = pytest.mark.skipif(bool(sandbox.unavailable()), reason=f"no sandbox: {sandbox.unavailable()}")
 
@@ -140,6 +141,26 @@ with multiprocessing.Lock() as _, (lock := multiprocessing.RLock()), lock:
         704,
         3_000_000,
     )
+
+
+def test_cloning_a_file_fails_as_on_a_disk_that_cannot_clone(minesweep):
+    """From Python 3.14, `Path.copy` tries this first, and copies the bytes only after this very error."""
+    deed = """\
+import errno, fcntl
+try: fcntl.ioctl(open("copy", "w"), 0x40049409, 0)
+except OSError as error: assert error.errno == errno.EOPNOTSUPP, error"""
+    done = attempt(minesweep, deed)
+    assert got_through(done), done.stderr
+
+
+def test_a_rename_that_an_old_kernel_refuses_gets_a_hint(minesweep):
+    def refuse_renames():  # Landlock's first version answers like this, for a rename between folders.
+        for name in (b"rename", b"renameat", b"renameat2"):
+            if (number := seccomp.library().seccomp_syscall_resolve_name(name)) >= 0:
+                fail_system_call(number, errno.EXDEV)
+
+    done = attempt(minesweep, 'os.mkdir("a"); open("b", "w").close(); os.rename("b", "a/b")', preexec_fn=refuse_renames)
+    assert "Linux before 5.19" in done.stderr and "shutil.move" in done.stderr
 
 
 def test_a_kernel_that_offers_landlock_but_will_not_apply_it_gets_the_fallback(minesweep):

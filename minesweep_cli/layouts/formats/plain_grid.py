@@ -8,7 +8,16 @@ from collections import Counter
 from typing import NamedTuple
 
 from minesweep_cli.game.layout import Layout
-from minesweep_cli.layouts.formats.lines import PAIR, SEPARATORS, BoardText, Line, board_text, packed
+from minesweep_cli.layouts.formats.lines import (
+    PAIR,
+    SEPARATORS,
+    BoardText,
+    Line,
+    TextParser,
+    board_text,
+    packed,
+    uncommented,
+)
 from minesweep_cli.text import count
 
 _LEGEND = "write * for a mine and . for a safe cell"
@@ -20,11 +29,20 @@ _EMPTY_CELL = re.compile(r"(?:^|[,;]) *[,;]|\S *\t *\t")
 
 
 class _Header(NamedTuple):
-    """The `rows cols` line above a grid."""
+    """The line above a grid that gives its size."""
 
     line: Line
     height: int
     width: int
+
+
+def recognise_columns_first(lines: list[str], text: str) -> TextParser | None:
+    """Return the parser if a `cols rows` line stands above rows of 0 and 1, which might pass for a damaged world."""
+    size = PAIR.fullmatch(lines[0])
+    if not size or len(lines) < 2 or len(re.findall("[01]", lines[1])) != int(size[1]):
+        return None
+    whole = [line for line in uncommented(text.split("\n")) if not line.is_blank()]  # `lines` is only the file's head.
+    return read_plain_grid if _has_columns_first(whole) else None
 
 
 def read_plain_grid(text: str, where: str) -> Layout:
@@ -57,13 +75,29 @@ def _find_header(board: BoardText) -> _Header | None:
     if not found:
         return None
     height, width = map(int, found.groups())
-    if _may_be_a_row_of_clues(first, others):
+    if _has_columns_first([first, *others]):
+        height, width = width, height
+    elif _may_be_a_row_of_clues(first, others):
         if (height, width) != (len(others), 2):
             return None
         if not any("." in row.text for row in others):
             raise board.error(first, f"this reads two ways, as the size or as a row of counts; {_LEGEND}")
     board.check_size(first, height, width)
     return _Header(first, height, width)
+
+
+def _has_columns_first(lines: list[Line]) -> bool:
+    """Tell whether these lines, none of them blank, are `cols rows` above just so many rows and columns of 0 and 1.
+
+    A square board does not show the order of its two numbers, and gives False.
+    """
+    size = PAIR.fullmatch(lines[0].text)
+    if not size:
+        return False
+    width, height = map(int, size.groups())
+    if width == height or not 0 < height == len(lines) - 1:
+        return False
+    return all(len(row.text) == width and not row.text.strip("01") for row in packed(lines[1:]))
 
 
 def _may_be_a_row_of_clues(first: Line, others: list[Line]) -> bool:

@@ -11,7 +11,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.formats import BOARD_FORMATS, kata, mbf, mine_file, sjtu, world
 from minesweep_cli.layouts.formats.lines import PAIR, Line, TextParser, uncommented
-from minesweep_cli.layouts.formats.plain_grid import read_plain_grid
+from minesweep_cli.layouts.formats.plain_grid import read_plain_grid, recognise_columns_first
 from minesweep_cli.parsing.decoding import decode
 from minesweep_cli.text import quoted
 
@@ -20,7 +20,14 @@ Parser = Callable[[str], Layout | list[Layout]]
 
 # These functions are tried in order. Each gets a file's first lines, without blank lines and comments, and its whole
 # text. A file that none of them recognises may still be a plain grid.
-_TEXT_FORMATS = (mine_file.recognise, sjtu.recognise, kata.recognise, world.recognise, mbf.recognise)
+_TEXT_FORMATS = (
+    mine_file.recognise,
+    sjtu.recognise,
+    kata.recognise,
+    recognise_columns_first,
+    world.recognise,
+    mbf.recognise,
+)
 _TEXT_PARSERS: dict[str, TextParser] = {
     "hex": mbf.read_hex,
     "world": world.read_world,

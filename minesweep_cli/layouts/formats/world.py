@@ -36,7 +36,7 @@ def read_world(text: str, where: str) -> Layout:
     rows = packed(rest[1:])
     start = PAIR.fullmatch(start_line.text)
     if not start:
-        problem = 'a world has its start here; add it as "x y", or delete the size line to have a grid with no start'
+        problem = 'a world has its start here; add it as "x y", or give --board-format grid to play without a start'
         raise board.error(start_line, problem)
     if width == 2 and len(rest) == height and set(start.groups()) <= {"0", "1"}:
         raise board.error(

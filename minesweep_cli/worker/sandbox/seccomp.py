@@ -40,6 +40,7 @@ _REFUSED = """
 # Only these commands of `fcntl` and `ioctl` are allowed. F_SETOWN is left out, as it could aim a signal at a process.
 _FCNTL = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL", "F_GETLK", "F_SETLK", "F_SETLKW")
 _IOCTL = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
+_FICLONE = 0x40049409
 # Only these options of `prctl` are allowed.
 _PRCTL = {
     "PR_GET_DUMPABLE": 3,
@@ -148,6 +149,8 @@ class Filter:
             self._rule(_ALLOW, "fcntl", _argument_is(1, getattr(fcntl, name)))
         for name in _IOCTL:
             self._rule(_ALLOW, "ioctl", _argument_is(1, getattr(termios, name)))
+        # This fails as on a disk that cannot clone a file. Only then does `Path.copy` go on to copy the bytes.
+        self._rule(_FAIL | errno.EOPNOTSUPP, "ioctl", _argument_is(1, _FICLONE))
         # A folder that its owner cannot list would escape the scratch folder's limit, and its removal.
         for name, index_of_mode in (("mkdir", 1), ("mkdirat", 2)):
             self._rule(_ALLOW, name, _bits_are(index_of_mode, 0o700, 0o700))
