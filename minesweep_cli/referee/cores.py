@@ -29,7 +29,7 @@ def quota_in_cores(process: Path) -> float | None:
 
 def _groups_above(process: Path) -> Iterator[Path]:
     """Yield the folder of each control group that could limit a process's CPU, from its own group up to the mount."""
-    # This maps each resource of version 1, such as "cpu", to the process's group. The group of version 2 has the key "".
+    # This maps each resource of version 1, such as "cpu", to the process's group. Version 2's has the key "".
     groups: dict[str, PurePosixPath] = {}
     for line in os.fsdecode((process / "cgroup").read_bytes()).splitlines():
         _, resources, group = line.split(":", 2)
