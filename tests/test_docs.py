@@ -17,7 +17,7 @@ from minesweep_cli.worker import sandbox
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^(<!-- not run -->\n)?```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 FILE_NAME = re.compile(r"(?:#|//) ([\w/]+\.\w+)\n")
-NEEDS = {"other-bots.md": ("cc", "node", "mcs")}
+NEEDS = {"other-bots.md": ("cc", "c++", "mcs")}
 ENV = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 
 

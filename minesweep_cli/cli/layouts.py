@@ -333,7 +333,8 @@ def _read_start(text: str, rows: int, cols: int) -> int:
 def import_boards(sources: tuple[str, ...], name: str | None, board_format: str | None) -> None:
     """Print one suite of the boards in the given files and folders.
 
-    It reads MBF (binary or hex), UC Irvine worlds, .mine files, plain grids, kata files, YAML and results files.
+    It reads MBF (binary or hex), UC Irvine worlds, SJTU boards, .mine files, plain grids, kata files, YAML and
+    results files.
     Each layout is named after its file. If any file is wrong, nothing is printed.
 
     \b

@@ -35,12 +35,20 @@ def expect_a_win(shell, path):
     assert shell.json("run", "bot", *options, env=os.environ | {"PATH": path})["controllers"][0]["wins"] == 1
 
 
-@pytest.mark.parametrize("first_line", ["#!/usr/bin/env rare-shell", "#!/usr/bin/env -S rare-shell -u"])
-def test_a_scripts_interpreter_may_lie_anywhere_on_the_users_path(minesweep, first_line):
+@pytest.mark.parametrize(
+    ("command", "first_line"),
+    [
+        ("./run", "#!/usr/bin/env rare-shell"),
+        ("./run", "#!/usr/bin/env -S rare-shell -u"),
+        ("./run", "#!{tools}/rare-shell -u"),
+        ("env rare-shell run", ""),
+    ],
+)
+def test_a_scripts_interpreter_may_lie_anywhere_on_the_users_path(minesweep, command, first_line):
     tools = minesweep.folder / "tools/bin"
     tools.mkdir(parents=True)
     shutil.copy("/bin/sh", tools / "rare-shell")
-    write_bot(minesweep, "./run", first_line + IN_SHELL)
+    write_bot(minesweep, command, first_line.format(tools=tools) + IN_SHELL)
     expect_a_win(minesweep, path=str(tools))
 
 
@@ -63,6 +71,7 @@ def test_a_script_plays_without_help_from_the_users_path(minesweep, script):
     ("command", "first_line", "is_the_machines_fault"),
     [
         ("absent run", "", True),
+        ("env absent run", "", True),
         ("/usr/bin/absent -w run", "", True),
         ("./run", "#!/usr/bin/env absent", True),
         ("run", "#!/usr/bin/env -S absent -w", True),
