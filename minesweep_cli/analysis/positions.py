@@ -22,9 +22,11 @@ class Analysis(NamedTuple):
     best_guess: YX | None  # This is a safe cell if there is one, and None if only mines are hidden.
 
 
-def analyze(rows: list[str], mine_count: int, budget: int = DEFAULT_BUDGET) -> Analysis:
+def analyze(rows: list[str], mine_count: int, budget: int = DEFAULT_BUDGET, *, trusts_flags: bool = False) -> Analysis:
     """Solve a position that is given as a string for each row. This may raise ImpossiblePosition or BudgetExceeded."""
     solver = Solver.from_rows(rows, mine_count, budget=budget)
+    if trusts_flags:
+        solver.know_mines([cell for cell, sign in enumerate("".join(rows)) if sign == "F"])
     chances = solver.probabilities()
     safe = solver.safe_cells()
     mines = solver.mine_cells()

@@ -66,7 +66,7 @@ def analyze(
         tell(f"Taking --mines {mines}, although the header of {where} gives {position.mine_count}.")
     analysis = analyze_position(position, mines, budget or DEFAULT_BUDGET)
     for sign in position.inferred_hidden:
-        tell(f'Taking "{sign}" for a hidden cell, as it cannot be a 0 in this position.')
+        tell(f'Taking "{sign}" for a hidden cell, as it cannot be a 0 in this position with --mines {mines}.')
     chances = _win_chances(analysis, where, budget or DEFAULT_BUDGET, samples) if win_chance else None
     write = solver_json.position if format_name == "json" else heat_map.write_table
     write(analysis, sys.stdout, chances)

@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from minesweep_cli.controllers.interfaces import course_of, interface_of
-from minesweep_cli.controllers.sources import source_text
+from minesweep_cli.controllers.interfaces import CS171_SHELL, course_of, interface_of
+from minesweep_cli.controllers.sources import source_text, without_comments
 
 # A notice describes a bot that was passed over in one of these ways.
 _SKELETON = "an untouched skeleton"
@@ -20,11 +20,9 @@ _PACKED = "a copy in an archive"
 _STRAY = "a copy outside the course's shell"
 _ANOTHER = "another bot"
 
-_COMMENTS = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|/\*.*?\*/|(?://|#)[^\n]*', re.DOTALL)
 _BACKUP_WORD = re.compile(
     r"(?<![a-z])(back[ _-]?ups?|bak|old|older|copy|archived?|previous|orig|original|drafts?|v\d+)(?![a-z])"
 )
-_SHELL_FOLDER = re.compile(r"minesweeper_(python|cpp|java)", re.IGNORECASE)
 
 
 class Choice(NamedTuple):
@@ -127,7 +125,7 @@ def is_a_courses_repository(folder: Path, files: Sequence[Path]) -> bool:
     """
     for file in filter(is_course_bot, files):
         top = file.relative_to(folder).parts[0]
-        if file.parent == folder or top == "src" or _SHELL_FOLDER.fullmatch(top):
+        if file.parent == folder or top == "src" or re.fullmatch(CS171_SHELL, top):
             return True
     return False
 
@@ -157,4 +155,4 @@ def _is_backup(file: Path, root: Path) -> bool:
 
 def _code_of(file: Path) -> str:
     """Return the text of a source file without its comments."""
-    return _COMMENTS.sub("", source_text(file))
+    return without_comments(source_text(file))

@@ -12,11 +12,14 @@ _ERROR = re.compile(
     """
 )
 # `make` adds such a line after each failed command, whose own message has come before it.
-_SUMMARY_OF_MAKE = re.compile(r"make(\[\d+\])?: (\*\*\* .*Error \d+|(Entering|Leaving) directory)")
+_SUMMARY_OF_MAKE = re.compile(r"g?make(\[\d+\])?: (\*\*\* .*Error \d+|(Entering|Leaving) directory)")
 _UNDEFINED = re.compile(r"undefined (?:reference to \W(?P<gnu>.+)\W|symbol: (?P<llvm>.+))$")
+# A shell and `make` each say in their own way that a program is not on the PATH. Status 127 means just that.
 _NOT_FOUND = re.compile(
-    r"^(?:\S*sh|make(?:\[\d+\])?): (?:(?:line )?\d+: )?([\w.+-]+): (?:(?:command )?not found|No such file)",
-    re.MULTILINE,
+    r"""(?mx)
+      ^\S+:\ (?:(?:line\ )?\d+:\ )? (?P<by_shell>[\w.+-]+):\ (?:command\ )?not\ found$
+    | ^g?make\S*:\ (?P<by_make>[\w.+-]+):\ (?:No\ such\ file|Command\ not\ found).*\n.*Error\ 127
+    """
 )
 
 
@@ -27,11 +30,11 @@ def describe_failure(output: str, ending: str) -> str:
     """
     lines = [line[:_LONGEST_LINE] for line in output.strip().splitlines() if not _SUMMARY_OF_MAKE.match(line)]
     if not lines:
-        return f"does not compile: {ending}"
+        return f"does not build: {ending}"
     first = next((index for index, line in enumerate(lines) if _ERROR.search(line)), None)
     if first is None:  # A program that stops at its error prints that error last.
         earlier = lines[-_LINES_SHOWN:-1]
-        return "\n".join([f"does not compile: {lines[-1]}", *(["Before that:", *earlier] if earlier else [])])
+        return "\n".join([f"does not build: {lines[-1]}", *(["Before that:", *earlier] if earlier else [])])
     shown = "\n".join(lines[first : first + _LINES_SHOWN])
     if undefined := _UNDEFINED.search(lines[first]):
         name = undefined["gnu"] or undefined["llvm"]
@@ -43,6 +46,8 @@ def describe_failure(output: str, ending: str) -> str:
 
 
 def program_not_found(output: str) -> str:
-    """Return the name of a program that a shell or `make` says is not on the PATH, or "" if neither says so."""
+    """Return the name of a program for want of which a build has failed, or "" if it failed for another reason."""
+    if any(_ERROR.search(line[:_LONGEST_LINE]) for line in output.splitlines()):
+        return ""  # The build got as far as a compiler, so it could do without the missing program.
     found = _NOT_FOUND.search(output)
-    return found[1] if found else ""
+    return (found["by_shell"] or found["by_make"]) if found else ""

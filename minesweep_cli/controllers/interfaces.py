@@ -68,11 +68,12 @@ class Interface(NamedTuple):
         return self.course is not None and self.course.gives_an_opening
 
 
+CS171_SHELL = r"(?i:minesweeper_(python|cpp|java))"  # This matches the name of the folder of one of the three shells.
 _CS171 = Course(
     decides=r"def\s+getAction\s*\([^()]*\)[^:()]*:|getAction\s*\([^()]*\)[\w\s]*\{",  # The first form is Python's.
     # This matches a statement that returns the action LEAVE and can return nothing else, in all three languages.
     skeleton=r"(?m)\s*return\s*(new\s+)?([\w.:]*Action\s*)?[({]\s*[\w.:]*LEAVE[\s,\d-]*[)}][ \t]*(;|$)",
-    home=r"(?i:minesweeper_(python|cpp|java))/src",
+    home=f"{CS171_SHELL}/src",
     gives_an_opening=True,
 )
 NATIVE = Interface("native", (NATIVE_FILE,))

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from functools import partial
 from pathlib import Path
+from typing import NoReturn
 
 from minesweep_cli.controllers.building import SANDBOX_PATH, Builder, Program, contents_of, installed, runtime_of
 from minesweep_cli.controllers.compiler_output import describe_failure, program_not_found
@@ -23,8 +24,11 @@ from minesweep_cli.temporary import entries_below
 # A build may run these programs from anywhere on the user's PATH without naming them, as a Makefile does.
 _USUAL_TOOLS = ("cc", "c++", "gcc", "g++", "clang", "clang++", "make", "javac", "jar", "java", "rustc", "cargo", "node")
 _CACHE_MARK = "CACHEDIR.TAG"  # Cargo puts a file of this name into `target`, which can be very large.
-# Java would otherwise begin with a heap that is 1/64 of the machine's memory, which can be more than a build may use.
-_JAVA_ENV = {"JAVA_TOOL_OPTIONS": "-Xms16m -XX:+UseSerialGC -XX:-UsePerfData"}
+_BUILD_ENV = {
+    "MAKEFLAGS": "-B",  # This remakes every target, since any file may be left over from a build by hand.
+    # Java would otherwise begin with a heap of 1/64 of the machine's memory, which can be more than a build may use.
+    "JAVA_TOOL_OPTIONS": "-Xms16m -XX:+UseSerialGC -XX:-UsePerfData",
+}
 
 
 def built(controller: ControllerSpec, builder: Builder) -> ControllerSpec:
@@ -32,10 +36,13 @@ def built(controller: ControllerSpec, builder: Builder) -> ControllerSpec:
     files = controller.files
     caches = tuple(name.removesuffix(_CACHE_MARK) for name in files.names if name.endswith(f"/{_CACHE_MARK}"))
     sources = contents_of(controller, [name for name in files.names if not name.startswith(caches)])
-    recipe = controller.build, [name for name in files.folders if not f"{name}/".startswith(caches)], files.links
-    folder = builder.cached(sources, recipe, partial(_build, controller, builder, sources, recipe[1]))
+    subfolders = [name for name in files.folders if not f"{name}/".startswith(caches)]
+    recipe = controller.build, subfolders, files.links
+    folder = builder.cached(sources, recipe, partial(_build, controller, builder, sources, subfolders))
     copy = controller._replace(path=folder / controller.path.name, location="", origin=str(folder))
-    own_files = tuple(os.path.realpath(folder / name) for name in sources if not os.path.islink(folder / name))
+    # A file such as a README stays in the list if the user allowed it. These paths must not be resolved, as the build
+    # may have put links in their place.
+    own_files = tuple(str(folder / name) for name in sources)
     listed = with_files(copy, Bounds(secrets={}, allowed=own_files, follows_links=not builder.confined))
     if listed.problem:
         raise Fault("crash", listed.problem)
@@ -53,20 +60,21 @@ def _build(
             (folder / name).symlink_to(folder / target, target_is_directory=True)
     _date_the_sources(folder, sources)
     shell = _shell(controller, folder.parent / "tools", builder.confined)
-    _make_usable(folder)
+    _make_usable(folder, builder.confined)
     for command in controller.build:
         failure = builder.run(shell._replace(command=[*shell.command, command]), folder, None)
         if failure:
-            _refuse_a_missing_tool(program_not_found(failure.output), folder)
+            if name := program_not_found(failure.output):
+                _refuse_a_missing_tool(name, folder)
             message = describe_failure(failure.output, f"`{command}` {failure.ending}")
             raise Fault("crash", message, kind="failed_build")
-        _make_usable(folder)
+        _make_usable(folder, builder.confined)
 
 
 def _date_the_sources(folder: Path, sources: dict[str, bytes]) -> None:
     """Give all text files one date, and all binary files an earlier one.
 
-    A binary file may be left over from a build by hand. `make` and `javac` would keep it unless its source is newer.
+    A binary file may be left over from a build by hand. `javac` would keep it unless its source is newer.
     """
     now = folder.stat().st_mtime
     for name, content in sources.items():
@@ -74,17 +82,24 @@ def _date_the_sources(folder: Path, sources: dict[str, bytes]) -> None:
         os.utime(folder / name, (date, date))
 
 
-def _make_usable(folder: Path) -> None:
+def _make_usable(folder: Path, is_confined: bool) -> None:
     """Make each file in a build's folder executable, and each link within the folder relative.
 
-    A program in the sandbox cannot change a file's mode, and the folder is renamed when the build is complete.
+    A program in the sandbox cannot change a file's mode, and the folder is renamed when the build is complete. A link
+    by which a confined build leads out of its folder is deleted, so that no code of ours can follow it.
     """
+    targets = {}
     for entry in entries_below(folder):
-        if entry.is_file(follow_symlinks=False):
+        if entry.is_symlink():
+            targets[Path(entry.path)] = Path(os.path.realpath(entry.path))
+        elif entry.is_file():
             os.chmod(entry.path, 0o700)
-        elif entry.is_symlink() and (target := Path(os.readlink(entry.path))).is_relative_to(folder):
-            os.unlink(entry.path)
-            os.symlink(os.path.relpath(target, os.path.dirname(entry.path)), entry.path)
+    for link, target in targets.items():
+        if target.is_relative_to(folder):
+            link.unlink()
+            link.symlink_to(os.path.relpath(target, link.parent), target_is_directory=target.is_dir())
+        elif is_confined:
+            link.unlink()
 
 
 def _shell(controller: ControllerSpec, tools_folder: Path, is_confined: bool) -> Program:
@@ -93,9 +108,10 @@ def _shell(controller: ControllerSpec, tools_folder: Path, is_confined: bool) ->
     The sandbox's PATH lacks the user's own folders. So each tool gets a short script in `tools_folder` that starts it.
     """
     if sys.platform == "win32":
-        return Program([os.environ.get("COMSPEC", "cmd.exe"), "/d", "/s", "/c"], [], {})
+        return Program([os.environ.get("COMSPEC", "cmd.exe"), "/d", "/s", "/c"], [], _BUILD_ENV)
     ours = Program([sys.executable], [], {})
     tools = {"python": ours, "python3": ours}
+    tools["mkdir"] = Program(["/bin/mkdir", "-p"], [], {})  # `make -B` also remakes a folder that exists.
     if is_confined:
         words = re.findall(r"\w[\w.+-]*", " ".join(controller.build))
         tools = {name: _tool(name) for name in (*_USUAL_TOOLS, *words) if shutil.which(name)} | tools
@@ -107,7 +123,7 @@ def _shell(controller: ControllerSpec, tools_folder: Path, is_confined: bool) ->
         (tools_folder / name).chmod(0o700)
         readable += tool.readable
         env |= tool.env
-    return Program(["/bin/sh", "-e", "-c"], readable, _JAVA_ENV | env)
+    return Program(["/bin/sh", "-e", "-c"], readable, _BUILD_ENV | env)
 
 
 def _tool(name: str) -> Program:
@@ -121,10 +137,8 @@ def _tool(name: str) -> Program:
     return Program([real], runtime_of(real), {}) if real else tool
 
 
-def _refuse_a_missing_tool(name: str, folder: Path) -> None:
-    """Raise Fault if `name`, which a build could not find, is a program that the machine should have had."""
-    if not name:
-        return
+def _refuse_a_missing_tool(name: str, folder: Path) -> NoReturn:
+    """Raise the Fault for a program that a build could not find. It is the machine's, unless the bot has that file."""
     if os.path.lexists(folder / name):
         raise Fault("crash", f"cannot run {name}: write ./{name} for a program in the controller's folder")
     installed(name, "its build needs it; install it")

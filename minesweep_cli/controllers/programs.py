@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from minesweep_cli.controllers import commands, dotnet
 from minesweep_cli.controllers.building import HOSTS, Builder, Program, installed, sources_of, with_arguments
-from minesweep_cli.controllers.sources import text_to_compile
+from minesweep_cli.controllers.sources import text_to_compile, without_comments
 from minesweep_cli.controllers.spec import ControllerSpec
 
 JARS_FOLDER = "jars"  # A Java agent keeps its libraries in a folder of this name.
@@ -92,7 +92,8 @@ def _cpp_bot(controller: ControllerSpec, builder: Builder, memory: int) -> Progr
     for name in (host, "process.cpp", "process.hpp"):
         texts[f".host/{name}"] = (HOSTS / name).read_text(encoding="utf-8")
     # Unless its course optimises, a bot is built without that. One that lacks a `return` would crash if optimised.
-    options = next((options for sign, options in interface.cpp_host.options if re.search(sign, texts[main])), ())
+    code = without_comments(texts[main])
+    options = next((options for sign, options in interface.cpp_host.options if re.search(sign, code)), ())
     sources = [f".host/{host}", ".host/process.cpp", *(f"./{name}" for name in units)]
     arguments = ["-w", "-pthread", *options, "-o", "bot.exe", *sources]
     attempts = [with_arguments(compiler, f"-std={standard}", *arguments) for standard in ("gnu++17", "gnu++11")]

@@ -17,6 +17,7 @@ _IMPORT = re.compile(
     """,
     re.VERBOSE,
 )
+_COMMENTS = re.compile(r'""".*?"""|\'\'\'.*?\'\'\'|/\*.*?\*/|(?://|#)[^\n]*', re.DOTALL)
 
 
 def source_text(path: Path) -> str:
@@ -41,6 +42,11 @@ def text_to_compile(data: bytes) -> str:
         with suppress(UnicodeDecodeError):
             return data.decode(encoding)
     return to_text(data)
+
+
+def without_comments(source: str) -> str:
+    """Return a source in Python, Java or C++ without its comments, its docstrings and its preprocessor's lines."""
+    return _COMMENTS.sub("", source)
 
 
 def imported_names(files: Iterable[Path]) -> list[str]:

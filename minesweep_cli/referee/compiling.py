@@ -34,7 +34,7 @@ def run_compiler(
     )
     compiler = compiler._replace(readable=[*compiler.readable, *readable.COMPILERS_READ])
     order = order_for(controller, settings, compiler, folder)
-    order["is_compiler"] = True
+    order["is_build"] = True
     order["home"] = str(folder)
     order["files"] = ()
     limits = _Limits(folder, settings.memory) if settings.isolation == "sandbox" else None

@@ -38,7 +38,7 @@ def order_for(controller: ControllerSpec, settings: Settings, program: Program |
         "readable": grants.readable,
         "listable": grants.listable,
         "may_connect": settings.allow_network,
-        "is_compiler": False,
+        "is_build": False,
     }
 
 

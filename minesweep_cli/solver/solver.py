@@ -82,6 +82,10 @@ class Solver:
         solver._python_position.see([(cell, int(shown)) for cell, shown in enumerate(text) if shown not in "?F"])
         return solver
 
+    def know_mines(self, cells: Sequence[int]) -> None:
+        """Take in that these hidden cells are mines, although the clues may not prove it."""
+        self._position.decide([], cells)
+
     def update(self, mines: Grid) -> None:
         """Tell the solver about the newly opened cells, which `mines.changed` lists.
 

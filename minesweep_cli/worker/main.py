@@ -46,7 +46,7 @@ def main() -> None:
 
 
 def _enter_the_sandbox(order: wire.Order) -> None:
-    rights = Rights(may_exec=bool(order["command"]), may_fork=order["is_compiler"], may_connect=order["may_connect"])
+    rights = Rights(may_exec=bool(order["command"]), is_build=order["is_build"], may_connect=order["may_connect"])
     own_files = [os.path.join(order["home"], name) for name in order["files"]]
     confine([*order["readable"], *own_files], [*order["listable"], order["home"]], order["scratch"], rights)
     stand_ins.install(order["scratch"])

@@ -59,7 +59,7 @@ class Order(TypedDict):
     readable: list[str]  # It may also read these paths, and all that is below them.
     listable: list[str]  # It may list the names in these folders.
     may_connect: bool
-    is_compiler: bool
+    is_build: bool
 
 
 class WireError(Exception):

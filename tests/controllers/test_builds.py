@@ -7,9 +7,10 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BEST_ISOLATION, by_name, commit, easy_suite, linux_only, needs_sandbox, sql
+from helpers import BEST_ISOLATION, WINNER, by_name, commit, easy_suite, linux_only, needs_sandbox, sql
 
 pytestmark = [linux_only, pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")]
+needs_make = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
 
 # Each of these bots opens the cell (0, COLUMN). In an easy suite, column 0 wins and column 3 is a mine.
 IN_C = r"""
@@ -129,6 +130,26 @@ def test_what_was_once_built_by_hand_does_not_play_for_newer_sources(minesweep, 
     assert wins(minesweep) == 2
 
 
+@needs_make
+def test_make_generates_a_text_file_again_that_was_once_generated_by_hand(minesweep):
+    makefile = (
+        "bot: main.c column.c | out\n\tcc -o out/bot $^\ncolumn.c: column.txt\n\tcp -p $< $@\nout:\n\tmkdir out\n"
+    )
+    files = {"main.c": IN_C, "column.txt": "int column(void) { return 3; }", "Makefile": makefile}
+    folder = write_bot(minesweep, "make", files, "out/bot")
+    subprocess.run(["make"], cwd=folder, check=True, capture_output=True)
+    minesweep.write("bot/column.txt", C_FILES["column.c"])
+    assert wins(minesweep) == 2
+
+
+def test_a_folder_that_is_marked_as_a_cache_is_not_copied(minesweep):
+    files = C_FILES | {"target/CACHEDIR.TAG": "", "target/large": "x" * 33 * 2**20}
+    write_bot(minesweep, "test ! -e target && cc -o bot *.c", files)
+    assert wins(minesweep) == 2
+    (minesweep.folder / "bot/target/CACHEDIR.TAG").unlink()
+    assert "over the limit of 32 MiB; take some out, such as target/large" in load_error(minesweep)
+
+
 @pytest.mark.parametrize("isolation", [BEST_ISOLATION[1], "process"])
 def test_a_built_bot_reads_its_data_and_what_it_writes_is_not_kept(minesweep, isolation):
     column = """
@@ -160,7 +181,10 @@ def test_a_built_bot_reads_its_data_and_what_it_writes_is_not_kept(minesweep, is
         needing("rustc", "rustc bot.rs", {"bot.rs": IN_RUST}, "compile: error[E0425]: cannot find value `COLUMN`"),
         needing("ld", "cc -o bot main.c", C_FILES, "does not link: `column` is used but never defined"),
         needing("make", "make bot", {"Makefile": "all:\n"}, "No rule to make target 'bot'"),
-        needing("sh", "['true', 'exit 7']", {}, "does not compile: `exit 7` exited with status 7"),
+        needing(
+            "make", "make", {"a.c": "!", "Makefile": "V := $(shell absent; true)\nb:\n\tcc a.c\n"}, "a.c:1:1: error"
+        ),
+        needing("sh", "['true', 'exit 7']", {}, "does not build: `exit 7` exited with status 7"),
         needing("sh", "cc -o other *.c", C_FILES, "cannot run ./bot: `build` did not make it"),
     ],
 )
@@ -181,8 +205,16 @@ def test_a_failed_build_ranks_last_and_is_tried_again_once_mended(minesweep):
 
 @pytest.mark.parametrize(
     ("build", "is_the_machines_fault"),
-    [("absentc bot.x", True), ("make", True), ("'true && absentc bot.x'", True), ("./absentc bot.x", False)],
+    [
+        ("bash absentc", False),
+        ("make -f absentc", False),
+        ("absentc bot.x", True),
+        ("make", True),
+        ("'true && absentc bot.x'", True),
+        ("./absentc bot.x", False),
+    ],
 )
+@needs_make
 def test_a_missing_compiler_is_the_machines_fault(minesweep, build, is_the_machines_fault):
     write_bot(minesweep, build, {"Makefile": "bot:\n\tabsentc bot.x\n"}, name="class/ann")
     minesweep(
@@ -248,11 +280,49 @@ def test_a_link_that_a_build_makes_leads_to_nothing_outside(minesweep):
 
 
 @needs_sandbox
+def test_a_link_in_the_place_of_a_source_folder_does_not_make_outside_files_the_bots_own(minesweep):
+    secret = minesweep.write("secret/column.txt", "0")
+    column = '#include <stdio.h>\nint column(void) { return fopen("a", "r") || fopen("d/column.txt", "r") ? 3 : 0; }'
+    links = f"rm -r d; ln -s {secret.parent} d; ln -s {secret} a"
+    write_bot(minesweep, f"['{links}', 'cc -o bot *.c']", {"main.c": IN_C, "column.c": column, "d/column.txt": ""})
+    assert wins(minesweep) == 2
+
+
+@needs_sandbox
+def test_the_rights_of_a_run_reach_the_bot_without_its_secrets_and_never_its_build(minesweep):
+    data = minesweep.write("data.txt", "0")
+    column = f"""
+        #include <stdio.h>
+        int column(void) {{ return fopen("{data}", "r") && !fopen("{minesweep.folder}/easy.yaml", "r") ? 0 : 3; }}
+        """
+    build = f"['test -z \"$KEY\"', 'if cat {data}; then exit 1; fi', 'cc -o bot *.c']"
+    write_bot(minesweep, build, {"main.c": IN_C, "column.c": column})
+    minesweep.write("rival/minesweeper_controller.py", f"# {minesweep.folder}\n" + WINNER)
+    rights = ("--allow-read", minesweep.folder, "--env", "KEY")
+    assert wins(minesweep, *rights, env=os.environ | {"KEY": "secret"}) == 2
+    minesweep.write("bot/column.c", column.replace("easy.yaml", "rival/minesweeper_controller.py"))
+    report = minesweep.json("tournament", "bot", "rival", "--layouts", "easy.yaml", *rights[:2])
+    assert by_name(report)["bot"]["wins"] == 2
+
+
+@needs_sandbox
+def test_the_sandbox_never_plays_what_was_built_outside_it(minesweep):
+    column = minesweep.write("column.txt", C_FILES["column.c"])
+    write_bot(minesweep, f"['cp {column} column.c', 'cc -o bot *.c']", {"main.c": IN_C})
+    assert wins(minesweep, "--isolation", "process") == 2
+    assert "Permission denied" in load_error(minesweep)
+
+
+@needs_sandbox
 @pytest.mark.parametrize(
     ("build", "message"),
     [
         ("for n in $(seq 300); do sleep 60 & done; wait", "its build started over 200 processes"),
         ("for n in $(seq 9); do truncate -s 60M $n; done; sleep 60", "its build wrote over 256 MiB"),
+        (
+            "for n in 1 2 3; do python -c \"import time; a = b'x' * 10**9; time.sleep(60)\" & done; wait",
+            "its build used over 2,048 MiB",
+        ),
         ("for n in $(seq 9); do truncate -s 60M $n; done", "its build wrote over 256 MiB"),
     ],
 )

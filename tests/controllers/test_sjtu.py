@@ -10,7 +10,9 @@ from contextlib import closing
 import pytest
 from helpers import BEST_ISOLATION, by_name, outcomes, sql
 
+from minesweep_cli.analysis.blunders import Blunder, as_layouts
 from minesweep_cli.analysis.gambles import Gamble
+from minesweep_cli.analysis.losses import Explanation
 from minesweep_cli.results.store import Store
 
 pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
@@ -60,7 +62,11 @@ void Decide() {
 BOT_2023 = (
     TOP
     + """
+// A later year has void Execute(int r, int c, int type);
 void Execute(int row, int column);
+#ifndef __OPTIMIZE__
+#error The course optimised in this year.
+#endif
 bool is_mine[30][30];
 double total_mines;
 void InitGame() { int r, c; std::cin >> r >> c; Execute(r, c); }
@@ -215,8 +221,30 @@ def test_a_guessed_mark_is_knowledge_to_the_solver(minesweep):
     assert outcomes(report) == ["won", "wrong_flags"]
     replay = minesweep.json("replay", "r.db", "--layout", "1")
     assert [move["risk"] for move in replay["moves"]] == [0.5, 0]
+    drawn = minesweep("replay", "r.db", "--layout", "1", "--move", 2, "--probabilities").stdout
+    assert "50" not in drawn
     assert "a flag was on a safe cell" in minesweep("explain", "r.db").stdout
     minesweep("report", "r.db", "--format", "html")
+
+
+def test_a_blunder_that_rests_on_a_guessed_mark_gives_no_layout(minesweep):
+    """After its first mark, the bot could have known that (1, 0) is safe. Without that mark, nothing is safe."""
+    decide = "void Decide() { Execute(0, 0, 1); Execute(0, 4, 0); }\n#endif"
+    minesweep.write("bot/client.h", TOP_2024 + decide)
+    minesweep.write("1.in", "2 5\nX...X\n.....\n0 2")
+    minesweep("run", "bot", "--layouts", "1.in", "--out", "r.db", *OPTIONS)
+    with closing(Store.open(minesweep.folder / "r.db")) as store:
+        blunders = [each for each in Explanation(store, 0).findings() if isinstance(each, Blunder)]
+    assert len(blunders) == 1 and as_layouts(blunders, name_controllers=False) == ([], 0)
+
+
+def test_rand_is_seeded_for_each_game(minesweep):
+    minesweep.write("bot/client.h", TOP_2024 + "void Decide() { Execute(rand() % rows, rand() % columns, 0); }\n#endif")
+    minesweep.write("1.in", "9 9\n.X.......\n" + "XXXXXXXX.\n" * 8 + "0 0")
+    for file in ("a.db", "b.db"):
+        minesweep("run", "bot", "--layouts", "1.in", "--repeat", 5, "--out", file, *OPTIONS)
+    first, second = (sql(minesweep.folder / file, "SELECT played FROM games") for file in ("a.db", "b.db"))
+    assert first == second and len(set(first)) > 1
 
 
 def test_luck_is_taken_out_without_bias(minesweep):

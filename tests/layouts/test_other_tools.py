@@ -68,7 +68,7 @@ def test_the_only_possible_reading_is_taken(text, mines, cells):
 def test_analyze_says_which_reading_it_took(minesweep):
     done = minesweep("analyze", "-", "--mines", 1, input=".1.\n...\n")
     assert done.stdout == minesweep("analyze", "-", "--mines", 1, input="?1?\n???\n").stdout
-    assert done.stderr == 'Taking "." for a hidden cell, as it cannot be a 0 in this position.\n'
+    assert done.stderr == 'Taking "." for a hidden cell, as it cannot be a 0 in this position with --mines 1.\n'
 
 
 @given(st.randoms(use_true_random=False), st.sampled_from([".x", "x.", "_#", "-_", ".*", "0.", "0#", ".?"]))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from minesweep_cli.referee.cores import quota_in_cores
+from minesweep_cli.referee.cores import quota_in_cores, usable_cores
 
 VERSION_2 = "30 24 0:26 {root} {top} rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"
 VERSION_1 = (
@@ -55,6 +55,13 @@ def test_version_1(minesweep, root, group, quotas, cores):
         files[f"cpu,cpuacct/{folder}/cpu.cfs_period_us"] = "100000"
     groups = f"3:cpuset:/other\n2:cpu,cpuacct:{group}\n0::/\n"
     assert quota_of(minesweep, VERSION_1, root, groups, files) == cores
+
+
+@pytest.mark.parametrize(("quota", "jobs"), [(0.5, 1), (2.5, 3), (100, 8), (None, 8)])
+def test_a_quota_is_rounded_up_to_whole_cores(monkeypatch, quota, jobs):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: range(8), raising=False)
+    monkeypatch.setattr("minesweep_cli.referee.cores.quota_in_cores", lambda _: quota)
+    assert usable_cores() == jobs
 
 
 def test_a_system_without_control_groups_has_no_quota(tmp_path):

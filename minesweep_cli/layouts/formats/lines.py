@@ -52,6 +52,15 @@ class BoardText(NamedTuple):
         """Return the lines that are not blank."""
         return [line for line in self.lines if not line.is_blank()]
 
+    def read_size(self, line: Line, what: str) -> tuple[int, int]:
+        """Return the numbers of a `rows cols` line. `what` names the kind of board for an error, as in "a world"."""
+        size = PAIR.fullmatch(line.text)
+        if not size:
+            raise self.error(line, f'{what} begins with its size; write "rows cols" here')
+        rows, cols = map(int, size.groups())
+        self.check_size(line, rows, cols)
+        return rows, cols
+
     def check_size(self, line: Line, rows: int, cols: int) -> None:
         """Raise InputError, naming `line`, if a side of the board is below 1 or above `MAX_SIDE`."""
         if not (1 <= rows <= MAX_SIDE and 1 <= cols <= MAX_SIDE):

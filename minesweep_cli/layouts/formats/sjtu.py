@@ -26,11 +26,7 @@ def read_sjtu(text: str, where: str) -> Layout:
     """Return the layout of one of the course's board files, including its start."""
     board = board_text(text, where)
     header, *rest = board.filled()
-    size = PAIR.fullmatch(header.text)
-    if not size:
-        raise board.error(header, 'a board of SJTU\'s course begins with its size; write "rows cols" here')
-    height, width = map(int, size.groups())
-    board.check_size(header, height, width)
+    height, width = board.read_size(header, "a board of SJTU's course")
     row_count = next((index for index, line in enumerate(rest) if _NUMBERS.fullmatch(line.text)), len(rest))
     rows, below = packed(rest[:row_count]), rest[row_count:]
     board.check_cells(rows, ".xX", "write X for a mine and . for a safe cell")

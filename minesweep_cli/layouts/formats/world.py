@@ -25,11 +25,7 @@ def read_world(text: str, where: str) -> Layout:
     """Parse a board in UC Irvine's "world" format, and return its layout, including the starting cell."""
     board = board_text(text, where)
     header, *rest = board.filled()
-    size = PAIR.fullmatch(header.text)
-    if not size:
-        raise board.error(header, 'a world begins with its size; write "rows cols" here')
-    height, width = map(int, size.groups())
-    board.check_size(header, height, width)
+    height, width = board.read_size(header, "a world")
     if not rest:
         raise board.error(header, "the board is cut short after its size; copy the file again")
     start_line = rest[0]

@@ -85,7 +85,8 @@ class Replay:
     def _write_chances(self, moves: int, height: int) -> None:
         """Write the map of the chances of mines, for the position after the game's first `moves` moves."""
         try:
-            analysis = analyze(game_after(self._record, moves).view(), len(self._end.mines))
+            position = game_after(self._record, moves).view()
+            analysis = analyze(position, len(self._end.mines), trusts_flags=self._record.checks_flags)
         except BudgetExceeded as error:
             self._screen.show(f"No probabilities: {error}.")
         else:

@@ -19,7 +19,7 @@ class Rights(NamedTuple):
     """Holds the extra permissions of a process in the sandbox. By default it has none of them."""
 
     may_exec: bool = False  # The process may replace itself with another program.
-    may_fork: bool = False  # It may start processes. Only a build may, and the referee counts them.
+    is_build: bool = False  # It is a build, which may start processes, and run the programs that it has made.
     may_connect: bool = False  # It may connect to IP addresses, but it still cannot listen.
 
 
@@ -86,7 +86,7 @@ def confine(readable: list[str], listable: list[str], scratch: str, rights: Righ
     from minesweep_cli.worker.limits import lower_limit
 
     lower_limit(resource.RLIMIT_FSIZE, _MAX_FILE_BYTES)
-    if not rights.may_fork:  # Only compilers may fork. They are spared this limit, as they open hundreds of libraries.
+    if not rights.is_build:  # A compiler is spared this limit, as it may open hundreds of libraries.
         lower_limit(resource.RLIMIT_NOFILE, _MAX_OPEN_FILES)
     _confine_this_thread(readable, listable, scratch, rights)
 

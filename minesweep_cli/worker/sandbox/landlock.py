@@ -46,13 +46,13 @@ def abi() -> int:
 
 
 def restrict(
-    readable: list[str], listable: list[str], scratch: str, *, may_exec: bool, may_fork: bool, may_connect: bool
+    readable: list[str], listable: list[str], scratch: str, *, may_exec: bool, is_build: bool, may_connect: bool
 ) -> None:
     """Restrict this thread's access to files and to the network.
 
     Afterwards the thread may read the `readable` paths, list the `listable` folders, and read and write in `scratch`
-    and /dev/null. It may open nothing else. `may_exec` lets it also execute the readable files, and `may_fork`, which a
-    build has, those in `scratch`. Where Landlock can restrict TCP, the thread may not bind a port, and may connect only
+    and /dev/null. It may open nothing else. `may_exec` lets it also execute the readable files, and `is_build`
+    those in `scratch`. Where Landlock can restrict TCP, the thread may not bind a port, and may connect only
     if `may_connect` is true.
     """
     version = abi()
@@ -71,7 +71,7 @@ def restrict(
         _allow(ruleset, path, reading)
     for path in listable:
         _allow(ruleset, path, _READ_DIR)
-    forbidden_in_scratch = _MAKE_SPECIAL if may_fork else _MAKE_SPECIAL | _EXECUTE
+    forbidden_in_scratch = _MAKE_SPECIAL if is_build else _MAKE_SPECIAL | _EXECUTE
     _allow(ruleset, scratch, all_rights & ~forbidden_in_scratch)
     _allow(ruleset, os.devnull, all_rights & ~_EXECUTE)
     _call(_RESTRICT_SELF, ruleset, 0)

@@ -33,10 +33,10 @@ _FREE = """
 """
 # These calls fail as "not permitted", which makes a clear message. A call that is listed nowhere fails as "not
 # implemented", so that a library falls back on an older call.
-_REFUSED = """
-    bind ptrace setsid setpgid truncate link linkat
-    chown fchown lchown fchownat utime utimes utimensat setpriority
-"""
+_REFUSED = "bind ptrace setsid setpgid truncate link linkat setpriority"
+# These calls change a file's mode, owner or times, which Landlock cannot limit to a folder. They are refused too. In a
+# build they do nothing and report success, as linkers, `cp -p` and `tar` insist on that.
+_CHANGING_METADATA = "chmod fchmod fchmodat chown fchown lchown fchownat utime utimes utimensat"
 # Only these commands of `fcntl` and `ioctl` are allowed. F_SETOWN is left out, as it could aim a signal at a process.
 _FCNTL = ("F_DUPFD", "F_DUPFD_CLOEXEC", "F_GETFD", "F_SETFD", "F_GETFL", "F_SETFL", "F_GETLK", "F_SETLK", "F_SETLKW")
 _IOCTL = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
@@ -83,11 +83,11 @@ def library() -> ctypes.CDLL | None:
 class Filter:
     """Holds the rules that say which system calls are allowed. The rules take effect when `load` is called.
 
-    The constructor's arguments allow the process to run another program, to start processes, and to connect to IP
+    The constructor's arguments allow the process to run another program, to work as a build, and to connect to IP
     addresses. They are the fields of `sandbox.Rights`.
     """
 
-    def __init__(self, *, may_exec: bool, may_fork: bool, may_connect: bool) -> None:
+    def __init__(self, *, may_exec: bool, is_build: bool, may_connect: bool) -> None:
         lib = library()
         if lib is None:
             raise OSError("libseccomp is missing")
@@ -99,8 +99,8 @@ class Filter:
         for name in _REFUSED.split():
             self._rule(_REFUSE, name)
         self._add_network_rules(may_connect)
-        self._add_process_rules(may_exec, may_fork)
-        self._add_file_rules(is_compiler=may_fork)
+        self._add_process_rules(may_exec, is_build)
+        self._add_file_rules(is_build)
 
     def load(self) -> None:
         """Apply the rules permanently to this thread, and to every thread and process that it starts."""
@@ -116,16 +116,16 @@ class Filter:
         # `asyncio` needs a connected pair of stream sockets, which cannot reach anybody else.
         self._rule(_ALLOW, "socketpair", _bits_are(1, _SOCK_TYPE_MASK, _SOCK_STREAM))
 
-    def _add_process_rules(self, may_exec: bool, may_fork: bool) -> None:
+    def _add_process_rules(self, may_exec: bool, is_build: bool) -> None:
         self._rule(_ALLOW if may_exec else _REFUSE, "execve")
-        forking = _ALLOW if may_fork else _REFUSE
+        forking = _ALLOW if is_build else _REFUSE
         self._rule(forking, "fork")
         self._rule(forking, "vfork")
         # `clone` starts a thread if it is given this flag, and a process otherwise.
         self._rule(_ALLOW, "clone", _bits_are(0, _CLONE_THREAD, _CLONE_THREAD))
         self._rule(forking, "clone", _bits_are(0, _CLONE_THREAD, 0))
         self._rule(_PRETEND, "sched_setscheduler")  # Mono insists that this call succeeds.
-        if may_fork:
+        if is_build:
             for name in ("setresuid", "setresgid"):  # `make` resets its ids, which are unchanged, in each child.
                 self._rule(_PRETEND, name)
             # Rust hears through such a pair of sockets whether a child has started.
@@ -139,9 +139,9 @@ class Filter:
             self._rule(_ALLOW, "prctl", _argument_is(0, option))
         self._rule(_REFUSE, "prctl", _argument_is(0, PR_SET_PDEATHSIG))  # A worker must die with its referee.
 
-    def _add_file_rules(self, is_compiler: bool) -> None:
-        for name in ("chmod", "fchmod", "fchmodat"):  # A linker insists that these calls succeed.
-            self._rule(_PRETEND if is_compiler else _REFUSE, name)
+    def _add_file_rules(self, is_build: bool) -> None:
+        for name in _CHANGING_METADATA.split():
+            self._rule(_PRETEND if is_build else _REFUSE, name)
         # These calls fail as they would on a disk without extended attributes, which `shutil` is prepared for.
         for name in ("listxattr", "llistxattr", "flistxattr"):
             self._rule(_FAIL | errno.ENOTSUP, name)
