@@ -38,7 +38,7 @@ class Blunder:
 
     @property
     def is_fatal(self) -> bool:
-        return self.game.outcome == "mine" and self.move == self.game.moves
+        return self.game.was_lost_by_its_last_move and self.move == self.game.moves
 
     @cached_property
     def before(self) -> Game:

@@ -17,10 +17,12 @@ _MAX_PROOF_CELLS = 1_000_000
 
 
 class Loss(NamedTuple):
-    """Holds a lost game, and the solver's judgement of the click that hit a mine."""
+    """Holds a lost game, and the solver's judgement of the move that lost it."""
 
     game: GameRecord
-    fatal: Click | None  # This is None if no mine was hit, or if the position was past the solver's budget.
+    # This is the click that hit a mine, or a flag that was a blunder and lost at once. It is None in any other game,
+    # and if the position was past the solver's budget.
+    fatal: Click | None
 
     @property
     def cause(self) -> str:
@@ -97,9 +99,10 @@ class Explanation:
         if not game.ended_on_a_move and (game.outcome != "resigned" or judge.may_have_a_safe_cell()):
             self.unjudged += 1
         if game.outcome != "won":
-            loss = Loss(game, last_click if game.outcome == "mine" else None)
+            is_a_guessed_flag = last_click and last_click.is_flag and not last_click.is_blunder
+            loss = Loss(game, last_click if game.was_lost_by_its_last_move and not is_a_guessed_flag else None)
             self.causes[loss.cause] += 1
-            if loss.fatal:
+            if loss.fatal and not loss.fatal.is_flag:
                 self.mines_hit += 1
             yield loss
 

@@ -303,6 +303,8 @@ def _nothing_in(source: str) -> NoController:
 def _naming(found: _Found, target: Followed) -> Naming:
     # A contest entry that shares its folder is named as if it had a subfolder with its author's name.
     folder = found.typed_file.parent / owner_of(found.file)
+    if folder.name == "include":  # A header in a project's `include` or `src/include` is named after the project.
+        folder = folder.parent.parent if folder.parent.name == "src" else folder.parent
     return Naming(folder, target.manifest.name, found.reference.suffix)
 
 

@@ -23,7 +23,6 @@ from minesweep_cli.temporary import entries_below
 
 # A build may run these programs from anywhere on the user's PATH without naming them, as a Makefile does.
 _USUAL_TOOLS = ("cc", "c++", "gcc", "g++", "clang", "clang++", "make", "javac", "jar", "java", "rustc", "cargo", "node")
-_CACHE_MARK = "CACHEDIR.TAG"  # Cargo puts a file of this name into `target`, which can be very large.
 _BUILD_ENV = {
     "MAKEFLAGS": "-B",  # This remakes every target, since any file may be left over from a build by hand.
     # Java would otherwise begin with a heap of 1/64 of the machine's memory, which can be more than a build may use.
@@ -34,30 +33,27 @@ _BUILD_ENV = {
 def built(controller: ControllerSpec, builder: Builder) -> ControllerSpec:
     """Return the controller as it lies in the cache after its `build`. Raise Fault if the build fails."""
     files = controller.files
-    caches = tuple(name.removesuffix(_CACHE_MARK) for name in files.names if name.endswith(f"/{_CACHE_MARK}"))
-    sources = contents_of(controller, [name for name in files.names if not name.startswith(caches)])
-    subfolders = [name for name in files.folders if not f"{name}/".startswith(caches)]
-    recipe = controller.build, subfolders, files.links
-    folder = builder.cached(sources, recipe, partial(_build, controller, builder, sources, subfolders))
+    sources = contents_of(controller, files.names)
+    recipe = controller.build, files.folders, files.links
+    folder = builder.cached(sources, recipe, partial(_build, controller, builder, sources))
     copy = controller._replace(path=folder / controller.path.name, location="", origin=str(folder))
-    # A file such as a README stays in the list if the user allowed it. These paths must not be resolved, as the build
-    # may have put links in their place.
+    # Without its `build`, the copy keeps what the build made. A file such as a README stays in the list if the user
+    # allowed it. These paths must not be resolved, as the build may have put links in their place.
     own_files = tuple(str(folder / name) for name in sources)
-    listed = with_files(copy, Bounds(secrets={}, allowed=own_files, follows_links=not builder.confined))
+    listed = with_files(
+        copy._replace(build=()), Bounds(secrets={}, allowed=own_files, follows_links=not builder.confined)
+    )
     if listed.problem:
         raise Fault("crash", listed.problem)
     return copy._replace(files=listed.files._replace(secrets=files.secrets, layout_prints=files.layout_prints))
 
 
-def _build(
-    controller: ControllerSpec, builder: Builder, sources: dict[str, bytes], subfolders: list[str], folder: Path
-) -> None:
+def _build(controller: ControllerSpec, builder: Builder, sources: dict[str, bytes], folder: Path) -> None:
     """Run each command of the controller's `build` in `folder`, to which the sources have been written."""
-    for name in subfolders:
+    for name in controller.files.folders:
         (folder / name).mkdir(exist_ok=True)
     for name, target in controller.files.links:
-        if (folder / name).parent.exists():
-            (folder / name).symlink_to(folder / target, target_is_directory=True)
+        (folder / name).symlink_to(folder / target, target_is_directory=True)
     _date_the_sources(folder, sources)
     shell = _shell(controller, folder.parent / "tools", builder.confined)
     _make_usable(folder, builder.confined)

@@ -6,6 +6,7 @@ Here, one of our host programs in `hosts/` takes the shell's place.
 
 import os
 import re
+import sys
 from collections.abc import Callable, Collection, Mapping
 
 from minesweep_cli.controllers import commands, dotnet
@@ -95,7 +96,8 @@ def _cpp_bot(controller: ControllerSpec, builder: Builder, memory: int) -> Progr
     code = without_comments(texts[main])
     options = next((options for sign, options in interface.cpp_host.options if re.search(sign, code)), ())
     sources = [f".host/{host}", ".host/process.cpp", *(f"./{name}" for name in units)]
-    arguments = ["-w", "-pthread", *options, "-o", "bot.exe", *sources]
+    libraries = ["-ldl"] if sys.platform == "linux" else []
+    arguments = ["-w", "-pthread", "-iquote", ".", *options, "-o", "bot.exe", *sources, *libraries]
     attempts = [with_arguments(compiler, f"-std={standard}", *arguments) for standard in ("gnu++17", "gnu++11")]
     built = builder.build({name: text.encode() for name, text in texts.items()}, attempts)
     (built / "bot.exe").chmod(0o700)

@@ -81,6 +81,11 @@ class GameRecord(NamedTuple):
         return self.outcome in ("won", "mine", "wrong_flags")
 
     @property
+    def was_lost_by_its_last_move(self) -> bool:
+        """Tell whether the last move hit a mine, or was a wrong flag under rules that check each flag at once."""
+        return self.outcome == "mine" or (self.outcome == "wrong_flags" and bool(self.checks_flags))
+
+    @property
     def deciding_move(self) -> int:
         """Return the number of the move that ended the game, counted from 1.
 

@@ -75,7 +75,8 @@ def read_data(data: bytes, path: Path) -> LayoutFile:
     if has_keys or suffix in YAML_SUFFIXES or not text.strip() or text.lstrip().startswith(("[", "{", "- ", "---")):
         return read_text(text, path)
     raise InputError(
-        f"{where}:1: this is no layout in YAML, MBF, a UC Irvine world, a .mine file or a plain grid; "
+        f"{where}:1: this is no layout in YAML, MBF, a UC Irvine world, an SJTU board, a .mine file "
+        "or a plain grid; "
         "for a grid, write only its rows, with * for a mine and . for a safe cell; "
         "or name its format with --board-format"
     )

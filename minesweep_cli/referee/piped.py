@@ -38,7 +38,9 @@ _NEVER_BLOCKS = 4096  # A request of this many bytes fits into an empty pipe on 
 _LONGEST_CRASH_MESSAGE = 200
 _ANSWERS = (b"open", b"flag", b"resign")
 _NUMBER = re.compile(rb"[-+]?\d{1,30}")
-_ADVICE_TO_FLUSH = "End each answer with a newline, and flush it. A line that is no answer counts as output."
+_ADVICE_TO_FLUSH = (
+    "If it did answer, end each answer with a newline, and flush it. A line that is no answer counts as output."
+)
 _ADVICE_ON_SIGSEGV = "Probably the stack overflowed, as in endless recursion, or an index or a pointer was wrong."
 # Our hosts report these faults with a line such as `crash stack_overflow`. Each has an outcome and a message.
 _FAULTS_OF_HOSTS: dict[str, tuple[Outcome, str]] = {
@@ -155,7 +157,12 @@ class LineConnection(ProcessConnection):
         self._replies = BufferedReader(FileIO(worker.replies, closefd=False))
 
     def load(self) -> None:
-        self._exchange(f"minesweep {PROTOCOL_VERSION}\n".encode(), (b"ready",))
+        try:
+            self._exchange(f"minesweep {PROTOCOL_VERSION}\n".encode(), (b"ready",))
+        except Fault as fault:
+            if fault.kind == "segmentation_fault":  # This is also how Linux ends a program whose globals do not fit.
+                fault.advice.append("Its global arrays may be larger than --memory.")
+            raise
 
     def new_game(self, briefing: Briefing, seed: int) -> None:
         self._rows, self._cols = briefing.rows, briefing.cols

@@ -57,6 +57,8 @@ def why_lost(loss: Loss) -> str:
     such as the controller's fault or a wrong flag.
     """
     game = loss.game
+    if loss.fatal and loss.fatal.is_flag:
+        return f"move {game.moves} flags {divmod(loss.fatal.cell, game.cols)}, which was safe"
     if loss.fatal:
         return f"move {game.moves} on {divmod(loss.fatal.cell, game.cols)}, {describe(loss.fatal, game.cols)}"
     return game.reason or _FALLBACK_REASONS.get(game.outcome, f"after {count(game.moves, 'move')}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from minesweep_cli.controllers.choosing import choose, is_skeleton
 from minesweep_cli.controllers.finding import controllers_in
-from minesweep_cli.controllers.interfaces import MAIN_SUFFIXES, NATIVE, NATIVE_FILE, interface_of
+from minesweep_cli.controllers.interfaces import MAIN_SUFFIXES, MANIFEST_FILE, NATIVE, NATIVE_FILE, interface_of
 from minesweep_cli.controllers.manifests import followed
 from minesweep_cli.controllers.sources import imported_names, source_text
 from minesweep_cli.submissions.unpacking import Attempt, Files, all_files
@@ -220,6 +220,8 @@ def _why_no_bot(files: Files) -> str:
     listed = ", ".join(list(files)[:_MAX_NAMES_IN_A_PROBLEM])
     if len(files) > _MAX_NAMES_IN_A_PROBLEM:
         listed += ", …"
+    if any(name.lower().endswith((".c", ".cpp", ".rs", ".js", ".mjs")) for name in files):
+        return one_line(f"no controller among {listed}; it needs a {MANIFEST_FILE}, or a file such as MyAI.cpp")
     return one_line(f"no controller among {listed}; its file needs a name such as MyAI.py, or must define `reveal`")
 
 

@@ -32,6 +32,40 @@ def test_a_starter_passes_check_and_plays_like_the_one_in_python(minesweep, lang
     assert len(games) - len(set(games)) >= 40  # This many games were won by both, with the very same moves.
 
 
+# For each language, these are the file to edit, a text in it, and a mistake to put before that text.
+MISTAKES = {
+    "cpp": (
+        "bot.cpp",
+        "std::set<int> safe;",
+        'printf("thinking"); if (board.cols == 5) throw std::logic_error("oops");',
+    ),
+    "java": (
+        "Bot.java",
+        "Set<Integer> safe",
+        'System.out.print("thinking"); if (board.cols == 5) throw new Error("oops");',
+    ),
+    "rust": ("bot.rs", "let mut safe", 'print!("thinking"); if board.cols == 5 { panic!("oops"); }'),
+    "js": ("bot.mjs", "const safe", 'process.stdout.write("thinking"); if (board.cols == 5) oops();'),
+}
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_starter_may_print_and_its_error_is_shown(minesweep, language):
+    minesweep("new", "bot", "--language", language)
+    name, place, mistake = MISTAKES[language]
+    file = minesweep.folder / "bot" / name
+    includes = "#include <cstdio>\n#include <stdexcept>\n" if language == "cpp" else ""
+    file.write_text(includes + file.read_text().replace(place, mistake + place))
+    minesweep.write(
+        "s.yaml",
+        "layouts:\n" + "".join(f"  - {{opened: [[0, 0], [0, 2]], grid: ['{row}']}}\n" for row in (".*....", ".*...")),
+    )
+    done = minesweep("run", "bot", "--layouts", "s.yaml", "--move-timeout", 3, "--out", "r.db", *OPTIONS)
+    games = sql(minesweep.folder / "r.db", "SELECT outcome, output FROM games ORDER BY position")
+    assert [outcome for outcome, _ in games] == ["won", "crash"]
+    assert "thinking" in games[0][1] and "oops" in done.stderr
+
+
 def test_a_missing_compiler_is_mentioned_at_once(minesweep):
     assert "rustc is not installed" in minesweep("new", "bot", "--language", "rust", env={"PATH": ""}).stderr
 

@@ -142,10 +142,21 @@ def test_make_generates_a_text_file_again_that_was_once_generated_by_hand(minesw
     assert wins(minesweep) == 2
 
 
+@needs_make
+@pytest.mark.skipif(not shutil.which("cmake"), reason="needs CMake")
+def test_cmake_builds_a_project_that_was_configured_by_hand(minesweep):
+    lists = "cmake_minimum_required(VERSION 3.10)\nproject(bot C)\nadd_executable(bot main.c column.c)\n"
+    folder = write_bot(minesweep, "cmake -B out && cmake --build out", C_FILES | {"CMakeLists.txt": lists}, "out/bot")
+    subprocess.run(["cmake", "-B", "out"], cwd=folder, check=True, capture_output=True)
+    assert wins(minesweep) == 2
+
+
 def test_a_folder_that_is_marked_as_a_cache_is_not_copied(minesweep):
     files = C_FILES | {"target/CACHEDIR.TAG": "", "target/large": "x" * 33 * 2**20}
     write_bot(minesweep, "test ! -e target && cc -o bot *.c", files)
-    assert wins(minesweep) == 2
+    assert wins(minesweep, "--out", "r.db", *BEST_ISOLATION) == 2
+    minesweep.write("bot/target/new", "This is no change to the bot.")
+    assert wins(minesweep, "--out", "r.db", "--resume", *BEST_ISOLATION) == 2
     (minesweep.folder / "bot/target/CACHEDIR.TAG").unlink()
     assert "over the limit of 32 MiB; take some out, such as target/large" in load_error(minesweep)
 

@@ -25,7 +25,7 @@ TOP = """
 #include <cstdlib>
 extern int rows, columns;
 char seen[30][30];
-int link, pause;  // The system's headers declare functions of these names.
+int link, pause, dup, dup2, close, alarm;  // The system's headers declare functions of these names.
 void ReadMap() {
     for (int r = 0; r < rows; r++) for (int c = 0; c < columns; c++) std::cin >> seen[r][c];
 }
@@ -162,6 +162,7 @@ def test_a_bot_gets_the_outcomes_of_its_own_host(minesweep, bot, options, expect
     done = minesweep("run", "ann", "--layouts", "boards", "--jobs", 1, "--per-game", "--format", "json", *OPTIONS)
     assert outcomes(json.loads(done.stdout)) == theirs
     assert set(theirs) == expected
+    assert list(by_name(json.loads(done.stdout))) == ["ann"]
     assert "passed over src/client.h" in done.stderr and "plays differently" not in done.stderr
 
 
@@ -236,6 +237,20 @@ def test_a_blunder_that_rests_on_a_guessed_mark_gives_no_layout(minesweep):
     with closing(Store.open(minesweep.folder / "r.db")) as store:
         blunders = [each for each in Explanation(store, 0).findings() if isinstance(each, Blunder)]
     assert len(blunders) == 1 and as_layouts(blunders, name_controllers=False) == ([], 0)
+
+
+def test_a_wrong_mark_that_was_a_blunder_is_fatal(minesweep):
+    minesweep.write("bot/client.h", TOP_2024 + "void Decide() { Execute(0, 2, 1); }\n#endif")
+    minesweep.write("1.in", "1 4\nX..X\n0 1")
+    minesweep("run", "bot", "--layouts", "1.in", "--out", "r.db", *OPTIONS)
+    [explained] = minesweep.json("explain", "r.db")["controllers"]
+    assert (explained["survived_blunders"], explained["mines_hit"]) == (0, 0)
+    assert [loss["cause"] for loss in explained["losses"]] == ["blunder"]
+
+
+def test_globals_that_do_not_fit_in_memory_get_a_hint(minesweep):
+    minesweep.write("bot/client.h", "char table[500 << 20];" + BOT_2024)
+    assert "--memory" in minesweep("run", "bot", "--memory", "200MiB", *OPTIONS, status=2).stderr
 
 
 def test_rand_is_seeded_for_each_game(minesweep):

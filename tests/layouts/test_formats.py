@@ -127,7 +127,7 @@ def test_a_board_of_sjtus_course_has_its_start_below_its_rows(spell):
 @pytest.mark.parametrize("gap", [" ", "", ","])
 def test_zeros_and_ones_may_stand_under_columns_and_rows(gap):
     for layout, _ in samples("sized", 100, sides=(2, 3, 4, 9, 16, 30)):
-        if layout.rows != layout.cols:
+        if layout.rows != layout.cols or gap != " ":  # With spaces, a square board may be a world without its start.
             assert read(f"{layout.cols} {layout.rows}\n{drawn(layout, '1', '0', gap)}") == layout
 
 

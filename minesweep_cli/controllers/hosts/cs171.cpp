@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "process.hpp"
-#include "../MyAI.hpp"
+#include "MyAI.hpp"
 
 void minesweep_host::serve() {
     Agent *agent = nullptr;

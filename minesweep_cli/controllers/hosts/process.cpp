@@ -10,9 +10,15 @@
 #include <exception>
 #include <typeinfo>
 #include <unistd.h>
-#ifndef _WIN32
+
+#ifdef _WIN32
+#define FROM_SYSTEM(function) function
+#else
+#include <dlfcn.h>
 #include <signal.h>
 #include <sys/resource.h>
+// This finds the system's own function. A plain call would reach a global of the bot's that has the same name.
+#define FROM_SYSTEM(function) reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function))
 #endif
 
 namespace minesweep_host {
@@ -53,7 +59,7 @@ void report_overflow(int, siginfo_t *fault, void *) {
         reply("crash stack_overflow");
         _exit(1);
     }
-    raise(SIGSEGV);  // The handler has been reset, so this signal ends the process.
+    FROM_SYSTEM(raise)(SIGSEGV);  // The handler has been reset, so this signal ends the process.
 }
 
 void watch_the_stack() {
@@ -73,10 +79,11 @@ void watch_the_stack() {
 
 void start_again(const char *request) {
     std::fflush(nullptr);
-    alarm(0);  // An alarm and open files would outlast `execl`.
-    dup2(fileno(requests), 0);
-    dup2(fileno(replies), 1);
-    for (int file = 3; file < MOST_OPEN_FILES; file++) close(file);
+    FROM_SYSTEM(alarm)(0);  // An alarm and open files would outlast `execl`.
+    FROM_SYSTEM(dup2)(fileno(requests), 0);
+    FROM_SYSTEM(dup2)(fileno(replies), 1);
+    auto close_file = FROM_SYSTEM(close);
+    for (int file = 3; file < MOST_OPEN_FILES; file++) close_file(file);
     execl(program, program, request, static_cast<char *>(nullptr));
     std::perror(program);
     _exit(1);
@@ -86,9 +93,9 @@ void start_again(const char *request) {
 // This object is constructed before any of the bot's static objects, which may print or crash.
 struct Setup {
     Setup() {
-        requests = fdopen(dup(0), "r");
-        replies = fdopen(dup(1), "w");
-        dup2(2, 1);
+        requests = fdopen(FROM_SYSTEM(dup)(0), "r");
+        replies = fdopen(FROM_SYSTEM(dup)(1), "w");
+        FROM_SYSTEM(dup2)(2, 1);
         std::setvbuf(stdout, nullptr, _IONBF, 0);
         std::freopen(NOTHING, "r", stdin);
         std::set_terminate(report_exception);

@@ -121,7 +121,7 @@ void Execute(int r, int c, int type) { minesweep_host::execute(r, c, type); }
 #endif
 
 #define SERVER_H  // The student's server.h answers another task, and stays out even if the bot includes it.
-#include "../client.h"
+#include "client.h"
 
 void minesweep_host::read_map() { ::ReadMap(); }
 

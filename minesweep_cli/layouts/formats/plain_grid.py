@@ -36,13 +36,19 @@ class _Header(NamedTuple):
     width: int
 
 
-def recognise_columns_first(lines: list[str], text: str) -> TextParser | None:
-    """Return the parser if a `cols rows` line stands above rows of 0 and 1, which might pass for a damaged world."""
+def recognise_zeros_and_ones(lines: list[str], text: str) -> TextParser | None:
+    """Return the parser for rows of 0 and 1 that fit the size line above them, and might pass for a world or for hex.
+
+    Spaced rows under `rows cols` are not recognised here, since they are exactly a world that has lost its start.
+    """
     size = PAIR.fullmatch(lines[0])
-    if not size or len(lines) < 2 or len(re.findall("[01]", lines[1])) != int(size[1]):
+    if not size or len(lines) < 2 or len(re.findall("[01]", lines[1])) not in map(int, size.groups()):
         return None
-    whole = [line for line in uncommented(text.split("\n")) if not line.is_blank()]  # `lines` is only the file's head.
-    return read_plain_grid if _has_columns_first(whole) else None
+    _, *rows = (line for line in uncommented(text.split("\n")) if not line.is_blank())  # `lines` is only the head.
+    first, second = map(int, size.groups())
+    if _are_zeros_and_ones(rows, height=first, width=second):
+        return read_plain_grid if len(lines[1].split()) == 1 else None
+    return read_plain_grid if _are_zeros_and_ones(rows, height=second, width=first) else None
 
 
 def read_plain_grid(text: str, where: str) -> Layout:
@@ -75,7 +81,7 @@ def _find_header(board: BoardText) -> _Header | None:
     if not found:
         return None
     height, width = map(int, found.groups())
-    if _has_columns_first([first, *others]):
+    if _are_zeros_and_ones(others, height=width, width=height):  # The line is `cols rows`.
         height, width = width, height
     elif _may_be_a_row_of_clues(first, others):
         if (height, width) != (len(others), 2):
@@ -86,18 +92,9 @@ def _find_header(board: BoardText) -> _Header | None:
     return _Header(first, height, width)
 
 
-def _has_columns_first(lines: list[Line]) -> bool:
-    """Tell whether these lines, none of them blank, are `cols rows` above just so many rows and columns of 0 and 1.
-
-    A square board does not show the order of its two numbers, and gives False.
-    """
-    size = PAIR.fullmatch(lines[0].text)
-    if not size:
-        return False
-    width, height = map(int, size.groups())
-    if width == height or not 0 < height == len(lines) - 1:
-        return False
-    return all(len(row.text) == width and not row.text.strip("01") for row in packed(lines[1:]))
+def _are_zeros_and_ones(rows: list[Line], *, height: int, width: int) -> bool:
+    """Tell whether these are exactly `height` rows, each of `width` cells that are 0 or 1."""
+    return 0 < height == len(rows) and all(len(row.text) == width and not row.text.strip("01") for row in packed(rows))
 
 
 def _may_be_a_row_of_clues(first: Line, others: list[Line]) -> bool:

@@ -11,7 +11,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.layouts.formats import BOARD_FORMATS, kata, mbf, mine_file, sjtu, world
 from minesweep_cli.layouts.formats.lines import PAIR, Line, TextParser, uncommented
-from minesweep_cli.layouts.formats.plain_grid import read_plain_grid, recognise_columns_first
+from minesweep_cli.layouts.formats.plain_grid import read_plain_grid, recognise_zeros_and_ones
 from minesweep_cli.parsing.decoding import decode
 from minesweep_cli.text import quoted
 
@@ -24,7 +24,7 @@ _TEXT_FORMATS = (
     mine_file.recognise,
     sjtu.recognise,
     kata.recognise,
-    recognise_columns_first,
+    recognise_zeros_and_ones,
     world.recognise,
     mbf.recognise,
 )

@@ -1,7 +1,10 @@
 // This file speaks minesweep's line protocol for the bot in bot.cpp. You need not edit it.
 #include "protocol.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdio>
 #include <iostream>
 #include <sstream>
 
@@ -13,9 +16,21 @@ std::vector<int> Board::hidden_around(int cell) const {
     return hidden;
 }
 
-int main() {
-    std::ostream referee(std::cout.rdbuf());
-    std::cout.rdbuf(std::cerr.rdbuf());  // What the bot prints must not be taken for an answer.
+static std::FILE *referee;
+
+static void answer(const std::string &line) {
+    std::fprintf(referee, "%s\n", line.c_str());
+    std::fflush(referee);
+}
+
+static std::string spelled(const std::vector<Move> &moves, int cols) {
+    std::ostringstream line;
+    for (Move move : moves)
+        line << (move.use_flag ? "flag " : "open ") << move.cell / cols << " " << move.cell % cols << " ";
+    return moves.empty() ? "resign" : line.str();
+}
+
+static void serve() {
     Board board;
     std::unique_ptr<Bot> bot;
     for (std::string line; std::getline(std::cin, line);) {
@@ -24,14 +39,14 @@ int main() {
         int y, x;
         words >> word;
         if (word == "minesweep") {
-            referee << "ready" << std::endl;
+            answer("ready");
         } else if (word == "game") {
             unsigned seed;
             words >> board.rows >> board.cols >> board.mine_count >> seed;
             board.cells.assign(board.size(), HIDDEN);
             bot.reset();
             bot = new_bot(seed);
-            referee << "ready" << std::endl;
+            answer("ready");
         } else if (word == "first_click") {
             words >> board.first_click;
         } else if (word == "cell" && words >> y >> x) {
@@ -39,12 +54,19 @@ int main() {
         } else if (word == "flagged" && words >> y >> x) {
             board.cells[y * board.cols + x] = FLAGGED;
         } else if (word == "go") {
-            std::vector<Move> moves = bot->reveal(board);
-            for (Move move : moves) {
-                y = move.cell / board.cols, x = move.cell % board.cols;
-                referee << (move.use_flag ? "flag " : "open ") << y << " " << x << " ";
-            }
-            referee << (moves.empty() ? "resign" : "") << std::endl;
+            answer(spelled(bot->reveal(board), board.cols));
         }
+    }
+}
+
+int main() {
+    // What the bot prints goes to standard error, so that it cannot be taken for an answer.
+    referee = fdopen(dup(1), "w");
+    dup2(2, 1);
+    std::setvbuf(stdout, nullptr, _IONBF, 0);
+    try {
+        serve();
+    } catch (const std::exception &error) {
+        answer(std::string("crash ") + error.what());
     }
 }

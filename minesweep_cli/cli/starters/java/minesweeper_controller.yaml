@@ -1,2 +1,2 @@
 build: javac -encoding UTF-8 -d classes *.java
-command: java -Xms16m -XX:+UseSerialGC -cp classes Protocol
+command: java -Xms16m -Xmx1g -XX:+UseSerialGC -cp classes Protocol

@@ -1,1 +1,1 @@
-command: node protocol.mjs
+command: node --stack-trace-limit=4 protocol.mjs

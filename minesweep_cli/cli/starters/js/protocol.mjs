@@ -33,15 +33,20 @@ function seeded(state) {
   };
 }
 
-function answer(line) {
-  process.stdout.write(line + "\n");
-}
+// What the bot prints goes to standard error, so that it cannot be taken for an answer.
+const send = process.stdout.write.bind(process.stdout);
+process.stdout.write = process.stderr.write.bind(process.stderr);
+const answer = (line) => send(line + "\n");
+
+process.on("uncaughtException", (error) => {
+  console.error(error?.stack ?? "");
+  answer(`crash ${error}`);
+});
 
 function spelled({ useFlag, cell }) {
   return `${useFlag ? "flag" : "open"} ${Math.floor(cell / board.cols)} ${cell % board.cols}`;
 }
 
-console.log = console.error; // What the bot prints must not be taken for an answer.
 let board, bot;
 createInterface({ input: process.stdin }).on("line", (line) => {
   const [word, ...rest] = line.split(" ");
@@ -56,5 +61,9 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   if (word === "first_click") board.firstClick = rest[0];
   if (word === "cell") board.cells[numbers[0] * board.cols + numbers[1]] = numbers[2];
   if (word === "flagged") board.cells[numbers[0] * board.cols + numbers[1]] = FLAGGED;
-  if (word === "go") answer(bot.reveal(board).map(spelled).join(" ") || "resign");
+  if (word === "go") {
+    const moves = bot.reveal(board);
+    if (!Array.isArray(moves)) throw new TypeError("reveal must return an array of { useFlag, cell }");
+    answer(moves.map(spelled).join(" ") || "resign");
+  }
 });

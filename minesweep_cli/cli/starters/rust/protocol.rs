@@ -1,5 +1,10 @@
 //! This file speaks minesweep's line protocol for the bot in bot.rs. You need not edit it.
-//! Standard output carries the answers, so print from the bot with `eprintln!`.
+
+// In the bot, these two macros print to standard error, so that nothing it prints can be taken for an answer.
+#[allow(unused_macros)]
+macro_rules! print { ($($all:tt)*) => { eprint!($($all)*) } }
+#[allow(unused_macros)]
+macro_rules! println { ($($all:tt)*) => { eprintln!($($all)*) } }
 
 mod bot;
 
@@ -66,17 +71,17 @@ fn main() -> io::Result<()> {
         let words: Vec<&str> = line.split(' ').collect();
         let number = |at: usize| words[at].parse::<usize>().expect("a number");
         match words[0] {
-            "minesweep" => println!("ready"),
+            "minesweep" => std::println!("ready"),
             "game" => {
                 (board.rows, board.cols, board.mine_count) = (number(1), number(2), number(3));
                 board.cells = vec![Cell::Hidden; board.rows * board.cols];
                 bot = Some(bot::Bot::new(number(4) as u64));
-                println!("ready");
+                std::println!("ready");
             }
             "first_click" => board.first_click = words[1].to_string(),
             "cell" => board.cells[number(1) * board.cols + number(2)] = Cell::Open(number(3)),
             "flagged" => board.cells[number(1) * board.cols + number(2)] = Cell::Flagged,
-            "go" => println!("{}", answer(&bot.as_mut().expect("a game").reveal(&board), board.cols)),
+            "go" => std::println!("{}", answer(&bot.as_mut().expect("a game").reveal(&board), board.cols)),
             _ => {}
         }
     }
