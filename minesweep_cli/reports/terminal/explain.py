@@ -227,9 +227,9 @@ def _most_avoidable_first(loss: Loss) -> tuple[int, float]:
 
 def _row(explanation: Explanation) -> list[str]:
     """Return one controller's totals, in the order of _HEADINGS."""
-    mines_by_cause = [explanation.causes[cause] for cause in CAUSES]
-    other_losses = explanation.causes.total() - explanation.mines_hit
-    counts = [explanation.games, *mines_by_cause, other_losses, explanation.mines_hit]
+    losses_by_cause = [explanation.causes[cause] for cause in CAUSES]
+    other_losses = explanation.causes.total() - sum(losses_by_cause)
+    counts = [explanation.games, *losses_by_cause, other_losses, explanation.mines_hit]
     return [
         one_line(explanation.name),
         *map(str, counts),
