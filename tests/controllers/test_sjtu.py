@@ -241,7 +241,7 @@ def test_a_blunder_that_rests_on_a_guessed_mark_gives_no_layout(minesweep):
 
 def test_a_wrong_mark_that_was_a_blunder_is_fatal(minesweep):
     minesweep.write("bot/client.h", TOP_2024 + "void Decide() { Execute(0, 2, 1); }\n#endif")
-    minesweep.write("1.in", "1 4\nX..X\n0 1")
+    minesweep.write("1.in", "1 4\nX...\n0 1")
     minesweep("run", "bot", "--layouts", "1.in", "--out", "r.db", *OPTIONS)
     [explained] = minesweep.json("explain", "r.db")["controllers"]
     assert (explained["survived_blunders"], explained["mines_hit"]) == (0, 0)
