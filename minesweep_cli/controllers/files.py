@@ -33,7 +33,7 @@ _REASONS_BY_NAME = {
     "it is a log": r"(?i).*\.(log(\.\d+)?|prof)|\.coverage",
     "it is the record of `minesweep collect`": re.escape(signatures.COLLECTED),
 }
-_OF_CMAKE = ("CMakeCache.txt", "CMakeFiles")  # With these, CMake would refuse to build in a copy of the folder.
+_CMAKES_FILES = ("CMakeCache.txt", "CMakeFiles")  # With these, CMake refuses to build in a copy of the folder.
 _CACHE_MARK = "CACHEDIR.TAG"  # A file of this name marks a folder as a cache, such as Cargo's `target`.
 # Python, Java, .NET and Node each say one of these when they cannot open a file or import a module.
 _FAILURES_TO_OPEN = re.compile(
@@ -209,7 +209,7 @@ class _Lister:
         for reason, pattern in _REASONS_BY_NAME.items():
             if re.fullmatch(pattern, name.rpartition("/")[2]):
                 return reason
-        if self._controller.build and (real.name in _OF_CMAKE or os.path.isfile(real / _CACHE_MARK)):
+        if self._controller.build and (real.name in _CMAKES_FILES or os.path.isfile(real / _CACHE_MARK)):
             return "it is left over from a build by hand"
         if not is_folder:
             is_ours = _inode(real) in self._our_streams or signatures.is_report(real)

@@ -45,7 +45,7 @@ _ADVICE_ON_SIGSEGV = "Probably the stack overflowed, as in endless recursion, or
 # Our hosts report these faults with a line such as `crash stack_overflow`. Each has an outcome and a message.
 _FAULTS_OF_HOSTS: dict[str, tuple[Outcome, str]] = {
     "stack_overflow": ("crash", "the stack overflowed; look for endless recursion, or a huge local array"),
-    "idle": ("stalled", "it is called again and again, and no longer changes the board"),
+    "idle": ("stalled", "its calls no longer change the board"),
     "bad_type": ("bad_move", "the type of a move must be 0, 1 or 2"),
 }
 

@@ -142,6 +142,7 @@ def test_make_generates_a_text_file_again_that_was_once_generated_by_hand(minesw
     assert wins(minesweep) == 2
 
 
+@pytest.mark.slow
 @needs_make
 @pytest.mark.skipif(not shutil.which("cmake"), reason="needs CMake")
 def test_cmake_builds_a_project_that_was_configured_by_hand(minesweep):
@@ -324,6 +325,7 @@ def test_the_sandbox_never_plays_what_was_built_outside_it(minesweep):
     assert "Permission denied" in load_error(minesweep)
 
 
+@pytest.mark.slow
 @needs_sandbox
 @pytest.mark.parametrize(
     ("build", "message"),
