@@ -5,7 +5,7 @@ import io
 import stat
 import tarfile
 from functools import partial
-from typing import IO
+from typing import IO, Self
 from unicodedata import normalize
 
 from minesweep_cli.submissions.archives import Entry, is_junk, path_parts
@@ -26,6 +26,17 @@ class TooManyMembers(Exception):
     """Raised when a tar has more members than the caller allows, or when their headers are over our limit."""
 
 
+class _CheckedMember(tarfile.TarInfo):
+    """Raises an error for a damaged header, which `tarfile` would take for the end of the archive."""
+
+    @classmethod
+    def fromtarfile(cls, archive: tarfile.TarFile) -> Self:
+        try:
+            return super().fromtarfile(archive)
+        except tarfile.InvalidHeaderError:  # type: ignore[attr-defined]
+            raise tarfile.ReadError("a header is damaged") from None
+
+
 class Tar:
     """A tar archive whose members have been listed. Its files can be read as long as `file` stays open."""
 
@@ -38,7 +49,7 @@ class Tar:
         file.seek(0)
         reader = _BoundedReader(gzip.GzipFile(fileobj=file, mode="rb") if is_compressed else file, max_bytes)
         # Closing the archive would do nothing, as it does not own its file.
-        self._archive = tarfile.TarFile(fileobj=reader, encoding="utf-8")
+        self._archive = tarfile.TarFile(fileobj=reader, encoding="utf-8", tarinfo=_CheckedMember)
         self.entries: list[Entry] = []
         self.member_count = 0
         for member in self._archive:

@@ -109,6 +109,7 @@ def test_a_bad_tar_is_refused_alone_and_quickly(course):
         "large": (gzip.compress(member("x", tarfile.REGTYPE, size=2**27).tobuf()) + zeros * 3, "100 MiB"),
         "header": (gzip.compress(member("x", tarfile.XHDTYPE, size=2**32).tobuf()) + zeros * 64, "damaged"),
         "backwards": (empty_file + member("x", tarfile.REGTYPE, size=-512).tobuf(tarfile.GNU_FORMAT), "damaged"),
+        "garbled": (empty_file + b"?" * 1024, "damaged"),
         "many": (gzip.compress(empty_file * 5001), "5,000 files"),
         "endless": (gzip.compress(empty_file * 10_000) * 1000, "5,000 files"),
         "up": (tarred({"../../escaped.py": ""}), "leads out"),
