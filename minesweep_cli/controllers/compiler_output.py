@@ -14,7 +14,8 @@ _ERROR = re.compile(
 # `make` adds such a line after each failed command, whose own message has come before it.
 _SUMMARY_OF_MAKE = re.compile(r"g?make(\[\d+\])?: (\*\*\* .*Error \d+|(Entering|Leaving) directory)")
 _UNDEFINED = re.compile(r"undefined (?:reference to \W(?P<gnu>.+)\W|symbol: (?P<llvm>.+))$")
-# A shell and `make` each say in their own way that a program is not on the PATH. Status 127 means just that.
+# This matches what a shell or `make` prints when a program is not on the PATH. `make` uses the same words for a missing
+# Makefile, so its line counts only together with "Error 127".
 _NOT_FOUND = re.compile(
     r"""(?mx)
       ^\S+:\ (?:(?:line\ )?\d+:\ )? (?P<by_shell>[\w.+-]+):\ (?:command\ )?not\ found$
@@ -46,7 +47,7 @@ def describe_failure(output: str, ending: str) -> str:
 
 
 def program_not_found(output: str) -> str:
-    """Return the name of a program for want of which a build has failed, or "" if it failed for another reason."""
+    """Return the name of the missing program that made a build fail, or "" if it failed for another reason."""
     if any(_ERROR.search(line[:_LONGEST_LINE]) for line in output.splitlines()):
         return ""  # The build got as far as a compiler, so it could do without the missing program.
     found = _NOT_FOUND.search(output)

@@ -37,9 +37,10 @@ def built(controller: ControllerSpec, builder: Builder) -> ControllerSpec:
     recipe = controller.build, files.folders, files.links
     folder = builder.cached(sources, recipe, partial(_build, controller, builder, sources))
     copy = controller._replace(path=folder / controller.path.name, location="", origin=str(folder))
-    # Without its `build`, the copy keeps what the build made. A file such as a README stays in the list if the user
-    # allowed it. These paths must not be resolved, as the build may have put links in their place.
+    # The sources are passed as allowed paths, so that a file such as a README stays listed if the user allowed it.
+    # They must not be resolved, as the build may have put links in their place.
     own_files = tuple(str(folder / name) for name in sources)
+    # The copy is listed as if it had no `build`. Otherwise a folder such as Cargo's `target` would be left out.
     listed = with_files(
         copy._replace(build=()), Bounds(secrets={}, allowed=own_files, follows_links=not builder.confined)
     )
@@ -134,7 +135,10 @@ def _tool(name: str) -> Program:
 
 
 def _refuse_a_missing_tool(name: str, folder: Path) -> NoReturn:
-    """Raise the Fault for a program that a build could not find. It is the machine's, unless the bot has that file."""
+    """Raise a Fault for a program that a build could not find.
+
+    The machine is blamed, unless the controller has a file of that name and only left out the "./" before it.
+    """
     if os.path.lexists(folder / name):
         raise Fault("crash", f"cannot run {name}: write ./{name} for a program in the controller's folder")
     installed(name, "its build needs it; install it")

@@ -92,7 +92,7 @@ def _cpp_bot(controller: ControllerSpec, builder: Builder, memory: int) -> Progr
         texts.setdefault(name, (HOSTS / name).read_text(encoding="utf-8"))
     for name in (host, "process.cpp", "process.hpp"):
         texts[f".host/{name}"] = (HOSTS / name).read_text(encoding="utf-8")
-    # Unless its course optimises, a bot is built without that. One that lacks a `return` would crash if optimised.
+    # A bot is optimised only if its course does so, since one that lacks a `return` would then crash.
     code = without_comments(texts[main])
     options = next((options for sign, options in interface.cpp_host.options if re.search(sign, code)), ())
     sources = [f".host/{host}", ".host/process.cpp", *(f"./{name}" for name in units)]

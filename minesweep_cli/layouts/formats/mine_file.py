@@ -21,7 +21,8 @@ def recognise(lines: list[str], text: str) -> TextParser | None:
 def without_text_below(lines: list[Line], signs: str) -> list[Line]:
     """Return the lines below a header, without any lines of text at their end, where a solver may sign its file.
 
-    A line is text if it has two different letters that are not among the `signs` of cells. One may be a typing error.
+    A line is text if it has two different letters that are not among the `signs` of cells. A line with only one such
+    letter is kept, since it may be a row with a typing error.
     """
     cell_letters = set(f"M{signs}".upper())
     end = len(lines)
