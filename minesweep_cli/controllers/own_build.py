@@ -34,7 +34,7 @@ def built(controller: ControllerSpec, builder: Builder) -> ControllerSpec:
     """Return the controller as it lies in the cache after its `build`. Raise Fault if the build fails."""
     files = controller.files
     sources = contents_of(controller, files.names)
-    recipe = controller.build, files.folders, files.links
+    recipe = controller.build, files.folders, files.links, _tool_versions(controller)
     folder = builder.cached(sources, recipe, partial(_build, controller, builder, sources))
     copy = controller._replace(path=folder / controller.path.name, location="", origin=str(folder))
     # The sources are passed as allowed paths, so that a file such as a README stays listed if the user allowed it.
@@ -110,8 +110,7 @@ def _shell(controller: ControllerSpec, tools_folder: Path, is_confined: bool) ->
     tools = {"python": ours, "python3": ours}
     tools["mkdir"] = Program(["/bin/mkdir", "-p"], [], {})  # `make -B` also remakes a folder that exists.
     if is_confined:
-        words = re.findall(r"\w[\w.+-]*", " ".join(controller.build))
-        tools = {name: _tool(name) for name in (*_USUAL_TOOLS, *words) if shutil.which(name)} | tools
+        tools = {name: _tool(name) for name in _installed_tools(controller)} | tools
     tools_folder.mkdir()
     readable = [str(tools_folder)]
     env = {"PATH": f"{tools_folder}:{SANDBOX_PATH if is_confined else os.environ.get('PATH', SANDBOX_PATH)}"}
@@ -121,6 +120,17 @@ def _shell(controller: ControllerSpec, tools_folder: Path, is_confined: bool) ->
         readable += tool.readable
         env |= tool.env
     return Program(["/bin/sh", "-e", "-c"], readable, _BUILD_ENV | env)
+
+
+def _installed_tools(controller: ControllerSpec) -> dict[str, str]:
+    """Return the path of each program on the user's PATH that the controller's `build` may run, by its name."""
+    words = re.findall(r"\w[\w.+-]*", " ".join(controller.build))
+    return {name: path for name in (*_USUAL_TOOLS, *words) if (path := shutil.which(name))}
+
+
+def _tool_versions(controller: ControllerSpec) -> list[tuple[str, int]]:
+    """Return the path and the date of each tool of a build, so that a changed compiler builds the controller anew."""
+    return [(os.path.realpath(path), os.stat(path).st_mtime_ns) for path in _installed_tools(controller).values()]
 
 
 def _tool(name: str) -> Program:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 import pytest
-from helpers import BEST_ISOLATION, WINNER, by_name, commit, easy_suite, linux_only, needs_sandbox, sql
+from helpers import BEST_ISOLATION, WINNER, by_name, commit, easy_suite, linux_only, needs_sandbox, outcomes, sql
 
 pytestmark = [linux_only, pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")]
 needs_make = pytest.mark.skipif(not shutil.which("make"), reason="needs make")
@@ -348,3 +348,15 @@ def test_python_in_a_build_is_our_own(minesweep):
     writer = f"import sys; assert sys.prefix == {sys.prefix!r}; print('int column(void) {{ return 0; }}')"
     write_bot(minesweep, "['python write.py > column.c', 'cc -o bot *.c']", {"main.c": IN_C, "write.py": writer})
     assert wins(minesweep) == 2
+
+
+def test_a_bot_is_built_again_when_its_compiler_changes(minesweep):
+    minesweep.write("bot/minesweeper_controller.yaml", "build: mycc\ncommand: sh bot.sh\n")
+    env = os.environ | {"PATH": f"{minesweep.folder / 'tools'}{os.pathsep}{os.environ['PATH']}"}
+    played = []
+    for column in (0, 3):
+        bot = f"while read a b; do case $a in go) echo open 0 {column};; minesweep|game) echo ready;; esac; done"
+        minesweep.write("tools/mycc", f"#!/bin/sh\necho '{bot}' > bot.sh\n").chmod(0o755)
+        arguments = "run", "bot", "--layouts", easy_suite(minesweep, 1), "--per-game", "--isolation", "process"
+        played += outcomes(minesweep.json(*arguments, env=env))
+    assert played == ["won", "mine"]
