@@ -94,7 +94,9 @@ def test_those_who_have_no_row_are_named(tmp_path):
 @pytest.mark.parametrize("team", ["Red", "Team Solo"])
 def test_a_teams_number_is_not_taken_for_a_participants(tmp_path, team):
     people = [(11, "Blue", "<11>"), (12, "Blue", "<12>"), (5, "Blue", ""), (6, "Red", ""), (7, "Red", "")]
-    rows = [f"Participant {n},Name,{group},{cell},100.00\n" for n, group, cell in [*people, (8, "Team: Solo", "")]]
+    people.append((8, "Team: Solo", ""))
+    names = {11: "Zoe", 12: "Bo"}
+    rows = [f"Participant {n},{names.get(n, 'Name')},{group},{cell},100.00\n" for n, group, cell in people]
     text = "Identifier,Full name,Group,Grade,Maximum Grade\n" + "".join(rows)
     filled = fill(tmp_path, sheet(text), "moodle", more=[grade(team, "moodle", "5", 50)])
     assert filled.content.decode() == sheet(text, "87.5", "0") and team in filled.notices[0]
@@ -159,3 +161,11 @@ def test_a_download_becomes_a_filled_gradebook_in_three_commands(minesweep):
     assert done.stdout == before.replace(b"9.00,,90", b"9.00,87.5,90") and b"new" in done.stderr
     assert "--format" in minesweep(*words, "--format", "json", status=2).stderr
     assert "--gradebook" in minesweep(*words[:4], *words[6:], status=2).stderr
+
+
+def test_a_team_that_was_renamed_gives_its_mark_to_nobody(tmp_path):
+    rows = "Participant 7,Ann Doe,Blue,,100\nParticipant 9,Bo Lee,Pink,,100\n"
+    (tmp_path / "sheet.csv").write_text("Identifier,Full name,Group,Grade,Maximum Grade\n" + rows)
+    teams = [grade("Red", "moodle", "7", 50), grade("Blue", "moodle", "8", 60)]
+    with pytest.raises(InputError, match="For teams"):
+        fill_gradebook(tmp_path / "sheet.csv", teams, None)

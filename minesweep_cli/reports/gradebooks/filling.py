@@ -40,7 +40,7 @@ def fill_gradebook(path: Path, grades: Sequence[Grade], column_name: str | None)
     placed = {grade.name for grade in by_row.values()}
 
     notices = []
-    if rowless := [f"{grade.name} ({number(grade.score)})" for grade in grades if grade.name not in placed]:
+    if rowless := [f"{grade.name} (mark {number(grade.score)})" for grade in grades if grade.name not in placed]:
         notices.append(f"{path} has no row for {', '.join(rowless)}; enter their marks by hand.")
     notices += _compare_with_the_maximum(book, list(by_row.values()), str(path))
     if book.was_found_by_shape:
@@ -88,13 +88,9 @@ def _read(text: str, column_name: str | None, where: str) -> Gradebook:
 
 def _grades_by_row(book: Gradebook, grades: Sequence[Grade], where: str) -> dict[int, Grade]:
     """Return the grade for each row of the sheet that has one, by the row's index."""
-    team_names = _moodle_team_names(book)
+    of_the_site = [grade for grade in grades if grade.person.site == book.site and grade.person.id]
     by_id: dict[str, Grade] = {}
-    for grade in grades:
-        if grade.person.site != book.site or not grade.person.id:
-            continue
-        if _letters_and_digits(grade.person.name) in team_names:
-            continue
+    for grade in _without_teams(of_the_site, book):
         if other := by_id.get(grade.person.id):
             both = one_line(f"{other.name} and {grade.name}")
             raise InputError(f"{where}: {both} are one person, who has one row; play only one, into a new --out")
@@ -108,15 +104,25 @@ def _grades_by_row(book: Gradebook, grades: Sequence[Grade], where: str) -> dict
     return by_row
 
 
-def _moodle_team_names(book: Gradebook) -> set[str]:
-    """Return the letters and digits of each text in a Moodle worksheet that may be a team's name.
+def _without_teams(grades: Sequence[Grade], book: Gradebook) -> Sequence[Grade]:
+    """Leave out the grades of Moodle's teams, since a team's number may equal the id of an unrelated participant.
 
-    A team's download carries the team's number, which may equal the id of an unrelated participant. The worksheet has
-    the team's name in the rows of its members, in some column after the identifier and the full name.
+    The worksheet has a team's name in the rows of its members, in some column after the identifier and the full name.
+    A team may have been renamed since the download. So once any team is found, only those who bear the name in their
+    own row count as participants.
     """
     if book.site != "moodle":
-        return set()
-    return {_letters_and_digits(cell) for index in book.ids for cell in book.sheet.rows[index].cells[2:]} - {""}
+        return grades
+    rows = {site_id: book.sheet.rows[index] for index, site_id in book.ids.items()}
+    team_names = {_letters_and_digits(cell) for row in rows.values() for cell in row.cells[2:]} - {""}
+    if team_names.isdisjoint(_letters_and_digits(grade.person.name) for grade in grades):
+        return grades
+    full_names = {site_id: _letters_and_digits(row.cell(1)).casefold() for site_id, row in rows.items()}
+    return [
+        grade
+        for grade in grades
+        if _letters_and_digits(grade.person.name).casefold() == full_names.get(grade.person.id)
+    ]
 
 
 def _letters_and_digits(name: str) -> str:
