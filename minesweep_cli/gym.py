@@ -134,7 +134,7 @@ class MinesweepEnv(gymnasium.Env[Board, np.int64]):
         source = self._sources[bisect_right(self._cumulative_counts, number % self._cumulative_counts[-1])]
         if isinstance(source, Layout):
             return source
-        # No suite and no --seed can have a seed below MIN_SEED, so a policy never trains on its evaluation boards.
+        # No suite and no --seed can have a seed below MIN_SEED, so training draws other boards than any run.
         return source._replace(seed=MIN_SEED - 1).layout(number)
 
     def _observe(self, game: Game) -> tuple[Board, dict[str, Any]]:

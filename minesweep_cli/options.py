@@ -32,7 +32,7 @@ _LEAST_MEMORY = 32 * _MIB
 class Group(Enum):
     """Lists the headings under which `--help` groups the options."""
 
-    GENERAL = "Options"
+    COMMON = "Common options"
     GAMES = "Which games"
     GATES = "Verdict and gates"
     REPORT = "The report"
@@ -118,35 +118,31 @@ class Options:
     Each field is the command-line option of the same name. The fields are in the order in which `--help` lists them.
     """
 
-    config: str | None = _row(
-        None, Group.GENERAL, "Take options from this YAML file; typed ones replace them.",
-        commands=[*_ALL_REPORTS, "check", "grade"], metavar="FILE", is_path=True)
-
     layouts: tuple[str, ...] = _row(
-        (), Group.GAMES, "A file, a folder or a bundled name; repeatable.  [default: {default_suite}]", Effect.LAYOUTS,
-        commands=_PLAYING_AND_CHECK, metavar="SUITE")
+        (), Group.COMMON, "The boards: a file, a folder or a bundled suite.  [default: {default_suite}]",
+        Effect.LAYOUTS, commands=_PLAYING_AND_CHECK, metavar="SUITE")
     board_format: str | None = _row(
-        None, Group.GAMES, "Read layout files as this, whatever they look like.", Effect.LAYOUTS,
+        None, Group.GAMES, "Read layout files in this format, and do not detect it.", Effect.LAYOUTS,
         commands=_PLAYING_AND_CHECK, choices=BOARD_FORMATS)
     games: int | None = _row(
-        None, Group.GAMES, "The first N layouts of each --layouts.", Effect.LAYOUTS,
+        None, Group.COMMON, "Play the first N layouts of each suite.", Effect.LAYOUTS,
         metavar="N", within=Range(1, 100_000_000))
     seed: int | Literal["random"] | None = _row(
-        None, Group.GAMES, "Draw other boards, where a suite has a seed; random is secret.", Effect.LAYOUTS,
+        None, Group.GAMES, "Generate other boards from this seed. `random` is a secret seed.", Effect.LAYOUTS,
         metavar="N|random")
     first_click: FirstClick | None = _row(
-        None, Group.GAMES, "What generated boards keep clear.  [default: the suite's; with a CS171 agent, opening]",
+        None, Group.GAMES, "What the first click is sure to be on generated boards.  [default: the suite's rule]",
         Effect.LAYOUTS, commands=_PLAYING_AND_CHECK, choices=("safe", "opening", "any"))
     bot_seed: int = _row(0, Group.GAMES, "Seed the controllers' randomness.", Effect.GAMES, metavar="N")
     repeat: int = _row(1, Group.GAMES, "Play each layout N times.", Effect.GAMES, metavar="N", within=Range(1, 10_000))
     only: str | None = _row(
-        None, Group.GAMES, "Play one layout, as the whole run would.", Effect.PART, metavar="LAYOUT")
+        None, Group.GAMES, "Play only the layout of this name, or #N for the Nth.", Effect.PART, metavar="LAYOUT")
 
     rank_by: RankBy | None = _row(
-        None, Group.GATES, "Break ties in wins by this time of won games.  [default: median]", Effect.RANKS,
+        None, Group.GATES, "The time that breaks a tie in wins.  [default: median]", Effect.RANKS,
         commands=[*_LEADERBOARDS, "api"], choices=get_args(RankBy))
     sequential: bool = _row(
-        False, Group.GATES, "Stop as soon as the evidence suffices; --games is the cap.", commands=["compare"])
+        False, Group.GATES, "Stop as soon as the verdict is clear, or else after --games.", commands=["compare"])
     margin: float | None = _row(
         None, Group.GATES, "The smallest change in win rate that --sequential must find.  [default: 0.02]",
         Effect.STOPS, commands=["compare"], metavar="RATE", within=Range(0.0001, 0.5))
@@ -154,15 +150,16 @@ class Options:
         False, Group.GATES, "Judge by win rates with the luck of guesses taken out.", Effect.STOPS,
         commands=[*_ALL_REPORTS, "grade", "api"])
     min_win_rate: float | None = _row(
-        None, Group.GATES, "Exit with status 1 below this, such as 0.9.",
+        None, Group.GATES, "Exit with status 1 if the win rate is below this, such as 0.9.",
         commands=_ALL_REPORTS, metavar="RATE", within=Range(0, 1))
     max_faults: int | None = _row(
-        None, Group.GATES, "Exit with status 1 past N crashes, timeouts, bad answers and stalls.",
+        None, Group.GATES, "Exit with status 1 after more than N crashes, timeouts, bad answers and stalls.",
         commands=_ALL_REPORTS, metavar="N", within=Range(0))
     max_blunders: int | None = _row(
-        None, Group.GATES, "Exit with status 1 past N blunders.", commands=_ALL_REPORTS, metavar="N", within=Range(0))
+        None, Group.GATES, "Exit with status 1 after more than N blunders.",
+        commands=_ALL_REPORTS, metavar="N", within=Range(0))
     max_slowdown: float | None = _row(
-        None, Group.GATES, "Fail past this multiple of the baseline's time, such as 1.5.",
+        None, Group.GATES, "Exit with status 1 if the candidate takes over FACTOR times as long.",
         commands=["compare"], metavar="FACTOR", within=_ABOVE_ZERO)
     allow_incomplete: bool = _row(False, Group.GATES, "Let gates judge unfinished results.", commands=_ALL_REPORTS)
     allow_new: bool = _row(
@@ -175,49 +172,50 @@ class Options:
     hide_boards: bool = _row(
         False, Group.REPORT, "Leave out mines, seeds, paths and bots' output.", commands=_ALL_REPORTS)
     show_boards: bool = _row(
-        False, Group.REPORT, "Keep private boards in a report that is for handing out.", commands=_ALL_REPORTS)
+        False, Group.REPORT, "Show private boards even in a report for handing out.", commands=_ALL_REPORTS)
     each: str | None = _row(
-        None, Group.REPORT, "Write that for everyone, a file each.",
+        None, Group.COMMON, "Write each controller's own report into this folder.",
         commands=["report"], metavar="FOLDER", is_path=True)
     rubric: Rubric = _row((), Group.REPORT, "The points for each suite.", commands=_GRADING, is_config_only=True)
     late_penalty: float = _row(
         0.0, Group.REPORT, "The share of its mark that late work loses.",
         commands=_GRADING, metavar="SHARE", within=Range(0, 1))
     gradebook: str | None = _row(
-        None, Group.REPORT, "Print this Canvas or Moodle sheet with the marks filled in.",
+        None, Group.COMMON, "Print this Canvas or Moodle sheet with the marks filled in.",
         commands=["grade"], metavar="SHEET", is_path=True)
     column: str | None = _row(
-        None, Group.REPORT, "The column of --gradebook to fill in.", commands=["grade"], metavar="NAME")
+        None, Group.COMMON, "The column of --gradebook to fill in.", commands=["grade"], metavar="NAME")
     verbose: bool = _row(
         False, Group.REPORT, "Show what controllers print.", commands=["run", "tournament", "compare"], short="-v")
 
-    out: str | None = _row(None, Group.FILE, "Keep every game in this results file.", metavar="FILE", is_path=True)
-    update: bool = _row(False, Group.FILE, "Add to --out: new controllers, versions or layouts.")
+    out: str | None = _row(None, Group.COMMON, "Keep every game in this results file.", metavar="FILE", is_path=True)
+    update: bool = _row(False, Group.COMMON, "Add to --out, and play only what is new.")
     retry_faults: bool = _row(False, Group.FILE, "With --update: play timeouts and crashes again.")
     ignore_env: tuple[str, ...] = _row(
         (), Group.FILE, "Accept that this --env value differs from the stored one.", metavar="NAME")
-    resume: bool = _row(False, Group.FILE, "Finish the same run in --out.")
+    resume: bool = _row(False, Group.FILE, "Finish the interrupted run in --out.")
     overwrite: bool = _row(False, Group.FILE, "Replace --out if it is a results file.")
 
     move_timeout: float = _row(
-        10.0, Group.LIMITS, "For one answer.", Effect.LIMIT,
+        10.0, Group.LIMITS, "The time for one answer.", Effect.LIMIT,
         commands=_PLAYING_AND_CHECK, metavar="SECONDS", within=_ABOVE_ZERO)
     game_timeout: float = _row(
-        60.0, Group.LIMITS, "For a game's answers.", Effect.LIMIT,
+        60.0, Group.LIMITS, "The time for all answers of a game.", Effect.LIMIT,
         commands=_PLAYING_AND_CHECK, metavar="SECONDS", within=_ABOVE_ZERO)
     load_timeout: float = _row(
-        30.0, Group.LIMITS, "For getting ready.", Effect.LIMIT,
+        30.0, Group.LIMITS, "The time for loading.", Effect.LIMIT,
         commands=_PLAYING_AND_CHECK, metavar="SECONDS", within=_ABOVE_ZERO)
     memory: Size = _row(
-        2 * _GIB, Group.LIMITS, "For a controller's process.", Effect.LIMIT,
+        2 * _GIB, Group.LIMITS, "The memory of a controller's process.", Effect.LIMIT,
         commands=_PLAYING_AND_CHECK, metavar="SIZE")
     max_ignored: int | None = _row(
-        None, Group.LIMITS, "Ignored moves in a row.  [default: 1000]", Effect.GAMES,
+        None, Group.LIMITS, "A game is lost after N useless moves in a row.  [default: 1000]", Effect.GAMES,
         commands=_PLAYING_AND_CHECK, metavar="N", within=Range(1, 100_000_000))
-    no_withdrawal: bool = _row(False, Group.LIMITS, "Play on even where a controller only times out.", Effect.LIMIT)
+    no_withdrawal: bool = _row(
+        False, Group.LIMITS, "Play every game, even if a controller keeps timing out.", Effect.LIMIT)
 
     isolation: Isolation | None = _row(
-        None, Group.SANDBOX, "Where controllers run; none is for debuggers.  [default: sandbox, where there is one]",
+        None, Group.SANDBOX, "How controllers are confined. `none` is for debuggers.  [default: sandbox]",
         Effect.RIGHT, commands=_PLAYING_AND_CHECK, choices=get_args(Isolation))
     fresh_process: bool = _row(False, Group.SANDBOX, "Give every game a new process.", Effect.GAMES)
     allow_read: tuple[str, ...] = _row(
@@ -231,11 +229,16 @@ class Options:
         commands=_PLAYING_AND_CHECK)
 
     jobs: int | None = _row(
-        None, Group.MACHINES, "Games at a time.  [default: all cores]", metavar="N", short="-j", within=Range(1, 1024))
+        None, Group.MACHINES, "Play N games at a time.  [default: all cores]",
+        metavar="N", short="-j", within=Range(1, 1024))
     shard: str | None = _row(
         None, Group.MACHINES, "Play part I of N; `merge` joins their results.", Effect.PART, metavar="I/N")
     cluster: str | None = _row(
         None, Group.MACHINES, "Play on a Dask cluster: tcp://HOST:PORT, or local.", metavar="ADDRESS")
+
+    config: str | None = _row(
+        None, Group.COMMON, "Read options from this YAML file.",
+        commands=[*_ALL_REPORTS, "check", "grade"], metavar="FILE", is_path=True)
     # fmt: on
 
     def __post_init__(self) -> None:

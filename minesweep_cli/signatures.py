@@ -66,12 +66,15 @@ _MARKS = (
     _Mark("page", "<!doctype html>…Content-Security-Policy…default-src…; style-src…sha256-…; script-src"),
     _Mark("leaderboard", ": <number> layout…# controller games", within=2000),
     _Mark("leaderboard", ": <number> layout…# controller wins/games", within=2000),
+    _Mark("leaderboard", ": <number> layout…wins/ …controller games rate interval moves ms ms losses", within=2000),
+    _Mark("leaderboard", ": <number> layout…controller wins/games …rate 95% interval moves", within=2000),
     _Mark("comparison", " points of win rate on <number> layout…(95% interval…baseline:", within=1000),
     _Mark("comparison", " points of adjusted win rate on <number> layout…(95% interval…baseline:", within=1000),
     _Mark("marks", "Marks of <number> entrant…name id"),
     _Mark("check", "pass loads pass makes legal moves"),
     _Mark("check", "pass loads hint makes legal moves"),
-    _Mark("explain", "risky forced other mines mines controller games blunder"),
+    _Mark("explain", "Lost games, by their cause controller games lost blunder"),
+    _Mark("explain", "risky forced other mines mines controller games blunder"),  # Earlier releases began like this.
     _Mark("explain", " kind of guess guesses points 95% interval meaning", within=2000),
     _Mark("explain", " never chose otherwise than …, so it loses nothing against it", within=1000),
     _Mark("blunders", "# minesweep explain …--format layouts"),
@@ -83,7 +86,7 @@ _MARKS = (
     _Mark("replay", ' on layout "…", repeat <number>', within=300),
     _Mark("replay", ' on layout "…" …after 0 moves, <number> ignored', within=300),
     # The leaderboard of one controller on one layout ends with that game's board.
-    _Mark("drawn game", ': 1 layout…# controller…Layout "…": …after <number> move', within=2000),
+    _Mark("drawn game", ': 1 layout…controller games…Layout "…": …after <number> move', within=2000),
 )
 REPORT_KINDS = frozenset(mark.kind for mark in _MARKS)
 # A report of one of these kinds draws the mines, or may name a click that hit one.

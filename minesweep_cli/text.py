@@ -1,14 +1,17 @@
 """Formats text that people read: names, counts, paths and command lines."""
 
+import os
 import re
 import shlex
 import sys
-from collections.abc import Iterable
+import textwrap
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from unicodedata import normalize
 
 # This matches control characters, text direction overrides, lone surrogates, and the characters that XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_SPACE_IN_A_CELL = re.compile(r"(?<=\d,) (?=\d+\))")
 
 
 def printable(text: str) -> str:
@@ -35,8 +38,26 @@ def short_path(path: Path) -> str:
 def command_line(words: Iterable[str]) -> str:
     """Join the words into a command that can be pasted into this platform's shell."""
     if sys.platform != "win32":
-        return shlex.join(words)
-    return " ".join(map(_quoted_for_windows, words))
+        return " ".join(map(_quoted_for_posix, words))
+    return one_line(" ".join(map(_quoted_for_windows, words)))
+
+
+def _quoted_for_posix(word: str) -> str:
+    """Quote a word for the shell. A word that cannot be shown as it is, as with a tab, is written by `printf`."""
+    if word == one_line(word):
+        return shlex.quote(word)
+    if word.endswith("\n"):  # A shell drops the line breaks that end the output of `printf`.
+        return _quoted_for_posix(word[:-1]) + r"$'\n'"
+    escaped = "".join(map(_escaped_for_printf, word))
+    return f'"$(printf %b {shlex.quote(escaped)})"'
+
+
+def _escaped_for_printf(character: str) -> str:
+    if character == "\\":
+        return r"\\"
+    if character in "\t\n" or character == printable(character):
+        return one_line(character)
+    return "".join(f"\\0{byte:03o}" for byte in os.fsencode(character))
 
 
 def _quoted_for_windows(word: str) -> str:
@@ -78,6 +99,30 @@ def count(number: int, noun: str, plural: str = "") -> str:
     if number == 1:
         return f"{number} {noun}"
     return f"{number:,} {plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 10) -> str:
+    """Join the first few names with commas, and count the rest, as in "ann, bob and 3 more"."""
+    text = ", ".join(names[:most])
+    if len(names) > most:
+        text += f" and {len(names) - most:,} more"
+    return text
+
+
+def wrapped(text: str, width: int, indent: str = "") -> str:
+    """Break long lines at spaces, and begin each continued line with `indent`.
+
+    No word is broken, and no cell such as (3, 4). A line that begins with a space stays as it is, since it holds a
+    command or a traceback.
+    """
+    wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
+    lines = []
+    for line in text.split("\n"):
+        if len(line) <= width or line.startswith(" "):
+            lines.append(line)
+        else:
+            lines += wrapper.wrap(_SPACE_IN_A_CELL.sub("\0", line))
+    return "\n".join(lines).replace("\0", " ")
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

@@ -1,11 +1,12 @@
 import ctypes
 import errno
 import itertools
+import os
 import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -123,3 +124,18 @@ def is_running(pid):
 def wait_for_play(runner):
     """For a run with --verbose, whose controller prints."""
     assert any(line.startswith("---") for line in runner.stderr)
+
+
+def on_a_terminal(shell, *args):
+    """Run a command on a terminal of 80 columns, and return all that it shows there."""
+    import pty
+
+    ours, theirs = pty.openpty()
+    env = os.environ | {"COLUMNS": "80", "NO_COLOR": "1"}
+    shown = b""
+    with shell.start(*args, stdout=theirs, stderr=theirs, env=env), suppress(OSError):
+        os.close(theirs)
+        while chunk := os.read(ours, 4096):  # Linux raises OSError once the command has closed the terminal.
+            shown += chunk
+    os.close(ours)
+    return shown.decode().replace("\r\n", "\n")

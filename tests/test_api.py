@@ -69,7 +69,7 @@ def test_compare_plays_beginner_and_takes_the_sequential_tests_default_margin(mi
         (lambda: api.compare("exact", "champion", per_game=True), r"compare\(\) has no option per_game"),
         (lambda: api.compare("exact", "champion", config="c.yaml"), "has no option config"),
         (lambda: api.compare("exact", "champion", margin=0.1), "add --sequential"),
-        (lambda: api.compare("old.db", "new.db", games=3), "is for playing"),
+        (lambda: api.compare("old.db", "new.db", games=3), "applies only when games are played"),
         (lambda: api.compare("none.db"), "cannot be read"),
         (lambda: api.report("none.db"), "cannot be read"),
         (lambda: api.report("none.db", controller=["a"]), r"report\(\): controller"),

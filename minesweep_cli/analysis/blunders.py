@@ -7,12 +7,12 @@ opened safely instead. Before a protected first click, every cell can be opened 
 A controller that overlooks a safe cell often goes on overlooking it. Such blunders form a streak, which is one lesson.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from minesweep_cli.analysis.clicks import Click
+from minesweep_cli.analysis.clicks import Click, Judge
 from minesweep_cli.analysis.proofs import Proof, Prover
 from minesweep_cli.game.layout import Layout
 from minesweep_cli.game.packing import opened_by
@@ -21,6 +21,9 @@ from minesweep_cli.game.rules import Game, game_after
 from minesweep_cli.solver.budget import BudgetExceeded
 
 MAX_LAYOUTS = 10_000
+# A proof takes longer on a larger board. So the number of proofs for one game, multiplied by the game's cell count, may
+# not exceed this.
+_MAX_PROOF_CELLS = 1_000_000
 _MAX_NAME_LENGTH = 800  # The old layout's name is cut to this, so that the new name stays within a suite's limit.
 
 
@@ -71,10 +74,36 @@ class Blunder:
             return None
 
     @property
+    def proven_click(self) -> Click:
+        """Return the move's judgement, with the proof's cell as the safest one, so that all views name one cell."""
+        if self.proof and self.proof.is_safe and not self.click.is_flag:
+            return self.click._replace(safest=self.proof.cell)
+        return self.click
+
+    @property
     def layout(self) -> Layout:
         """Return a layout that begins at the position just before the blunder, without the flags."""
         layout = self.before.layout
         return layout._replace(opened=(*layout.opened, *opened_by(self.before.played)))
+
+
+def proofs_allowed(game: GameRecord) -> int:
+    """Return how many of a game's blunders get a proof. They are the first ones."""
+    return _MAX_PROOF_CELLS // (game.rows * game.cols)
+
+
+def proven_clicks(game: GameRecord, first_move: int = 1) -> Iterator[Click | None]:
+    """Yield a judgement of each move, in which a blunder names the safe cell of its proof.
+
+    Yield None for a move before `first_move`, and for one that is past the solver's budget.
+    """
+    proofs_left = proofs_allowed(game)
+    for move, click in enumerate(Judge(game).clicks(lambda move: move >= first_move), 1):
+        if click and click.is_blunder and proofs_left:
+            proofs_left -= 1
+            yield Blunder("", game, move, click).proven_click
+        else:
+            yield click
 
 
 class Streaks:

@@ -179,8 +179,3 @@ def _cells_opened_safely(record: GameRecord) -> set[int]:
     guesses, _ = answer
     cells = opened_by(unpack(record.played))
     return set(cells).difference([cells[guess.click] for guess in guesses], unpack(record.mines))
-
-
-def clicks(record: GameRecord) -> Iterator[Click | None]:
-    """Yield a judgement of each move of a recorded game, or None where the position is past the solver's budget."""
-    return Judge(record).clicks()

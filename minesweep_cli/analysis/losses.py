@@ -5,15 +5,12 @@ from collections.abc import Callable, Iterator
 from math import sqrt
 from typing import NamedTuple
 
-from minesweep_cli.analysis.blunders import Blunder, Streaks
+from minesweep_cli.analysis.blunders import Blunder, Streaks, proofs_allowed
 from minesweep_cli.analysis.clicks import Click, Judge
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.results.store import Store, reading
 
 CAUSES = ("blunder", "risky_guess", "forced_guess")  # A game that ends on a mine has one of these causes.
-# A proof takes longer on a larger board. So the number of proofs for one game, multiplied by the game's cell count, may
-# not exceed this.
-_MAX_PROOF_CELLS = 1_000_000
 
 
 class Loss(NamedTuple):
@@ -23,6 +20,12 @@ class Loss(NamedTuple):
     # This is the click that hit a mine, or a flag that was a blunder and lost at once. It is None in any other game,
     # and if the position was past the solver's budget.
     fatal: Click | None
+    blunder: Blunder | None = None  # If the fatal click was a blunder, this is it.
+
+    @property
+    def proven_click(self) -> Click | None:
+        """Return the fatal click. For a blunder, its safest cell is that of the proof, which is slow to find."""
+        return self.blunder.proven_click if self.blunder else self.fatal
 
     @property
     def cause(self) -> str:
@@ -56,6 +59,14 @@ class Explanation:
         self._progress = progress
 
     @property
+    def is_unfinished(self) -> bool:
+        """Tell whether the controller lacks games that it was to play, although it loads and is the current version."""
+        stored = self.setup.controllers[self._controller]
+        if stored.age or stored.load_error:
+            return False
+        return self.games < (stored.ended_at or self.setup.games)
+
+    @property
     def luck(self) -> float:
         """Return the expected number of mines hit, given the controller's risks, minus the number actually hit."""
         return self.mines_expected - self.mines_hit
@@ -75,9 +86,9 @@ class Explanation:
     def _judge_game(self, game: GameRecord) -> Iterator[Loss | Blunder]:
         with reading(self._store.path):
             judge = Judge(game)
-        proofs_left = _MAX_PROOF_CELLS // (game.rows * game.cols)
+        proofs_left = proofs_allowed(game)
         streaks = Streaks()
-        last_click = None
+        last_click = fatal_blunder = None
         for move, click in enumerate(judge.clicks(), 1):
             last_click = click
             if click is None:
@@ -91,7 +102,9 @@ class Explanation:
                 blunder = Blunder(self.name, game, move, click, begins_a_streak, is_worth_a_proof=proofs_left > 0)
                 proofs_left -= 1
                 self.blunders += 1
-                if not blunder.is_fatal:
+                if blunder.is_fatal:
+                    fatal_blunder = blunder
+                else:
                     self.survived_blunders += 1
                 yield blunder
         # If the game ended because the controller made no valid move, that counts as one unjudged move. The exception
@@ -100,7 +113,8 @@ class Explanation:
             self.unjudged += 1
         if game.outcome != "won":
             is_a_guessed_flag = last_click and last_click.is_flag and not last_click.is_blunder
-            loss = Loss(game, last_click if game.was_lost_by_its_last_move and not is_a_guessed_flag else None)
+            fatal = last_click if game.was_lost_by_its_last_move and not is_a_guessed_flag else None
+            loss = Loss(game, fatal, fatal_blunder)
             self.causes[loss.cause] += 1
             if loss.fatal and not loss.fatal.is_flag:
                 self.mines_hit += 1

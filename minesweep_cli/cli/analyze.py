@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file")
-@click.option("--mines", type=click.IntRange(min=0), metavar="N", help="On the whole board; a .mine file has its own.")
+@click.option("--mines", type=click.IntRange(min=0), metavar="N", help="The number of mines on the whole board.")
 @click.option("--legend", metavar="SIGNS", help='What other signs mean, such as "x=hidden,.=0,*=flag".')
-@click.option("--budget", type=click.IntRange(min=1), metavar="STEPS", help="The solver's limit.  [default: 3000000]")
+@click.option("--budget", type=click.IntRange(min=1), metavar="STEPS", help="Give up after this.  [default: 3000000]")
 @click.option("--win-chance", is_flag=True, help="List the best cells, with the chance of winning after each.")
 @click.option(
-    "--samples", type=click.IntRange(1, 10**6), metavar="N", help="Layouts to play where --win-chance is not exact."
+    "--samples", type=click.IntRange(1, 10**6), metavar="N", help="Estimate --win-chance from N sampled layouts."
 )
 @format_option("table", "json")
 def analyze(

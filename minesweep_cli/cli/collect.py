@@ -15,13 +15,13 @@ _PATH = click.Path(readable=False, path_type=Path)
 @click.command()
 @click.argument("downloads", nargs=-1, required=True, type=_PATH, metavar="DOWNLOAD...")
 @click.option("--into", required=True, type=_PATH, metavar="FOLDER", help="Where each person gets a folder.")
-@click.option("--encoding", metavar="NAME", help="Of the names in old zips, such as cp949.  [default: guessed]")
+@click.option("--encoding", metavar="NAME", help="The encoding of file names in old zips, such as cp949.")
 @format_option("table", "json")
 def collect(downloads: tuple[Path, ...], into: Path, encoding: str | None, format_name: str) -> None:
     """Unpack submissions into a folder for each person.
 
     A DOWNLOAD is a zip or a folder from Canvas, Moodle, Gradescope, Blackboard or Brightspace, or one with a folder
-    or an archive for each person. Each person's latest work plays. The status is 1 if anyone has nothing playable.
+    or an archive for each person. Each person's latest work plays. The exit status is 1 if anyone has nothing playable.
 
     \b
     Example:

@@ -20,21 +20,19 @@ from minesweep_cli.reports.formats import FORMATS
     "names",
     multiple=True,
     metavar="NAME",
-    help="Whom to take from results files: once, or for each side.",
+    help="The controller to take from a results file.",
 )
 @format_option(*(name for name, each in FORMATS.items() if each.compares))
 @options_of("compare", DEFAULT_COMPARED_SUITE)
 def compare(baseline: str, candidate: str | None, names: tuple[str, ...], format_name: str, **values: Any) -> None:
     """Tell whether CANDIDATE wins more than BASELINE.
 
-    Each is a controller or a results file. PATH@REVISION is a controller as git has it. A results file alone compares
-    a controller's last two versions, or the two that -c names. The status is 1 if the candidate is significantly
-    worse, if the results are unfinished, or if it fails a gate that you set.
+    Each is a controller or a results file. A results file alone compares its last two versions. The exit status is 1
+    if CANDIDATE is clearly worse.
 
     \b
     Example:
       minesweep compare mybot@HEAD mybot --games 20000 --sequential
-      minesweep compare mybot.db
     """
     with quick_imports():
         from minesweep_cli.cli.comparing import compare_and_report

@@ -59,11 +59,12 @@ def compare_and_report(request: Request, format_name: str) -> None:
     if games.was_interrupted:
         click.get_current_context().exit(INTERRUPTED)
     sys.stdout.flush()
-    if format_name != "table":  # A table has just said this on the screen.
+    if format_name != "table":  # A table has just said this.
         for line in wording.passed_gates(result.passes()):
             tell(line)
-    for failure in result.failures.values():
-        tell(failure)
+    if format_name != "table" or not sys.stdout.isatty():  # A job's log must say why it failed.
+        for failure in result.failures.values():
+            tell(failure)
     if not result.passed:
         click.get_current_context().exit(GATE_FAILED)
 

@@ -11,7 +11,6 @@ from minesweep_cli.cli.main import tell
 from minesweep_cli.cli.options import RESULTS_FILE, format_option, table_option
 from minesweep_cli.errors import InputError
 from minesweep_cli.options import Options, only_given
-from minesweep_cli.text import command_line
 
 if TYPE_CHECKING:
     from minesweep_cli.analysis.losses import Explanation
@@ -21,9 +20,9 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
-@click.option("--controller", "-c", metavar="NAME", help="Only this one.")
-@click.option("--layout", metavar="NAME", help="Only this one, or #N for the Nth.")
-@click.option("--against", metavar="CONTROLLER", help="Split the gap to champion or exact by kind of guess.")
+@click.option("--controller", "-c", metavar="NAME", help="Explain only this controller.")
+@click.option("--layout", metavar="NAME", help="Explain only this layout, or #N for the Nth.")
+@click.option("--against", metavar="CONTROLLER", help="Show what each kind of guess costs against champion or exact.")
 @table_option("jobs")
 @table_option("hide_boards")
 @table_option("show_boards")
@@ -31,9 +30,10 @@ if TYPE_CHECKING:
 def explain(
     file: Path, controller: str | None, layout: str | None, against: str | None, format_name: str, **given: Any
 ) -> None:
-    """Judge each stored loss, and find every blunder.
+    """Say why the games in a results file were lost.
 
-    The format `layouts` is a suite that begins just before each streak of blunders. The format `html` is for --against.
+    `--format layouts` prints a suite of the positions in which the controller blundered. `--format html` needs
+    --against.
 
     \b
     Example:
@@ -50,9 +50,9 @@ def explain(
 
     options = Options(**only_given(given))
     if options.hide_boards and (against is None or format_name == "json"):
-        raise InputError("--hide-boards is for the screen and the page of --against; all else here is about boards")
+        raise InputError("--hide-boards works only with --against, as a table or a page; leave it out")
     if against is None and format_name == "html":
-        raise InputError("--format html is for --against; add that, or get the losses' page from `report`")
+        raise InputError("--format html needs --against; for a page of the losses, use `minesweep report`")
     if against is not None and format_name == "layouts":
         raise InputError("--format layouts is made from blunders, and needs no reference; leave --against out")
     with closing(Store.open(file)) as whole_file, closing(Bar()) as bar:
@@ -75,7 +75,7 @@ def explain(
             _print_blunder_suite(explanations, file, bar)
             return
         lessons = [Lessons(explanation) for explanation in explanations]
-    write_table(lessons, file, sys.stdout)
+    write_table(lessons, file, sys.stdout, of_one_layout=layout is not None)
 
 
 def _print_coachings(coachings: list["Coaching"], file: Path, options: Options, format_name: str) -> None:
@@ -98,12 +98,13 @@ def _print_blunder_suite(explanations: list["Explanation"], file: Path, bar: "Ba
     """Print a suite, as YAML, whose layouts each begin just before a streak of blunders."""
     from minesweep_cli.analysis.blunders import Blunder, as_layouts
     from minesweep_cli.layouts.writing import fitting_yaml
+    from minesweep_cli.reports.commands import on_a_file
 
     findings = (finding for explanation in explanations for finding in explanation.findings())
     blunders = (finding for finding in findings if isinstance(finding, Blunder))
     layouts, position_count = as_layouts(blunders, name_controllers=len(explanations) > 1)
     bar.close()
-    command = command_line(["minesweep", "explain", str(file), "--format", "layouts"])
+    command = on_a_file("explain", file, "--format", "layouts")
     text, written_count = fitting_yaml(layouts, "blunders", [command])
     if layouts:
         sys.stdout.write(text)
@@ -111,4 +112,4 @@ def _print_blunder_suite(explanations: list["Explanation"], file: Path, bar: "Ba
         sys.stdout.write(text.rstrip() + " []\n")  # The text ends in "layouts:", which needs an empty list after it.
         tell("There are no blunders in mid-play, so this suite is empty.")
     if left_out := position_count - written_count:
-        tell(f"These are the {written_count:,} plainest positions; {left_out:,} more are left out.")
+        tell(f"These are the {written_count:,} simplest positions; {left_out:,} more are left out.")

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 @format_option("table", "csv", "json", "gradescope")
 @options_of("grade")
 def grade(file: Path, format_name: str, **given: Any) -> None:
-    """Give everyone in a results file a mark, by the rubric of --config.
+    """Give everyone in a results file a mark.
+
+    The rubric is in the file of --config.
 
     \b
     Example:

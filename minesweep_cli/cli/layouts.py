@@ -39,7 +39,9 @@ class _Shown(NamedTuple):
 @click.argument("sources", nargs=-1, metavar="[SOURCE]...")
 @board_format_option
 def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
-    """List the bundled suites, or those in the given files, folders and results files.
+    """List suites.
+
+    Without a SOURCE, it lists the bundled ones. A SOURCE is a file, a folder or a results file.
 
     \b
     Example:
@@ -70,7 +72,9 @@ def list_suites(sources: tuple[str, ...], board_format: str | None) -> None:
 @seed_option("Draw other boards, as a run does.")
 @board_format_option
 def show(source: str, wanted: str | None, games: int | None, seed: int | str | None, board_format: str | None) -> None:
-    """Draw the boards of SOURCE: a file, a folder, a results file or a bundled name.
+    """Draw the boards of a suite.
+
+    SOURCE is a file, a folder, a results file or a bundled name.
 
     * is a mine, S the start and O an opened cell. Where the first click is "safe" or "opening", the mines that it
     would hit lie elsewhere in that game.
@@ -207,7 +211,7 @@ def check(
 @click.option("--cols", type=_SIDE, default=9, metavar="N", help="The board's width.")
 @click.option("--mines", type=click.IntRange(min=0), default=10, metavar="N", help="Mines on each board.")
 @click.option("--count", type=click.IntRange(min=1), default=1, metavar="N", help="How many layouts.")
-@seed_option("The same seed gives the same boards; random, ones that no bot can predict.", default="random")
+@seed_option("The same seed gives the same boards. `random` is a secret seed.", default="random")
 @click.option("--start", metavar="Y,X", help="A cell that the referee opens, with no mine around it.")
 @click.option("--no-guess", is_flag=True, help="Only boards that need no guess from the start (by default the centre).")
 @click.option(
@@ -266,7 +270,7 @@ def generate(
     for piece in suite_yaml(chain([first], layouts), name or None, comments=[command]):
         size += sys.stdout.write(piece)
     if size > MAX_BYTES:
-        tell(f"This is over the {MAX_BYTES // 2**20} MiB that a layout file may hold. Use `generate:` in one.")
+        tell(f"This is over the {MAX_BYTES // 2**20} MiB that a layout file may hold. Use `generate:` instead.")
 
 
 def _check_name(name: str | None) -> None:
@@ -351,7 +355,7 @@ def import_boards(sources: tuple[str, ...], name: str | None, board_format: str 
     boards = (entry.source for suite in suites for entry in suite.entries)
     generators = (board for board in boards if not isinstance(board, Layout))
     if any(generator.start is None and generator.first_click != "any" for generator in generators):
-        tell("Written mines never move, so a first move can now hit one on the generated boards that have no start.")
+        tell("The generated boards are now written out, so a first click can hit a mine on those without a start.")
 
 
 @click.group(commands=[list_suites, show, check, generate, import_boards])

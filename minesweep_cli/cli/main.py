@@ -4,6 +4,7 @@ import errno
 import importlib
 import io
 import os
+import shutil
 import signal
 import sys
 import traceback
@@ -15,7 +16,7 @@ from minesweep_cli import __version__
 from minesweep_cli.cli.importing import quick_imports
 from minesweep_cli.errors import InputError, RunnerError
 from minesweep_cli.kernel import kernel
-from minesweep_cli.text import printable
+from minesweep_cli.text import printable, wrapped
 
 GATE_FAILED = 1
 BAD_INPUT = 2
@@ -24,28 +25,36 @@ INTERRUPTED = 130
 CLOSED_PIPE = 141
 
 # This maps each command to the module of this package that defines it, as a function with the command's name. A module
-# is imported only when one of its commands is used.
+# is imported only when one of its commands is used. The help lists the commands in this order, which is that of use.
 _COMMANDS = {
+    "new": "new",
     "run": "run",
-    "tournament": "run",
-    "compare": "compare",
-    "report": "results",
     "explain": "explain",
     "replay": "replay",
-    "merge": "results",
-    "collect": "collect",
-    "grade": "grade",
-    "new": "new",
+    "compare": "compare",
     "check": "run",
-    "tileswap": "tileswap",
+    "collect": "collect",
+    "tournament": "run",
+    "report": "results",
+    "grade": "grade",
+    "merge": "results",
     "layouts": "layouts",
     "analyze": "analyze",
+    "tileswap": "tileswap",
 }
 
 
 def tell(message: str) -> None:
     """Print a message to standard error. Standard output is reserved for the report."""
-    click.echo(printable(message), err=True)
+    click.echo(as_shown(message), err=True)
+
+
+def as_shown(message: str) -> str:
+    """Return a message as standard error gets it: without control characters, and wrapped if that is a terminal."""
+    text = printable(message)
+    if sys.stderr.isatty():
+        return wrapped(text, shutil.get_terminal_size().columns, indent="  ")
+    return text
 
 
 def _is_a_closed_pipe(error: Exception) -> bool:

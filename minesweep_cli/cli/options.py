@@ -15,6 +15,7 @@ from minesweep_cli.text import flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
+_COMMON_ONLY = "minesweep.common_only"  # This key of a context's `meta` is set by `-h`.
 RESULTS_FILE = click.Path(readable=False, path_type=Path)
 # The parameters within each of these groups are alternatives, so a typed one replaces any other that `--config` sets.
 _ALTERNATIVES = (
@@ -27,7 +28,15 @@ _ALTERNATIVES = (
 
 
 class Grouped(click.Command):
-    """A click command that takes `--config`, and whose `--help` groups the options under headings."""
+    """A click command that takes `--config`, and whose `--help` groups the options under headings.
+
+    `-h` shows only the first group, which holds the common options.
+    """
+
+    def __init__(self, *args: Any, **keywords: Any) -> None:
+        super().__init__(*args, **keywords)
+        help_text = "Show the common options. --help shows all."
+        click.help_option("-h", "short_help", help=help_text, callback=_show_common_options)(self)
 
     def invoke(self, ctx: click.Context) -> Any:
         if path := ctx.params["config"]:
@@ -35,20 +44,24 @@ class Grouped(click.Command):
         return super().invoke(ctx)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {group.value: [] for group in Group}
-        for param in self.get_params(ctx):
-            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
-                sections[_heading_of(param)].append(record)
-        for heading, records in sections.items():
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        for group in [Group.COMMON] if ctx.meta.get(_COMMON_ONLY) else Group:
+            in_group = [option for option in options if _group_of(option) is group]
+            records = [record for option in in_group if (record := option.get_help_record(ctx))]
             if records:
-                with formatter.section(heading):
+                with formatter.section(group.value):
                     formatter.write_dl(records, col_max=24)
 
 
-def _heading_of(option: click.Option) -> str:
-    if option.name == "format_name":
-        return Group.REPORT.value
-    return TABLE[option.name].group.value if option.name in TABLE else Group.GENERAL.value
+def _show_common_options(ctx: click.Context, param: click.Parameter, is_given: bool) -> None:
+    if is_given and not ctx.resilient_parsing:
+        ctx.meta[_COMMON_ONLY] = True
+        click.echo(ctx.get_help())
+        ctx.exit()
+
+
+def _group_of(option: click.Option) -> Group:
+    return TABLE[option.name].group if option.name in TABLE else Group.COMMON
 
 
 def was_typed(name: str) -> bool:
@@ -133,9 +146,9 @@ def seed_option(help_text: str, **more: Any) -> Callable[[Command], Command]:
 
 
 def format_option(*formats: str) -> Callable[[Command], Command]:
-    return click.option(
-        "--format", "format_name", type=click.Choice(formats), default="table", help="How to print the report."
-    )
+    help_text = f"Print as {', '.join(formats[:-1])} or {formats[-1]}."
+    choice = click.Choice(formats)
+    return click.option("--format", "format_name", type=choice, default="table", metavar="NAME", help=help_text)
 
 
 def board_format_option(command: Command) -> Command:

@@ -34,7 +34,7 @@ def read_options(given: dict[str, Any], rival_file: Path | None = None) -> Optio
     Call this before doing any other work, because it may restart the process to set PYTHONHASHSEED.
     """
     if given.get("ignore_env") and not given.get("update") and not rival_file:
-        raise InputError("--ignore-env is about the values in a results file; add --out FILE --update")
+        raise InputError("--ignore-env needs a results file to update; add --out FILE --update")
     options = options_from(given, rival_file)
     if options.isolation == "none" and sys.flags.hash_randomization:
         _restart_with_fixed_hashing()
@@ -96,7 +96,7 @@ def play_with_progress(
     if played.was_interrupted:
         message = "Interrupted. These are the standings so far."
         if options.out:
-            message += " --update goes on." if options.update else " --resume goes on."
+            message += " To go on, run the same command again." if options.update else " To go on, add --resume."
         tell(message)
     return played
 

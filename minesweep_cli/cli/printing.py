@@ -13,7 +13,7 @@ from minesweep_cli.cli.main import GATE_FAILED, tell
 from minesweep_cli.cli.progress import track
 from minesweep_cli.errors import InputError
 from minesweep_cli.options import Options
-from minesweep_cli.reports import wording
+from minesweep_cli.reports import fault_wording, wording
 from minesweep_cli.reports.formats import FORMATS, report_format
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.store import Store
@@ -72,16 +72,31 @@ def warn_of_public_boards(setup: Setup) -> None:
 
 
 def print_report(report: Report, options: Options, format_name: str) -> None:
-    if not report.alone_among:  # A report on a single controller already includes that controller's faults.
-        for row in report.standings:
-            print_faults(row.controller.label, row.tally.faults)
+    """Print a report, and tell of its controllers' faults.
+
+    The faults go to standard error, since they quote controllers that have seen the boards. The report on a single
+    controller among others is for its author, and includes them.
+    """
+    faulty = [row for row in report.standings if row.tally.faults.kinds and not report.alone_among]
+    if len(faulty) == 1:
+        print_faults(faulty[0].controller.label, faulty[0].tally.faults)
     with quick_imports():
         writer = report_format(format_name)
     writer.leaderboard(report, sys.stdout, options.per_game)
+    if len(faulty) > 1:
+        sys.stdout.flush()
+        _print_causes(report)
+
+
+def _print_causes(report: Report) -> None:
+    summary = fault_wording.faults_in_games(report)
+    tell("\n".join(["", "Faults, by cause", *summary.lines]))
+    if summary.command:
+        tell(f"To see one controller's faults in full:\n  {summary.command}")
 
 
 def print_faults(name: str, faults: Faults) -> None:
-    for text in wording.faults(name, faults):
+    for text in fault_wording.in_full(name, faults):
         tell(text + "\n")
 
 

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from minesweep_cli.cli.main import tell
-from minesweep_cli.text import printable
+from minesweep_cli.cli.main import as_shown, tell
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -47,7 +46,7 @@ class Bar:
     def notice(self, message: str) -> None:
         """Print a message without breaking the bar."""
         if self._progress:
-            self._progress.console.print(printable(message), soft_wrap=True)
+            self._progress.console.print(as_shown(message), soft_wrap=True)
         else:
             tell(message)
 

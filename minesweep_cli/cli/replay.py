@@ -30,9 +30,9 @@ _QUIT_KEYS = ("q", "Q", "\x1b")
 
 @click.command()
 @click.argument("file", type=RESULTS_FILE)
-@click.option("--controller", "-c", metavar="NAME", help="Needed if the file has several.")
-@click.option("--layout", metavar="NAME", help="Or #N for the Nth.  [default: the first lost]")
-@click.option("--repeat", type=click.IntRange(1, 10**6), metavar="N", help="Which of the layout's repeats.")
+@click.option("--controller", "-c", metavar="NAME", help="The controller, if the file has several.")
+@click.option("--layout", metavar="NAME", help="The layout, or #N for the Nth.  [default: the first lost]")
+@click.option("--repeat", type=click.IntRange(1, 10**6), metavar="N", help="Show the Nth game on that layout.")
 @click.option("--move", type=click.IntRange(min=0), metavar="N", help="Begin just before move N.")
 @click.option("--probabilities", "-p", is_flag=True, help="Show the true chances of a mine.")
 @click.option("--verbose", "-v", is_flag=True, help="Show what the controller printed.")
@@ -47,9 +47,11 @@ def replay(
     verbose: bool,
     format_name: str,
 ) -> None:
-    """Step through a stored game. Piped, print its moves and its last board.
+    """Step through a stored game.
 
-    The format `position` is for `analyze`: the board before --move, or else before the move that ended the game.
+    If the output is piped, it prints all the moves and the last board.
+
+    `--format position` prints the board before --move, or before the last move, as `analyze` reads it.
 
     \b
     Example:

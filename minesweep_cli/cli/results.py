@@ -19,7 +19,7 @@ from minesweep_cli.text import count
 
 @click.command(cls=Grouped)
 @click.argument("file", type=RESULTS_FILE)
-@click.option("--controller", "-c", metavar="NAME", help="Show this one alone, with its tracebacks.")
+@click.option("--controller", "-c", metavar="NAME", help="Show this controller's own report, with its tracebacks.")
 @format_option(*FORMATS)
 @options_of("report")
 def report(file: Path, controller: str | None, format_name: str, **given: Any) -> None:
@@ -36,7 +36,7 @@ def report(file: Path, controller: str | None, format_name: str, **given: Any) -
     options = Options(**only_given(given))
     printing.refuse_two_kinds_of_rows(options, format_name)
     if controller and options.each:
-        raise InputError("--controller is for one and --each for everyone; give one of them")
+        raise InputError("--controller makes one report and --each makes everyone's; give one of them")
     with closing(Store.open(file)) as store:
         number = store.controller_named(controller) if controller else None
         options = options_to_rank(store.setup, number, options)
@@ -56,7 +56,7 @@ def report(file: Path, controller: str | None, format_name: str, **given: Any) -
 @table_option("overwrite")
 @table_option("ignore_env")
 def merge(files: tuple[Path, ...], out: Path, overwrite: bool, ignore_env: tuple[str, ...]) -> None:
-    """Join the results of a run's shards, and name missing ones.
+    """Join the results files of a run's shards.
 
     \b
     Example:

@@ -19,12 +19,14 @@ from minesweep_cli.text import printable
     "-c",
     metavar="PATH",
     shell_complete=complete_controller,
-    help="Its file, its folder, or a bundled name; PATH@REVISION from git; PATH:NAME=VALUE with parameters.",
+    help="Its folder, its file, or a bundled name such as champion.",
 )
 @format_option(*FORMATS)
 @options_of("run")
 def run(path: str | None, controller: str | None, format_name: str, **given: Any) -> None:
     """Play one controller, and list its first losses.
+
+    PATH@REVISION takes it from git, and PATH:NAME=VALUE gives it a parameter.
 
     \b
     Example:
@@ -48,8 +50,8 @@ def run(path: str | None, controller: str | None, format_name: str, **given: Any
 def tournament(paths: tuple[str, ...], controller: tuple[str, ...], format_name: str, **given: Any) -> None:
     """Play controllers on the same layouts, and rank them.
 
-    A PATH is a controller, a folder to search, or a bundled name. The default is ./controllers, else the
-    bundled controllers. PATH@REVISION takes it from git, and PATH:NAME=VALUE gives it parameters.
+    A PATH is a controller, a folder to search, or a bundled name. Without one, ./controllers plays, or else the
+    bundled controllers.
 
     \b
     Example:
@@ -66,9 +68,9 @@ def tournament(paths: tuple[str, ...], controller: tuple[str, ...], format_name:
 @click.argument("path", type=click.Path(readable=False))
 @options_of("check", default_suite="boards of five sizes")
 def check(path: str, **given: Any) -> None:
-    """Try a controller before handing it in. Each point gets a pass or a hint.
+    """Try a controller before handing it in.
 
-    It plays up to three boards of each size in each suite. The status is 1 if a fault cost it a game, and 2 if it
+    It plays up to three boards of each size in each suite. The exit status is 1 if a fault cost it a game, and 2 if it
     does not load.
 
     \b

@@ -87,7 +87,9 @@ def hint(file: Path, greedy: bool) -> None:
 @click.argument("file", type=_FILE)
 @format_option("table", "json")
 def solve(file: Path, format_name: str) -> None:
-    """Print the swaps that solve the board in FILE: up to 4×4, the fewest.
+    """Print the swaps that solve the board in FILE.
+
+    On a board of up to 4×4, they are the fewest possible.
 
     \b
     Example:

@@ -24,7 +24,7 @@ from minesweep_cli.controllers.spec import ControllerSpec, Parameters
 from minesweep_cli.errors import InputError
 from minesweep_cli.signatures import is_environment
 from minesweep_cli.temporary import TemporaryFolder
-from minesweep_cli.text import command_line, natural_order, one_line, short_path
+from minesweep_cli.text import command_line, listed, natural_order, one_line, short_path
 from minesweep_cli.worker.loading import unknown_parameter
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 _SUBMISSION_SUFFIXES = tuple({".zip", *MAIN_SUFFIXES} - {".yaml", ".yml"})
 _HIDDEN_PREFIXES = (".", "__")
 _MAX_NAMES_IN_A_NOTICE = 20
+_MAX_PATHS_IN_A_COMMAND = 5
 
 
 class NoController(InputError):
@@ -78,8 +79,12 @@ class Finder(ExitStack):
         If `sources` is empty, return the controllers in ./controllers. If there are none, use `default` as the sources.
         If `default` is empty too, return all bundled controllers.
         """
-        if not sources and _search("controllers", deep=True):
-            sources = ["controllers"]
+        if not sources:
+            if _search("controllers", deep=True):
+                sources = ["controllers"]
+                self._tell_of_controllers_nearby("those in ./controllers", sources)
+            elif not default:
+                self._tell_of_controllers_nearby("the bundled controllers", list(bundled.controllers()))
         found = []
         for source in sources or default:
             found += self._find(source, wants_one=False)
@@ -87,6 +92,19 @@ class Finder(ExitStack):
             found = [_Found(file, file, Reference(name)) for name, file in bundled.controllers().items()]
         distinct = {(each.typed_file, each.reference.variant): each for each in found}
         return self._specs(list(distinct.values()), compared=False)
+
+    def _tell_of_controllers_nearby(self, who_plays: str, sources: Sequence[str]) -> None:
+        """Tell a user who named no controller that those in the working folder, or just below it, do not play."""
+        here = Path.cwd()
+        if controllers_in(here, deep=False):
+            names, paths = [here.name], ["."]
+        else:
+            folders = [folder for folder in here.glob("[!.]*/") if folder.name != "controllers"]
+            names = sorted((folder.name for folder in folders if controllers_in(folder, deep=False)), key=natural_order)
+            paths = names if len(names) <= _MAX_PATHS_IN_A_COMMAND else ["."]
+        if names:
+            notice = one_line(f"No controller was named, so only {who_plays} play. To add {listed(names)}:")
+            self._notice(f"{notice}\n  {command_line(['minesweep', 'tournament', *paths, *sources])}")
 
     def _find(self, source: str, *, wants_one: bool) -> list[_Found]:
         """Return the main files of the controllers at `source`, which is a path or a name as the user typed it.
@@ -157,10 +175,7 @@ class Finder(ExitStack):
         names = _submissions_without_a_controller(files, root)
         if not names:
             return
-        notice = f"{source}: no controller found in {', '.join(names[:_MAX_NAMES_IN_A_NOTICE])}"
-        if len(names) > _MAX_NAMES_IN_A_NOTICE:
-            notice += f" and {len(names) - _MAX_NAMES_IN_A_NOTICE} more"
-        notice += "."
+        notice = f"{source}: no controller found in {listed(names, _MAX_NAMES_IN_A_NOTICE)}."
         if any("." in name for name in names):  # Some are files, such as zips, which `collect` would unpack.
             notice += " `minesweep collect` gives everyone a row."
         self._notice(one_line(notice))

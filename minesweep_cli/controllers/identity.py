@@ -144,7 +144,7 @@ class EditWatch:
             if _stamp(path) != stamp:
                 raise InputError(
                     f"{short_path(path)}: changed during the run, which stops here so as not to mix two versions of "
-                    f"{self._name}; run it again, or with --out go on with --update"
+                    f"{self._name}; run it again, with --update if it has an --out"
                 )
 
 

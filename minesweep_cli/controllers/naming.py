@@ -55,8 +55,8 @@ class Reference(NamedTuple):
             parts = _SETTING.fullmatch(setting)
             if not parts or not setting.isprintable() or parts["name"] in found:
                 raise InputError(
-                    f"{one_line(self.path + self.suffix)}: {quoted(setting)} is no new parameter; "
-                    "write each once, as in mybot:depth=2,greedy=true"
+                    f"{one_line(self.path + self.suffix)}: {quoted(setting)} is malformed or repeated; "
+                    "write each parameter once, as in mybot:depth=2,greedy=true"
                 )
             found[parts["name"]] = _converted(parts["value"])
         return tuple(sorted(found.items()))

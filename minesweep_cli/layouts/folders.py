@@ -132,7 +132,7 @@ def _read_probable_layout(path: Path, reason: str, data: bytes | None = None) ->
             data = read_bytes(path)
         return read_data(data, path)
     except InputError as error:
-        advice = f"It was taken for a layout because {reason}. If it is none, move it out of the folder."
+        advice = f"It was taken for a layout because {reason}. If it is not one, move it out of the folder."
         raise InputError(f"{error}\n{advice}") from None
 
 
@@ -150,5 +150,5 @@ def _warn_of_skipped(folder: Path, names: list[str]) -> None:
     listed = ", ".join(names[:5])
     if len(names) > 5:
         listed += f" and {len(names) - 5:,} more"
-    notice = f"{folder}: passed over {count(len(names), 'file')} with no layout to be seen: {listed}"
+    notice = f"{folder}: passed over {count(len(names), 'file')} without a layout: {listed}"
     logging.getLogger(__name__).warning(one_line(notice))

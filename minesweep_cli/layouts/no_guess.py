@@ -65,7 +65,7 @@ class _Search:
         if self.trivial * 2 > self.tried:
             return "since the start alone wins such boards; use more mines, or a larger board if they fill it"
         density = len(candidate.mines) / (candidate.rows * candidate.cols)
-        return f"since with mines on {density:.0%} of the cells such boards force a guess; use fewer mines"
+        return f"since with mines on {density:.0%} of the cells nearly every board forces a guess; use fewer mines"
 
 
 def first_without_guess(candidates: Iterator[Layout], index: int, hardest: Reasoning | None) -> Layout:
@@ -87,7 +87,7 @@ def first_without_guess(candidates: Iterator[Layout], index: int, hardest: Reaso
             raise _error(candidate, index, f"a candidate is too hard for the solver to judge; {advice}") from None
         if search.work >= MAX_WORK * patience and search.tried >= _MIN_CANDIDATES * patience:
             cause = search.cause_of_failure(candidate, hardest)
-            raise _error(candidate, index, f"gave up after {count(search.tried, 'candidate')}, {cause}")
+            raise _error(candidate, index, f"gave up after trying {count(search.tried, 'board')}, {cause}")
 
 
 def _error(candidate: Layout, index: int, problem: str) -> InputError:

@@ -270,7 +270,7 @@ def shortfall(suites: Sequence[Suite], games: int | None) -> str:
     total = sum(suite.total for suite in suites)
     if games is None or total >= games:
         return ""
-    return f"Only {count(total, 'layout')} to play: a suite grows to --games only if it is one `generate`."
+    return f"Only {count(total, 'layout')} to play. For more, use a generated suite, such as --layouts beginner."
 
 
 def _secret_seed() -> int:

@@ -1,11 +1,13 @@
 """Prepares what a controller's process starts with: its environment and, in the sandbox, a folder to write in."""
 
 import os
+import re
 import shutil
 import site
 import sys
 from collections import deque
 from contextlib import suppress
+from importlib.machinery import PathFinder
 from math import inf
 from pathlib import Path
 from time import monotonic
@@ -29,8 +31,8 @@ _MAX_MIRRORED_ENTRIES = 5000
 _MAX_COPIED_BYTES = 32 * 1024**2
 
 _SANDBOX_ADVICE = (
-    "The sandbox may be the cause. --allow-read PATH and --env NAME widen it, as does --allow-network, "
-    "but never to results, layouts or rivals. --isolation process lifts it, for code that you trust."
+    "The sandbox may be the cause. Grant more with --allow-read PATH, --env NAME or --allow-network, "
+    "or lift it with --isolation process if you trust the code."
 )
 _RENAME_ADVICE = (
     "In the sandbox, Linux before 5.19 cannot rename a file into another folder. "
@@ -41,7 +43,8 @@ _BUILD_ADVICE = (
     "that it made only from a later command of `build`. --isolation process lifts it, for code that you trust."
 )
 # "<frozen os>" is the file in Python's traceback for an environment variable that is missing.
-_SIGNS_OF_REFUSAL = ("Permission", "not permitted", "EACCES", "UnauthorizedAccess", "<frozen os>", "No module named")
+_SIGNS_OF_REFUSAL = ("Permission", "not permitted", "EACCES", "UnauthorizedAccess", "<frozen os>")
+_MISSING_MODULE = re.compile(r"No module named '(\w+)'")
 
 
 def environment(settings: Settings, folder: Path) -> dict[str, str]:
@@ -67,9 +70,16 @@ def advice_on_the_sandbox(fault: Fault) -> str:
     controllers_words = "\n".join([fault.message, fault.trace.text, *fault.last_output])
     if "cross-device link" in controllers_words.lower():
         return _RENAME_ADVICE
-    if not any(sign in controllers_words for sign in _SIGNS_OF_REFUSAL):
+    was_refused = any(sign in controllers_words for sign in _SIGNS_OF_REFUSAL)
+    if not was_refused and not _misses_a_module_that_we_have(controllers_words):
         return ""
     return _BUILD_ADVICE if fault.kind == "failed_build" else _SANDBOX_ADVICE
+
+
+def _misses_a_module_that_we_have(controllers_words: str) -> bool:
+    """Tell whether a controller failed to import a module that can be found outside the sandbox, as on PYTHONPATH."""
+    found = _MISSING_MODULE.search(controllers_words)
+    return bool(found and PathFinder.find_spec(found[1]))
 
 
 class WriteLimit:

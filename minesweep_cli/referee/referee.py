@@ -123,7 +123,7 @@ class Referee:
                     break
                 raise RunnerError(
                     f"{node()} is too loaded to judge {self._controller.name}: the machine held up one game "
-                    f"{replays + 1} times. Stop other work or lower --jobs; with --out, --resume goes on"
+                    f"{replays + 1} times. Stop other work or lower --jobs; a run with --out can go on with --resume"
                 )
             replays += 1
             match = self.set_up(match.planned, match.batch)

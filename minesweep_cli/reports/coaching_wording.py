@@ -6,8 +6,9 @@ from typing import NamedTuple
 from minesweep_cli.analysis.clicks import RISK_TOLERANCE
 from minesweep_cli.analysis.departures import Kind
 from minesweep_cli.game.outcome import Outcome
+from minesweep_cli.reports.commands import replay_command
 from minesweep_cli.reports.lessons import game_title, win_chance_cells
-from minesweep_cli.reports.wording import ending_with_reason, name_suites, percent, replay_command, too_lucky
+from minesweep_cli.reports.wording import TOO_LUCKY, ending_with_reason, name_suites, percent
 from minesweep_cli.stats.luck import Mean
 from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count, one_line
@@ -36,7 +37,7 @@ _WORDS: dict[Kind, _Words] = {
     "blunder": _Words(
         "a safe cell was provable",
         "guessing while a cell is provably safe",
-        "the patterns that `explain` shows without --against",
+        "teaching it the patterns that plain `explain` shows",
     ),
     "same_risk": _Words(
         "another cell, just as safe",
@@ -45,12 +46,12 @@ _WORDS: dict[Kind, _Words] = {
     ),
     "more_risk": _Words("a riskier cell", "opening a riskier cell than it needs to", "the cell with the least risk"),
     "less_risk": _Words(
-        "a safer cell",
+        "safer, but tells less",
         "preferring a safer cell that tells less",
         "a slightly riskier cell where that is likely to prove others safe",
     ),
     "endgame": _Words(
-        "few arrangements were left",
+        "a guess in the endgame",
         "its guesses in the endgame",
         "`Solver.best_guess`, which searches the whole game tree once few cells are undecided",
     ),
@@ -64,7 +65,7 @@ _ADVICE_BY_OUTCOME: dict[Outcome | None, str] = {
 
 
 def lead(coaching: Coaching) -> str:
-    """Return the one sentence that says what costs the controller most, and what to try."""
+    """Return the opening sentences, which say what costs the controller most, and what to try."""
     name = one_line(coaching.name)
     if not coaching.gap.layout_count:
         return f"{name} has finished no layout, so there is nothing to measure."
@@ -77,19 +78,19 @@ def lead(coaching: Coaching) -> str:
             return f"On this layout, no guess of {name} is clearly worse than that of {coaching.reference}."
         return (
             f"On this layout, the costliest guess of {name} is move {rated.move} ({example.kind}), which costs "
-            f"{_points(rated.cost.value)} points on average: try {_advice(coaching, example.kind)}."
+            f"{_points(rated.cost.value)} points on average. Try {_advice(coaching, example.kind)}."
         )
     standing = f"{name} is {_standing(coaching)}"
     part = coaching.costliest
     if part is None:
         return f"{standing}, and no kind of guess has cost it anything."
-    cause = f"by {_WORDS[part.kind].cause} ({part.kind}, {_points(part.gap.value)})"
+    cause = f"by {_WORDS[part.kind].cause} ({part.kind}, {_points(part.gap.value)} points)"
     if part.is_sure:
-        return f"{standing}, and loses most {cause}: try {_advice(coaching, part.kind)}."
-    steps = "play more games"
+        return f"{standing}. It loses most {cause}. Try {_advice(coaching, part.kind)}."
+    steps = "Play more games"
     if part.kind == "fault" or (rated and rated.is_surely_costly):
         steps += f", or try {_advice(coaching, part.kind)}"
-    return f"{standing}, and so far loses most {cause}, which may be chance: {steps}."
+    return f"{standing}. So far it loses most {cause}, but that may be chance. {steps}."
 
 
 def part_rows(coaching: Coaching) -> list[list[str]]:
@@ -112,18 +113,18 @@ def notes(coaching: Coaching) -> list[str]:
         lines = [f"That is on {layouts}. {suites}"]
     else:
         lines = [
-            f"Guesses are those at which {coaching.reference} would have chosen otherwise. Points are the win rate "
-            f"that they cost on {layouts}{luck}; below 0, they gain. {suites}"
+            f"guesses: those at which {coaching.reference} would have chosen another cell.",
+            f"points: the win rate that they cost on {layouts}{luck}. Negative points are a gain. {suites}",
         ]
     if not coaching.setup.uniform:
         lines.append(
-            "Luck stays in, as not all these boards are uniformly random. To judge guesses, play a suite such as "
+            "Luck cannot be taken out, as these boards are not uniformly random. To judge guesses, play "
             "`beginner` into a results file of its own."
         )
     elif coaching.guesses and not coaching.is_adjusted:
-        lines.append("Luck stays in the table, as one layout is too few to take it out.")
+        lines.append("Luck cannot be taken out of a single layout.")
     if coaching.is_too_lucky:
-        lines.append(too_lucky("It"))
+        lines.append(f"It {TOO_LUCKY} it knows the boards.")
     return lines
 
 
@@ -166,9 +167,10 @@ def why_better(rated: RatedFork) -> str:
 
 def choice_note(coaching: Coaching, rated: RatedFork) -> str:
     """Explain the columns of the table of the two choices."""
+    layouts = count(rated.cost.layout_count, "sampled layout")
     return (
-        f"wins: if {coaching.reference} plays on, over {count(rated.cost.layout_count, 'sampled layout')}. "
-        "next is safe: how often the move after a safe click there needs no guess."
+        f"wins: how often {coaching.reference} wins after that click, on {layouts}. "
+        "next is safe: how often the next move needs no guess, if the click is no mine."
     )
 
 

@@ -34,7 +34,7 @@ def _claim(result: Comparison) -> str:
         return f"{candidate} is equivalent to {baseline}, {within}"
     if _leads_with_time(result):
         return f"{_lead_in_time(result)}, and won as often"
-    return f"Inconclusive: {candidate} cannot be told from {baseline}"
+    return f"Inconclusive: {candidate} is not clearly better or worse than {baseline}"
 
 
 def _leads_with_time(result: Comparison) -> bool:
@@ -61,8 +61,7 @@ def notes(result: Comparison) -> list[str]:
     lines.append(wording.name_suites(result.suites))
     lines += wording.copy_notes(baseline.setup)
     lines += _missing_layout_notes(result)
-    for side in result.sides:
-        lines += wording.controller_notes(side.name, side.controller, side.score)
+    lines += wording.controller_notes((side.name, side.controller, side.score) for side in result.sides)
     lines += wording.replayed_notes(side.score for side in result.sides)
     lines += wording.protection_notes(result.isolation, allows_network=result.allows_network)
     lines += _advice_on_settling(result)
@@ -109,7 +108,7 @@ def _advice_on_settling(result: Comparison) -> list[str]:
         return []
     lines = []
     if needed := result.paired.layouts_to_settle:
-        lines.append(f"If this difference is real, about {needed:,} games, each on its own layout, would settle it.")
+        lines.append(f"If this difference is real, about {needed:,} layouts would settle it.")
     elif not _leads_with_time(result):
         lines.append("Neither is ahead in wins, so there is no telling how many games would settle it.")
     if result.could_be_adjusted:
@@ -120,7 +119,7 @@ def _advice_on_settling(result: Comparison) -> list[str]:
 def _sequential_test_notes(result: Comparison) -> list[str]:
     """Return a note that says whether a `--sequential` test reached a decision or ran out of layouts."""
     if result.early_verdict:
-        return ["The sequential test ended the run; the interval and p take no account of its stopping early."]
+        return ["The sequential test ended the run. The interval and p are not corrected for stopping early."]
     if result.margin and not result.unfinished:
         return [
             "The layouts ran out before the sequential test could decide, so a verdict "

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports.wording import replay_command
+from minesweep_cli.reports.commands import replay_command
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison, Side
@@ -76,7 +76,7 @@ def _example(result: Comparison, games: GamePair) -> Difference:
     loser = 1 if games.baseline.outcome == "won" else 0
     side, step = result.sides[loser], steps[loser]
     command = replay_command(side.path, side.setup, side.controller.label, step.game, step.number) if side.path else ""
-    return Difference(games, steps, one_line(f"{name}: {moves}"), command)
+    return Difference(games, steps, one_line(f"Layout {name}: {moves}"), command)
 
 
 def _in_words(side: Side, step: "Step") -> str:

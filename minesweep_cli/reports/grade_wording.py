@@ -38,7 +38,7 @@ def how_it_came_about(part: Part) -> str:
 def _mark(grade: Grade) -> list[str]:
     lines = [f"Mark: {number(grade.score)} of {number(grade.max_score)}"]
     if grade.reason:
-        return [*lines, "Nothing playable was handed in."]
+        return [*lines, "The controller could not be loaded, so it earns no points."]
     for part in grade.parts:
         lines.append(one_line(f"{part.rule.suite}: {how_it_came_about(part)}"))
     if grade.late_penalty:

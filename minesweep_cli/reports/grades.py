@@ -6,7 +6,8 @@ from typing import Any, TextIO
 from minesweep_cli.reports import wording
 from minesweep_cli.reports.formats import csv, json
 from minesweep_cli.reports.grade_wording import number
-from minesweep_cli.reports.terminal.screen import Screen, grid
+from minesweep_cli.reports.terminal.grid import Grid
+from minesweep_cli.reports.terminal.screen import Screen
 from minesweep_cli.text import count, one_line
 from minesweep_cli.verdicts.grades import Grade
 from minesweep_cli.verdicts.report import Report
@@ -36,7 +37,7 @@ def write_table(grades: Sequence[Grade], report: Report, out: TextIO) -> None:
     suite_headings = [f"{one_line(rule.suite)}\n/{number(rule.points)}" for rule in rules]
     headings = ["name", "id", *suite_headings, "late", f"mark\n/{number(grades[0].max_score)}"]
     screen.show(f"Marks of {count(len(grades), 'entrant')}", "bold")
-    screen.show(grid(headings, map(_cells, grades), left=(0, 1)))
+    screen.show(Grid(headings, map(_cells, grades), left=(0, 1)))
     if notes := list(_notes(grades, report)):
         screen.show()
         screen.show("\n".join(map(one_line, notes)))

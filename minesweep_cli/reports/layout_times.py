@@ -8,7 +8,7 @@ from minesweep_cli.verdicts.report import Report
 from minesweep_cli.verdicts.score import Score
 from minesweep_cli.verdicts.tally import LayoutKey
 
-TITLE = "By layout: mean ms, where every game was won"
+TITLE = "By layout: the mean time in ms, if every game was won"
 
 
 def shown_layouts(report: Report) -> list[LayoutKey]:

@@ -31,7 +31,7 @@ def win_chance_cells(worth: "WinChance") -> list[str]:
 
 def risk_of(click: Click) -> str:
     """Say how likely the clicked cell was to be a mine."""
-    return "a proven mine" if click.risk == 1 else f"{percent(click.risk)} risk"
+    return "a proven mine" if click.risk == 1 else f"at {percent(click.risk)} risk"
 
 
 def describe(click: Click, cols: int) -> str:
@@ -57,10 +57,11 @@ def why_lost(loss: Loss) -> str:
     such as the controller's fault or a wrong flag.
     """
     game = loss.game
-    if loss.fatal and loss.fatal.is_flag:
-        return f"move {game.moves} flags {divmod(loss.fatal.cell, game.cols)}, which was safe"
-    if loss.fatal:
-        return f"move {game.moves} on {divmod(loss.fatal.cell, game.cols)}, {describe(loss.fatal, game.cols)}"
+    if fatal := loss.proven_click:
+        cell = divmod(fatal.cell, game.cols)
+        if fatal.is_flag:
+            return f"move {game.moves} flags {cell}, which was safe"
+        return f"move {game.moves} opens {cell}, {describe(fatal, game.cols)}"
     return game.reason or _FALLBACK_REASONS.get(game.outcome, f"after {count(game.moves, 'move')}")
 
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING, Any, TextIO
 
-from minesweep_cli.analysis.blunders import Blunder
-from minesweep_cli.analysis.clicks import Click, Judge
+from minesweep_cli.analysis.blunders import Blunder, proven_clicks
+from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.layouts import Finding
 from minesweep_cli.analysis.losses import Explanation, Loss
 from minesweep_cli.analysis.positions import Analysis
@@ -94,7 +94,7 @@ def _loss(controller: str, loss: Loss) -> dict[str, Any]:
         "repeat": game.repeat,
         "cause": loss.cause,
         "cell": divmod(loss.fatal.cell, game.cols) if loss.fatal else None,
-        **_risks(loss.fatal, game.cols),
+        **_risks(loss.proven_click, game.cols),
     }
 
 
@@ -141,7 +141,7 @@ def _proof(proof: Proof | None, cols: int) -> dict[str, Any]:
 def replay(controller: str, game: GameRecord, first_move: int, out: TextIO) -> None:
     """Write the position just before `first_move`, and each move from there on with its risk. Moves count from 1."""
     before = game_after(game, first_move - 1)
-    clicks = Judge(game).clicks(lambda number: number >= first_move)
+    clicks = proven_clicks(game, first_move)
     head = {
         "format": 1,
         "controller": controller,

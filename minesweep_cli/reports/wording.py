@@ -1,33 +1,39 @@
 """Formats the figures and sentences of a leaderboard, so that every report format uses the same wording.
 
-The sentences that only a comparison needs are in `comparison_wording.py`.
+The sentences that only a comparison needs are in `comparison_wording.py`, and those on faults in
+`fault_wording.py`.
 """
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import groupby
-from pathlib import Path
+from typing import NamedTuple
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import as_arguments
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.stats.paired import PairedTest
-from minesweep_cli.text import command_line, count, one_line, printable
-from minesweep_cli.verdicts.faults import Faults
+from minesweep_cli.text import command_line, count, one_line
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 from minesweep_cli.verdicts.score import Score
 
 _TOO_CLOSE = "≈"  # This follows a rank whose lead over the next row may be chance.
+WORD_COLUMNS = ("#", "controller", "losses")  # These columns of a leaderboard align left, and the others right.
+TOO_LUCKY = "survived far more guesses than chance allows, which is a sign that"
 _MAX_SUITES_IN_A_TITLE = 4
 _MAX_NAMED_BEHIND = 5  # If more controllers are surely behind the leader, a note gives their ranks, not their names.
 _RULES_OF_RANK = {
-    "median": (
-        "Ranked by win rate, then by median time, unless one of two bots is clearly quicker on the layouts that both "
-        "won."
-    ),
+    "median": "Ranked by win rate, then by time.",
     "mean": "Ranked by wins, then by the mean time of won games.",
 }
+
+
+class _Remark(NamedTuple):
+    """Holds the rest of a sentence that begins with the name of one controller, or with the names of several."""
+
+    of_one: str
+    of_several: str
 
 
 def percent(rate: float, sign: str = "%") -> str:
@@ -81,6 +87,11 @@ def columns(row: Standing) -> list[str]:
     return ["#", "controller", "wins/games", rate, "95% interval", "moves", f"{row.rank_by} ms", "p95 ms", "losses"]
 
 
+def has_ranks(report: Report) -> bool:
+    """Tell whether a report's controllers have rivals, even if it does not show them. If not, a rank says nothing."""
+    return len(report.standings) > 1 or report.alone_among > 1
+
+
 def cells(row: Standing) -> list[str]:
     """Return the texts of one leaderboard row, in the order of `columns`."""
     name = one_line(row.controller.label)
@@ -126,10 +137,14 @@ def title(report: Report) -> str:
 
 def notes(report: Report) -> list[str]:
     """Return the sentences below a leaderboard: how to read it, and each reason to trust it less."""
-    first = "Times are per game, over won games."
-    if len(report.standings) > 1 or report.alone_among > 1:
-        first += f" {_RULES_OF_RANK[report.rank_by]}"
-    return [first, *run_notes(report)]
+    sentences = []
+    if has_ranks(report):
+        sentences.append(_RULES_OF_RANK[report.rank_by])
+    rule_says_so = has_ranks(report) and report.rank_by == "mean"
+    if any(row.tally.total.wins for row in report.standings) and not rule_says_so:
+        sentences.append("Times are those of won games.")
+    first = [" ".join(sentences)] if sentences else []
+    return first + run_notes(report)
 
 
 def run_notes(report: Report) -> list[str]:
@@ -152,14 +167,16 @@ def _reading_notes(report: Report) -> list[str]:
         lines.append(name_suites(report.setup.suites))
     lines += copy_notes(report.setup)
     if report.is_adjusted:
-        lines.append("Rates, intervals and ranks are adjusted for luck; wins/games are as played.")
+        adjusted = "Rates, intervals and ranks" if has_ranks(report) else "The rate and its interval"
+        lines.append(f"{adjusted} are adjusted for luck; wins/games are as played.")
+    if report.alone_among > 1 and report.standings[0].rank:
+        lines.append(f"Rank {report.standings[0].rank} of {report.alone_among} controllers.")
     if any(row.undecided for row in report.standings):
-        lines.append(f"{_TOO_CLOSE} too close to call: its lead over the next row may be chance.")
+        rival = "rank" if report.alone_among else "row"
+        lines.append(f"{_TOO_CLOSE} too close to call: its lead over the next {rival} may be chance.")
     lines += leader_notes(report, report.standings)
     if any(row.controller.age for row in report.standings):
         lines.append("NAME~1 is the version before NAME, and NAME~2 the one before that.")
-    if report.alone_among and report.standings[0].rank:
-        lines.append(f"Rank {report.standings[0].rank} of {report.alone_among}.")
     return lines
 
 
@@ -173,10 +190,17 @@ def leader_notes(report: Report, standings: Sequence[Standing]) -> list[str]:
     if not behind or is_plain_to_see:
         return []
     if len(behind) <= _MAX_NAMED_BEHIND:
-        who = ", ".join(row.controller.label for row in behind)
+        who = ", ".join(_behind(row, leader) for row in behind)
     else:
         who = f"ranks {_ranks_behind(standings)}"
     return [one_line(f"Surely behind the leader, {leader.controller.label}: {who}.")]
+
+
+def _behind(row: Standing, leader: Standing) -> str:
+    """Name a controller that is surely behind the leader, and say so if only its time puts it there."""
+    if leader.pairings.is_beaten(row.number):
+        return row.controller.label
+    return f"{row.controller.label} (in time)"
 
 
 def _own_gap_notes(row: Standing) -> list[str]:
@@ -199,7 +223,7 @@ def _ranks_behind(standings: Sequence[Standing]) -> str:
 
 
 def _row_notes(report: Report) -> list[str]:
-    """Return the notes about individual controllers, for example that one did not load or has games missing."""
+    """Return the notes about individual controllers, for example that one has games missing."""
     lines = []
     ranked = [row for row in report.standings if row.rank and row.tally.total.games]
     if len(ranked) > 1 and any(row.missing for row in ranked) and report.rank_by == "median":
@@ -208,14 +232,12 @@ def _row_notes(report: Report) -> list[str]:
     for row in report.standings:
         name = row.controller.label
         if row.controller.load_error:
-            if not report.alone_among:  # A report on one controller shows the whole error, through `own_faults`.
-                lines.append(f"{name} did not load: {row.controller.load_error.splitlines()[0]}")
-        elif not row.rank:
+            continue
+        if not row.rank:
             lines.append(f"{name} has finished no layout, so it has no rank.")
         elif row.missing and some_have_every_game:
             lines.append(f"{name} lacks {count(row.missing, 'game')} that others have played.")
-        lines += controller_notes(name, row.controller, row.tally.total)
-    return lines
+    return lines + controller_notes((row.controller.label, row.controller, row.tally.total) for row in report.standings)
 
 
 def passed_gates(passes: Iterable[str]) -> list[str]:
@@ -241,27 +263,40 @@ def copy_notes(setup: Setup) -> list[str]:
     ]
 
 
-def controller_notes(name: str, controller: StoredController, score: Score) -> list[str]:
-    """Return a note on each unusual thing about a controller's games, such as raised limits or suspicious luck."""
+def controller_notes(controllers: Iterable[tuple[str, StoredController, Score]]) -> list[str]:
+    """Return a note on each unusual thing about the named controllers' games, such as raised limits or great luck.
+
+    A note that holds for several controllers names them all, and stands once.
+    """
+    names_by_remark: dict[_Remark, list[str]] = {}
+    for name, controller, score in controllers:
+        for remark in _remarks(controller, score):
+            names_by_remark.setdefault(remark, []).append(name)
     lines = []
-    if controller.carries_over:
-        lines.append(f"{name} carries state from game to game, so each game had a new process.")
-    if controller.raised_limits:
-        raised = command_line(as_arguments(controller.raised_limits))
-        lines.append(f"{name} was retried under limits of its own: {raised}.")
-    if controller.under_lower_limits:
-        lines.append(f"{name} has faults from before the limits were raised; --retry-faults plays them again.")
-    if suites := ", ".join(score.withdrawn_from):
-        lines.append(
-            f"{name} was withdrawn from {suites}: it timed out on every layout tried, and the rest count as timeouts."
-        )
-    if score.is_too_lucky:
-        lines.append(too_lucky(name))
+    for remark, names in names_by_remark.items():
+        lines.append(f"{', '.join(names)} {remark.of_one if len(names) == 1 else remark.of_several}")
     return [one_line(line) for line in lines]
 
 
-def too_lucky(name: str) -> str:
-    return f"{name} survived far more guesses than chance allows, which is a sign that it knows the boards."
+def _remarks(controller: StoredController, score: Score) -> list[_Remark]:
+    remarks = []
+    if controller.carries_over:
+        rest = "state from game to game, so each game had a new process."
+        remarks.append(_Remark(f"carries {rest}", f"carry {rest}"))
+    if controller.raised_limits:
+        raised = command_line(as_arguments(controller.raised_limits))
+        remarks.append(
+            _Remark(f"was retried under limits of its own: {raised}.", f"were retried under higher limits: {raised}.")
+        )
+    if controller.under_lower_limits:
+        rest = "faults from before the limits were raised; --retry-faults plays them again."
+        remarks.append(_Remark(f"has {rest}", f"have {rest}"))
+    if suites := ", ".join(score.withdrawn_from):
+        rest = f"withdrawn from {suites} after timing out on every layout tried. The rest count as timeouts."
+        remarks.append(_Remark(f"was {rest}", f"were {rest}"))
+    if score.is_too_lucky:
+        remarks.append(_Remark(f"{TOO_LUCKY} it knows the boards.", f"{TOO_LUCKY} they know the boards."))
+    return remarks
 
 
 def replayed_notes(scores: Iterable[Score]) -> list[str]:
@@ -287,61 +322,3 @@ def protection_notes(isolation: str, *, allows_network: bool) -> list[str]:
     if isolation != "sandbox":
         lines.append("Played without the sandbox: controllers could read the boards and each other.")
     return lines
-
-
-def faults(name: str, all_faults: Faults) -> list[str]:
-    """Describe a controller's commonest kinds of fault, each with its number of games and its first traceback."""
-    kinds, other_games = all_faults.commonest()
-    name = one_line(name)
-    lines = []
-    for kind in kinds:
-        game = kind.first
-        indented_detail = printable(game.detail).replace("\n", "\n  ")
-        where = f'in {count(kind.games, "game")}, first on "{one_line(game.layout_name)}"'
-        lines.append(f"{name}: {game.outcome} {where}: {indented_detail}")
-    if other_games:
-        lines.append(f"{name}: other faults in {count(other_games, 'game')}; --per-game lists them")
-    return lines
-
-
-def own_faults(row: Standing) -> list[str]:
-    """Describe a controller's faults for its author. If it did not load, the whole error comes first."""
-    lines = []
-    if row.controller.load_error:
-        lines.append(printable(f"{row.controller.label} does not load: {row.controller.load_error}"))
-    return lines + faults(row.controller.label, row.tally.faults)
-
-
-def layout_argument(game: GameRecord) -> str:
-    """Return the value of `--only` or `--layout` that selects this game's layout.
-
-    The value is the layout's name. If that name cannot be printed as it is, or could be mistaken for a number such
-    as `#3`, the value is the layout's number instead.
-    """
-    is_plain = game.layout_name == one_line(game.layout_name) and not game.layout_name.startswith("#")
-    return game.layout_name if is_plain else f"#{game.layout_index + 1}"
-
-
-def replay_command(file: Path, setup: Setup, name: str, game: GameRecord, move: int | None = None) -> str:
-    """Return the command that steps through a controller's stored game, from the start or from just before a move."""
-    words = ["minesweep", "replay", str(file), "-c", name, "--layout", layout_argument(game)]
-    if setup.repeat > 1:
-        words += ["--repeat", str(game.repeat)]
-    if move:
-        words += ["--move", str(move)]
-    return one_line(command_line(words))
-
-
-def rerun_command(report: Report, row: Standing, record: GameRecord) -> str:
-    """Return the command that plays one game again, or "" if no such command can be given.
-
-    An earlier version of a controller gets no command, because its files are gone.
-    """
-    setup = report.setup
-    if row.controller.age or setup.rerun_boards == "nowhere":
-        return ""
-    options = {**setup.rerun_options, **row.controller.raised_limits}
-    if setup.rerun_boards == "file":
-        options["layouts"] = [str(report.source.path)]
-    words = ["minesweep", "run", "--controller", row.controller.source, *as_arguments(options)]
-    return one_line(command_line([*words, "--only", layout_argument(record)]))

@@ -95,7 +95,7 @@ def _repeats(controller: ControllerSpec, games: list[GameRecord], options: Optio
     again, _ = _play(controller, options, Observer())
     if [game.played for game in again] != [game.played for game in games]:
         advice = "use the seed that it is given, not the clock, and sort any set of objects, such as cells"
-        return Finding(topic, f"it plays otherwise each time; {advice}")
+        return Finding(topic, f"it plays differently each time; {advice}")
     return Finding(topic)
 
 

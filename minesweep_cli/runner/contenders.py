@@ -110,7 +110,7 @@ def _stored_games(request: Request, caller: Caller, resources: ExitStack) -> Con
         if "run" not in TABLE[name].commands or "report" in TABLE[name].commands:
             given[name] = value
         elif name not in request.from_config:  # The file of --config may hold such an option for other commands.
-            raise InputError(f"{flag(name)} is for playing, and results files are played already; leave it out")
+            raise InputError(f"{flag(name)} applies only when games are played, and these are stored; leave it out")
     options = Options(**given)
     names = request.names
     if len(names) > 2:
@@ -130,7 +130,7 @@ def _stored_games(request: Request, caller: Caller, resources: ExitStack) -> Con
     if first.settings["isolation"] != second.settings["isolation"]:
         differences.append("--isolation")
     if differences:
-        caller.notice(f"The two runs differ in {', '.join(differences)}, which may be what this compares.")
+        caller.notice(f"The two runs differ in {', '.join(differences)}, which may explain any difference.")
     return Contenders(baseline, candidate, options)
 
 

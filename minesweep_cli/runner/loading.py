@@ -42,13 +42,13 @@ def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> 
     loading = [entrant for entrant in run.entrants if entrant.must_load]
     backlogs = [_new_backlog(entrant, setup, run, trials) for entrant in loading]
     renewed: dict[int, Entrant] = {}
-    playing = []
+    playing, failures = [], []
     for entrant, backlog, result in zip(loading, backlogs, scheduler.load(backlogs), strict=True):
         entrant.watch.refuse_edits()
         if result.host:
             setup = setup.with_host(*result.host)
         if failure := result.load_failure:
-            notify(_message_on(failure, entrant, run))
+            failures.append(_message_on(failure, entrant, run))
             # An autograder must give a score at once, so there a language that the machine lacks earns 0.
             lacks_a_tool = failure.lacks_a_tool and not run.purpose.gives_marks
             setup = setup.with_controller(
@@ -64,6 +64,10 @@ def load_controllers(run: PreparedRun, scheduler: Scheduler, notify: Notify) -> 
                 renewed[entrant.number] = entrant._replace(number=number, stored_games=0)
                 backlog = _new_backlog(renewed[entrant.number], setup, run, trials)
         playing.append(backlog)
+    if len(failures) == 1:
+        notify(failures[0])
+    elif failures:
+        notify(f"{len(failures):,} controllers do not load. The report will say why.")
     return Loaded(setup, [renewed.get(entrant.number, entrant) for entrant in run.entrants], playing)
 
 

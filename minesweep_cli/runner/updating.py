@@ -53,10 +53,10 @@ def refuse_any_difference(stored: Store, fresh: Setup) -> None:
     if not difference:
         return
     lacking = Lacking.of(stored, fresh).arguments
-    mend = f"give {command_line(lacking)} again" if lacking else "restore that"
+    mend = f"Give {command_line(lacking)} again, or use" if lacking else "Use"
     raise InputError(
-        f"{stored.path}: cannot resume, as {difference}; {mend}, add to the file with --update, "
-        "or start anew with --overwrite"
+        f"{stored.path}: cannot resume, as {difference}. {mend} --update to add to the file, "
+        "or --overwrite to start anew"
     )
 
 
@@ -258,7 +258,13 @@ def _update_summary(stored: Store, update: Update, options: Options) -> list[str
     """Return the lines that say what an update keeps, and what it will play."""
     setup, held = update.setup, stored.count_games()
     retried = held - update.kept_games if options.retry_faults else Counter[int]()
-    left = {number: setup.games - update.kept_games[number] for number in update.numbers}
+    # A controller that did not load, and has not changed since, will most likely play no game this time either.
+    broken = {
+        number
+        for number, before in enumerate(stored.setup.controllers)
+        if before.load_error and number in update.numbers and before.is_same_version(setup.controllers[number])
+    }
+    left = {number: setup.games - update.kept_games[number] for number in update.numbers if number not in broken}
     to_play = f"{sum(left.values()):,} to play"
     if options.margin:
         to_play = f"up to {to_play}"
@@ -270,10 +276,13 @@ def _update_summary(stored: Store, update: Update, options: Options) -> list[str
     for number, games in left.items():
         if games:
             state = _state(stored.setup, setup.controllers[number], number, held[number], retried[number])
-            lines.append(f"  {setup.controllers[number].name}: {count(games, 'game')} to play; it {state}")
+            lines.append(f"- {setup.controllers[number].name}: {count(games, 'game')} to play; it {state}")
     listed = lines[:_MOST_CONTROLLERS_LISTED]
     if len(lines) > len(listed):
-        listed.append(f"  and {len(lines) - len(listed):,} more")
+        listed.append(f"- and {len(lines) - len(listed):,} more")
+    if broken:
+        verb = "is" if len(broken) == 1 else "are"
+        listed.append(f"- {count(len(broken), 'controller')} did not load, and {verb} tried again")
     return [headline, *listed]
 
 

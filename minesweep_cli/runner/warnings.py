@@ -32,8 +32,8 @@ def about_predictable_boards(selection: Selection) -> list[str]:
     if not is_predictable(selection):
         return []
     return [
-        "Warning: a controller could predict these boards, which are public or have a small seed "
-        "(start a new run on a suite that has a seed, with --seed random)."
+        "Warning: a controller could predict these boards, as they are public or their seed is short. "
+        "For a contest, start a new run with --seed random."
     ]
 
 
@@ -44,7 +44,7 @@ def _missing_opening(suites: Sequence[Suite]) -> str:
     """
     for suite in suites:
         if any(isinstance(entry.source, Layout) and entry.source.opened for entry in suite.entries):
-            return f'CS171 bots hear of one open cell, so in "{suite.name}" they open the `opened` ones themselves.'
+            return f'CS171 bots are told of only one open cell, so in "{suite.name}" they must open the others.'
         if not all(_has_an_opening(entry.source) for entry in suite.entries):
             return f'CS171 bots assume an opening at the start, and "{suite.name}" has layouts without one.'
     return ""

@@ -101,8 +101,8 @@ def unplayed_timeout(game_id: GameId, layout: Layout) -> GameRecord:
 def announcement(name: str, suite: str) -> str:
     """Return the notice which tells the user that the controller with this name is withdrawn from the suite."""
     return (
-        f"{name} is withdrawn from {suite}: it timed out on each of {TRIALS} layouts spread through it. "
-        "Its other games there are scored as timeouts; --no-withdrawal plays them."
+        f"{name} is withdrawn from {suite}: it timed out on all {TRIALS} layouts tried. "
+        "The rest count as timeouts; --no-withdrawal plays them."
     )
 
 

@@ -87,7 +87,9 @@ def collect(
         except OSError as error:
             raise InputError(f"--into {into}: cannot be written ({error.strerror}); choose another folder") from None
         if old_folders := unmatched_old_folders(into, names):
-            words = "an earlier release wrote these folders, and they fit nobody here; remove any that repeats a person"
+            words = (
+                "these folders of an earlier release match nobody in this download; remove any duplicate of a person"
+            )
             notice(one_line(f"{into}: {words}: {', '.join(old_folders)}."))
         return [_collect_person(person, into / name, encoding) for person, name in zip(people, names, strict=True)]
 

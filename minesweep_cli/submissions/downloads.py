@@ -43,12 +43,13 @@ def read_download(
         else:
             items = without(items, of_the_site)
         if site and len(bots) > 1:
-            tell("these were read as Canvas's names; if they are other people's, give each a folder", _names(bots))
+            advice = "if they are different people's, put each in a folder of its own, and collect again"
+            tell(f"these files were taken for one person's uploads to Canvas ({advice})", _names(bots))
 
     others = plain.recognised(items)
     inner_downloads = [item for item in others if is_a_download(item, lies_in_a_zip=is_zip)]
-    tell("passed over what holds a whole class; give each as a DOWNLOAD of its own", _names(inner_downloads))
-    tell("passed over what belongs to nobody", _names(without(items, others)))
+    tell("skipped these, as each holds a whole class (collect them separately)", _names(inner_downloads))
+    tell("skipped these, as they belong to nobody", _names(without(items, others)))
     others = without(others, inner_downloads)
     if site:
         tell(f"these names do not fit {site.title}'s, so each is a person with no id", _names(others))

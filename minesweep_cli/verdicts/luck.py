@@ -37,8 +37,8 @@ def refuse_unless_uniform(setup: Setup, path: Path | None) -> None:
     """Refuse a run whose boards are not uniformly random, since the solver's risks are not the true ones there."""
     if not setup.uniform:
         raise InputError(
-            f"--adjust-luck: the layouts of {path or 'this run'} are not known to be uniform, as written and no-guess "
-            "ones are not; play a generated suite, such as --layouts beginner, or leave the option out"
+            f"--adjust-luck: the layouts of {path or 'this run'} are not known to be uniformly random; "
+            "play a generated suite, such as --layouts beginner, or leave the option out"
         )
 
 

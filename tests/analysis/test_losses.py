@@ -52,7 +52,8 @@ def test_each_loss_gets_its_cause(lost):
 def test_the_table_leads_to_a_replay(lost):
     lines = lost("explain", "r.db").stdout.splitlines()
     assert max(map(len, lines)) <= 80
-    assert "missed_safe: blunder: move 1 on (0, 0), 50.0% risk; (0, 3) was provably safe" in lines
+    loss = "Layout missed_safe, blunder: move 1 opens (0, 0), at 50.0% risk; (0, 3) was provably safe"
+    assert loss in " ".join(" ".join(lines).split())
     replay = lost(*shlex.split(lines[-1])[1:]).stdout
     assert replay.startswith('bot on layout "proven_mine"')  # The most needless risk comes first.
     assert "1  open (0, 1)\n" in replay and "0  1 X ? ? * ?" in replay

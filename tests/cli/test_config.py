@@ -39,7 +39,7 @@ def test_every_command_takes_the_keys_that_apply_to_it(minesweep):
     assert minesweep.json("compare", "bob", "ann", *config)["layouts"] == 5
     stored = ("compare", "r.db", "r.db", "--controller", "bob", "--controller", "ann", *config[:2])
     assert minesweep.json(*stored)["layouts"] == 5
-    assert "is for playing" in minesweep(*stored, "--games", 1, status=2).stderr
+    assert "applies only when games are played" in minesweep(*stored, "--games", 1, status=2).stderr
     assert "hint" not in minesweep("check", "ann", *config).stdout
     assert "--move-timeout 2 " in minesweep("report", "r.db", "-c", "bob", *config[:2]).stdout
 

@@ -117,7 +117,8 @@ def test_each_language_gets_the_outcomes_of_its_own_shell(minesweep, suite):
     assert [game["outcome"] for game in games[6:]] == ["won", "resigned", "won", "bad_move", "won", "crash"], (
         done.stderr
     )
-    assert "IllegalStateException: no" in done.stderr and "Helpers.java" in done.stderr
+    assert "IllegalStateException: no" in done.stderr
+    assert "Helpers.java" in minesweep("report", "r.db", "--controller", "java").stdout
     hidden = minesweep("report", "r.db", "--controller", "java", "--hide-boards").stdout
     assert 'IllegalStateException\n    File "Helpers.java", line 11' in hidden
 

@@ -58,7 +58,7 @@ def test_numbers_and_truth_are_converted_and_all_else_is_text(minesweep, isolati
 
 def test_mistakes_are_named_and_an_existing_path_is_a_path(minesweep):
     for typed in ("exact:a=1,a=2", "exact:a=1,b"):
-        assert "write each once" in minesweep("run", typed, status=2).stderr
+        assert "write each parameter once" in minesweep("run", typed, status=2).stderr
     assert "it takes none" in minesweep("run", "exact:a=1", status=2).stderr
     minesweep.bot("bot:column=3", FUNCTION)
     assert minesweep.json("run", "bot:column=3", "--layouts", easy_suite(minesweep, 1))["controllers"][0]["wins"] == 1

@@ -247,7 +247,7 @@ def test_a_wrong_mark_that_was_a_blunder_is_fatal(minesweep):
     assert (explained["survived_blunders"], explained["mines_hit"]) == (0, 0)
     assert explained["causes"] == {"blunder": 1}
     row = next(line for line in minesweep("explain", "r.db").stdout.splitlines() if line.startswith("bot "))
-    assert row.split()[1:7] == ["1", "1", "0", "0", "0", "0"]  # The games, four causes of a loss, and the mines hit.
+    assert row.split()[1:7] == ["1", "1", "1", "0", "0", "0"]  # The games, the losses, and their four causes.
 
 
 def test_globals_that_do_not_fit_in_memory_get_a_hint(minesweep):

@@ -178,7 +178,7 @@ def test_text_reads_the_same_however_it_was_saved(kind, encoding):
         ("  *\n*\n", ":2: .*the width is lost"),
         ("1*1 \n111 \n", "cells or a margin"),
         ("..*\n*..\n\n.*.\n", ":3: a blank line"),
-        ("..1\n.12\n", "counts but no mine"),
+        ("..1\n.12\n", "clues but no mine"),
         ("+--+\n|*.|\n", ":2: .*no bottom"),
         ("**\n**\n", "every cell is a mine"),
         pytest.param("." * 1001, "limit of 1000", id="wide"),

@@ -36,7 +36,7 @@ def test_import_prints_one_suite_with_names_of_their_own(minesweep, worlds):
     assert layouts[3] == {"name": "world1-3", "grid": GRID}
     expected = ["world1", "world2", "world10", "world1-3", "world1-2", "old-1", "kept-1"]
     assert names(minesweep.write("all.yaml", done.stdout)) == expected
-    assert "never move" in done.stderr
+    assert "a first click can hit a mine" in done.stderr
 
 
 @pytest.mark.parametrize(("text", "cause"), [(WORLD[:-8], "cut short"), ("generate: {count: 9000000}", "64 MiB")])

@@ -66,9 +66,9 @@ def test_a_frame_in_an_exceptions_message_is_not_one_of_its_frames(minesweep):
 def test_a_load_error_that_reads_like_one_of_ours_is_not_taken_for_it(minesweep):
     minesweep.write("a/minesweeper_controller.yaml", "problem: it has no parameter at all")
     minesweep.bot("b", "print('a clue')\nraise ValueError('It was at fault')")
-    done = minesweep("tournament", "a", "b", "single_point", "--games", 1, "--isolation", "process")
-    assert "does not load: it has no parameter at all" in done.stderr
-    assert "Its last output:\n  a clue" in done.stderr
+    done = minesweep("tournament", "a", "b", "single_point", "--games", 1, "--isolation", "process", "--out", "r.db")
+    assert "a did not load: it has no parameter at all" in done.stdout
+    assert "Its last output:\n  a clue" in minesweep("report", "r.db", "-c", "b").stdout
 
 
 @pytest.mark.parametrize(

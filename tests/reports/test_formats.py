@@ -166,7 +166,7 @@ def test_markdown_shows_suites_and_first_losses(minesweep):
     suites = "--layouts", suite(minesweep, ["a"], "a.yaml"), "--layouts", suite(minesweep, ["b"], name="<b> #")
     page = Page(minesweep("run", "--controller", "loser", *suites, "--format", "markdown"))
     assert page.headings[1:3] == ["a", "<b> #"]
-    assert [row[2] for row in page.rows[1::2]] == ["0/2", "0/1", "0/1"]
+    assert [row[1] for row in page.rows[1::2]] == ["0/2", "0/1", "0/1"]
     assert "b: mine after 1 move" in page.paragraphs
     assert [line.partition(" --only ")[2] for line in page.code] == ["a", "b"]
 
@@ -176,7 +176,7 @@ def test_markdown_comparison(minesweep, regression):
     assert page.paragraphs[0].startswith("new is worse than old")
     assert ["wins/games", "8/8", "0/8", ""] in page.rows
     assert page.headings[-1] == "Won only by old"
-    partings = [f"g{n}: old opens (0, 0) at move 1; new opens (0, 3), a mine, at move 1" for n in (1, 2, 3)]
+    partings = [f"Layout g{n}: old opens (0, 0) at move 1; new opens (0, 3), a mine, at move 1" for n in (1, 2, 3)]
     assert page.paragraphs[-5:-1] == [*partings, "and 5 more, which --format json lists"]
 
 

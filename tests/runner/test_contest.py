@@ -1,6 +1,7 @@
 """Many strangers' entries at once, and `check` for each of them."""
 
 import os
+import re
 
 import pytest
 from helpers import easy_suite, linux_only
@@ -45,7 +46,8 @@ def test_odd_files_among_submissions_stop_nothing_and_are_named(minesweep):
     os.symlink(rival, minesweep.folder / "all/link/MinesweeperController.cs")
     done = minesweep("tournament", "all", "--layouts", easy_suite(minesweep, 1), "--out", "r.db")
     assert "no controller found in misnamed." in done.stderr
-    assert done.stdout.count("replace it with the file") == 3 and " 1/1 " in done.stdout
+    failures = re.findall(r"(?m)^(.*) did not load: (?:.|\n  )*replace it with the file", done.stdout)
+    assert sorted(", ".join(failures).split(", ")) == ["link", "loop", "pipe"] and " 1/1 " in done.stdout
 
 
 def test_a_bot_that_gives_up_gets_a_hint(minesweep):
@@ -65,7 +67,7 @@ def test_a_sound_controller_passes_every_point(minesweep):
         (f"mines[mines.cols - 1]; {FIRST_HIDDEN}", "Are rows and columns swapped?", 1),
         (f"time.sleep(9 * (mines.cols == 30)); {FIRST_HIDDEN}", "--move-timeout", 1),
         (f"time.sleep(0.6 * (mines.cols == 30 and len(mines.changed) > 8)); {FIRST_HIDDEN}", "a slower machine", 0),
-        ("return False, os.urandom(1)[0] % mines.rows, os.urandom(1)[0] % mines.cols", "otherwise each time", 0),
+        ("return False, os.urandom(1)[0] % mines.rows, os.urandom(1)[0] % mines.cols", "differently each time", 0),
         ("return False, *divmod(next(COUNT) * 7 % (mines.rows * mines.cols), mines.cols)", "earlier games", 0),
     ],
 )

@@ -114,7 +114,7 @@ def test_added_layouts_move_no_stored_game_and_who_lacks_them_is_unfinished(mine
         ("single_point", 2, 0),
     ]
     assert "exact lacks 12 games" in minesweep("report", "r.db", "--min-win-rate", 0, status=1).stdout
-    assert lines[-3].partition(": ")[2] in minesweep(*shlex.split(lines[-2])[1:]).stdout
+    assert lines[-5].partition(": ")[2] in minesweep(*shlex.split(lines[-4])[1:]).stdout
     for name in ("6", "beginner/6"):
         assert 'layout "6"' in minesweep("replay", "r.db", "-c", "exact", "--layout", name).stdout
         assert (

@@ -344,7 +344,7 @@ def test_a_download_inside_a_download_is_no_person(course):
     canvas = {"ann_501_9001_bot.py": WINNER, "bob_502_9002_bot.py": WINNER}
     download = course.unpacked("download", canvas | {"submissions.zip": zipped(canvas)})
     assert list(course.collect(download)) == ["ann", "bob"]
-    assert "give each as a DOWNLOAD of its own: submissions.zip" in course.notices[0]
+    assert "(collect them separately): submissions.zip" in course.notices[0]
     with pytest.raises(InputError, match="holds no submissions"):
         course.collect({f"{folder}/{name}": WINNER for folder in ("early", "late") for name in canvas})
 

@@ -90,7 +90,7 @@ def test_the_screen_leads_with_what_to_try_and_draws_both_choices(field):
     lines = field("explain", "r.db", "-c", "exact", "--against", "champion", "-j", 1, env=NARROW).stdout.splitlines()
     assert max(map(len, lines)) <= 80
     lead = " ".join(lines[: lines.index("")])
-    assert "behind champion, and loses most by its choice among equally safe cells" in lead and ": try " in lead
+    assert "behind champion. It loses most by its choice among equally safe cells" in lead and ". Try " in lead
     assert "0  1 ? A ? ? ? ? ? B" in lines
     assert "B is just as safe, and more often proves another cell safe. That is worth 2." in " ".join(lines)
     replayed = field.json(*shlex.split(lines[-1])[1:])
@@ -157,7 +157,7 @@ def test_repeats_and_copies_give_each_board_the_same_weight_in_every_part(minesw
 def test_a_win_by_proven_flags_is_no_departure(minesweep):
     assert parts_of(played(minesweep, "start: [2, 1]\ngrid: ['*.*', '...', '...']", (1, 0, 0), (1, 0, 2))) == {}
     shown = minesweep("explain", "s.db", "--against", "champion").stdout
-    assert "never chose otherwise" in shown and "Luck stays in" in shown
+    assert "never chose otherwise" in shown and "Luck cannot be taken out" in shown
 
 
 def test_a_flag_that_gives_up_the_safe_first_click_is_charged_to_the_first_click(minesweep):
@@ -195,7 +195,7 @@ def test_on_one_layout_the_screen_leads_with_the_expected_cost_and_not_with_the_
         field("explain", "r.db", "-c", "exact", "--layout", layout, "--against", "champion").stdout.split()
     )
     assert shown.startswith("On this layout, the costliest guess of exact is move 2 (same_risk), which costs 2.")
-    assert "with luck taken out" not in shown and "one layout is too few" in shown
+    assert "with luck taken out" not in shown and "out of a single layout" in shown
 
 
 def test_among_positions_that_never_repeat_the_example_is_not_the_worst_one(minesweep):
@@ -216,7 +216,7 @@ def test_no_advice_is_given_where_nothing_shows_that_it_would_help(minesweep):
     minesweep.bot("bot", HABITS.replace("(False, 4, 4)", "(False, 8, 8)"))
     minesweep("run", "bot:habit=centre", "--layouts", "beginner", "--games", 60, "--seed", 1, "--out", "r.db")
     shown = " ".join(minesweep("explain", "r.db", "--against", "champion").stdout.split())
-    assert "which may be chance: play more games." in shown and "Sampled games do not show" in shown
+    assert "but that may be chance. Play more games." in shown and "Sampled games do not show" in shown
 
 
 @pytest.mark.parametrize(("move", "advice"), [(FLAG_ALL, "guess a flag"), ("1 / 0", "mending the fault")])
@@ -257,9 +257,9 @@ def test_a_controller_without_games_is_named_beside_the_others(minesweep):
         (["--against", "champion:effort=hihg"], "give normal or high"),
         (["--against", "champion", "--format", "layouts"], "leave --against out"),
         (["--against", "champion", "--jobs", 0], "--jobs"),
-        (["--against", "exact", "--hide-boards", "--format", "json"], "--hide-boards is for"),
-        (["--hide-boards"], "--hide-boards is for"),
-        (["--format", "html"], "is for --against"),
+        (["--against", "exact", "--hide-boards", "--format", "json"], "--hide-boards works only"),
+        (["--hide-boards"], "--hide-boards works only"),
+        (["--format", "html"], "needs --against"),
     ],
 )
 def test_what_cannot_be_done_is_refused(field, options, message):

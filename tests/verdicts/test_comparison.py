@@ -31,8 +31,10 @@ def test_verdicts_and_statuses(minesweep, left, right, verdict, p, status):
 
 def test_the_sentence_the_layouts_and_what_would_settle_it(minesweep):
     text = " ".join(minesweep("compare", *rivals(minesweep, 3, 9, both=8)).stdout.split())
-    assert text.startswith("Inconclusive: right cannot be told from left: +30.0 points of win rate on 20 layouts")
-    assert "about 57 games" in text
+    assert text.startswith(
+        "Inconclusive: right is not clearly better or worse than left: +30.0 points of win rate on 20 layouts"
+    )
+    assert "about 57 layouts" in text
     assert "Won only by left 1: left opens (0, 0) at move 1; right opens (0, 3), a mine, at move 1 2: " in text
     assert "at move 1 Won only by right 4: " in text and "and 6 more" in text
 

@@ -41,7 +41,7 @@ def test_a_file_without_versions_says_what_to_do(minesweep):
     for more, words in (
         (("-c", "bot", "-c", "nobody"), 'there is no "nobody"'),
         (("-c", "bot") * 3, "more than twice"),
-        (("--games", 3), "is for playing"),
+        (("--games", 3), "applies only when games are played"),
     ):
         assert words in minesweep("compare", "r.db", *more, status=2).stderr
 

@@ -49,7 +49,8 @@ def test_the_first_guess_that_differs_is_the_parting_even_if_it_was_survived(min
 
 def test_a_blunder_is_set_against_the_safe_click_that_the_other_made(minesweep):
     assert parting(minesweep, opens((2, 2), (0, 2)), SAFE + REST) == [(2, [0, 2]), (1, [1, 2])]
-    assert "Won only by new b: old opens (0, 2), a mine, at move 2; new opens (1, 2) at move 1" in on_screen(minesweep)
+    moves = "old opens (0, 2), a mine, at move 2; new opens (1, 2) at move 1"
+    assert f"Won only by new Layout b: {moves}" in on_screen(minesweep)
 
 
 def test_a_wrong_flag_is_a_parting(minesweep):

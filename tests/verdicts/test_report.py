@@ -8,7 +8,7 @@ from helpers import LOSER, WINNER, easy_suite, sql
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import Options
-from minesweep_cli.reports.wording import rerun_command
+from minesweep_cli.reports.commands import rerun_command
 from minesweep_cli.results.store import Store
 from minesweep_cli.verdicts.faults import FaultCounter
 from minesweep_cli.verdicts.hiding import comparison_without_boards, report_without_boards

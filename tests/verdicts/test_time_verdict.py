@@ -64,7 +64,10 @@ def test_a_difference_in_wins_comes_before_time(tied):
     tied("compare", "snail", "hare", "--layouts", "easy.yaml", "--out", "r.db", "--overwrite")
     set_times(tied.folder / "r.db", "0.02 / (controller + 1)")
     text = " ".join(tied(*sides()).stdout.split())
-    assert text.startswith("Inconclusive: hare cannot be told from snail") and "hare is faster than snail" in text
+    assert (
+        text.startswith("Inconclusive: hare is not clearly better or worse than snail")
+        and "hare is faster than snail" in text
+    )
 
 
 def test_times_are_paired_by_board_across_files_with_other_layouts_and_repeats(minesweep):

@@ -155,5 +155,5 @@ def test_our_flood_wins_nothing_for_a_course_bot(minesweep, cells, outcome):
         == [outcome] * 2
     )
     told = minesweep("explain", "r.db").stdout
-    assert "flag" not in told and ("a proven mine\n" in told) == (outcome == "mine")
+    assert "flags (" not in told and ("), a proven mine.\n" in told) == (outcome == "mine")
     assert f"{outcome} after" in minesweep("replay", "r.db", "-c", "uci", "--probabilities").stdout

@@ -65,7 +65,7 @@ def targets(minesweep):
 def test_a_guard_stops_what_gets_through_without_it(minesweep, targets, deed):
     deed, env = deed.format(**targets), os.environ | {"OUR_TOKEN": "x"}
     confined = attempt(minesweep, deed, env=env)
-    assert "crash 1" in confined.stdout and "--allow-read PATH and --env NAME" in confined.stderr
+    assert "crash 1" in confined.stdout and "--allow-read PATH, --env NAME" in confined.stderr
     assert got_through(attempt(minesweep, deed, "--isolation", "process", env=env))
 
 

@@ -71,7 +71,7 @@ def read_plain_grid(text: str, where: str) -> Layout:
         return board.layout(rows, "*")
     if signs <= set("01"):  # The grid shows no other mine, so a 1 cannot be a clue.
         return board.layout(rows, "1")
-    raise board.error(rows[0], f"the grid has counts but no mine, as a game in progress does; {_LEGEND}")
+    raise board.error(rows[0], f"the grid has clues but no mine, like a game in progress; {_LEGEND}")
 
 
 def _find_header(board: BoardText) -> _Header | None:
@@ -182,7 +182,7 @@ def _rows_of_cells(board: BoardText, lines: list[Line], header: _Header | None, 
     if " " in drawn and not has_only_mines and not any(_TOUCHING_SIGNS.search(line.text) for line in filled):
         has_stated_size = header is not None and (header.height, header.width) == (len(rows), len(rows[0].text))
         if "  " in drawn and not has_sign_for_safe and not has_stated_size:
-            raise board.error(filled[0], "spaces both part the cells and stand for some; write . for each safe cell")
+            raise board.error(filled[0], "a space may be a separator or a safe cell here; write . for each safe cell")
         _check_blank_lines(board, lines, rows, header)
         return rows
 
@@ -210,7 +210,7 @@ def _check_blank_lines(board: BoardText, lines: list[Line], rows: list[Line], he
     blanks = [line for line in between if line.is_blank()]
     is_double_spaced = len(blanks) == len(rows) - 1
     if blanks and not header and not is_double_spaced:
-        problem = "a blank line may be a safe row or part two boards; delete it, or give each board its own file"
+        problem = "a blank line may be a safe row or separate two boards; delete it, or give each board its own file"
         raise board.error(blanks[0], problem)
 
 

@@ -7,7 +7,7 @@ import json
 from typing import Any, TextIO
 
 from minesweep_cli.errors import InputError
-from minesweep_cli.reports import grade_wording, wording
+from minesweep_cli.reports import fault_wording, grade_wording, wording
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.grades import Part
 from minesweep_cli.verdicts.report import Report
@@ -32,10 +32,10 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         name = f"{row.rank_by.capitalize()} time (ms)"
         ranked_figures.append({"name": name, "value": round(1000 * seconds, 2), "order": "asc"})
     mark_and_field = ["\n".join(lines) for lines in grade_wording.paragraphs(report)]
-    notes = wording.run_notes(report) if total.games or report.alone_among else []  # A load error is among the faults.
+    notes = wording.run_notes(report) if total.games or report.alone_among else []
     document = {
         "score": grade.score if grade else total.wins,
-        "output": "\n\n".join([*mark_and_field, *notes, *wording.own_faults(row)]),
+        "output": "\n\n".join([*mark_and_field, *notes, *fault_wording.for_its_author(row)]),
         "output_format": "text",
         "tests": tests,
         "leaderboard": ranked_figures,

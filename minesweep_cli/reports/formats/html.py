@@ -6,7 +6,7 @@ The page never holds what a controller printed. The package `reports/html` works
 from collections.abc import Callable
 from typing import TextIO
 
-from minesweep_cli.reports import comparison_wording, differences, grade_wording, wording
+from minesweep_cli.reports import comparison_wording, differences, fault_wording, grade_wording, wording
 from minesweep_cli.reports.html import headline, plots, replays, tables
 from minesweep_cli.reports.html.page import render
 from minesweep_cli.text import count
@@ -39,7 +39,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         "layout_times": tables.layout_times(playing),
         "matrix": tables.head_to_head([row for row in playing if row.rank]),
         "history": tables.history(report),
-        "tracebacks": wording.own_faults(report.standings[0]) if report.alone_among else [],
+        "tracebacks": fault_wording.for_its_author(report.standings[0]) if report.alone_among else [],
         "hides_boards": not report.source.has_boards,
     }
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TextIO
 
 from minesweep_cli.reports import differences
+from minesweep_cli.reports.fault_wording import for_its_author
 from minesweep_cli.reports.layout_times import shown_layouts
-from minesweep_cli.reports.wording import own_faults
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.field import Field, Spread
 from minesweep_cli.verdicts.grades import Grade
@@ -218,7 +218,7 @@ def _controller(row: Standing, report: Report, layouts: Sequence[LayoutKey]) -> 
         "error": row.controller.load_error.partition("\n")[0] or None,
     }
     if report.alone_among:
-        fields["faults"] = own_faults(row)
+        fields["faults"] = for_its_author(row)
     if row.tally.by_suite or report.per_suite:
         fields["suites"] = [
             {"name": name, **_score(score), "behind_leader": report.is_behind_in(name, row)}

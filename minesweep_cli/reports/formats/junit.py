@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from typing import Literal, NamedTuple, TextIO
 
-from minesweep_cli.reports import comparison_wording, differences, grade_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, differences, fault_wording, grade_wording, layout_times, wording
 from minesweep_cli.text import flag, one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
@@ -47,11 +47,11 @@ class _Suite(NamedTuple):
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     """Write a test case for each controller. With `per_game`, add a test suite of each controller's games."""
-    notes = wording.passed_gates(report.passes()) + wording.notes(report)
+    notes = wording.passed_gates(report.passes()) + wording.notes(report) + fault_wording.load_failures(report).lines
     for lines in grade_wording.paragraphs(report):
         notes += lines
     if report.alone_among:
-        notes += "\n".join(wording.own_faults(report.standings[0])).splitlines()
+        notes += "\n".join(fault_wording.for_its_author(report.standings[0])).splitlines()
     layouts = layout_times.shown_layouts(report)
     suites = [_suite("minesweep", [_controller(report, row, layouts) for row in report.standings])]
     if per_game:

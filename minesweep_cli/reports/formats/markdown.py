@@ -5,7 +5,8 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports import comparison_wording, differences, grade_wording, layout_times, wording
+from minesweep_cli.reports import comparison_wording, differences, fault_wording, grade_wording, layout_times, wording
+from minesweep_cli.reports.commands import rerun_command
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.ranking import Standing
@@ -29,23 +30,24 @@ _GAME_COLUMNS = ("controller", "layout", "repeat", "outcome", "moves", "ignored"
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     out.write(f"## {_text(wording.title(report))}\n")
-    _scores(report.standings, out)
+    _scores(report, report.standings, out)
     for row in report.standings:
         _bold_paragraph(report.failure(row), out)
     _paragraphs(wording.passed_gates(report.passes()), out)
     _paragraphs(wording.notes(report), out)
+    _paragraphs(fault_wording.load_failures(report).lines, out)
     for heading, *lines in grade_wording.paragraphs(report):
         _heading(heading, out)
         _paragraphs(lines, out)
     for suite, standings in report.suite_standings.items():
         _heading(suite, out)
-        _scores(standings, out)
+        _scores(report, standings, out)
         _paragraphs(wording.leader_notes(report, standings), out)
     if layouts := layout_times.shown_layouts(report):
         _heading(layout_times.TITLE, out)
         _table(layout_times.headings(layouts), layout_times.rows(report, layouts), out, left=(0,))
     if report.alone_among:
-        for fault in wording.own_faults(report.standings[0]):
+        for fault in fault_wording.for_its_author(report.standings[0]):
             _code_block(fault, out)
     if len(report.standings) == 1:
         _first_losses(report, out)
@@ -79,8 +81,11 @@ def comparison(result: Comparison, out: TextIO) -> None:
     _paragraphs(differences.advice(result, groups), out)
 
 
-def _scores(standings: Sequence[Standing], out: TextIO) -> None:
-    _table(wording.columns(standings[0]), map(wording.cells, standings), out, left=(0, 1, 8))
+def _scores(report: Report, standings: Sequence[Standing], out: TextIO) -> None:
+    first = 0 if wording.has_ranks(report) else 1
+    headings = wording.columns(standings[0])[first:]
+    left = [index for index, heading in enumerate(headings) if heading in wording.WORD_COLUMNS]
+    _table(headings, (wording.cells(row)[first:] for row in standings), out, left)
 
 
 def _first_losses(report: Report, out: TextIO) -> None:
@@ -89,7 +94,7 @@ def _first_losses(report: Report, out: TextIO) -> None:
         _heading("First lost layouts, and how to play each again", out)
     for game in row.tally.first_losses:
         _paragraphs([f"{game.layout_name}: {wording.ending_with_reason(game)}"], out)
-        if command := wording.rerun_command(report, row, game):
+        if command := rerun_command(report, row, game):
             _code_block(command, out)
 
 

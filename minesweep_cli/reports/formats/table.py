@@ -3,40 +3,41 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from rich.cells import cell_len
-from rich.table import Table
+from rich.cells import cell_len, set_cell_size
 
-from minesweep_cli.game.rules import game_after
-from minesweep_cli.reports import grade_wording, layout_times, wording
-from minesweep_cli.reports.terminal.screen import LEGEND, Screen, draw_game, grid
+from minesweep_cli.reports import commands, fault_wording, grade_wording, layout_times, wording
+from minesweep_cli.reports.terminal.grid import Grid
+from minesweep_cli.reports.terminal.screen import Screen
 from minesweep_cli.results.store import reading
-from minesweep_cli.text import command_line, one_line
+from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 
 if TYPE_CHECKING:
     from minesweep_cli.verdicts.comparison import Comparison
 
+_NAME_WIDTH = 18  # In the list of all games, this is the width of a controller's or a layout's name.
+
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     screen = Screen(out)
     screen.show(wording.title(report), "bold")
-    screen.show(_scores(report.standings))
-    screen.show()
-    for note in wording.notes(report):
-        screen.show(note, "dim")
+    screen.show(_scores(report, report.standings))
+    if notes := wording.notes(report):
+        screen.show("\n" + "\n".join(notes), "dim")
+    _load_failures(report, screen)
     for heading, *lines in grade_wording.paragraphs(report):
         screen.show(f"\n{heading}", "bold")
         screen.show("\n".join(lines))
     for suite, standings in report.suite_standings.items():
         screen.show(f"\n{one_line(suite)}", "bold")
-        screen.show(_scores(standings))
+        screen.show(_scores(report, standings))
         for note in wording.leader_notes(report, standings):
             screen.show(note, "dim")
     _layout_times(report, screen)
     if report.alone_among:
-        for fault in wording.own_faults(report.standings[0]):
-            screen.line(f"\n{fault}")
+        for fault in fault_wording.for_its_author(report.standings[0]):
+            screen.show(f"\n{fault}", indent="  ")
     if len(report.standings) == 1:
         _board_of_a_single_layout(report, screen)
         _first_losses(report, screen)
@@ -44,19 +45,26 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         _games(report, screen)
 
 
-def _scores(standings: Sequence[Standing]) -> Table:
+def _scores(report: Report, standings: Sequence[Standing]) -> Grid:
     """Return the table of ranks and scores. To save width, its headings and its lists of losses take several lines."""
-    headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in wording.columns(standings[0])]
+    first = 0 if wording.has_ranks(report) else 1
+    columns = wording.columns(standings[0])[first:]
     rows = []
     for standing in standings:
-        *cells, losses = wording.cells(standing)
+        *cells, losses = wording.cells(standing)[first:]
         rows.append([*cells, losses.replace(", ", "\n")])
-    table = grid(headings, rows, left=(1, 8))
-    table.padding = 0, 0
-    table.columns[0].justify = "left"
-    table.columns[1].style = "bold"
-    table.columns[3].style = "green"
-    return table
+    headings = [heading.replace("/", "/\n").replace(" ", "\n") for heading in columns]
+    left = [index for index, heading in enumerate(columns) if heading in wording.WORD_COLUMNS]
+    name_column = columns.index("controller")
+    return Grid(headings, rows, left, gap=1, styles={name_column: "bold", name_column + 2: "green"})
+
+
+def _load_failures(report: Report, screen: Screen) -> None:
+    failures = fault_wording.load_failures(report)
+    if failures.lines:
+        screen.show("\n" + "\n".join(failures.lines), indent="  ")
+    if failures.command:
+        screen.suggest("To see such an error in full:", failures.command)
 
 
 def _layout_times(report: Report, screen: Screen) -> None:
@@ -65,7 +73,10 @@ def _layout_times(report: Report, screen: Screen) -> None:
     if not layouts:
         return
     names, *columns = zip(layout_times.headings(layouts), *layout_times.rows(report, layouts), strict=True)
-    room = screen.console.width - min(_width(names), screen.console.width // 2)
+    if _width(names) > screen.console.width // 2:  # Such long names get lines of their own.
+        room = screen.console.width - _width(names[:1])
+    else:
+        room = screen.console.width - _width(names)
     groups: list[list[Sequence[str]]] = []
     for column in columns:
         if not groups or sum(map(_width, [*groups[-1], column])) > room:
@@ -76,7 +87,7 @@ def _layout_times(report: Report, screen: Screen) -> None:
         if group is not groups[0]:
             screen.show()
         headings, *rows = zip(names, *group, strict=True)
-        screen.show(grid(headings, rows))
+        screen.show(Grid(headings, rows))
 
 
 def _width(column: Sequence[str]) -> int:
@@ -90,13 +101,11 @@ def _board_of_a_single_layout(report: Report, screen: Screen) -> None:
     The game is the controller's first loss, or its last game if it lost none.
     """
     [row] = report.standings
-    record = row.tally.game_to_draw
-    if not record:
-        return
-    screen.show(f'\nLayout "{one_line(record.layout_name)}": {wording.ending(record)}', "bold")
-    with reading(report.source.path):
-        screen.show(draw_game(game_after(record), screen.console.width, show_mines=True))
-    screen.show(LEGEND, "dim")
+    if record := row.tally.game_to_draw:
+        from minesweep_cli.reports.terminal.last_board import write_last_board  # Other runs are spared this import.
+
+        with reading(report.source.path):
+            write_last_board(record, screen)
 
 
 def _first_losses(report: Report, screen: Screen) -> None:
@@ -104,25 +113,31 @@ def _first_losses(report: Report, screen: Screen) -> None:
     [row] = report.standings
     if not row.tally.first_losses:
         return
-    screen.show("\nFirst lost layouts, and how to play each again", "bold")
-    for record in row.tally.first_losses:
-        screen.show(f"{one_line(record.layout_name)}: {wording.ending(record)}")
-        if command := wording.rerun_command(report, row, record):
-            screen.line(f"  {command}")
+    if not report.setup.settings["only"]:  # Under --only, the command would be the one that was just typed.
+        screen.show("\nFirst lost layouts, and how to play each again", "bold")
+        for record in row.tally.first_losses:
+            screen.show(f"Layout {one_line(record.layout_name)}: {wording.ending(record)}")
+            if command := commands.rerun_command(report, row, record):
+                screen.line(f"  {command}")
     if report.source.path and not report.alone_among:
-        screen.line(one_line(f"To see why: {command_line(['minesweep', 'explain', str(report.source.path)])}"))
+        screen.suggest("\nTo see why it lost:", commands.on_a_file("explain", report.source.path))
 
 
 def _games(report: Report, screen: Screen) -> None:
-    """List every game in plain lines, because a Rich table would hold all its rows in memory."""
-    line = "{:<18} {:<18} {:>6} {:<11} {:>6} {:>7} {:>8}".format
+    """List every game in plain lines, because a `Grid` would hold all its rows in memory."""
+
+    def write(name: str, layout: str, *figures: object) -> None:
+        if cell_len(name) > _NAME_WIDTH or cell_len(layout) > _NAME_WIDTH:  # Long names get a line of their own.
+            screen.line(f"{name}  {layout}")
+            name = layout = ""
+        names = set_cell_size(name, _NAME_WIDTH), set_cell_size(layout, _NAME_WIDTH)
+        screen.line("{} {} {:>6} {:<11} {:>6} {:>7} {:>8}".format(*names, *figures))
+
     screen.show()
-    screen.line(line("controller", "layout", "repeat", "outcome", "moves", "ignored", "ms"))
+    write("controller", "layout", "repeat", "outcome", "moves", "ignored", "ms")
     for name, game in report.games():
         time = wording.milliseconds(game.seconds)
-        screen.line(
-            line(one_line(name), one_line(game.layout_name), game.repeat, game.outcome, game.moves, game.ignored, time)
-        )
+        write(one_line(name), one_line(game.layout_name), game.repeat, game.outcome, game.moves, game.ignored, time)
 
 
 def comparison(result: "Comparison", out: TextIO) -> None:
@@ -133,15 +148,23 @@ def comparison(result: "Comparison", out: TextIO) -> None:
     for line in comparison_wording.gates(result) + comparison_wording.notes(result):
         screen.show(line)
     screen.show()
-    screen.show(grid(comparison_wording.figure_headings(result), comparison_wording.figures(result), left=(0, 1, 2)))
+    _figures(comparison_wording.figure_headings(result), comparison_wording.figures(result), screen)
     groups = differences.groups(result)
     for group in groups:
         screen.show(f"\n{group.heading}", "bold")
         for example in group.examples:
-            screen.show(example.text)
+            screen.show(example.text, indent="  ")
             if example.command:
                 screen.line(f"  {example.command}")
         if group.rest:
             screen.show(group.rest)
     for line in differences.advice(result, groups):
         screen.show(f"\n{line}", "dim")
+
+
+def _figures(headings: Sequence[str], rows: Sequence[Sequence[str]], screen: Screen) -> None:
+    """Show a comparison's figures. If the controllers' names are too long for the headings, they go above the table."""
+    if sum(map(_width, zip(headings, *rows, strict=True))) > screen.console.width:
+        screen.show("\n".join(headings[1:3]), indent="  ")
+        headings = [heading.partition(":")[0] for heading in headings]
+    screen.show(Grid(headings, rows, left=(0, 1, 2)))

@@ -8,9 +8,9 @@ from typing import NamedTuple, TypeVar
 
 from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.record import GameRecord
+from minesweep_cli.reports.commands import rerun_command
 from minesweep_cli.reports.differences import Difference
 from minesweep_cli.reports.html.commentary import CommentedGame, board_of, commented
-from minesweep_cli.reports.wording import rerun_command
 from minesweep_cli.results.store import reading
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.games import GameSource

@@ -7,7 +7,8 @@ from typing import TextIO
 from rich.text import Text
 
 from minesweep_cli.reports import coaching_wording as words
-from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face, grid
+from minesweep_cli.reports.terminal.grid import Grid
+from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face
 from minesweep_cli.verdicts.coaching import Coaching
 from minesweep_cli.verdicts.examples import Example, RatedFork
 
@@ -21,7 +22,7 @@ def write_table(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
         screen.show(words.lead(coaching), "bold")
         if coaching.guesses:
             screen.show()
-            screen.show(grid(words.PART_HEADINGS, words.part_rows(coaching), left=(0, 4)))
+            screen.show(Grid(words.PART_HEADINGS, words.part_rows(coaching), left=(0, 4)))
             screen.show()
         for note in words.notes(coaching):
             screen.show(note, "dim")
@@ -34,7 +35,7 @@ def _write_example(coaching: Coaching, example: Example, file: Path, screen: Scr
     if rated := example.rated:
         screen.show(_drawing(rated, screen.console.width))
         screen.show()
-        screen.show(grid(words.CHOICE_HEADINGS, words.choice_rows(coaching, rated)))
+        screen.show(Grid(words.CHOICE_HEADINGS, words.choice_rows(coaching, rated)))
         screen.show("\n" + words.why_better(rated))
         screen.show(words.choice_note(coaching, rated), "dim")
     screen.line("  " + words.example_command(coaching, example, file))

@@ -10,28 +10,26 @@ from rich.text import Text
 from minesweep_cli.analysis.blunders import Blunder
 from minesweep_cli.analysis.losses import CAUSES, Explanation, Loss
 from minesweep_cli.analysis.proofs import Proof
-from minesweep_cli.reports.lessons import describe_proof, game_title, why_lost
-from minesweep_cli.reports.terminal.screen import Face, Screen, face, grid
-from minesweep_cli.reports.wording import name_suites, percent, replay_command
+from minesweep_cli.reports.commands import on_a_file, replay_command
+from minesweep_cli.reports.lessons import describe_proof, game_title, risk_of, why_lost
+from minesweep_cli.reports.terminal.grid import Grid
+from minesweep_cli.reports.terminal.screen import Face, Screen, face
+from minesweep_cli.reports.wording import name_suites
 from minesweep_cli.results.setup import Setup
-from minesweep_cli.text import command_line, count, one_line
+from minesweep_cli.text import count, one_line
 
-_MAX_LISTED = 5  # This limits each controller's lists of losses, of missed reasoning and of missed patterns.
+_MAX_LISTED = 5  # This limits each controller's lists of losses and of missed patterns.
 _MAX_DRAWN = 3  # This many of each controller's blunders are drawn.
 _DRAWING_REACH = 12  # A drawing reaches at most this many cells to each side of the proven cell.
-# Losses are listed in this order of their causes. Every other cause, such as a blunder or a crash, comes first.
-_CAUSE_ORDER = {"risky_guess": 1, "forced_guess": 2}
-_HEADINGS = (
-    "controller",
-    "games",
-    "blunder",
-    "risky\nguess",
-    "forced\nguess",
-    "other\nlosses",
-    "mines\nhit",
-    "mines\ndue",
-    "luck",
-)
+_HEADINGS = ("controller", "games", "lost", "blunder", "risky guess", "forced guess", "other")
+# Each of these lines explains the column of one cause. It is shown only if some game was lost by that cause.
+_MEANINGS = {
+    "blunder": "blunder: it took a risk although a cell was provably safe, or hit a proven mine.",
+    "risky_guess": "risky guess: no cell was provably safe, but another was safer.",
+    "forced_guess": "forced guess: no cell was safer.",
+}
+_OTHER_MEANING = "other: a fault, a wrong flag, giving up, or a position too hard for the solver."
+_REASONING_NEEDED = {"one_cell": "one clue at a time", "several_cells": "several clues", "mine_total": "the mine total"}
 
 
 class _ProofKind(NamedTuple):
@@ -53,7 +51,8 @@ class Lessons:
     def __init__(self, explanation: Explanation) -> None:
         self.explanation = explanation
         self.blunders: list[Blunder] = []  # This holds the plainest blunder of each kind.
-        self.losses = nsmallest(_MAX_LISTED, self._judge_games(), key=_most_avoidable_first)
+        avoidable = (loss for loss in self._judge_games() if loss.cause != "forced_guess")
+        self.losses = nsmallest(_MAX_LISTED, avoidable, key=_most_avoidable_first)
 
     def _judge_games(self) -> Iterator[Loss]:
         """Judge the games and yield every loss. Also record what each blunder missed, and keep example blunders."""
@@ -76,29 +75,52 @@ class Lessons:
         self.blunders = list(by_kind.values())
 
 
-def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO) -> None:
+def write_table(all_lessons: Sequence[Lessons], file: Path, out: TextIO, *, of_one_layout: bool) -> None:
     """Write a table of each controller's totals, followed by examples of each controller's blunders and losses.
 
     `file` is the path of the results file, which appears in the commands that the output suggests.
     """
     screen = Screen(out)
-    table = grid(_HEADINGS, (_row(lessons.explanation) for lessons in all_lessons))
-    table.padding = 0, 0
-    screen.show(table)
-    screen.show(
-        "\nblunder: a safe cell could be proven, or the cell was a proven mine.\n"
-        "risky guess: a safer cell existed. forced guess: none did.\n"
-        "luck: the mines due for the risks taken, less those hit, ± one deviation.",
-        "dim",
-    )
-    screen.show(name_suites(all_lessons[0].explanation.setup.suites), "dim")
+    explanations = [lessons.explanation for lessons in all_lessons]
+    screen.show("Lost games, by their cause", "bold")
+    screen.show(Grid(_HEADINGS, map(_row, explanations)))
+    notes = _notes(explanations)
+    if not of_one_layout:
+        notes += [_games_played(explanation) for explanation in explanations if explanation.is_unfinished]
+    screen.show("\n" + "\n".join(notes), "dim")
     for lessons in all_lessons:
+        explanation = lessons.explanation
+        if explanation.mines_expected:
+            screen.show(f"\n{one_line(explanation.name)}: luck", "bold")
+            screen.show(_luck(explanation))
         if lessons.blunders:
             _write_blunders(lessons, file, screen)
         if lessons.losses:
             _write_losses(lessons, file, screen)
-        if _lost_only_by_guesses(lessons.explanation) and lessons.explanation.name.partition(":")[0] != "champion":
-            _point_to_a_reference(lessons.explanation.name, file, screen)
+        if _lost_only_by_guesses(explanation) and explanation.name.partition(":")[0] != "champion":
+            command = on_a_file("explain", file, "-c", explanation.name, "--against", "champion")
+            screen.suggest("\nNo loss was a blunder. To see which kinds of guess cost it points:", command)
+
+
+def _notes(explanations: Sequence[Explanation]) -> list[str]:
+    """Return the lines below the table, which explain the causes that occur, and name the suites."""
+    causes = {cause for explanation in explanations for cause in explanation.causes}
+    lines = [meaning for cause, meaning in _MEANINGS.items() if cause in causes]
+    if causes.difference(CAUSES):
+        lines.append(_OTHER_MEANING)
+    lines.append(name_suites(explanations[0].setup.suites))
+    return lines
+
+
+def _games_played(explanation: Explanation) -> str:
+    planned = count(explanation.setup.games, "game")
+    return one_line(f"{explanation.name} has played {explanation.games:,} of the run's {planned}.")
+
+
+def _luck(explanation: Explanation) -> str:
+    """Set the mines that a controller hit against the number that its risks would cost on average."""
+    expected = f"{explanation.mines_expected:.1f} ± {explanation.luck_deviation:.1f}"
+    return f"It hit {count(explanation.mines_hit, 'mine')}. With average luck, its guesses would hit {expected}."
 
 
 def _lost_only_by_guesses(explanation: Explanation) -> bool:
@@ -106,42 +128,44 @@ def _lost_only_by_guesses(explanation: Explanation) -> bool:
     return 0 < explanation.causes.total() == explanation.causes["risky_guess"] + explanation.causes["forced_guess"]
 
 
-def _point_to_a_reference(name: str, file: Path, screen: Screen) -> None:
-    command = command_line(["minesweep", "explain", str(file), "-c", name, "--against", "champion"])
-    screen.show("\nNo loss was a blunder. To see which kinds of guess cost it points:")
-    screen.line(f"  {one_line(command)}")
-
-
 def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
     """List a controller's most avoidable losses, followed by the command that replays the first loss in the list."""
-    name = lessons.explanation.name
-    loss_count = lessons.explanation.causes.total()
-    screen.show(f"\n{one_line(name)}: {len(lessons.losses)} of {loss_count:,} losses, the most avoidable", "bold")
+    explanation = lessons.explanation
+    avoidable = explanation.causes.total() - explanation.causes["forced_guess"]
+    heading = count(avoidable, "avoidable loss", "avoidable losses")
+    if avoidable > len(lessons.losses):
+        heading = f"the worst {len(lessons.losses)} of {heading}"
+    screen.show(f"\n{one_line(explanation.name)}: {heading}", "bold")
     for loss in lessons.losses:
-        screen.show(one_line(f"{game_title(loss.game)}: {loss.cause}: {why_lost(loss)}"))
-    screen.line("  " + replay_command(file, lessons.explanation.setup, name, lessons.losses[0].game))
+        cause = loss.cause.replace("_", " ")
+        screen.show(one_line(f"Layout {game_title(loss.game)}, {cause}: {why_lost(loss)}"), indent="  ")
+    command = replay_command(file, explanation.setup, explanation.name, lessons.losses[0].game)
+    screen.suggest("To watch the first of them:", command)
 
 
 def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
     """List the deductions that a controller missed most often, and draw examples of its commonest blunders."""
     explanation = lessons.explanation
     name = explanation.name
-    blunders = count(explanation.blunders, "blunder")
-    screen.show(f"\n{one_line(name)}: {blunders}, {explanation.survived_blunders:,} survived", "bold")
-    for title, missed in (("Reasoning", explanation.missed_reasoning), ("Patterns", explanation.missed_patterns)):
-        if missed:
-            listed = [f"{kind.replace('_', ' ')} ({times:,})" for kind, times in missed.most_common(_MAX_LISTED)]
-            screen.show(f"{title} that it missed most: {', '.join(listed)}.")
-
-    suite_command = command_line(["minesweep", "explain", str(file), "--controller", name, "--format", "layouts"])
-    screen.line(f"As layouts to test it on:\n  {one_line(suite_command)}")
-    screen.show("[2] a clue that proves it  S safe  M a mine  X the move", "dim")
+    fatal = explanation.blunders - explanation.survived_blunders
+    screen.show(f"\n{one_line(name)}: {count(explanation.blunders, 'blunder')}, {fatal:,} of them fatal", "bold")
+    if explanation.missed_reasoning:
+        kinds = [f"{_REASONING_NEEDED[kind]} ({times:,})" for kind, times in explanation.missed_reasoning.most_common()]
+        screen.show(f"The proofs that it missed use {', '.join(kinds)}.")
+    if explanation.missed_patterns:
+        kinds = [f"{pattern} ({times:,})" for pattern, times in explanation.missed_patterns.most_common(_MAX_LISTED)]
+        screen.show(f"Patterns that it missed most: {', '.join(kinds)}.")
+    command = on_a_file("explain", file, "-c", name, "--format", "layouts")
+    screen.suggest("To turn the blunders into layouts on which to test it:", command)
 
     def commonest_first(blunder: Blunder) -> tuple[int, int]:
         kind = _kind(blunder)
         return -explanation.missed_reasoning[kind.reasoning], -explanation.missed_patterns[kind.pattern]
 
-    for blunder in sorted(lessons.blunders, key=commonest_first)[:_MAX_DRAWN]:
+    examples = sorted(lessons.blunders, key=commonest_first)[:_MAX_DRAWN]
+    if any(blunder.proof for blunder in examples):
+        screen.show("\nX its move  S provably safe  M a proven mine  [2] a clue of the proof", "dim")
+    for blunder in examples:
         _write_blunder(blunder, file, explanation.setup, screen)
 
 
@@ -149,10 +173,10 @@ def _write_blunder(blunder: Blunder, file: Path, setup: Setup, screen: Screen) -
     """Show one blunder with its proof, and the command that replays it."""
     game, click = blunder.game, blunder.click
     cell = divmod(click.cell, game.cols)
-    move = f"flag {cell}, which was safe" if click.is_flag else f"open {cell} at {percent(click.risk)} risk"
-    screen.show("\n" + one_line(f"{game_title(game)}, move {blunder.move}: {move}"))
+    move = f"flags {cell}, which was safe" if click.is_flag else f"opens {cell}, {risk_of(click)}"
+    screen.show("\n" + one_line(f"Layout {game_title(game)}: move {blunder.move} {move}."))
     if proof := blunder.proof:
-        screen.show(describe_proof(proof, game.cols))
+        screen.show(f"{describe_proof(proof, game.cols)}.")
         screen.show(_drawing(blunder, proof))
     elif blunder.precedes_a_safe_first_click:
         screen.show("The first click was safe on any cell, so there was no need to guess.")
@@ -215,24 +239,19 @@ def _plainest_first(blunder: Blunder) -> tuple[int, int]:
     return clue_count, blunder.click.undecided
 
 
-def _most_avoidable_first(loss: Loss) -> tuple[int, float]:
+def _most_avoidable_first(loss: Loss) -> tuple[bool, float]:
     """Return a sort key that puts the most avoidable losses first.
 
-    Losses are sorted by their cause, as `_CAUSE_ORDER` says. Within a cause, the loss with the most needless risk comes
-    first. That risk is the fatal move's risk minus the safest cell's risk.
+    Risky guesses come after all other causes, such as blunders and crashes. Next, the loss with the most needless risk
+    comes first. That risk is the fatal move's risk minus the safest cell's risk.
     """
     needless_risk = loss.fatal.risk - loss.fatal.least_risk if loss.fatal else 0.0
-    return _CAUSE_ORDER.get(loss.cause, 0), -needless_risk
+    return loss.cause == "risky_guess", -needless_risk
 
 
 def _row(explanation: Explanation) -> list[str]:
     """Return one controller's totals, in the order of _HEADINGS."""
     losses_by_cause = [explanation.causes[cause] for cause in CAUSES]
     other_losses = explanation.causes.total() - sum(losses_by_cause)
-    counts = [explanation.games, *losses_by_cause, other_losses, explanation.mines_hit]
-    return [
-        one_line(explanation.name),
-        *map(str, counts),
-        f"{explanation.mines_expected:.1f}",
-        f"{explanation.luck:+.1f} ±{explanation.luck_deviation:.1f}",
-    ]
+    counts = [explanation.games, explanation.causes.total(), *losses_by_cause, other_losses]
+    return [one_line(explanation.name), *(f"{number:,}" for number in counts)]

@@ -12,7 +12,8 @@ from rich.text import Text
 
 from minesweep_cli.analysis.positions import YX, Analysis
 from minesweep_cli.reports.lessons import win_chance_cells
-from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face, grid
+from minesweep_cli.reports.terminal.grid import Grid
+from minesweep_cli.reports.terminal.screen import MAX_ROWS, Face, Screen, draw_cells, face
 from minesweep_cli.reports.wording import percent
 from minesweep_cli.text import count
 
@@ -47,7 +48,7 @@ def write_table(analysis: Analysis, out: TextIO, win_chances: Sequence["WinChanc
 def _write_win_chances(win_chances: Sequence["WinChance"], screen: Screen) -> None:
     rows = [[str(list(each.cell)), *win_chance_cells(each)] for each in win_chances]
     screen.show()
-    screen.show(grid(("cell", "risk", "wins", "95% interval"), rows))
+    screen.show(Grid(("cell", "risk", "wins", "95% interval"), rows))
     if win_chances[0].interval:
         note = "wins: if champion plays on, over sampled layouts. Where intervals overlap, the order may be chance; "
         screen.show(f"\n{note}more --samples narrow them.", "dim")

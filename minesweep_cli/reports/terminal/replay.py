@@ -3,7 +3,8 @@
 from functools import cached_property
 from typing import TextIO
 
-from minesweep_cli.analysis.clicks import Click, clicks
+from minesweep_cli.analysis.blunders import proven_clicks
+from minesweep_cli.analysis.clicks import Click
 from minesweep_cli.analysis.positions import analyze
 from minesweep_cli.game.packing import cell_of, unpack, unpack_move
 from minesweep_cli.game.record import GameRecord
@@ -71,7 +72,7 @@ class Replay:
 
     @cached_property
     def _clicks(self) -> list[Click | None]:
-        return list(clicks(self._record))
+        return list(proven_clicks(self._record))
 
     def _move(self, index: int, probabilities: bool) -> str:
         """Return a move in words, such as "open (3, 4)". With `probabilities`, add what the solver thinks of it."""

@@ -1,20 +1,19 @@
-"""This module draws tables and boards in a terminal.
+"""This module writes text, tables and boards in a terminal.
 
 Text from users is never read as markup, and no escape codes are written unless colour is wanted.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Mapping
 from typing import TextIO
 
-from rich import box
 from rich.console import Console, RenderableType
-from rich.table import Table
 from rich.text import Text
 
 from minesweep_cli.game.layout import window
 from minesweep_cli.game.packing import cell_of
 from minesweep_cli.game.rules import Game
+from minesweep_cli.text import wrapped
 
 _COUNT_STYLES = dict(
     zip("12345678", ("blue", "green", "red", "magenta", "yellow", "cyan", "bold", "bold"), strict=True)
@@ -39,30 +38,25 @@ class Screen:
             color_system=None if os.environ.get("NO_COLOR") else "auto",
         )
 
-    def show(self, drawing: RenderableType = "", style: str = "") -> None:
-        """Write a drawing or text, wrapped to the terminal's width and without spaces at the ends of lines."""
+    def show(self, drawing: RenderableType = "", style: str = "", indent: str = "") -> None:
+        """Write a drawing or text, without spaces at the ends of lines.
+
+        Text is wrapped to the terminal's width, and each continued line begins with `indent`.
+        """
+        if isinstance(drawing, str):
+            drawing = Text(wrapped(drawing, self.console.width, indent), overflow="ignore")
         with self.console.capture() as captured:
-            self.console.print(drawing, style=style)
+            self.console.print(drawing, style=style, crop=False, soft_wrap=True)
         self._out.writelines(line.rstrip(" ") + "\n" for line in captured.get().splitlines())
+
+    def suggest(self, purpose: str, command: str) -> None:
+        """Write what a command is good for, and then the command on a line of its own."""
+        self.show(purpose)
+        self.line(f"  {command}")
 
     def line(self, text: str) -> None:
         """Write one line of text without wrapping it, so that a user can copy it whole."""
         self._out.write(text + "\n")
-
-
-def grid(headings: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = (0,)) -> Table:
-    """Return a table to show in a terminal.
-
-    The columns whose indexes are in `left` hold words, which align left and may wrap. The others hold figures, which
-    align right and never wrap.
-    """
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1), collapse_padding=True)
-    for index, heading in enumerate(headings):
-        has_words = index in left
-        table.add_column(heading, justify="left" if has_words else "right", no_wrap=not has_words, overflow="fold")
-    for row in rows:
-        table.add_row(*row)
-    return table
 
 
 def face(shown: str) -> Face:
@@ -118,10 +112,12 @@ def _column_labels(xs: range, cell_width: int) -> list[list[str]]:
     return [[number[max(0, end - cell_width) : end] for number in numbers] for end in ends]
 
 
-def draw_game(game: Game, width: int, height: int = MAX_ROWS, *, show_mines: bool) -> Text:
-    """Draw a game's current board, with the last move highlighted.
+def draw_game(
+    game: Game, width: int, height: int = MAX_ROWS, *, show_mines: bool, marks: Mapping[int, Face] | None = None
+) -> Text:
+    """Draw a game's current board, with the last move highlighted. `marks` gives other faces to some cells.
 
-    If the board is too large to fit, only the part around that move is drawn.
+    If the board is too large to fit, only the part around the last move is drawn.
     """
     rows, cols = game.layout.rows, game.layout.cols
     view = game.view()
@@ -132,6 +128,8 @@ def draw_game(game: Game, width: int, height: int = MAX_ROWS, *, show_mines: boo
         cell = y * cols + x
         if cell == last and game.outcome == "mine":
             return "X", "bold white on red"
+        if marks and cell in marks:
+            return marks[cell]
         if cell in mines and view[y][x] == "?":
             return "*", "red"
         shown, style = face(view[y][x])

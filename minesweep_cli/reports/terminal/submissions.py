@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import TextIO
 
-from minesweep_cli.reports.terminal.screen import Screen, grid
+from minesweep_cli.reports.terminal.grid import Grid
+from minesweep_cli.reports.terminal.screen import Screen
 from minesweep_cli.submissions.collecting import Collected
 from minesweep_cli.text import count, one_line
 
@@ -11,7 +12,7 @@ from minesweep_cli.text import count, one_line
 def write_table(rows: Sequence[Collected], out: TextIO) -> None:
     """Write a table with a row for each person, then the notes on their submissions, and then a line of totals."""
     screen = Screen(out)
-    screen.show(grid(["name", "interface", "file", "state"], map(_values, rows), left=range(4)))
+    screen.show(Grid(["name", "interface", "file", "state"], map(_values, rows), left=range(4)))
     screen.show()
     for row in rows:
         for note in _notes(row):
@@ -23,11 +24,11 @@ def write_table(rows: Sequence[Collected], out: TextIO) -> None:
 
 def _values(row: Collected) -> list[str]:
     """Return the text of one person's row in the table."""
-    return [one_line(value) for value in (row.name, row.interface or "-", row.file or "-", _state(row))]
+    return [one_line(row.name), row.interface or "-", one_line(row.file or "-"), _state(row)]
 
 
 def _state(row: Collected) -> str:
-    """Return the text of the "state" column, such as "ok" or "problem, late"."""
+    """Return the text of the "state" column, such as "ok". If several words apply, each gets a line."""
     words = []
     if row.problem:
         words.append("problem")
@@ -35,7 +36,7 @@ def _state(row: Collected) -> str:
         words.append("late")
     if not row.changed:
         words.append("unchanged")
-    return ", ".join(words) or "ok"
+    return "\n".join(words) or "ok"
 
 
 def _notes(row: Collected) -> Iterator[str]:

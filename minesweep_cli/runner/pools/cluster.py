@@ -126,11 +126,12 @@ class ClusterPool:
                 return mismatch
         cause = str(error).partition("\n")[0]
         return RunnerError(
-            f"the cluster at {self._address} failed ({type(error).__name__}: {cause}); with --out, --resume goes on"
+            f"the cluster at {self._address} failed ({type(error).__name__}: {cause}); "
+            "a run with --out can go on with --resume"
         )
 
     def _no_scheduler(self) -> RunnerError:
-        return RunnerError(f"the scheduler at {self._address} is gone; with --out, --resume goes on")
+        return RunnerError(f"the scheduler at {self._address} is gone; a run with --out can go on with --resume")
 
     def _watch(self) -> None:
         """Keep `width` in step with the cluster's size, and fail every unfinished batch if the cluster is lost.

@@ -39,7 +39,7 @@ class JobProcess:
                 result = pickle.load(self._results)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
             ending = processes.describe_exit(self._process.wait())
-            result = RunnerError(f"a referee {ending}; with --out, --resume goes on")
+            result = RunnerError(f"a referee {ending}; a run with --out can go on with --resume")
         if isinstance(result, Exception):
             future.set_exception(result)
         else:

@@ -1,0 +1,65 @@
+"""Builds the commands that reports suggest, such as the one that plays a lost game again."""
+
+from pathlib import Path
+
+from minesweep_cli.game.record import GameRecord
+from minesweep_cli.options import Effect, as_arguments, names_with
+from minesweep_cli.results.setup import Setup
+from minesweep_cli.text import command_line, one_line
+from minesweep_cli.verdicts.ranking import Standing
+from minesweep_cli.verdicts.report import Report
+
+
+def on_a_file(command: str, file: Path, *arguments: str) -> str:
+    """Return a command that reads a results file, such as `minesweep explain FILE`."""
+    path = f"./{file}" if str(file).startswith("-") else str(file)
+    return command_line(["minesweep", command, path, *arguments])
+
+
+def replay_command(file: Path, setup: Setup, name: str, game: GameRecord, move: int | None = None) -> str:
+    """Return the command that steps through a controller's stored game, from the start or from just before a move."""
+    arguments = ["-c", name, "--layout", _layout_argument(game)]
+    if setup.repeat > 1:
+        arguments += ["--repeat", str(game.repeat)]
+    if move:
+        arguments += ["--move", str(move)]
+    return on_a_file("replay", file, *arguments)
+
+
+def rerun_command(report: Report, row: Standing, record: GameRecord) -> str:
+    """Return the command that plays one game again, or "" if no such command can be given.
+
+    An earlier version of a controller gets no command, because its files are gone.
+    """
+    setup = report.setup
+    if row.controller.age or setup.rerun_boards == "nowhere":
+        return ""
+    options = {**setup.rerun_options, **row.controller.raised_limits}
+    if setup.rerun_boards == "file":
+        options["layouts"] = [str(report.source.path)]
+    words = ["minesweep", "run", "--controller", row.controller.source, *as_arguments(options)]
+    return command_line([*words, "--only", _layout_argument(record)])
+
+
+def command_for_faults(report: Report, row: Standing) -> str:
+    """Return a command that shows in full why a controller failed, or "" if the report hides its boards and paths."""
+    if not report.source.has_boards:
+        return ""
+    if report.source.path:
+        return on_a_file("report", report.source.path, "-c", row.controller.label)
+    if row.controller.load_error:
+        kept = names_with(Effect.LIMIT, Effect.RIGHT)
+        options = {name: value for name, value in report.setup.rerun_options.items() if name in kept}
+        return command_line(["minesweep", "run", "--controller", row.controller.source, *as_arguments(options)])
+    played = [kind.first for kind in row.tally.faults.kinds if not kind.first.withdrawn]
+    return rerun_command(report, row, min(played)) if played else ""
+
+
+def _layout_argument(game: GameRecord) -> str:
+    """Return the value of `--only` or `--layout` that selects this game's layout.
+
+    The value is the layout's name. If that name cannot be printed as it is, or could be mistaken for a number such
+    as `#3`, the value is the layout's number instead.
+    """
+    is_plain = game.layout_name == one_line(game.layout_name) and not game.layout_name.startswith("#")
+    return game.layout_name if is_plain else f"#{game.layout_index + 1}"
