@@ -119,7 +119,7 @@ def project(student: int, mistake: str = "") -> bytes:
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:
         for path, source in PROJECTS[student % 3].items():
-            own = source.replace("STUDENT", name_of(student)).replace("GUESSES", str(student % 5))
+            own = source.replace("STUDENT", name_of(student)).replace("GUESSES", str(student % 7))
             archive.writestr(path, own + mistake)
     return data.getvalue()
 
