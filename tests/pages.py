@@ -50,6 +50,20 @@ class Page:
         top, bottom, left, right = map(int, self.find("canvas").get_dom_attribute("data-view").split())
         return range(top, bottom), range(left, right)
 
+    def boards_with(self, colour):
+        """Tell, for each picture of a board, whether any of its pixels has the page's colour of this name."""
+        return self.browser.execute_script(
+            """const wanted = getComputedStyle(document.body).getPropertyValue(`--${arguments[0]}`);
+            const rgb = [1, 3, 5].map(at => parseInt(wanted.slice(at, at + 2), 16));
+            return [...document.querySelectorAll('canvas')].map(canvas => {
+                const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+                copy.drawImage(canvas, 0, 0);
+                const {data} = copy.getImageData(0, 0, canvas.width, canvas.height);
+                return data.some((_, at) => at % 4 === 0 && rgb.every((part, offset) => data[at + offset] === part));
+            })""",
+            colour,
+        )
+
     def drawn(self, button):
         """Click a button, and return the texts that the click draws on the board."""
         return self.browser.execute_script(
@@ -94,11 +108,20 @@ def game(index, outcome="won", **fields):
     return record._replace(**fields)
 
 
-def stored(shell, games, layouts, suites=("suite",), repeat=1):
-    """Write a results file with the given games of each named controller, and return the file's name."""
+def stored(shell, games, layouts, suites=("suite",), repeat=1, load_errors=None):
+    """Write a results file with the given games of each controller, and return the file's name.
+
+    `games` and `load_errors` are keyed by label, so "bot~1" is an earlier version of "bot".
+    """
+    controllers = []
+    for label in games:
+        name, _, age = label.partition("~")
+        error = (load_errors or {}).get(label, "")
+        fields = {"age": int(age or 0), "load_error": error, "load_reason": error.partition("\n")[0]}
+        controllers.append(StoredController(name=name, source=name, **fields))
     setup = Setup(
         version="0",
-        controllers=tuple(StoredController(name=name, source=name) for name in games),
+        controllers=tuple(controllers),
         settings=Options(isolation="process", repeat=repeat).values(*STORED),
         suites=list(suites),
         layout_count=layouts,
@@ -111,6 +134,11 @@ def stored(shell, games, layouts, suites=("suite",), repeat=1):
     with locked(shell.folder / "made.db") as file, closing(Writer.create(file, setup, "")) as writer:
         writer.add(dict(enumerate(games.values())))
     return "made.db"
+
+
+def games_won(wins, total, **fields):
+    """Return a game on each of `total` layouts, of which the first `wins` were won."""
+    return [game(n, "won" if n < wins else "mine", **fields) for n in range(total)]
 
 
 def html_of(minesweep, *args):
