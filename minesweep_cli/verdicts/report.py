@@ -47,6 +47,12 @@ class Report:
         """Return the rows of the leaderboard, leaving out the rows of controllers' earlier versions."""
         return [row for row in self.standings if not row.controller.age]
 
+    @cached_property
+    def has_rivals(self) -> bool:
+        """Tell whether the report ranks a controller among others. Its own earlier versions are not rivals."""
+        ranked = self.setup.controllers if self.alone_among else [row.controller for row in self.standings]
+        return len({controller.name for controller in ranked}) > 1
+
     @property
     def unplayed(self) -> int:
         """Return the total number of planned games that the current versions of the controllers have not played."""
@@ -185,6 +191,16 @@ def only_controller(report: Report, number: int) -> Report:
         alone_among=len(report.standings if controller.age else report.current),
         field=report.field_of_everyone,
     )
+
+
+def in_order_of_versions(report: Report) -> Report:
+    """Return the report of one controller with its versions listed from the newest to the oldest, and not by rank."""
+
+    def by_age(standings: Sequence[Standing]) -> list[Standing]:
+        return sorted(standings, key=lambda row: row.controller.age)
+
+    suite_standings = {suite: by_age(rows) for suite, rows in report.suite_standings.items()}
+    return replace(report, standings=by_age(report.standings), suite_standings=suite_standings)
 
 
 def _own_row(standings: Sequence[Standing], number: int) -> list[Standing]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from helpers import wait_for
-from pages import game, stored
+from pages import game, games_won, stored
 
 AXE = os.environ.get("AXE_CORE")  # This is the path of axe.min.js, from npm's axe-core.
 
@@ -36,9 +36,10 @@ def crowded(minesweep):
     long = "long" * 40
     games = {long: [game(0, "crash", detail="x" * 999, layout_name="y" * 999), game(1, "mine", suite=long)]}
     games |= {f"bot{n}": [game(0), game(1, suite=long)] for n in range(9)}
+    games["bot0~1"] = [game(0, "mine"), game(1, "mine", suite=long)]
     file = stored(minesweep, games, 2, suites=("suite", long))
     comparison = ("compare", file, file, "--controller", long, "--controller", "bot1")
-    return [("report", file, "--per-game"), comparison, ("explain", file, "--against", "exact")]
+    return [("report", file, "--per-game", "--history"), comparison, ("explain", file, "--against", "exact")]
 
 
 @pytest.mark.parametrize("screen", [{"width": 390}, {"width": 390, "scripts": False}, {"width": 700, "media": "print"}])
@@ -65,3 +66,13 @@ def test_axe_finds_no_obstacle(page, minesweep, screen):
             page.open(*command)
             page.browser.execute_script(Path(AXE).read_text(encoding="utf-8"))
             assert page.browser.execute_async_script(found) == []
+
+
+def test_the_keyboards_focus_stays_clear_of_the_sticky_header(page, minesweep):
+    page.open("report", stored(minesweep, {"bot": games_won(0, 40)}, 40))
+    page.browser.execute_script("document.querySelector('#replays tbody tr:last-child a').focus()")
+    overlap = """return document.querySelector('#replays thead th').getBoundingClientRect().bottom
+        - document.activeElement.getBoundingClientRect().top"""
+    for _ in range(39):
+        page.press("SHIFT", "TAB")
+        assert page.browser.execute_script(overlap) <= 0

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from helpers import easy_suite, wait_for
-from pages import HOSTILE, LOSER, SPELLED, WINNER, conclusion, game, html_of, stored
+from pages import HOSTILE, LOSER, SPELLED, WINNER, conclusion, game, games_won, html_of, stored
 
 
 def test_a_tournament_shows_every_part_and_no_output(page, minesweep):
@@ -22,14 +22,16 @@ def test_a_tournament_shows_every_part_and_no_output(page, minesweep):
     assert page.texts("#conclusion") == ["good won, and the lead is real: 100.0% against 0.0% for bad."]
     assert page.texts("#leaderboard tbody th") == ["good", "bad", "crasher", "broken"]
     assert page.texts("#leaderboard td:first-child") == ["1", "2≈", "3", "4"]
-    assert "broken did not load: SyntaxError" in page.find("#leaderboard").text
+    assert "SyntaxError" not in page.find("#leaderboard").text
     assert page.texts("#suites summary") == ["a", "b"]
     assert page.texts("#win-rates .figure") == ["100.0%", "0.0%", "0.0%"]
     assert page.texts(".axis span") == ["Games won (%)", "Time of a won game (logarithmic)"]
     assert page.find("#win-rates .interval").get_dom_attribute("x1") == "75.75%"
     assert page.texts("#times .figure")[1:] == ["no wins"] * 2
     assert page.texts(".matrix tbody tr:nth-child(2) td") == ["▼-100.0 0–12", "·", "0 0–0"]
-    assert page.texts("#faults tbody tr > *") == ["crasher", "crash", "12", "a/g1", "ValueError: no"]
+    *broken, reason = page.texts("#faults tbody tr:first-child > *")
+    assert broken == ["broken", "did not load", "-", "-"] and reason.startswith("SyntaxError")
+    assert page.texts("#faults tbody tr + tr > *") == ["crasher", "crash", "12", "a/g1", "ValueError: no"]
     assert page.texts("#replays tbody th") == ["good"] + ["bad", "crasher"] * 12 + ["good"] * 11
     assert len(page.texts("#all-games tbody tr")) == 36
     assert not re.search("PRIVATE|SOURCE", page.file.read_text(encoding="utf-8"))
@@ -136,3 +138,24 @@ def test_an_unfinished_run_speaks_of_shared_layouts_and_of_no_margin(minesweep):
     html = minesweep("report", stored(minesweep, games, 50), "--format", "html", "--min-win-rate", 0.5, status=1).stdout
     assert conclusion(html).endswith("+100.0 points of win rate against b, on the 20 layouts that both played.")
     assert "unfinished" in html and "points short" not in html
+
+
+def test_a_load_error_is_listed_without_its_output_and_with_hidden_boards_without_its_path(page, minesweep):
+    errors = {"a": "OSError: /home/secret/weights.bin\nPRINTED", "b": "SyntaxError"}
+    file = stored(minesweep, {"a": [], "b": []}, 1, load_errors=errors)
+    page.open("report", file)
+    assert page.texts("#faults td:last-child") == ["OSError: /home/secret/weights.bin", "SyntaxError"]
+    assert page.texts("#conclusion") == ["No controller loaded."]
+    page.open("report", file, "--hide-boards")
+    assert page.texts("#faults td:last-child") == ["OSError: weights.bin", "SyntaxError"]
+
+
+@pytest.mark.parametrize("more", [(), ("--history",), ("-c", "bot"), ("-c", "bot~1")])
+def test_a_page_of_one_bot_shows_no_rank_and_nothing_about_rivals(page, minesweep, more):
+    def games(wins, total):
+        return [each._replace(suite="xy"[each.layout_index % 2]) for each in games_won(wins, total)]
+
+    versions = {"bot~2": games(12, 12), "bot~1": games(3, 12), "bot": games(4, 16)}
+    page.open("report", stored(minesweep, versions, 16, suites="xy"), *more)
+    text = page.find("body").text
+    assert not re.findall(r"(?i)rank|lead|≈|rival|head to head|others|ahead|behind|1 controller|3 controllers", text)

@@ -6,12 +6,12 @@ The page never holds what a controller printed. The package `reports/html` works
 from collections.abc import Callable
 from typing import TextIO
 
-from minesweep_cli.reports import comparison_wording, differences, fault_wording, grade_wording, wording
-from minesweep_cli.reports.html import headline, plots, replays, tables
+from minesweep_cli.reports import comparison_wording, differences, fault_wording, grade_wording, history_wording, wording
+from minesweep_cli.reports.html import headline, notes, plots, replays, tables
 from minesweep_cli.reports.html.page import render
-from minesweep_cli.text import count
 from minesweep_cli.verdicts.comparison import Comparison
-from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.edits import histories_of
+from minesweep_cli.verdicts.report import Report, in_order_of_versions
 
 MAX_BYTES = 10_000_000
 # These are the usual allowances for replays and for a long table. They shrink if the page would exceed MAX_BYTES.
@@ -20,6 +20,9 @@ _LISTED_ROWS = 2000
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
+    if not report.has_rivals:
+        report = in_order_of_versions(report)
+    histories = histories_of(report)
     playing = [row for row in report.standings if row.tally.total.games]
     scores = [(row.controller.label, row.tally.total) for row in playing]
     game_count = sum(score.games for _, score in scores)
@@ -28,17 +31,19 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         failures += headline.failed_gates(report.failures(row), report.gates, row.tally.total)
     fixed_parts = {
         "title": wording.title(report),
-        "subtitle": f"{count(len(report.standings), 'controller')}, {count(game_count, 'game')}",
+        "subtitle": headline.subtitle(report),
+        "last_edit": history_wording.lead(histories),
         "conclusion": headline.conclusion(report),
         "failures": failures,
         "passes": report.passes(),
-        "notes": wording.notes(report),
+        "notes": notes.below_the_table(report),
         "mark_and_field": grade_wording.paragraphs(report),
         "win_rates": plots.win_rates(scores),
         "times": plots.times(scores),
         "layout_times": tables.layout_times(playing),
-        "matrix": tables.head_to_head([row for row in playing if row.rank]),
-        "history": tables.history(report),
+        "matrix": tables.head_to_head([row for row in playing if row.rank and not row.controller.age]),
+        "history": tables.history(histories),
+        "has_rivals": report.has_rivals,
         "tracebacks": fault_wording.for_its_author(report.standings[0]) if report.alone_among else [],
         "hides_boards": not report.source.has_boards,
     }
@@ -49,11 +54,11 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         return render(
             "leaderboard.html",
             **fixed_parts,
-            leaderboard=tables.leaderboard(report.standings, sample),
+            leaderboard=tables.leaderboard(report, sample),
             suites=tables.suites(report, max_rows),
-            faults=tables.faults([(row.controller.label, row.tally.faults) for row in playing], max_rows),
+            faults=tables.faults_of_run(report, max_rows),
             sample=sample,
-            sampled=tables.sampled_games(sample, game_count),
+            sampled=tables.sampled_games(sample, [score for _, score in scores]),
             all_games=tables.all_games(report, sample, game_count, max_rows) if per_game else None,
         )
 
@@ -65,7 +70,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
     scores = [(side.name, side.score) for side in result.sides]
     failures = []
     if result.verdict == "worse":
-        failures.append("The candidate is significantly worse.")
+        failures.append("The candidate wins less often, and the gap is too large to be chance.")
     failures += headline.failed_gates(result.failures, result.gates, result.candidate.score, result.slowdown)
     pairs = replays.differing_games(result)
     partings = [example for group in differences.groups(result) for example in group.examples if example.steps]
@@ -75,7 +80,7 @@ def comparison(result: Comparison, out: TextIO) -> None:
         return render(
             "comparison.html",
             title=f"{result.candidate.name} against {result.baseline.name}",
-            subtitle=f"Candidate and baseline on the same {count(paired.layout_count, 'layout')}",
+            subtitle=f"The candidate is {result.candidate.name}, and the baseline is {result.baseline.name}.",
             conclusion=comparison_wording.verdict(result),
             failures=failures,
             passes=result.passes(),

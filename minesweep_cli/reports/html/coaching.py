@@ -31,9 +31,9 @@ def write_page(coachings: Sequence[Coaching], file: Path, out: TextIO) -> None:
     who = clipped(first.name) if is_alone else count(len(coachings), "controller")
     page = render(
         "coaching.html",
-        title="Where the points go",
-        subtitle=f"{who} against {first.reference}",
-        conclusion=words.lead(first) if is_alone else f"Each of {who} has a section on what costs it most.",
+        title="What costs the most wins",
+        subtitle=f"This page compares the guesses of {who} with those of {first.reference}, the reference bot.",
+        conclusion=words.lead(first) if is_alone else f"Each of the {who} has its own section below.",
         controllers=[_section(coaching, file) for coaching in coachings],
     )
     out.write(page)
@@ -53,6 +53,10 @@ def _section(coaching: Coaching, file: Path) -> dict[str, Any]:
             note = words.choice_note(coaching, rated)
             section["choices"] = Table(f"Choices of {coaching.name}", words.CHOICE_HEADINGS, rows, (0,), note=note)
             section["board"] = _board(rated)
+            section["key"] = (
+                f"{words.OWN_SIGN} is the cell that {clipped(coaching.name)} opened. "
+                f"{words.REFERENCE_SIGN} is the cell that {coaching.reference} would open."
+            )
             section["why"] = words.why_better(rated)
     return section
 

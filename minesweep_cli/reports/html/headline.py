@@ -17,6 +17,8 @@ def conclusion(report: Report) -> str:
     if not playing:
         if len(rows) == 1 and rows[0].controller.load_error:
             return f"{rows[0].controller.label} did not load."
+        if all(row.controller.load_error for row in rows):
+            return "No controller loaded."
         return "No game has been played."
     ranked = [row for row in playing if row.rank]
     if len(ranked) > 1 and not any(row.tally.total.wins for row in ranked):
@@ -30,11 +32,24 @@ def conclusion(report: Report) -> str:
     return f"So far, {sentence}" if report.unplayed else sentence
 
 
+def subtitle(report: Report) -> str:
+    """Return the line that counts the page's controllers, or one controller's versions, and its games."""
+    games = count(sum(row.tally.total.games for row in report.standings), "game")
+    if len(report.standings) == 1:
+        return games
+    if not report.has_rivals:
+        return f"{count(len(report.standings), 'version')}, {games}"
+    controllers = count(len(report.current), "controller")
+    if earlier := len(report.standings) - len(report.current):
+        return f"{controllers}, {count(earlier, 'earlier version')}, {games}"
+    return f"{controllers}, {games}"
+
+
 def _own_result(report: Report, row: Standing) -> str:
     """Return a sentence that gives one controller's wins and win rate, for a page with no other ranked controller."""
     score = row.tally.total
     subject = row.controller.label
-    if report.alone_among and row.rank:
+    if report.alone_among and report.has_rivals and row.rank:
         subject += f" ranks {row.rank} of {report.alone_among}, and"
     low, high = map(percent, score.judged_interval)
     won = f"won {score.wins:,} of {count(score.games, 'game')}"

@@ -73,7 +73,7 @@ def difference(estimate: float, interval: tuple[float, float]) -> Plot:
     description = f"{points(estimate)} points, 95% interval {points(low)} to {points(high)}"
     ticks = [(0.5 + step / 4, f"{reach * step / 2:+g}" if step else "0") for step in range(-2, 3)]
     row = Row("change", points(estimate), description, place(estimate), (place(low), place(high)), line=place(0))
-    return Plot("Candidate less baseline (points of win rate)", ticks, [row])
+    return Plot("The candidate's win rate minus the baseline's, in percentage points", ticks, [row])
 
 
 def times(scores: Sequence[NamedScore]) -> Plot | None:

@@ -1,16 +1,16 @@
 """Works out the tables of the HTML page. The macro `table` in `templates/parts.html` draws them."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from typing import NamedTuple
 
-from minesweep_cli.reports import comparison_wording, wording
+from minesweep_cli.reports import comparison_wording, history_wording, wording
 from minesweep_cli.reports.html.page import clipped
 from minesweep_cli.reports.html.replays import Sample, game_anchor, layout_anchor
 from minesweep_cli.reports.layout_times import layouts_among, losses, time_or_losses
-from minesweep_cli.stats.paired import ALPHA
 from minesweep_cli.text import count
 from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.edits import History
 from minesweep_cli.verdicts.faults import Faults
 from minesweep_cli.verdicts.pairs import GamePair
 from minesweep_cli.verdicts.ranking import Standing
@@ -19,6 +19,7 @@ from minesweep_cli.verdicts.score import Score
 from minesweep_cli.verdicts.tally import LayoutKey
 
 _MAX_HEAD_TO_HEAD = 16  # The table of all pairs shows at most this many controllers.
+_CLASS_OF_VERDICT = {"better": "ahead", "worse": "behind"}
 
 # This holds one controller's score on each layout, keyed by the layout's index and name.
 _LayoutScores = Mapping[LayoutKey, Score]
@@ -48,9 +49,10 @@ class Table(NamedTuple):
     note: str = ""  # This is shown below the table.
 
 
-def leaderboard(standings: Sequence[Standing], sample: Sample) -> Table:
+def leaderboard(report: Report, sample: Sample) -> Table:
     """Return the main table. If the page has replays, an extra column links to each controller's first replay."""
-    table = _scores("Leaderboard", standings)
+    standings = report.standings
+    table = _scores("Leaderboard" if report.has_rivals else "Results", standings, has_ranks=report.has_rivals)
     headings = list(table.headings)
     if sample.replays:
         headings.append("replay")
@@ -76,12 +78,14 @@ def suites(report: Report, max_rows: int) -> tuple[list[Table], int]:
         row_count += len(standings)
         if row_count > max_rows:
             break
-        note = clipped(" ".join(wording.leader_notes(report, standings)))
-        shown.append(_scores(suite, standings)._replace(note=note))
+        table = _scores(suite, standings, has_ranks=report.has_rivals)
+        if report.has_rivals:
+            table = table._replace(note=clipped(" ".join(wording.leader_notes(report, standings))))
+        shown.append(table)
     return shown, len(report.suite_standings) - len(shown)
 
 
-def _scores(title: str, standings: Sequence[Standing]) -> Table:
+def _scores(title: str, standings: Sequence[Standing], *, has_ranks: bool) -> Table:
     """Return a leaderboard table, with the columns that all report formats share and an extra column, "cleared".
 
     "cleared" is the mean share of the initially hidden safe cells that the controller opened. The column comes after
@@ -97,8 +101,11 @@ def _scores(title: str, standings: Sequence[Standing]) -> Table:
         rank, name, *figures = wording.cells(row)
         cells: list[Cell | str] = [rank, Cell(name, _anchor(row)), *figures]
         cells.insert(cleared_column, wording.percent(score.mean_cleared) if score.games else "-")
-        rows.append(Row(cells))
-    return Table(title, headings, rows, word_columns=(1, 9), name_column=1)
+        rows.append(Row(cells if has_ranks else cells[1:]))
+    if not has_ranks:
+        headings = headings[1:]
+    name_column = headings.index("controller")
+    return Table(title, headings, rows, word_columns=(name_column, len(headings) - 1), name_column=name_column)
 
 
 def _anchor(row: Standing) -> str:
@@ -131,7 +138,9 @@ def _layout_times(controllers: Sequence[tuple[str, _LayoutScores]]) -> Table | N
         cells = [_time_cell(scores.get(layout), quickest.get(layout)) for layout in layouts]
         rows.append(Row([name, *cells]))
     headings = ["controller", *(layout_name for _, layout_name in layouts)]
-    note = "Mean ms on each layout, where every game was won. ★ marks the quickest."
+    note = "Each figure is the mean time in milliseconds. A layout gets a time only if every game on it was won."
+    if quickest:
+        note += " ★ marks the quickest."
     return Table("Times by layout, in ms", headings, rows, word_columns=(0,), note=note)
 
 
@@ -155,8 +164,9 @@ def head_to_head(ranked: Sequence[Standing]) -> Table | None:
         leads = [_lead_cell(row, rival) for rival in shown]
         rows.append(Row([f"{row.rank}. {row.controller.label}", *leads]))
     note = (
-        "The row's lead over the controller of each rank, in points of win rate, and below it the layouts that went "
-        "to each. ▲ and ▼ mark a lead beyond chance, with all pairs tested at once."
+        "Each cell compares the row's controller with the controller whose rank heads the column. The large figure is "
+        "the row's lead, in percentage points of win rate. A small 12–7 means that the row did better on 12 layouts, "
+        "and worse on 7. ▲ and ▼ mark gaps too large for chance, even among this many pairs."
     )
     if len(shown) < len(ranked):
         note += f" Only the top {len(shown)} of {len(ranked):,} controllers are shown."
@@ -181,44 +191,33 @@ def _lead_cell(row: Standing, rival: Standing) -> Cell | str:
     return Cell(lead, small=layout_counts)
 
 
-def history(report: Report) -> Table | None:
-    """Return a table that compares each version of a controller with its previous version.
-
-    Return None if no controller has more than one version.
-    """
-    rows = []
-    for versions in report.histories:
-        for row, before in zip_longest(versions, versions[1:]):
-            _, name, wins, rate, *_ = wording.cells(row)
-            change, verdict = _change_since(row, before)
-            rows.append(Row([name, wins, rate, change, verdict]))
-    if not rows:
+def history(histories: Sequence[History]) -> Table | None:
+    """Return the table that says what each edit changed, or None if no controller has more than one version."""
+    if not histories:
         return None
-    headings = ["version", "wins/games", wording.rate_heading(report.standings[0].tally.total), "change", "verdict"]
-    note = "Newest first. The change is in points of win rate since the version before."
-    return Table("Versions", headings, rows, word_columns=(0, 4), note=note)
+    rows = []
+    for each in histories:
+        for name, before, wins, *figures in history_wording.rows(each):
+            rows.append(Row([name, before, Cell(wins, css_class=_CLASS_OF_VERDICT.get(wins, "")), *figures]))
+    note = " ".join(history_wording.notes(histories))
+    return Table("Versions", history_wording.HEADINGS, rows, history_wording.WORD_COLUMNS, note=note)
 
 
-def _change_since(row: Standing, before: Standing | None) -> tuple[str, str]:
-    """Return the change in win rate since a controller's previous version, and a verdict on that change."""
-    if before is None:
-        return "-", "the first version"
-    paired = row.pairings.get(before.number)
-    if not paired or not paired.layout_count:
-        return "-", "not on the same layouts"
-    change = wording.lead_in_points(paired)
-    if paired.p_value >= ALPHA:
-        return change, "may be chance"
-    # The difference is the previous version's win rate minus this version's.
-    return change, "better" if paired.difference < 0 else "worse"
+def faults_of_run(report: Report, max_rows: int) -> Table | None:
+    """Return the table of a run's faults, which begins with the controllers that did not load."""
+    controllers = [row.controller for row in report.standings]
+    load_errors = [(each.label, each.load_error) for each in controllers if each.load_error]
+    return faults([(row.controller.label, row.tally.faults) for row in report.standings], max_rows, load_errors)
 
 
-def faults(controllers: Iterable[tuple[str, Faults]], max_rows: int) -> Table | None:
-    """Return a table of each named controller's commonest faults, or None if there were no faults.
+def faults(
+    controllers: Iterable[tuple[str, Faults]], max_rows: int, load_errors: Iterable[tuple[str, str]] = ()
+) -> Table | None:
+    """Return a table of each named controller's load error or commonest faults, or None if there were none.
 
     Only a fault's first line is shown. A traceback quotes the controller's source, and the page is for passing around.
     """
-    rows = []
+    rows = [Row([name, "did not load", "-", "-", error.splitlines()[0]]) for name, error in load_errors]
     for name, own_faults in controllers:
         kinds, other_games = own_faults.commonest()
         for kind in kinds:
@@ -227,22 +226,49 @@ def faults(controllers: Iterable[tuple[str, Faults]], max_rows: int) -> Table | 
             rows.append(Row([name, "other faults", f"{other_games:,}", "-", "--per-game lists them"]))
     if not rows:
         return None
-    headings = ["controller", "outcome", "games", "first on", "reason"]
+    headings = ["controller", "fault", "games", "first layout", "reason"]
     note = _note_if_cut(max_rows, len(rows), "kind")
     return Table("Kinds of fault", headings, rows[:max_rows], word_columns=(0, 1, 3, 4), note=note)
 
 
-def sampled_games(sample: Sample, game_count: int) -> Table:
-    """Return the table of the games that can be watched. `game_count` is the number of games in the whole run."""
-    rows = [
-        Row([game.controller, Cell(game.title, replay.anchor), wording.ending(game.record), game.reason or "-"])
-        for replay in sample.replays
-        for game in replay.games
-    ]
-    note = (
-        f"{count(len(rows), 'game')} of {game_count:,}: one of each controller's, and then more in turns, losses first."
-    )
+def sampled_games(sample: Sample, scores: Sequence[Score]) -> Table:
+    """Return the table of the games that can be watched. `scores` count the games of the whole run."""
+    rows = []
+    shown_wins = 0
+    for replay in sample.replays:
+        [game] = replay.games
+        layout = Cell(game.title, replay.anchor)
+        rows.append(Row([game.controller, layout, wording.ending(game.record), game.reason or "-"]))
+        if game.record.outcome == "won":
+            shown_wins += 1
+    shown_losses = len(rows) - shown_wins
+    wins = sum(score.wins for score in scores)
+    lost_games = sum(score.games for score in scores) - wins
+    parts = []
+    if shown_losses:
+        parts.append(_part_of(shown_losses, lost_games, "loss", "losses"))
+    if shown_wins:
+        parts.append(_part_of(shown_wins, wins, "win", "wins"))
+    missing = _note_on_missing_replays(lost_games - shown_losses, "loss", "losses")
+    note = f"This page replays {', and '.join(parts)}. {missing}".strip()
     return Table("Games to watch", ["controller", "layout", "ending", "why"], rows, word_columns=range(4), note=note)
+
+
+def _part_of(shown: int, total: int, noun: str, plural: str) -> str:
+    """Return a phrase such as "5 of the 80 losses", "all 80 losses" or "the only loss"."""
+    if total == 1:
+        return f"the only {noun}"
+    if shown == total:
+        return f"all {total:,} {plural}"
+    return f"{shown:,} of the {total:,} {plural}"
+
+
+def _note_on_missing_replays(missing: int, noun: str, plural: str = "") -> str:
+    if not missing:
+        return ""
+    verb = "has" if missing == 1 else "have"
+    advice = "The command “minesweep replay” shows any game of a results file."
+    return f"{count(missing, noun, plural)} {verb} no replay here. {advice}"
 
 
 def all_games(report: Report, sample: Sample, game_count: int, max_rows: int) -> Table:
@@ -280,8 +306,11 @@ def differences(result: Comparison, pairs: Sequence[GamePair], sample: Sample) -
         layout = Cell(pair.candidate.layout_name, sample.link(anchor))
         reason = reasons.get(anchor) or lost_game.reason or "-"
         rows.append(Row([layout, winner.name, wording.ending(lost_game), reason]))
-    headings = ["layout", "won more often by" if result.has_repeats else "won by", "the other's ending", "why"]
-    note = _note_if_cut(len(rows), result.paired.only_first + result.paired.only_second, "layout")
+    headings = ["layout", "won more often by" if result.has_repeats else "won by", "how the other lost", "why"]
+    layout_count = result.paired.only_first + result.paired.only_second
+    note = _note_if_cut(len(rows), layout_count, "layout")
+    if sample.replays:
+        note = f"{note} {_note_on_missing_replays(layout_count - len(sample.replays), 'layout')}".strip()
     return Table("Layouts on which the two differ", headings, rows, word_columns=range(4), note=note)
 
 
