@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 from helpers import wait_for
-from pages import LOSER, game, html_of, replayed, stored
+from pages import LOSER, game, games_won, html_of, replayed, stored
 
 from minesweep_cli.game.packing import pack
 from minesweep_cli.game.record import WITHDRAWN
@@ -28,7 +28,7 @@ def test_a_loss_is_stepped_through_by_buttons_keys_and_slider(page, minesweep):
         status, board = page.state()
         return states.index((status.partition(".")[0] + ".", board))
 
-    assert step() == 3 and page.texts(".ending") == ["mine after 3 moves."]
+    assert step() == 3 and page.texts(".ending") == ["Lost: mine after 3 moves."]
     assert page.texts(".command")[0].endswith("--only row")
     for button, expected in [("first", 0), ("back", 0), ("next", 1), ("last", 3), ("next", 3), ("back", 2)]:
         page.find(f".{button}").click()
@@ -105,3 +105,32 @@ def test_the_sample_finds_a_rare_fault_and_skips_repeats_and_unplayed_games(mine
     games += [game(600, "timeout", detail=WITHDRAWN, withdrawn=True), game(601, "crash", detail="rare")]
     html = html_of(minesweep, stored(minesweep, {"bot": games}, 602, repeat=2))
     assert replayed(html) == [f"game-1-{number}-1" for number in (1, 602, *range(2, 61))]
+
+
+def test_next_game_follows_the_list_as_it_is_sorted_and_filtered(page, minesweep):
+    page.open("report", stored(minesweep, {"ann": games_won(0, 5), "bob": games_won(0, 5)}, 5))
+
+    def turn(button):
+        page.find(button).click()
+        return page.texts(".title")[0]
+
+    for _ in range(2):
+        page.find("#replays th:nth-child(2) button").click()
+    page.find("#replays input[type=search]").send_keys("bob")
+    assert [turn("#following") for _ in range(3)] == ["bob on layout g0", "bob on layout g4", "bob on layout g3"]
+    assert turn("#previous") == "bob on layout g4"
+    assert page.texts("#place, #replays [aria-current]") == ["1 of 5", "g4"]
+    page.find("#replays input[type=search]").send_keys("by")
+    assert turn("#following") == "bob on layout g4" and page.texts("#place") == ["The filter hides every game."]
+
+
+@pytest.mark.parametrize(
+    ("wins", "said"),
+    [
+        (20, "This page replays 51 of the 80 losses, and 10 of the 20 wins. 29 losses have no replay here."),
+        (98, "This page replays all 2 losses, and 59 of the 98 wins."),
+        (100, "This page replays 61 of the 100 wins."),
+    ],
+)
+def test_the_page_says_how_many_losses_have_no_replay(minesweep, wins, said):
+    assert said in html_of(minesweep, stored(minesweep, {"bot": games_won(wins, 100)}, 100))

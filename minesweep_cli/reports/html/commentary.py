@@ -16,7 +16,8 @@ from minesweep_cli.reports.html.page import clipped
 from minesweep_cli.reports.wording import ending
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.solver.risks import guesses_in
-from minesweep_cli.text import one_line
+from minesweep_cli.text import count, one_line
+from minesweep_cli.verdicts.parting import Step
 
 # A game's guesses get notes until there are this many. The move that lost the game gets a note in any case.
 _MAX_GUESSES = 40
@@ -59,7 +60,7 @@ def commented(controller: str, record: GameRecord, setup: Setup, command: str = 
         title += f", repeat {record.repeat}"
     data = {
         "title": one_line(f"{clipped(controller)} on layout {clipped(title)}"),
-        "ending": ending(record),
+        "ending": _ending(record),
         "reason": one_line(reason),
         "command": command if command == clipped(command) else "",  # A command that is cut short is worse than none.
         "moves": _deltas(unpack(record.played)),
@@ -67,6 +68,32 @@ def commented(controller: str, record: GameRecord, setup: Setup, command: str = 
         "deciding": deciding,
     }
     return CommentedGame(controller, record, title, reason, data)
+
+
+def parting_of(controller: str, step: Step) -> dict[str, Any]:
+    """Return what a controller did where its game parts from the other game of a comparison.
+
+    In the result, "step" counts the moves before that point. "cell" is the cell that the controller chose there, or
+    None if its game had ended.
+    """
+    game = step.game
+    cell = None
+    if step.move is not None:
+        use_flag, y, x = step.move
+        cell = y * game.cols + x
+        action = f"{'flags' if use_flag else 'opens'} {y, x}"
+    elif game.outcome == "won":
+        action = "has won"
+    else:
+        action = f"loses ({game.outcome})"
+    return {"step": step.number - 1, "cell": cell, "text": one_line(f"{clipped(controller)} {action}")}
+
+
+def _ending(record: GameRecord) -> str:
+    """Return the sentence that says how a game ended, as in "Lost: mine after 3 moves."."""
+    if record.outcome == "won":
+        return f"Won after {count(record.moves, 'move')}."
+    return f"Lost: {ending(record)}."
 
 
 def _notes(record: GameRecord, deciding: int) -> dict[int, dict[str, Any]]:
@@ -181,6 +208,6 @@ def _whole_percent(risk: float) -> int:
 def _deltas(numbers: Iterable[int]) -> list[int]:
     """Delta-encode the numbers to shorten the page: replace each number with its difference from the previous one.
 
-    `fromSteps` in board.js decodes the result.
+    `fromDeltas` in board.js decodes the result.
     """
     return [number - before for before, number in pairwise([0, *numbers])]

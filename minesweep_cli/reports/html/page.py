@@ -12,6 +12,8 @@ from minesweep_cli import __version__
 from minesweep_cli.text import one_line
 
 _MAX_TEXT_LENGTH = 300
+# These files are joined into one script, in which each may use what the earlier ones define.
+_SCRIPTS = ("tables.js", "board.js", "view.js", "picture.js", "pane.js", "player.js")
 
 
 def render(template: str, **values: object) -> str:
@@ -37,7 +39,7 @@ def _environment() -> Environment:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters["clipped"] = clipped
     style = _asset("page.css")
-    script = _asset("tables.js") + _asset("board.js") + _asset("player.js")
+    script = "".join(map(_asset, _SCRIPTS))
     # This Content Security Policy allows only our own style and script. Even if some text were left unescaped, the
     # browser would run none of it and fetch nothing.
     policy = (

@@ -10,11 +10,12 @@ from minesweep_cli.game.outcome import Outcome
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.reports.commands import rerun_command
 from minesweep_cli.reports.differences import Difference
-from minesweep_cli.reports.html.commentary import CommentedGame, board_of, commented
+from minesweep_cli.reports.html.commentary import CommentedGame, board_of, commented, parting_of
 from minesweep_cli.results.store import reading
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.games import GameSource
 from minesweep_cli.verdicts.pairs import GamePair
+from minesweep_cli.verdicts.parting import where_they_part
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 
@@ -24,6 +25,8 @@ _MAX_DIFFERENCES = 50  # A comparison shows up to this many layouts on which eac
 # Judging a game takes longer on a larger board. So the boards of a leaderboard's further games may have at most this
 # many cells in all. The same limit applies to the layouts that a comparison shows.
 _MAX_CELLS = 2_000_000
+# On a larger board, the solver would take seconds to find where two games part. Such games open at their last moves.
+_MAX_CELLS_TO_FIND_A_PARTING = 40_000
 
 _T = TypeVar("_T")
 
@@ -81,11 +84,8 @@ def layout_anchor(game: GameRecord) -> str:
 
 
 def parting_link(example: Difference, sample: Sample) -> str:
-    """Return the anchor that shows both of an example's games just before they part, or "" if they have no replay."""
-    anchor = sample.link(layout_anchor(example.games.candidate))
-    if not anchor or not example.steps:
-        return ""
-    return "/".join([anchor, *(str(step.number - 1) for step in example.steps)])
+    """Return the anchor that shows both of an example's games where they part, or "" if they have no replay."""
+    return sample.link(layout_anchor(example.games.candidate))
 
 
 def of_run(report: Report, max_bytes: float) -> Sample:
@@ -162,6 +162,9 @@ def of_comparison(result: Comparison, pairs: Sequence[GamePair], max_bytes: floa
         for side, record in ((result.baseline, pair.baseline), (result.candidate, pair.candidate)):
             with reading(side.path):
                 games.append(commented(side.name, record, side.setup))
+        if pair.baseline.rows * pair.baseline.cols <= _MAX_CELLS_TO_FIND_A_PARTING:
+            for game, step in zip(games, where_they_part(*pair), strict=True):
+                game.data["parting"] = parting_of(game.controller, step)
         was_added = sample.add(Replay(layout_anchor(pair.candidate), games))
         cell_count += pair.baseline.rows * pair.baseline.cols
         if not was_added or cell_count > _MAX_CELLS:
