@@ -7,6 +7,7 @@ from minesweep_cli.game.outcome import Outcome
 
 # This is the `detail` of a game that was scored as a timeout without being played.
 WITHDRAWN = "not played: withdrawn from this suite, after timing out on every layout that was tried"
+_MAX_QUICKLY_JUDGED_CELLS = 40_000  # On a larger board, the solver would take seconds for one game.
 
 
 class LoadFailure(NamedTuple):
@@ -71,6 +72,11 @@ class GameRecord(NamedTuple):
     def reason(self) -> str:
         """Return the first line of the fault's text, or an empty string if there was no fault."""
         return self.detail.partition("\n")[0]
+
+    @property
+    def is_quick_to_judge(self) -> bool:
+        """Tell whether the board is small enough for a report to ask the solver about it, without being told to."""
+        return self.rows * self.cols <= _MAX_QUICKLY_JUDGED_CELLS
 
     @property
     def ended_on_a_move(self) -> bool:

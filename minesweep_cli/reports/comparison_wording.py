@@ -152,7 +152,7 @@ def figures(result: Comparison) -> list[list[str]]:
     else:
         rows.append(["win rate", *win_rates, points(paired.difference)])
 
-    won_label = "layouts won more often" if result.has_repeats else "layouts won alone"
+    won_label = "layouts won more often" if result.has_repeats else "layouts only it won"
     rows.append([won_label, str(paired.only_first), str(paired.only_second), ""])
 
     where = " where both won" if result.both_won else ""

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from minesweep_cli.verdicts.parting import Step
 
 _MAX_SHOWN = 3  # This many layouts are shown on which the baseline did better, and as many for the candidate.
-_MAX_JUDGED_CELLS = 40_000  # On a larger board, the solver would take seconds to find where two games part.
 
 
 class Difference(NamedTuple):
@@ -64,7 +63,7 @@ def advice(result: Comparison, shown: list[Group]) -> list[str]:
 def _example(result: Comparison, games: GamePair) -> Difference:
     name = one_line(games.candidate.layout_name)
     is_hidden = result.has_secret_moves or not result.source.has_boards
-    if is_hidden or games.candidate.rows * games.candidate.cols > _MAX_JUDGED_CELLS:
+    if is_hidden or not games.candidate.is_quick_to_judge:
         return Difference(games, None, name, "")
     from minesweep_cli.verdicts.parting import where_they_part  # Other comparisons never load the solver.
 

@@ -87,11 +87,6 @@ def columns(row: Standing) -> list[str]:
     return ["#", "controller", "wins/games", rate, "95% interval", "moves", f"{row.rank_by} ms", "p95 ms", "losses"]
 
 
-def has_ranks(report: Report) -> bool:
-    """Tell whether a report's controllers have rivals, even if it does not show them. If not, a rank says nothing."""
-    return len(report.standings) > 1 or report.alone_among > 1
-
-
 def cells(row: Standing) -> list[str]:
     """Return the texts of one leaderboard row, in the order of `columns`."""
     name = one_line(row.controller.label)
@@ -138,9 +133,9 @@ def title(report: Report) -> str:
 def notes(report: Report) -> list[str]:
     """Return the sentences below a leaderboard: how to read it, and each reason to trust it less."""
     sentences = []
-    if has_ranks(report):
+    if report.has_rivals:
         sentences.append(_RULES_OF_RANK[report.rank_by])
-    rule_says_so = has_ranks(report) and report.rank_by == "mean"
+    rule_says_so = report.has_rivals and report.rank_by == "mean"
     if any(row.tally.total.wins for row in report.standings) and not rule_says_so:
         sentences.append("Times are those of won games.")
     first = [" ".join(sentences)] if sentences else []
@@ -167,21 +162,29 @@ def _reading_notes(report: Report) -> list[str]:
         lines.append(name_suites(report.setup.suites))
     lines += copy_notes(report.setup)
     if report.is_adjusted:
-        adjusted = "Rates, intervals and ranks" if has_ranks(report) else "The rate and its interval"
+        adjusted = "Rates, intervals and ranks" if report.has_rivals else "The rate and its interval"
         lines.append(f"{adjusted} are adjusted for luck; wins/games are as played.")
-    if report.alone_among > 1 and report.standings[0].rank:
-        lines.append(f"Rank {report.standings[0].rank} of {report.alone_among} controllers.")
-    if any(row.undecided for row in report.standings):
-        rival = "rank" if report.alone_among else "row"
-        lines.append(f"{_TOO_CLOSE} too close to call: its lead over the next {rival} may be chance.")
-    lines += leader_notes(report, report.standings)
+    if report.has_rivals:
+        lines += _rank_notes(report)
     if any(row.controller.age for row in report.standings):
         lines.append("NAME~1 is the version before NAME, and NAME~2 the one before that.")
     return lines
 
 
+def _rank_notes(report: Report) -> list[str]:
+    lines = []
+    if report.alone_among and report.standings[0].rank:
+        lines.append(f"Rank {report.standings[0].rank} of {report.alone_among} controllers.")
+    if any(row.undecided for row in report.standings):
+        rival = "rank" if report.alone_among else "row"
+        lines.append(f"{_TOO_CLOSE} too close to call: its lead over the next {rival} may be chance.")
+    return lines + leader_notes(report, report.standings)
+
+
 def leader_notes(report: Report, standings: Sequence[Standing]) -> list[str]:
     """Return a note on who is surely behind the leader of `standings`, which are those of the report or of a suite."""
+    if not report.has_rivals:
+        return []
     if report.alone_among:
         return _own_gap_notes(standings[0])
     leader = standings[0]
@@ -193,7 +196,7 @@ def leader_notes(report: Report, standings: Sequence[Standing]) -> list[str]:
         who = ", ".join(_behind(row, leader) for row in behind)
     else:
         who = f"ranks {_ranks_behind(standings)}"
-    return [one_line(f"Surely behind the leader, {leader.controller.label}: {who}.")]
+    return [one_line(f"The leader, {leader.controller.label}, is surely ahead of {who}.")]
 
 
 def _behind(row: Standing, leader: Standing) -> str:
@@ -226,16 +229,19 @@ def _row_notes(report: Report) -> list[str]:
     """Return the notes about individual controllers, for example that one has games missing."""
     lines = []
     ranked = [row for row in report.standings if row.rank and row.tally.total.games]
-    if len(ranked) > 1 and any(row.missing for row in ranked) and report.rank_by == "median":
+    lacks_games = len(ranked) > 1 and any(row.missing for row in ranked)
+    if lacks_games and report.has_rivals and report.rank_by == "median":
         lines.append("Where games are missing, ranks go by the layouts that two controllers have both played.")
+    if not report.has_rivals and len({row.tally.total.games for row in ranked}) > 1:
+        lines.append("The versions did not all play the same layouts, so compare them under History, and not here.")
     some_have_every_game = any(not row.missing for row in ranked)
     for row in report.standings:
         name = row.controller.label
         if row.controller.load_error:
             continue
-        if not row.rank:
+        if not row.rank and report.has_rivals:
             lines.append(f"{name} has finished no layout, so it has no rank.")
-        elif row.missing and some_have_every_game:
+        elif row.missing and some_have_every_game and report.has_rivals:
             lines.append(f"{name} lacks {count(row.missing, 'game')} that others have played.")
     return lines + controller_notes((row.controller.label, row.controller, row.tally.total) for row in report.standings)
 

@@ -194,7 +194,9 @@ def only_controller(report: Report, number: int) -> Report:
 
 
 def in_order_of_versions(report: Report) -> Report:
-    """Return the report of one controller with its versions listed from the newest to the oldest, and not by rank."""
+    """If the report is of one controller, return it with the versions listed from the newest, and not by rank."""
+    if report.has_rivals:
+        return report
 
     def by_age(standings: Sequence[Standing]) -> list[Standing]:
         return sorted(standings, key=lambda row: row.controller.age)

@@ -30,7 +30,7 @@ def test_a_comparison_shows_both_games_of_each_difference_its_gates_and_its_faul
     page.find(".pane:last-child .first").click()
     page.browser.refresh()
     assert page.texts(".text") == ["001*", "????"]
-    assert page.texts("#partings a")[0] == "g10: old opens (0, 0) at move 1; new opens (0, 3), a mine, at move 1"
+    assert page.texts("#partings a")[0] == "Layout g10: old opens (0, 0) at move 1; new opens (0, 3), a mine, at move 1"
     page.find("#partings a").click()
     wait_for(lambda: page.texts(".title")[0] == "old on layout g10" and page.texts(".text") == ["????", "????"])
     page.open(*command, "--hide-boards", status=1)

@@ -47,7 +47,7 @@ def test_a_blunder_shows_its_cause_risks_and_proof_and_has_a_link(page, mineswee
     minesweep.write("s.yaml", "name: s\nopened: [[0, 0], [0, 2]]\ngrid: ['.*....*.']")
     minesweep.bot("bot", "def reveal(mines):\n    return False, 0, 6")
     page.open("run", "bot", "--layouts", "s.yaml")
-    why = "Blunder: move 1 opens (0, 6), 25.0% risk; (0, 3) is safe by the clues at (0, 0), (0, 2)."
+    why = "Blunder: move 1 opens (0, 6), at 25.0% risk; (0, 3) is safe by the clues at (0, 0), (0, 2)."
     assert page.texts(".reason") == page.texts("#replays td:last-child") == [why]
     assert [text for text in page.drawn(".deciding") if "%" in text][:6] == ["100%", "0%", *["25%"] * 4]
     assert page.browser.current_url.endswith("#game-1-1-1/0") and page.find("#link").get_attribute("href").endswith(

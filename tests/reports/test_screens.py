@@ -134,6 +134,18 @@ def test_a_bot_without_rivals_gets_no_rank(minesweep, command, format_name):
     assert "rank" not in screen.lower()
 
 
+@pytest.mark.parametrize("format_name", ["table", "markdown"])
+def test_a_history_leads_with_the_last_edit_and_lists_versions_in_their_order(minesweep, format_name):
+    for source, games in ((WINNER, 8), (CRASHER, 8), (WINNER + "# Mended.\n", 12)):
+        minesweep.bot("bot", source)
+        minesweep("run", "bot", "--layouts", easy_suite(minesweep, 12), "--games", games, "--out", "r.db", "--update")
+    screen = minesweep("report", "r.db", "--history", "--format", format_name).stdout
+    assert "The last edit made bot better: +100.0 points of win rate on 8 layouts" in in_one_line(screen)
+    assert re.findall(r"(?m)^(?:\| )?`?(bot(?:~\d)?)`? +[|\d]", screen)[:3] == ["bot", "bot~1", "bot~2"]
+    assert "≈" not in screen and "leader" not in screen
+    assert format_name == "markdown" or max(map(len, screen.splitlines())) <= 80
+
+
 def test_an_entrants_own_report_speaks_of_no_row_that_it_lacks(minesweep):
     minesweep("tournament", "exact", "champion", "single_point", "--games", 2, "--out", "r.db")
     for name in ("exact", "champion"):

@@ -26,14 +26,14 @@ def test_a_chain_of_close_rows_still_shows_who_is_behind(minesweep):
     assert behind(report) == [False, False, False, True, True]
     for format_name in ("table", "markdown", "junit", "html"):
         text = minesweep("report", "r.db", "--format", format_name).stdout.replace("`", "")
-        assert "Surely behind the leader, bot:skill=16: bot:skill=4, bot:skill=0." in text
+        assert "The leader, bot:skill=16, is surely ahead of bot:skill=4, bot:skill=0." in text
     rows = list(csv.reader(io.StringIO(minesweep("report", "r.db", "--format", "csv").stdout)))
     assert [row[-1] for row in rows] == ["behind_leader", "false", "false", "false", "true", "true"]
 
 
 def test_many_are_named_by_their_ranks(minesweep):
     sweep(minesweep, (16, 15, 1, 0, -1, -2, -3, -4))
-    assert "Surely behind the leader, bot:skill=16: ranks 3 to 8." in minesweep("report", "r.db").stdout
+    assert "The leader, bot:skill=16, is surely ahead of ranks 3 to 8." in minesweep("report", "r.db").stdout
 
 
 def test_an_own_report_says_where_it_stands_and_names_no_rival(minesweep):
@@ -61,7 +61,7 @@ def test_each_suite_has_its_own_leader(minesweep):
     assert not any(row["behind_leader"] for row in rows.values())
     for format_name in ("table", "markdown", "html"):
         assert (
-            "Surely behind the leader, right: left, left2."
+            "The leader, right, is surely ahead of left, left2."
             in minesweep("report", "r.db", "--format", format_name).stdout
         )
     table = csv.DictReader(io.StringIO(minesweep("report", "r.db", "--format", "csv", "--per-suite").stdout))
@@ -74,7 +74,7 @@ def test_time_counts_where_wins_tie_and_a_controller_without_games_is_not_behind
     minesweep("tournament", "a", "b", "broken", "--layouts", easy_suite(minesweep, 15), "--out", "r.db")
     set_times(minesweep.folder / "r.db", "0.01 * (controller + 1)")
     assert behind(minesweep.json("report", "r.db")) == [False, True, False]
-    assert "Surely behind" not in minesweep("report", "r.db").stdout, "without a ≈, the table says it already"
+    assert "surely ahead" not in minesweep("report", "r.db").stdout, "without a ≈, the table says it already"
 
 
 def test_an_earlier_version_may_lead_a_history_but_not_a_controllers_own_report(minesweep):

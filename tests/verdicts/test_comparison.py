@@ -35,8 +35,8 @@ def test_the_sentence_the_layouts_and_what_would_settle_it(minesweep):
         "Inconclusive: right is not clearly better or worse than left: +30.0 points of win rate on 20 layouts"
     )
     assert "about 57 layouts" in text
-    assert "Won only by left 1: left opens (0, 0) at move 1; right opens (0, 3), a mine, at move 1 2: " in text
-    assert "at move 1 Won only by right 4: " in text and "and 6 more" in text
+    assert "by left Layout 1: left opens (0, 0) at move 1; right opens (0, 3), a mine, at move 1 Layout 2: " in text
+    assert "at move 1 Won only by right Layout 4: " in text and "and 6 more" in text
 
 
 def test_repeats_are_not_new_evidence(minesweep):

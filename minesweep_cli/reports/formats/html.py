@@ -6,8 +6,15 @@ The page never holds what a controller printed. The package `reports/html` works
 from collections.abc import Callable
 from typing import TextIO
 
-from minesweep_cli.reports import comparison_wording, differences, fault_wording, grade_wording, history_wording, wording
-from minesweep_cli.reports.html import headline, notes, plots, replays, tables
+from minesweep_cli.reports import (
+    comparison_wording,
+    differences,
+    fault_wording,
+    grade_wording,
+    history_wording,
+    wording,
+)
+from minesweep_cli.reports.html import headline, plots, replays, tables
 from minesweep_cli.reports.html.page import render
 from minesweep_cli.verdicts.comparison import Comparison
 from minesweep_cli.verdicts.edits import histories_of
@@ -17,11 +24,14 @@ MAX_BYTES = 10_000_000
 # These are the usual allowances for replays and for a long table. They shrink if the page would exceed MAX_BYTES.
 _REPLAY_BYTES = 6_000_000
 _LISTED_ROWS = 2000
+_OWN_COLUMNS = (
+    "“cleared” is the average share of safe cells opened by the end of a game. "
+    "“p95 ms” is the time within which 95% of the won games ended."
+)
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
-    if not report.has_rivals:
-        report = in_order_of_versions(report)
+    report = in_order_of_versions(report)
     histories = histories_of(report)
     playing = [row for row in report.standings if row.tally.total.games]
     scores = [(row.controller.label, row.tally.total) for row in playing]
@@ -36,7 +46,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
         "conclusion": headline.conclusion(report),
         "failures": failures,
         "passes": report.passes(),
-        "notes": notes.below_the_table(report),
+        "notes": wording.notes(report) + ([_OWN_COLUMNS] if playing else []),
         "mark_and_field": grade_wording.paragraphs(report),
         "win_rates": plots.win_rates(scores),
         "times": plots.times(scores),

@@ -5,12 +5,21 @@ from collections.abc import Container, Iterable, Sequence
 from typing import TextIO
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.reports import comparison_wording, differences, fault_wording, grade_wording, layout_times, wording
+from minesweep_cli.reports import (
+    comparison_wording,
+    differences,
+    fault_wording,
+    grade_wording,
+    history_wording,
+    layout_times,
+    wording,
+)
 from minesweep_cli.reports.commands import rerun_command
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.comparison import Comparison
+from minesweep_cli.verdicts.edits import histories_of
 from minesweep_cli.verdicts.ranking import Standing
-from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.report import Report, in_order_of_versions
 
 # This matches anything in a word that GitHub would take for markup. Such a word goes into a code span. A backslash
 # would not do, because GitHub looks for mentions, references and emoji after it has removed backslashes.
@@ -29,6 +38,7 @@ _GAME_COLUMNS = ("controller", "layout", "repeat", "outcome", "moves", "ignored"
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
+    report = in_order_of_versions(report)
     out.write(f"## {_text(wording.title(report))}\n")
     _scores(report, report.standings, out)
     for row in report.standings:
@@ -36,6 +46,8 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
     _paragraphs(wording.passed_gates(report.passes()), out)
     _paragraphs(wording.notes(report), out)
     _paragraphs(fault_wording.load_failures(report).lines, out)
+    if report.histories:
+        _history(report, out)
     for heading, *lines in grade_wording.paragraphs(report):
         _heading(heading, out)
         _paragraphs(lines, out)
@@ -82,10 +94,19 @@ def comparison(result: Comparison, out: TextIO) -> None:
 
 
 def _scores(report: Report, standings: Sequence[Standing], out: TextIO) -> None:
-    first = 0 if wording.has_ranks(report) else 1
+    first = 0 if report.has_rivals else 1
     headings = wording.columns(standings[0])[first:]
     left = [index for index, heading in enumerate(headings) if heading in wording.WORD_COLUMNS]
     _table(headings, (wording.cells(row)[first:] for row in standings), out, left)
+
+
+def _history(report: Report, out: TextIO) -> None:
+    histories = histories_of(report)
+    _heading("History", out)
+    _bold_paragraph(history_wording.lead(histories), out)
+    rows = (row for history in histories for row in history_wording.rows(history))
+    _table(history_wording.HEADINGS, rows, out, history_wording.WORD_COLUMNS)
+    _paragraphs(history_wording.notes(histories), out)
 
 
 def _first_losses(report: Report, out: TextIO) -> None:

@@ -11,7 +11,7 @@ from minesweep_cli.reports.terminal.screen import Screen
 from minesweep_cli.results.store import reading
 from minesweep_cli.text import one_line
 from minesweep_cli.verdicts.ranking import Standing
-from minesweep_cli.verdicts.report import Report
+from minesweep_cli.verdicts.report import Report, in_order_of_versions
 
 if TYPE_CHECKING:
     from minesweep_cli.verdicts.comparison import Comparison
@@ -20,12 +20,15 @@ _NAME_WIDTH = 18  # In the list of all games, this is the width of a controller'
 
 
 def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
+    report = in_order_of_versions(report)
     screen = Screen(out)
     screen.show(wording.title(report), "bold")
     screen.show(_scores(report, report.standings))
     if notes := wording.notes(report):
         screen.show("\n" + "\n".join(notes), "dim")
     _load_failures(report, screen)
+    if report.histories:
+        _history(report, screen)
     for heading, *lines in grade_wording.paragraphs(report):
         screen.show(f"\n{heading}", "bold")
         screen.show("\n".join(lines))
@@ -47,7 +50,7 @@ def leaderboard(report: Report, out: TextIO, per_game: bool) -> None:
 
 def _scores(report: Report, standings: Sequence[Standing]) -> Grid:
     """Return the table of ranks and scores. To save width, its headings and its lists of losses take several lines."""
-    first = 0 if wording.has_ranks(report) else 1
+    first = 0 if report.has_rivals else 1
     columns = wording.columns(standings[0])[first:]
     rows = []
     for standing in standings:
@@ -65,6 +68,21 @@ def _load_failures(report: Report, screen: Screen) -> None:
         screen.show("\n" + "\n".join(failures.lines), indent="  ")
     if failures.command:
         screen.suggest("To see such an error in full:", failures.command)
+
+
+def _history(report: Report, screen: Screen) -> None:
+    """Say what each edit changed. To fit the screen, the table leaves out with which version each is compared."""
+    from minesweep_cli.reports import history_wording  # A report without earlier versions is spared these imports.
+    from minesweep_cli.verdicts.edits import histories_of
+
+    histories = histories_of(report)
+    screen.show("\nHistory", "bold")
+    if lead := history_wording.lead(histories):
+        screen.show(lead + "\n")
+    lines = [history_wording.HEADINGS, *(row for history in histories for row in history_wording.rows(history))]
+    headings, *rows = ([version, *figures] for version, _, *figures in lines)
+    screen.show(Grid([heading.replace(" ", "\n") for heading in headings], rows, left=(0, 1, 4)))
+    screen.show("\n" + "\n".join(history_wording.notes(histories)), "dim")
 
 
 def _layout_times(report: Report, screen: Screen) -> None:

@@ -25,8 +25,7 @@ _MAX_DIFFERENCES = 50  # A comparison shows up to this many layouts on which eac
 # Judging a game takes longer on a larger board. So the boards of a leaderboard's further games may have at most this
 # many cells in all. The same limit applies to the layouts that a comparison shows.
 _MAX_CELLS = 2_000_000
-# On a larger board, the solver would take seconds to find where two games part. Such games open at their last moves.
-_MAX_CELLS_TO_FIND_A_PARTING = 40_000
+
 
 _T = TypeVar("_T")
 
@@ -162,7 +161,7 @@ def of_comparison(result: Comparison, pairs: Sequence[GamePair], max_bytes: floa
         for side, record in ((result.baseline, pair.baseline), (result.candidate, pair.candidate)):
             with reading(side.path):
                 games.append(commented(side.name, record, side.setup))
-        if pair.baseline.rows * pair.baseline.cols <= _MAX_CELLS_TO_FIND_A_PARTING:
+        if pair.baseline.is_quick_to_judge:  # Games on a larger board open at their last moves.
             for game, step in zip(games, where_they_part(*pair), strict=True):
                 game.data["parting"] = parting_of(game.controller, step)
         was_added = sample.add(Replay(layout_anchor(pair.candidate), games))

@@ -79,9 +79,7 @@ def suites(report: Report, max_rows: int) -> tuple[list[Table], int]:
         if row_count > max_rows:
             break
         table = _scores(suite, standings, has_ranks=report.has_rivals)
-        if report.has_rivals:
-            table = table._replace(note=clipped(" ".join(wording.leader_notes(report, standings))))
-        shown.append(table)
+        shown.append(table._replace(note=clipped(" ".join(wording.leader_notes(report, standings)))))
     return shown, len(report.suite_standings) - len(shown)
 
 

@@ -6,14 +6,12 @@ from minesweep_cli.reports.terminal.screen import LEGEND, Face, Screen, draw_gam
 from minesweep_cli.reports.wording import ending
 from minesweep_cli.text import one_line
 
-_MAX_JUDGED_CELLS = 40_000  # On a larger board, the solver would take seconds to judge the last move.
-
 
 def write_last_board(record: GameRecord, screen: Screen) -> None:
     game = game_after(record)
     screen.show(f'\nLayout "{one_line(record.layout_name)}": {ending(record)}', "bold")
     better_cell = None
-    if record.outcome == "mine" and record.rows * record.cols <= _MAX_JUDGED_CELLS:
+    if record.outcome == "mine" and record.is_quick_to_judge:
         better_cell = _write_the_last_move(record, screen)
     marks: dict[int, Face] = {}
     if better_cell is not None:
