@@ -1,4 +1,4 @@
-"""`python benchmarks [PART...]` prints the table of docs/performance.md. It needs Linux."""
+"""`python benchmarks [PART...]` prints the figures of docs/performance.md, and their targets. It needs Linux."""
 
 import compileall
 import multiprocessing
