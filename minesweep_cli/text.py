@@ -7,7 +7,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from unicodedata import normalize
+from unicodedata import east_asian_width, normalize
 
 # This matches control characters, text direction overrides, lone surrogates, and the characters that XML forbids.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -33,6 +33,11 @@ def quoted(text: str) -> str:
 def short_path(path: Path) -> str:
     """Return the path relative to the working folder if it lies below that folder, and otherwise unchanged."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def as_an_argument(path: str) -> str:
+    """Return a path in a form that a command cannot take for an option."""
+    return f"./{path}" if path.startswith("-") else path
 
 
 def command_line(words: Iterable[str]) -> str:
@@ -118,11 +123,16 @@ def wrapped(text: str, width: int, indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False)
     lines = []
     for line in text.split("\n"):
-        if len(line) <= width or line.startswith(" "):
-            lines.append(line)
+        # Two control characters, which no printed text holds, stand for a space that must not break and for the
+        # second column of a wide character.
+        marked = _SPACE_IN_A_CELL.sub("\0", line)
+        if not marked.isascii():
+            marked = "".join(each + "\1" if east_asian_width(each) in ("W", "F") else each for each in marked)
+        if len(marked) <= width or line.startswith(" "):
+            lines.append(marked)
         else:
-            lines += wrapper.wrap(_SPACE_IN_A_CELL.sub("\0", line))
-    return "\n".join(lines).replace("\0", " ")
+            lines += wrapper.wrap(marked)
+    return "\n".join(lines).replace("\0", " ").replace("\1", "")
 
 
 def natural_order(name: str) -> list[tuple[int, str]]:

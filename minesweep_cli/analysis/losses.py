@@ -54,6 +54,9 @@ class Explanation:
         self.missed_reasoning = Counter[str]()
         self.missed_patterns = Counter[str]()
         self._variance = 0.0  # This is the variance of the number of mines hit, given the risks taken.
+        # This holds the sum of the standard deviations of the games on the current board, and on each that has copies.
+        self._deviations: dict[int, float] = {}
+        self._last_board = -1
         self._store = store
         self._controller = controller
         self._progress = progress
@@ -89,6 +92,7 @@ class Explanation:
         proofs_left = proofs_allowed(game)
         streaks = Streaks()
         last_click = fatal_blunder = None
+        variance = 0.0
         for move, click in enumerate(judge.clicks(), 1):
             last_click = click
             if click is None:
@@ -96,7 +100,7 @@ class Explanation:
                 continue
             if not click.is_flag:
                 self.mines_expected += click.risk
-                self._variance += click.risk * (1 - click.risk)
+                variance += click.risk * (1 - click.risk)
             if click.is_blunder:
                 begins_a_streak = streaks.begins_a_streak(move, judge.safe_cells())
                 blunder = Blunder(self.name, game, move, click, begins_a_streak, is_worth_a_proof=proofs_left > 0)
@@ -107,6 +111,7 @@ class Explanation:
                 else:
                     self.survived_blunders += 1
                 yield blunder
+        self._add_variance(game, variance)
         # If the game ended because the controller made no valid move, that counts as one unjudged move. The exception
         # is a resignation in a position with no provably safe cell.
         if not game.ended_on_a_move and (game.outcome != "resigned" or judge.may_have_a_safe_cell()):
@@ -119,6 +124,18 @@ class Explanation:
             if loss.fatal and not loss.fatal.is_flag:
                 self.mines_hit += 1
             yield loss
+
+    def _add_variance(self, game: GameRecord, variance: float) -> None:
+        """Add the variance of one game's mines hit. Games on one board share their luck, so their deviations add up."""
+        copies = self.setup.copies
+        board = copies.first_like(game.layout_index)
+        before = self._deviations.get(board, 0.0)
+        after = before + sqrt(variance)
+        self._variance += after**2 - before**2
+        if self._last_board != board and self._last_board not in copies:
+            self._deviations.pop(self._last_board, None)  # No later game is on that board.
+        self._deviations[board] = after
+        self._last_board = board
 
     def note_proof(self, blunder: Blunder) -> None:
         """Find the proof that a blunder overlooked, and add its kind of reasoning and its pattern to the totals.

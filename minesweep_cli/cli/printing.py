@@ -93,6 +93,8 @@ def _print_causes(report: Report) -> None:
     tell("\n".join(["", "Faults, by cause", *summary.lines]))
     if summary.command:
         tell(f"To see one controller's faults in full:\n  {summary.command}")
+    elif not report.source.path:
+        tell("To keep the faults in full, play with --out FILE.")
 
 
 def print_faults(name: str, faults: Faults) -> None:

@@ -24,7 +24,7 @@ from minesweep_cli.controllers.spec import ControllerSpec, Parameters
 from minesweep_cli.errors import InputError
 from minesweep_cli.signatures import is_environment
 from minesweep_cli.temporary import TemporaryFolder
-from minesweep_cli.text import command_line, listed, natural_order, one_line, short_path
+from minesweep_cli.text import as_an_argument, command_line, listed, natural_order, one_line, short_path
 from minesweep_cli.worker.loading import unknown_parameter
 
 if TYPE_CHECKING:
@@ -99,12 +99,14 @@ class Finder(ExitStack):
         if controllers_in(here, deep=False):
             names, paths = [here.name], ["."]
         else:
-            folders = [folder for folder in here.glob("[!.]*/") if folder.name != "controllers"]
-            names = sorted((folder.name for folder in folders if controllers_in(folder, deep=False)), key=natural_order)
-            paths = names if len(names) <= _MAX_PATHS_IN_A_COMMAND else ["."]
+            visible = [folder.name for folder in here.glob("*/") if not folder.name.startswith(_HIDDEN_PREFIXES)]
+            names = [name for name in visible if name != "controllers" and controllers_in(here / name, deep=False)]
+            names.sort(key=natural_order)
+            paths = list(map(as_an_argument, names)) if len(names) <= _MAX_PATHS_IN_A_COMMAND else ["."]
         if names:
             notice = one_line(f"No controller was named, so only {who_plays} play. To add {listed(names)}:")
-            self._notice(f"{notice}\n  {command_line(['minesweep', 'tournament', *paths, *sources])}")
+            command = command_line(["minesweep", "tournament", *dict.fromkeys([*paths, *sources])])
+            self._notice(f"{notice}\n  {command}")
 
     def _find(self, source: str, *, wants_one: bool) -> list[_Found]:
         """Return the main files of the controllers at `source`, which is a path or a name as the user typed it.

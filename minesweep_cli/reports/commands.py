@@ -3,17 +3,16 @@
 from pathlib import Path
 
 from minesweep_cli.game.record import GameRecord
-from minesweep_cli.options import Effect, as_arguments, names_with
+from minesweep_cli.options import TABLE, Effect, as_arguments, names_with
 from minesweep_cli.results.setup import Setup
-from minesweep_cli.text import command_line, one_line
+from minesweep_cli.text import as_an_argument, command_line, one_line
 from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 
 
 def on_a_file(command: str, file: Path, *arguments: str) -> str:
     """Return a command that reads a results file, such as `minesweep explain FILE`."""
-    path = f"./{file}" if str(file).startswith("-") else str(file)
-    return command_line(["minesweep", command, path, *arguments])
+    return command_line(["minesweep", command, as_an_argument(str(file)), *arguments])
 
 
 def replay_command(file: Path, setup: Setup, name: str, game: GameRecord, move: int | None = None) -> str:
@@ -26,23 +25,29 @@ def replay_command(file: Path, setup: Setup, name: str, game: GameRecord, move: 
     return on_a_file("replay", file, *arguments)
 
 
-def rerun_command(report: Report, row: Standing, record: GameRecord) -> str:
-    """Return the command that plays one game again, or "" if no such command can be given.
+def can_be_rerun(report: Report, row: Standing) -> bool:
+    """Tell whether a command can play a controller's games again. An earlier version's files are gone."""
+    return not row.controller.age and report.setup.rerun_boards != "nowhere"
 
-    An earlier version of a controller gets no command, because its files are gone.
-    """
-    setup = report.setup
-    if row.controller.age or setup.rerun_boards == "nowhere":
+
+def rerun_command(report: Report, row: Standing, record: GameRecord) -> str:
+    """Return the command that plays one game again, or "" if no such command can be given."""
+    if not can_be_rerun(report, row):
         return ""
+    setup = report.setup
     options = {**setup.rerun_options, **row.controller.raised_limits}
-    if setup.rerun_boards == "file":
+    if setup.rerun_boards == "file" or (report.source.path and _has_a_secret_seed(setup)):
+        options = {name: value for name, value in options.items() if TABLE[name].effect is not Effect.LAYOUTS}
         options["layouts"] = [str(report.source.path)]
     words = ["minesweep", "run", "--controller", row.controller.source, *as_arguments(options)]
     return command_line([*words, "--only", _layout_argument(record)])
 
 
 def command_for_faults(report: Report, row: Standing) -> str:
-    """Return a command that shows in full why a controller failed, or "" if the report hides its boards and paths."""
+    """Return a command that shows in full why a controller failed.
+
+    Return "" if the report hides its boards and paths, or if the command would have to name a secret seed.
+    """
     if not report.source.has_boards:
         return ""
     if report.source.path:
@@ -51,8 +56,14 @@ def command_for_faults(report: Report, row: Standing) -> str:
         kept = names_with(Effect.LIMIT, Effect.RIGHT)
         options = {name: value for name, value in report.setup.rerun_options.items() if name in kept}
         return command_line(["minesweep", "run", "--controller", row.controller.source, *as_arguments(options)])
+    if _has_a_secret_seed(report.setup):
+        return ""
     played = [kind.first for kind in row.tally.faults.kinds if not kind.first.withdrawn]
     return rerun_command(report, row, min(played)) if played else ""
+
+
+def _has_a_secret_seed(setup: Setup) -> bool:
+    return setup.secrecy == "secret" and "seed" in setup.rerun_options
 
 
 def _layout_argument(game: GameRecord) -> str:

@@ -80,7 +80,7 @@ def _by_cause(cases: Iterable[_Case]) -> list[str]:
     lines = [_cause(group) for group in ordered[:_MAX_CAUSES]]
     if rest := ordered[_MAX_CAUSES:]:
         names = _names([case for group in rest for case in group])
-        lines.append(f"{listed(names)}: {count(len(rest), 'other cause')}.")
+        lines.append(f"Not shown: {count(len(rest), 'more cause')}, in {listed(names)}.")
     return [one_line(line) for line in lines]
 
 

@@ -48,6 +48,8 @@ def _mark(grade: Grade) -> list[str]:
 
 def _field(field: Field, report: Report) -> list[str]:
     lines = [f"Among {field.entrants:,} entrants"]
+    if report.alone_among > field.entrants:
+        lines.append("Bundled and unfinished controllers are left out here.")
     if field.score:
         lines.append(f"Marks: best {number(field.score.best)}, median {number(field.score.median)}.")
     lines.append(f"Win rates: {_rates(field.win_rate)}.")

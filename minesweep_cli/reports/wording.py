@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from minesweep_cli.game.record import GameRecord
 from minesweep_cli.options import as_arguments
+from minesweep_cli.reports.commands import can_be_rerun
 from minesweep_cli.results.setup import Setup
 from minesweep_cli.results.stored_controller import StoredController
 from minesweep_cli.stats.paired import PairedTest
@@ -128,6 +129,12 @@ def title(report: Report) -> str:
     repeats = f", {setup.repeat} times each" if setup.repeat > 1 else ""
     shard = f" (shard {setup.settings['shard']})" if setup.settings.get("shard") else ""
     return one_line(f"{suites}: {count(report.layout_count, 'layout')}{repeats}{shard}")
+
+
+def first_losses_title(report: Report, row: Standing) -> str:
+    if can_be_rerun(report, row):
+        return "First lost layouts, and how to play each again"
+    return "First lost layouts"
 
 
 def notes(report: Report) -> list[str]:

@@ -129,12 +129,34 @@ class Store:
         numbers = self.setup.current if controller is None else [self.controller_named(controller)]
         return self if layout is None else self.on_layouts({self.layout_named(layout)}), numbers
 
+    def already_checked(self) -> "Store":
+        """Return a quicker view of this store, for reading again the games of which a report has just been made."""
+        return _AlreadyChecked(self)
+
     def close(self) -> None:
         self._db.close()
 
     def _bounds(self) -> dict[str, object]:
         """Return the SQL parameters for `schema.IS_SOUND`, the condition that checks a stored game's values."""
         return {"layout_count": self.setup.layout_count, "repeat": self.setup.repeat}
+
+
+class _AlreadyChecked(Store):
+    """Reads the games of another store, whose connection it shares, without checking them again.
+
+    It also counts them only once. Each comparison asks for the counts several times, which for the edits of a whole
+    class would take far longer than judging them.
+    """
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store._db, store.path, store.setup)
+        self._checks_games = False
+        self._counts: dict[str, Counter[int]] = {}
+
+    def count_games(self, condition: str = "1") -> Counter[int]:
+        if condition not in self._counts:
+            self._counts[condition] = super().count_games(condition)
+        return self._counts[condition]
 
 
 class _OnLayouts(Store):

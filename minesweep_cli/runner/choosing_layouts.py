@@ -145,10 +145,8 @@ def _for_marks(selection: Selection, options: Options, kept: int) -> Selection:
     """
     selection = selection.for_marks(kept)
     if options.shard and any(source.secret_seed for source in selection.sources):
-        mend = "merge the shards, and update the merged file" if kept else "give all one long, secret number as --seed"
-        raise InputError(
-            f"--shard: for marks a bundled suite gets a secret seed, and each shard would draw its own; {mend}"
-        )
+        mend = "merge the shards, and update the merged file" if kept else "give each the same long, secret --seed"
+        raise InputError(f"--shard: the shards must share the secret seed of the boards; {mend}")
     return selection
 
 

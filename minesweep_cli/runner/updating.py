@@ -291,7 +291,7 @@ def _state(before: Setup, row: StoredController, number: int, held: int, retried
     if number < len(before.controllers):
         if retried:
             return f"has {held - retried:,} stored and {count(retried, 'fault')} to retry"
-        return f"has {held:,} stored"
+        return "did not load before" if before.controllers[number].load_error else f"has {held:,} stored"
     earlier = next((each for each in before.controllers if each.name == row.name and not each.age), None)
     if not earlier:
         return "is new"

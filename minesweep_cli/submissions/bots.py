@@ -15,7 +15,7 @@ from minesweep_cli.submissions.unpacking import Attempt, Files, all_files
 from minesweep_cli.temporary import TemporaryFolder
 from minesweep_cli.text import one_line, quoted
 
-_REVEAL = re.compile(r"^[ \t]*def[ \t]+reveal[ \t]*\(([^)]{0,1000})(\))?", re.MULTILINE)
+_REVEAL = re.compile(r"^([ \t]*)def[ \t]+reveal[ \t]*\(([^)]{0,1000})(\))?", re.MULTILINE)
 _TEST_FILE = re.compile(r"tests?(_.*)?\.py|.*_tests?\.py", re.IGNORECASE)
 _MAX_NAMES_IN_A_PROBLEM = 5
 
@@ -86,13 +86,14 @@ def defines_reveal(source: str) -> bool:
 
     The source is searched and not parsed, so that a bot with a syntax error is still found, and gets that error.
     """
-    for parameters, closing_bracket in _REVEAL.findall(source):
+    for indent, parameters, closing_bracket in _REVEAL.findall(source):
         if not closing_bracket:
             return True
         without_subscripts = re.sub(r"\[[^:=]*\]", "", parameters)  # A type such as dict[int, int] holds a comma.
         names = [each.strip() for each in without_subscripts.split(",")]
         required = [name for name in names if name not in ("", "self", "cls", "/") and not re.search("[=*]", name)]
-        if len(required) == 1:
+        names_its_instance_otherwise = indent and names[0] not in ("self", "cls") and len(required) == 2
+        if len(required) == 1 or names_its_instance_otherwise:
             return True
     return False
 
@@ -221,8 +222,8 @@ def _why_no_bot(files: Files) -> str:
     if len(files) > _MAX_NAMES_IN_A_PROBLEM:
         listed += ", …"
     if any(name.lower().endswith((".c", ".cpp", ".rs", ".js", ".mjs")) for name in files):
-        return one_line(f"no controller among {listed}; it needs a {MANIFEST_FILE}, or a file such as MyAI.cpp")
-    return one_line(f"no controller among {listed}; its file needs a name such as MyAI.py, or must define `reveal`")
+        return one_line(f"no bot was found in {listed}; it needs a {MANIFEST_FILE}, or a file such as MyAI.cpp")
+    return one_line(f"no bot was found in {listed}; a Python bot must define `reveal(mines)`, or be a course's MyAI.py")
 
 
 def _has_wrong_letter_case(name: str) -> bool:

@@ -3,7 +3,6 @@
 Each edit is judged by `judging.compare`, so a history never disagrees with `minesweep compare` on two versions.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -62,7 +61,7 @@ def histories_of(report: Report) -> list[History]:
     """
     if not report.histories:
         return []
-    store = _CountedOnce(report.source.store)
+    store = report.source.store.already_checked()
     options = Options(adjust_luck=report.is_adjusted)
     shown = {row.number for row in report.standings}
     histories = []
@@ -97,21 +96,3 @@ def _edit(store: Store, before: Standing, after: Standing, options: Options) -> 
         is_adjusted=result.is_adjusted,
         is_sequential=result.margin is not None,
     )
-
-
-class _CountedOnce(Store):
-    """Reads the games of another store, whose connection it shares, and counts them only once.
-
-    A comparison counts all the games of its store several times. For the edits of a whole class, that would take far
-    longer than judging them.
-    """
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store._db, store.path, store.setup)
-        self._checks_games = False  # Making the report has checked every game of these versions.
-        self._counts: dict[str, Counter[int]] = {}
-
-    def count_games(self, condition: str = "1") -> Counter[int]:
-        if condition not in self._counts:
-            self._counts[condition] = super().count_games(condition)
-        return self._counts[condition]

@@ -66,7 +66,7 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int, rank_by: Rank
 
     Each controller should have played `planned` games. A controller with fewer games is compared with each rival on the
     layouts that both have played. Controllers that finished no layout are listed next, without a rank, and controllers
-    that did not load come last.
+    that did not load share the last rank.
     """
     boards = {}
     for number, tally in tallies.items():
@@ -105,13 +105,22 @@ def rank(setup: Setup, tallies: Mapping[int, Tally], planned: int, rank_by: Rank
 
     standings: list[Standing] = []
     for place, (number, below) in enumerate(zip_longest(order, order[1:]), 1):
-        is_tied = rank_by == "mean" and standings and _mean_key(standings[-1].tally) == _mean_key(tallies[number])
+        is_tied = standings and _are_tied(standings[-1].tally, tallies[number], rank_by)
         standings.append(standing(number, standings[-1].rank if is_tied else place, below))
     for number in unranked:
         standings.append(standing(number, None))
+    last_place = len(standings) + 1
     for number in broken:
-        standings.append(standing(number, len(standings) + 1))
+        standings.append(standing(number, last_place))
     return [row._replace(behind_leader=standings[0].surely_leads(row)) for row in standings]
+
+
+def _are_tied(first: Tally, second: Tally, rank_by: RankBy) -> bool:
+    """Tell whether two neighbours share a rank. Under either rule, those who have won nothing do."""
+    if rank_by == "mean":
+        return _mean_key(first) == _mean_key(second)
+    has_a_win = first.total.wins or second.total.wins
+    return not has_a_win and first.total.judged_rate == second.total.judged_rate
 
 
 def _mean_key(tally: Tally) -> tuple[float, float]:

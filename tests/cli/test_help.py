@@ -37,7 +37,7 @@ def test_the_first_screenful_of_help_has_what_a_newcomer_needs(minesweep, name):
     short, whole = minesweep(name, "-h").stdout, minesweep(name, "--help").stdout
     assert len(short.splitlines()) <= 24
     assert {"--layouts", "--games", "--out", "--format"} <= set(options_in(short))
-    assert whole.startswith(short)
+    assert whole.startswith(short) and len(re.findall(r"(?m)^[A-Z][\w ]+:$", whole)) == 8
     listed = [param.opts[0] for param in cli.get_command(None, name).params if isinstance(param, click.Option)]
     assert set(listed) - {"-h"} <= set(options_in(whole))
 

@@ -7,9 +7,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, WINNER, easy_suite, linux_only, needs_sandbox, on_a_terminal
+from helpers import BEST_ISOLATION, ROOT, WINNER, easy_suite, linux_only, needs_sandbox, on_a_terminal
 
-from minesweep_cli.text import command_line
+from minesweep_cli.text import command_line, wrapped
 
 CRASHER = "def reveal(mines):\n    return mines[99][99]\n"
 TUNABLE = """
@@ -20,6 +20,7 @@ class Bot:
     def reveal(self, mines):
         return False, 0, mines.cols - 1
 """
+SECRET_SEED = "918273645546372819"
 LONG_NAMES = [f"a_bot_with_a_long_name:exploration_depth={depth},threshold=0.25" for depth in (1, 2)]
 # The clues prove (0, 1) and (0, 4) safe, and the bot opens the proven mine (0, 3).
 TWO_SAFE_CELLS = "name: two\nopened: [[1, 0], [1, 1], [1, 2], [1, 3], [1, 4]]\ngrid: ['*..*.', '.....']\n"
@@ -227,3 +228,90 @@ def test_an_update_counts_no_games_for_bots_that_did_not_load(minesweep):
     minesweep(*command)
     told = minesweep(*command).stderr
     assert told.startswith("Updating r.db: 3 games kept, 0 to play.\n- 1 controller did not load, and is tried again")
+
+
+@linux_only
+@pytest.mark.parametrize("name", ["-x", "exact"])
+def test_the_command_that_adds_a_bot_nearby_works_for_any_name(minesweep, name):
+    minesweep.bot(name, WINNER)
+    minesweep.bot("__pycache__", WINNER)
+    told = minesweep("tournament", "--games", 1).stderr
+    [command] = commands_in(told)
+    assert "__pycache__" not in told and command.count("exact") == 1
+    assert in_a_shell(minesweep, f"{command} --games 1").returncode == 0
+
+
+@linux_only
+def test_no_suggested_command_gives_away_a_secret_seed_of_a_tournament(minesweep):
+    minesweep.bot("ann", CRASHER)
+    minesweep.bot("bob", CRASHER)
+    command = "tournament", "ann", "bob", "--layouts", "beginner", "--games", 2, "--seed", SECRET_SEED
+    told = minesweep(*command, *BEST_ISOLATION).stderr
+    assert SECRET_SEED not in told and "--out" in told
+    minesweep(*command, *BEST_ISOLATION, "--out", "r.db")
+    own_report = minesweep("report", "r.db", "-c", "ann").stdout
+    assert SECRET_SEED not in own_report
+    assert 'Layout "2": crash' in in_a_shell(minesweep, commands_in(own_report)[1]).stdout
+
+
+def test_hidden_boards_get_no_command_with_a_path(minesweep):
+    for name in ("ann", "bob"):
+        minesweep.bot(f"private/{name}", "import a_missing_module\n")
+    done = minesweep("tournament", "private", "exact", "--games", 1, "--hide-boards", *BEST_ISOLATION)
+    assert "ann, bob did not load" in done.stdout and "private" not in done.stdout + done.stderr
+
+
+def test_a_cause_counts_the_games_that_its_bots_really_played(minesweep):
+    for name in ("ann", "bob"):
+        minesweep.bot(name, "def reveal(mines):\n    while True: pass\n")
+    told = minesweep("tournament", "ann", "bob", "--games", 7, "--move-timeout", 0.05, *BEST_ISOLATION).stderr
+    assert re.findall(r"(?m)^ann, bob: (.*?):", told) == ["timeout in 10 games"]
+
+
+def test_bots_that_win_nothing_share_a_rank_and_so_do_those_that_do_not_load(minesweep):
+    sources = {"a": CRASHER, "b": CRASHER, "c": "def (", "d": "def (", "e": WINNER}
+    for name, source in sources.items():
+        minesweep.bot(f"class/{name}", source)
+    report = minesweep.json("tournament", "class", "--layouts", easy_suite(minesweep, 2), *BEST_ISOLATION)
+    assert {row["name"]: row["rank"] for row in report["controllers"]} == {"e": 1, "a": 2, "b": 2, "c": 4, "d": 4}
+
+
+def test_explain_takes_repeats_of_a_game_for_no_new_evidence(minesweep):
+    minesweep.bot("bot", "def reveal(mines):\n    return False, *divmod(len(mines.changed) and 80, 9)\n")
+    deviations = []
+    for repeat in (1, 4):
+        minesweep("run", "bot", "--layouts", "beginner", "--games", 40, "--repeat", repeat, "--out", f"{repeat}.db")
+        screen = minesweep("explain", f"{repeat}.db").stdout
+        deviations.append(float(re.search(r"± (\d+\.\d)", screen)[1]))
+        assert ", repeat" not in screen
+    assert deviations[1] == pytest.approx(4 * deviations[0], abs=0.3)
+
+
+def test_explain_lists_every_loss_but_the_forced_guesses_and_calls_none_avoidable(minesweep):
+    minesweep.bot("bot", "def reveal(mines):\n    return mines.cols == 2, 0, 1\n")
+    coin_toss = "{name: toss, opened: [[1, 0], [1, 1]], grid: ['*.', '..']}"
+    minesweep.write("s.yaml", f"layouts: [{coin_toss}, {{name: blind, grid: ['.*.']}}]")
+    minesweep("run", "bot", "--layouts", "s.yaml", "--out", "r.db")
+    screen = minesweep("explain", "r.db").stdout
+    assert "bot: 1 loss to look into\nLayout toss, wrong flags" in screen and "avoid" not in screen
+
+
+def test_a_risky_guess_marks_the_safer_cell_and_the_legend_knows_what_is_drawn(minesweep):
+    minesweep.bot("bot", "def reveal(mines):\n    return False, mines.rows - 1, mines.cols - 2\n")
+    minesweep.write("far.yaml", "rows: 1\ncols: 200\nopened: [[0, 0], [0, 2]]\nmines: [[0, 198], [0, 1]]")
+    minesweep.write("risky.yaml", "opened: [[1, 3]]\ngrid: ['*...', '..*.']")
+    screen = minesweep("run", "bot", "--layouts", "risky.yaml").stdout
+    [(y, x)] = re.findall(r"\((\d), (\d)\) had", screen)
+    assert re.search(rf"(?m)^{y}  (.*)", screen)[1].split()[int(x)] == "S" and "S the safer cell" in screen
+    screen = minesweep("run", "bot", "--layouts", "far.yaml").stdout
+    assert " is safe by" in screen and " S " not in screen and "S the safer cell" not in screen
+
+
+def test_markdown_leaves_our_punctuation_outside_a_names_code_span(minesweep):
+    minesweep.bot("a@b", WINNER)
+    assert "`a@b`: " in minesweep("compare", "a@b", "exact", "--games", 1, "--format", "markdown").stdout
+
+
+def test_wrapping_keeps_a_cell_whole_and_measures_wide_characters():
+    assert wrapped("It opens (3, 4) next", 12) == "It opens\n(3, 4) next"
+    assert wrapped("山田 田中 中山 山中", 10) == "山田 田中\n中山 山中"

@@ -6,6 +6,8 @@ import pytest
 from helpers import LOSER, WINNER, written_suite
 from submissions.making import AGENT, BOT, ONE_ROW, SKELETON, collect, files_in, tarred, wins, zipped
 
+from minesweep_cli.submissions.bots import defines_reveal
+
 REPOSITORY = {
     "MyAI.py": AGENT.replace("self.x, 0", "3, 0") + "# an older, longer copy" * 9,
     "backup/MyAI.py": AGENT,
@@ -190,3 +192,15 @@ def test_a_later_upload_that_seems_to_hold_no_bot_is_not_passed_over_in_silence(
         ("bot.py", 1),
         ("bot.py", 0),
     ]
+
+
+@pytest.mark.parametrize(
+    ("source", "is_a_bot"),
+    [
+        ("class B:\n    def reveal(this, board): ...", True),
+        ("class Cell:\n    def reveal(self, y, x): ...", False),
+        ("def reveal(y, x): ...", False),
+    ],
+)
+def test_a_method_may_call_its_instance_anything(source, is_a_bot):
+    assert defines_reveal(source) == is_a_bot

@@ -112,7 +112,7 @@ def _history(report: Report, out: TextIO) -> None:
 def _first_losses(report: Report, out: TextIO) -> None:
     [row] = report.standings
     if row.tally.first_losses:
-        _heading("First lost layouts, and how to play each again", out)
+        _heading(wording.first_losses_title(report, row), out)
     for game in row.tally.first_losses:
         _paragraphs([f"{game.layout_name}: {wording.ending_with_reason(game)}"], out)
         if command := rerun_command(report, row, game):
@@ -177,6 +177,12 @@ def _escaped_word(found: re.Match[str]) -> str:
     word = found[0]
     if not _MARKUP.search(word):
         return word
+    if word.endswith((":", ",")) and _MARKUP.search(word[:-1]):  # The sign that follows a name is no part of it.
+        return _code_span(word[:-1]) + word[-1]
+    return _code_span(word)
+
+
+def _code_span(word: str) -> str:
     if "`" not in word:
         return f"`{word}`"
     longest_run = max(len(backticks) for backticks in re.findall("`+", word))

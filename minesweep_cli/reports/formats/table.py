@@ -71,7 +71,7 @@ def _load_failures(report: Report, screen: Screen) -> None:
 
 
 def _history(report: Report, screen: Screen) -> None:
-    """Say what each edit changed. To fit the screen, the table leaves out with which version each is compared."""
+    """Say what each edit changed. To fit the screen, the table has no column "compared with"."""
     from minesweep_cli.reports import history_wording  # A report without earlier versions is spared these imports.
     from minesweep_cli.verdicts.edits import histories_of
 
@@ -132,7 +132,7 @@ def _first_losses(report: Report, screen: Screen) -> None:
     if not row.tally.first_losses:
         return
     if not report.setup.settings["only"]:  # Under --only, the command would be the one that was just typed.
-        screen.show("\nFirst lost layouts, and how to play each again", "bold")
+        screen.show(f"\n{wording.first_losses_title(report, row)}", "bold")
         for record in row.tally.first_losses:
             screen.show(f"Layout {one_line(record.layout_name)}: {wording.ending(record)}")
             if command := commands.rerun_command(report, row, record):

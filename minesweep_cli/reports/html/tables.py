@@ -256,6 +256,8 @@ def _part_of(shown: int, total: int, noun: str, plural: str) -> str:
     """Return a phrase such as "5 of the 80 losses", "all 80 losses" or "the only loss"."""
     if total == 1:
         return f"the only {noun}"
+    if shown == total == 2:
+        return f"both {plural}"
     if shown == total:
         return f"all {total:,} {plural}"
     return f"{shown:,} of the {total:,} {plural}"

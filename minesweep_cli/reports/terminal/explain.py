@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -51,8 +52,12 @@ class Lessons:
     def __init__(self, explanation: Explanation) -> None:
         self.explanation = explanation
         self.blunders: list[Blunder] = []  # This holds the plainest blunder of each kind.
-        avoidable = (loss for loss in self._judge_games() if loss.cause != "forced_guess")
-        self.losses = nsmallest(_MAX_LISTED, avoidable, key=_most_avoidable_first)
+        unforced = (loss for loss in self._judge_games() if loss.cause != "forced_guess")
+        # Of several repeats that were lost by the same moves, one is enough.
+        distinct = (
+            next(same) for _, same in groupby(unforced, lambda loss: (loss.game.layout_index, loss.game.played))
+        )
+        self.losses = nsmallest(_MAX_LISTED, distinct, key=_most_avoidable_first)
 
     def _judge_games(self) -> Iterator[Loss]:
         """Judge the games and yield every loss. Also record what each blunder missed, and keep example blunders."""
@@ -129,18 +134,15 @@ def _lost_only_by_guesses(explanation: Explanation) -> bool:
 
 
 def _write_losses(lessons: Lessons, file: Path, screen: Screen) -> None:
-    """List a controller's most avoidable losses, followed by the command that replays the first loss in the list."""
+    """List a controller's worst losses, without forced guesses, and the command that replays the first of them."""
     explanation = lessons.explanation
-    avoidable = explanation.causes.total() - explanation.causes["forced_guess"]
-    heading = count(avoidable, "avoidable loss", "avoidable losses")
-    if avoidable > len(lessons.losses):
-        heading = f"the worst {len(lessons.losses)} of {heading}"
+    heading = f"{count(len(lessons.losses), 'loss', 'losses')} to look into"
     screen.show(f"\n{one_line(explanation.name)}: {heading}", "bold")
     for loss in lessons.losses:
         cause = loss.cause.replace("_", " ")
         screen.show(one_line(f"Layout {game_title(loss.game)}, {cause}: {why_lost(loss)}"), indent="  ")
     command = replay_command(file, explanation.setup, explanation.name, lessons.losses[0].game)
-    screen.suggest("To watch the first of them:", command)
+    screen.suggest("To watch the first:" if len(lessons.losses) > 1 else "To watch it:", command)
 
 
 def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
@@ -150,8 +152,9 @@ def _write_blunders(lessons: Lessons, file: Path, screen: Screen) -> None:
     fatal = explanation.blunders - explanation.survived_blunders
     screen.show(f"\n{one_line(name)}: {count(explanation.blunders, 'blunder')}, {fatal:,} of them fatal", "bold")
     if explanation.missed_reasoning:
-        kinds = [f"{_REASONING_NEEDED[kind]} ({times:,})" for kind, times in explanation.missed_reasoning.most_common()]
-        screen.show(f"The proofs that it missed use {', '.join(kinds)}.")
+        needs = explanation.missed_reasoning.most_common()
+        kinds = [f"{times:,} needed {_REASONING_NEEDED[kind]}" for kind, times in needs]
+        screen.show(f"Of the proofs that it missed, {', '.join(kinds)}.")
     if explanation.missed_patterns:
         kinds = [f"{pattern} ({times:,})" for pattern, times in explanation.missed_patterns.most_common(_MAX_LISTED)]
         screen.show(f"Patterns that it missed most: {', '.join(kinds)}.")

@@ -48,7 +48,7 @@ class Grid:
         return sum(widths) + self._gap * (len(widths) - 1)
 
     def _widths(self, room: int) -> list[int]:
-        """Return the width of each column. To fit the room, the widest columns of words leave out their long cells."""
+        """Return the width of each column. To fit the room, a column of words may be narrower than its long cells."""
         heading_widths = [max(map(cell_len, column)) for column in zip(*self._heading_lines, strict=True)]
         lines = self._heading_lines + self._body_lines
         cell_widths = [set(map(cell_len, column)) for column in zip(*lines, strict=True)]

@@ -16,9 +16,10 @@ def write_last_board(record: GameRecord, screen: Screen) -> None:
     marks: dict[int, Face] = {}
     if better_cell is not None:
         marks[better_cell] = "S", "bold reverse green"
-    screen.show(draw_game(game, screen.console.width, show_mines=True, marks=marks))
+    drawing = draw_game(game, screen.console.width, show_mines=True, marks=marks)
+    screen.show(drawing)
     screen.show(LEGEND, "dim")
-    if marks:
+    if "S" in drawing.plain:  # On a large board, the safer cell may lie outside the part that is drawn.
         screen.show("S the safer cell", "dim")
 
 
