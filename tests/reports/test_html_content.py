@@ -21,7 +21,7 @@ def test_a_tournament_shows_every_part_and_no_output(page, minesweep):
     page.open("tournament", "bots", *suites, "--per-game")
     assert page.texts("#conclusion") == ["good won, and the lead is real: 100.0% against 0.0% for bad."]
     assert page.texts("#leaderboard tbody th") == ["good", "bad", "crasher", "broken"]
-    assert page.texts("#leaderboard td:first-child") == ["1", "2≈", "3", "4"]
+    assert page.texts("#leaderboard td:first-child") == ["1", "2≈", "2", "4"]
     assert "SyntaxError" not in page.find("#leaderboard").text
     assert page.texts("#suites summary") == ["a", "b"]
     assert page.texts("#win-rates .figure") == ["100.0%", "0.0%", "0.0%"]

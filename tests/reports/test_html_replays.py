@@ -128,7 +128,7 @@ def test_next_game_follows_the_list_as_it_is_sorted_and_filtered(page, minesweep
     ("wins", "said"),
     [
         (20, "This page replays 51 of the 80 losses, and 10 of the 20 wins. 29 losses have no replay here."),
-        (98, "This page replays all 2 losses, and 59 of the 98 wins."),
+        (98, "This page replays both losses, and 59 of the 98 wins."),
         (100, "This page replays 61 of the 100 wins."),
     ],
 )

@@ -33,7 +33,8 @@ def test_a_chain_of_close_rows_still_shows_who_is_behind(minesweep):
 
 def test_many_are_named_by_their_ranks(minesweep):
     sweep(minesweep, (16, 15, 1, 0, -1, -2, -3, -4))
-    assert "The leader, bot:skill=16, is surely ahead of ranks 3 to 8." in minesweep("report", "r.db").stdout
+    # The last five win nothing, and so share rank 4.
+    assert "The leader, bot:skill=16, is surely ahead of ranks 3 to 4." in minesweep("report", "r.db").stdout
 
 
 def test_an_own_report_says_where_it_stands_and_names_no_rival(minesweep):

@@ -32,9 +32,8 @@ def read_world(text: str, where: str) -> Layout:
     rows = packed(rest[1:])
     start = PAIR.fullmatch(start_line.text)
     if not start:
-        problem = 'this looks like a UC Irvine world without its start; add it as "x y", '
-            "or give --board-format grid to play without one"
-        raise board.error(start_line, problem)
+        advice = 'add it as "x y", or give --board-format grid to play without one'
+        raise board.error(start_line, f"this looks like a UC Irvine world without its start; {advice}")
     if width == 2 and len(rest) == height and set(start.groups()) <= {"0", "1"}:
         raise board.error(
             start_line,
