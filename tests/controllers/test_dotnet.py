@@ -101,9 +101,10 @@ def test_entries_in_one_folder_fail_each_by_itself(minesweep):
         "typo": [],
         "junk": [],
     }
+    in_full = "".join(minesweep("report", "r.db", "-c", name).stdout for name in ("throws", "typo", "junk"))
     for words in ("ArgumentOutOfRangeException", "Any.Entry.Reveal", "(8,9): error CS0103", "BadImageFormatException"):
-        assert words in done.stderr
-    assert "MinesweepHost" not in done.stderr
+        assert words in " ".join(in_full.split())
+    assert "MinesweepHost" not in done.stderr + in_full
     hidden = minesweep("report", "r.db", "--controller", "throws", "--hide-boards").stdout
     assert 'ArgumentOutOfRangeException\n    File "throws_minesweepercontroller.CS", line 8' in hidden
 

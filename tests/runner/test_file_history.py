@@ -83,7 +83,8 @@ def by_wins(leaderboard):
     """Return all that a leaderboard says of wins. Time orders those whose win rates are equal."""
     rows = leaderboard["controllers"]
     rates = [row["win_rate"] for row in rows]
-    assert [row["rank"] for row in rows] == list(range(1, len(rows) + 1))
+    winners = sum(1 for row in rows if row["wins"])  # Those who won nothing share the rank after the winners'.
+    assert [row["rank"] for row in rows] == [min(place, winners + 1) for place in range(1, len(rows) + 1)]
     leads = [row["too_close_to_next"] for row in rows] if len(set(rates)) == len(rates) else None
     scores = {row["name"]: (row["games"], row["wins"], row["win_rate_ci"]) for row in rows}
     return rates, leads, scores, leaderboard["status"]
