@@ -54,7 +54,8 @@ class Explanation:
         self.missed_reasoning = Counter[str]()
         self.missed_patterns = Counter[str]()
         self._variance = 0.0  # This is the variance of the number of mines hit, given the risks taken.
-        # This holds the sum of the standard deviations of the games on the current board, and on each that has copies.
+        # This holds the sum of the games' standard deviations for each board on which more games may follow. Those are
+        # the board of the last game, and the boards that have copies.
         self._deviations: dict[int, float] = {}
         self._last_board = -1
         self._store = store

@@ -12,7 +12,7 @@ from minesweep_cli.errors import InputError
 from minesweep_cli.layouts.reading import MBF_SUFFIXES, YAML_SUFFIXES, LayoutFile, read_data, read_file, text_or_none
 from minesweep_cli.layouts.suite import Entry, Names, Suite
 from minesweep_cli.parsing.decoding import read_bytes
-from minesweep_cli.text import count, natural_order, one_line
+from minesweep_cli.text import count, listed, natural_order, one_line
 
 _LAYOUT_SUFFIXES = (*YAML_SUFFIXES, *MBF_SUFFIXES, ".mine")
 _NEVER_A_LAYOUT = re.compile(
@@ -147,8 +147,5 @@ def _warn_of_skipped(folder: Path, names: list[str]) -> None:
         return
     import logging  # The import is slow. With no handler set, logging prints a warning on standard error.
 
-    listed = ", ".join(names[:5])
-    if len(names) > 5:
-        listed += f" and {len(names) - 5:,} more"
-    notice = f"{folder}: passed over {count(len(names), 'file')} without a layout: {listed}"
+    notice = f"{folder}: passed over {count(len(names), 'file')} without a layout: {listed(names, 5)}"
     logging.getLogger(__name__).warning(one_line(notice))

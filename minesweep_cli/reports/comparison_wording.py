@@ -45,8 +45,7 @@ def _lead_in_time(result: Comparison) -> str:
     """Say that the candidate is faster or slower than the baseline, and by how much. It must be one or the other."""
     time_verdict, speed = result.timing
     assert speed
-    factor = f"{speed:,.1f}× as fast" if time_verdict == "faster" else f"{1 / speed:,.1f}× as slow"
-    return f"{result.candidate.name} is {time_verdict} than {result.baseline.name}, typically {factor}"
+    return f"{result.candidate.name} is {time_verdict} than {result.baseline.name}, typically {wording.speed(speed)}"
 
 
 def gates(result: Comparison) -> list[str]:

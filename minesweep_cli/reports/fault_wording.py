@@ -11,7 +11,7 @@ from minesweep_cli.verdicts.ranking import Standing
 from minesweep_cli.verdicts.report import Report
 
 _MAX_CAUSES = 10
-_NUMBERS = re.compile(r"-?\b\d[\d,]*\b")  # Messages that differ only in numbers, such as a line's, have one cause.
+_NUMBERS = re.compile(r"-?\b\d[\d,]*\b")  # Messages that differ only in their numbers count as one cause.
 
 
 class _Case(NamedTuple):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from minesweep_cli.reports import wording
 from minesweep_cli.reports.wording import points
 from minesweep_cli.text import count, one_line
 from minesweep_cli.verdicts.edits import Edit, History, Version
@@ -116,4 +117,4 @@ def _speed(edit: Edit) -> str:
     verdict, speed = edit.timing
     if verdict == "inconclusive" or not speed:
         return ""
-    return f"{speed:,.1f}× as fast" if verdict == "faster" else f"{1 / speed:,.1f}× as slow"
+    return wording.speed(speed)

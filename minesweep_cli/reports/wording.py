@@ -77,6 +77,13 @@ def milliseconds(seconds: float | None) -> str:
     return f"{value:.2f}"
 
 
+def speed(factor: float) -> str:
+    """Format how many times as fast one controller is as another, as in "2.0× as fast" or "1.5× as slow"."""
+    if factor > 1:
+        return f"{factor:,.1f}× as fast"
+    return f"{1 / factor:,.1f}× as slow"
+
+
 def rate_heading(score: Score) -> str:
     """Return the heading of a column of win rates, which says whether the rates are adjusted for luck."""
     return "adjusted rate" if score.adjusted else "win rate"
@@ -157,7 +164,8 @@ def run_notes(report: Report) -> list[str]:
     lines += protection_notes(setup.settings["isolation"], allows_network=setup.settings["allow_network"])
     if report.unplayed:
         lines.append(f"Unfinished: {count(report.unplayed, 'game')} not played.")
-    lines += _row_notes(report)
+    lines += _missing_game_notes(report)
+    lines += controller_notes((row.controller.label, row.controller, row.tally.total) for row in report.standings)
     lines += replayed_notes(row.tally.total for row in report.standings)
     return [one_line(line) for line in lines]
 
@@ -232,25 +240,26 @@ def _ranks_behind(standings: Sequence[Standing]) -> str:
     return ", ".join(spans)
 
 
-def _row_notes(report: Report) -> list[str]:
-    """Return the notes about individual controllers, for example that one has games missing."""
-    lines = []
+def _missing_game_notes(report: Report) -> list[str]:
+    """Return the notes on controllers, or on one controller's versions, that have played fewer games than others."""
     ranked = [row for row in report.standings if row.rank and row.tally.total.games]
-    lacks_games = len(ranked) > 1 and any(row.missing for row in ranked)
-    if lacks_games and report.has_rivals and report.rank_by == "median":
+    if not report.has_rivals:
+        if len({row.tally.total.games for row in ranked}) > 1:
+            return ["The versions did not all play the same layouts, so compare them under History, and not here."]
+        return []
+    lines = []
+    if len(ranked) > 1 and any(row.missing for row in ranked) and report.rank_by == "median":
         lines.append("Where games are missing, ranks go by the layouts that two controllers have both played.")
-    if not report.has_rivals and len({row.tally.total.games for row in ranked}) > 1:
-        lines.append("The versions did not all play the same layouts, so compare them under History, and not here.")
     some_have_every_game = any(not row.missing for row in ranked)
     for row in report.standings:
         name = row.controller.label
         if row.controller.load_error:
             continue
-        if not row.rank and report.has_rivals:
+        if not row.rank:
             lines.append(f"{name} has finished no layout, so it has no rank.")
-        elif row.missing and some_have_every_game and report.has_rivals:
+        elif row.missing and some_have_every_game:
             lines.append(f"{name} lacks {count(row.missing, 'game')} that others have played.")
-    return lines + controller_notes((row.controller.label, row.controller, row.tally.total) for row in report.standings)
+    return lines
 
 
 def passed_gates(passes: Iterable[str]) -> list[str]:

@@ -130,7 +130,7 @@ def _stored_games(request: Request, caller: Caller, resources: ExitStack) -> Con
     if first.settings["isolation"] != second.settings["isolation"]:
         differences.append("--isolation")
     if differences:
-        caller.notice(f"The two runs differ in {', '.join(differences)}, which may explain any difference.")
+        caller.notice(f"The two runs differ in {', '.join(differences)}, which may affect the result.")
     return Contenders(baseline, candidate, options)
 
 

@@ -51,7 +51,7 @@ class Report:
     def has_rivals(self) -> bool:
         """Tell whether the report ranks a controller among others. Its own earlier versions are not rivals."""
         ranked = self.setup.controllers if self.alone_among else [row.controller for row in self.standings]
-        return len({controller.name for controller in ranked}) > 1
+        return any(controller.name != ranked[0].name for controller in ranked)
 
     @property
     def unplayed(self) -> int:

@@ -177,7 +177,7 @@ def _escaped_word(found: re.Match[str]) -> str:
     word = found[0]
     if not _MARKUP.search(word):
         return word
-    if word.endswith((":", ",")) and _MARKUP.search(word[:-1]):  # The sign that follows a name is no part of it.
+    if word.endswith((":", ",")) and _MARKUP.search(word[:-1]):  # Our own punctuation stays outside the span.
         return _code_span(word[:-1]) + word[-1]
     return _code_span(word)
 
