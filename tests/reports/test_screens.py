@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -40,9 +41,10 @@ def in_one_line(text):
     return " ".join(text.split())
 
 
-def test_the_readmes_first_command_prints_the_leaderboard_alone():
-    command = [sys.executable, "-m", "minesweep_cli", "tournament", "--games", "30", "--isolation", "process"]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8")
+def test_the_readmes_first_command_prints_the_leaderboard_alone(minesweep):
+    """To an installed package, a clone's ./controllers holds copies of the bundled bots."""
+    shutil.copytree(ROOT / "controllers", minesweep.folder / "controllers")
+    done = minesweep("tournament", "--games", 30, *BEST_ISOLATION)
     assert done.stderr == "" and done.stdout.startswith("standard: 30 layouts\n")
 
 
